@@ -1,0 +1,1 @@
+"""Find damaged insulators in drone photos of power lines."""

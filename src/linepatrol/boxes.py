@@ -1,0 +1,126 @@
+"""`Detections` and box arithmetic. Boxes are (x1, y1, x2, y2) in pixels of the upright photo."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Box = tuple[float, float, float, float]
+Size = tuple[int, int]
+"""Width and height in pixels."""
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Pixels = NDArray[np.uint8]
+"""8-bit RGB, shaped (height, width, 3)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """Boxes (N, 4), scores (N,) and class names (N,). Iterating gives (box, score, label).
+
+    >>> found = Detections.of([[0, 0, 9, 9], [5, 5, 8, 8]], ["insulator", "broken"], [0.9, 0.4])
+    >>> list(found[found.scores > 0.5])
+    [((0.0, 0.0, 9.0, 9.0), 0.9, 'insulator')]
+    """
+
+    boxes: Floats
+    scores: Floats
+    labels: NDArray[np.str_]
+
+    @classmethod
+    def of(
+        cls, boxes: ArrayLike = (), labels: ArrayLike = (), scores: ArrayLike | None = None
+    ) -> Detections:
+        """Build from lists or arrays. Without scores, every score is 1."""
+        names = np.asarray(labels, dtype=np.str_)
+        values = np.ones(len(names)) if scores is None else np.asarray(scores, dtype=np.float64)
+        return cls(np.asarray(boxes, dtype=np.float64).reshape(len(names), 4), values, names)
+
+    @classmethod
+    def join(cls, parts: Iterable[Detections]) -> Detections:
+        every = [cls.of(), *parts]
+        return cls(
+            np.concatenate([part.boxes for part in every]),
+            np.concatenate([part.scores for part in every]),
+            np.concatenate([part.labels for part in every]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, index: NDArray[Any] | list[int] | slice) -> Detections:
+        return Detections(self.boxes[index], self.scores[index], self.labels[index])
+
+    def __iter__(self) -> Iterator[tuple[Box, float, str]]:
+        boxes = (tuple(box) for box in self.boxes.tolist())
+        return zip(boxes, self.scores.tolist(), self.labels.tolist(), strict=True)
+
+    def among(self, names: Collection[str]) -> Mask:
+        """Which detections have one of these labels."""
+        return np.array([label in names for label in self.labels.tolist()], dtype=bool)
+
+    def only(self, names: Collection[str]) -> Detections:
+        return self[self.among(names)]
+
+    def above(self, thresholds: Mapping[str, float]) -> Detections:
+        """Those that reach their class's threshold."""
+        return self[self.scores >= np.array([thresholds[name] for name in self.labels.tolist()])]
+
+    def ranked(self) -> Detections:
+        """Highest score first."""
+        return self[np.argsort(-self.scores, kind="stable")]
+
+    def with_boxes(self, boxes: Floats) -> Detections:
+        return replace(self, boxes=boxes)
+
+
+def sides(boxes: Floats) -> Floats:
+    """Widths and heights, (..., 2)."""
+    return np.maximum(boxes[..., 2:] - boxes[..., :2], 0)
+
+
+def centres(boxes: Floats) -> Floats:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def areas(boxes: Floats) -> Floats:
+    return np.asarray(sides(boxes).prod(axis=-1))
+
+
+def clip(boxes: Floats, size: Size) -> Floats:
+    return np.clip(boxes, 0, np.tile(size, 2))
+
+
+def intersections(a: Floats, b: Floats) -> Floats:
+    """Shared area of every pair, (len(a), len(b))."""
+    low = np.maximum(a[:, None, :2], b[None, :, :2])
+    high = np.minimum(a[:, None, 2:], b[None, :, 2:])
+    return np.asarray(np.maximum(high - low, 0).prod(axis=-1))
+
+
+def iou(a: Floats, b: Floats) -> Floats:
+    """Intersection over union of every pair, (len(a), len(b))."""
+    shared = intersections(a, b)
+    return shared / np.maximum(areas(a)[:, None] + areas(b)[None] - shared, 1e-12)
+
+
+def inside(a: Floats, b: Floats) -> Floats:
+    """The share of each box of `a` that lies in each box of `b`, (len(a), len(b))."""
+    return intersections(a, b) / np.maximum(areas(a)[:, None], 1e-12)
+
+
+def suppress(found: Detections, overlap: float, limit: int = 300) -> Detections:
+    """Per-class non-maximum suppression: at most `limit` boxes, highest score first."""
+    found = found.ranked()
+    left = np.arange(len(found))
+    kept: list[int] = []
+    while len(left) and len(kept) < limit:
+        best, left = left[0], left[1:]
+        kept.append(best)
+        same = iou(found.boxes[[best]], found.boxes[left])[0] > overlap
+        left = left[~(same & (found.labels[left] == found.labels[best]))]
+    return found[kept]

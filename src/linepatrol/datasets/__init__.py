@@ -1,0 +1,1 @@
+"""Labelled photos: a module a label format."""

@@ -1,0 +1,62 @@
+"""A labelled photo, and a set of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from linepatrol.boxes import Detections, Size
+from linepatrol.recipes.classes import Classes
+
+
+@dataclass(frozen=True)
+class Truth:
+    """True boxes. `ignored` ones are neither targets nor false alarms.
+
+    `labelled` names the classes whose every instance is boxed: for any other class, the lack of a
+    box says nothing.
+    """
+
+    objects: Detections
+    ignored: Detections = field(default_factory=Detections.of)
+    labelled: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A photo's file, upright size and labels. `healthy` vouches that it has no defect at all."""
+
+    path: Path
+    size: Size
+    truth: Truth
+    healthy: bool = False
+
+    def in_terms_of(self, classes: Classes) -> Sample:
+        """The same sample under the names of `classes`; other labels are left out."""
+
+        def renamed(found: Detections) -> Detections:
+            names = [classes.resolve(label) or "" for label in found.labels.tolist()]
+            return Detections.of(found.boxes, names).only(classes.names)
+
+        labelled = {name for label in self.truth.labelled if (name := classes.resolve(label))}
+        labelled.update(classes.defects if self.healthy else ())
+        truth = Truth(renamed(self.truth.objects), renamed(self.truth.ignored), frozenset(labelled))
+        return replace(self, truth=truth)
+
+
+@dataclass
+class Dataset:
+    """Samples by split. The split "" holds those that the set puts in none."""
+
+    name: str
+    splits: dict[str, list[Sample]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [sample for split in self.splits.values() for sample in split]
+
+    @property
+    def labels(self) -> list[str]:
+        """The names of the classes that have a box, sorted."""
+        return sorted({name for s in self.samples for name in s.truth.objects.labels.tolist()})

@@ -1,0 +1,1 @@
+"""Scores, thresholds and intervals for any detector."""

@@ -1,0 +1,39 @@
+"""True labels of a batch as padded tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from linepatrol.boxes import Detections
+from linepatrol.datasets.sample import Truth
+
+
+class Targets(NamedTuple):
+    """For B views, in pixels of the view. Label -1 pads."""
+
+    boxes: Tensor  # (B, N, 4)
+    labels: Tensor  # (B, N)
+    ignored_boxes: Tensor  # (B, M, 4)
+    ignored_labels: Tensor  # (B, M)
+    labelled: Tensor  # (B, classes): whether the lack of a box means the lack of an object
+
+    @classmethod
+    def of(cls, truths: Sequence[Truth], names: Sequence[str]) -> Targets:
+        return cls(
+            *_padded([truth.objects for truth in truths], names),
+            *_padded([truth.ignored for truth in truths], names),
+            torch.tensor([[name in truth.labelled for name in names] for truth in truths]),
+        )
+
+
+def _padded(views: Sequence[Detections], names: Sequence[str]) -> tuple[Tensor, Tensor]:
+    most = max(1, *map(len, views))
+    boxes, labels = torch.zeros(len(views), most, 4), torch.full((len(views), most), -1)
+    for i, found in enumerate(views):
+        boxes[i, : len(found)] = torch.from_numpy(found.boxes)
+        labels[i, : len(found)] = torch.tensor([names.index(n) for n in found.labels.tolist()])
+    return boxes, labels

@@ -1,0 +1,1 @@
+"""One look for all HTML reports and plots."""

@@ -1,0 +1,1 @@
+"""Pixels of photos, and finding them on disk."""

@@ -1,0 +1,165 @@
+"""The one photo reader: training, evaluation, inspection and reports all see these pixels."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from linepatrol.boxes import Box, Pixels, Size
+from linepatrol.errors import InputError, PhotoError
+from linepatrol.photos.jpeg import is_whole
+
+MAX_PIXELS = 300_000_000
+MAX_BYTES = 2_000_000_000
+FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
+
+# Pillow warns at this value and refuses at twice it; `_open` refuses everything that would warn.
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+
+# EXIF orientation -> (swap the axes, then mirror left-right, then mirror top-bottom).
+_TURNS = {
+    2: (False, True, False),
+    3: (False, True, True),
+    4: (False, False, True),
+    5: (True, False, False),
+    6: (True, True, False),
+    7: (True, True, True),
+    8: (True, False, True),
+}
+_UPRIGHT = (False, False, False)
+_TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
+
+
+class Photo:
+    """A photo, backed by a file or an RGB array, and decoded only when and as finely as needed.
+
+    Anything that touches an unreadable file raises `PhotoError`.
+
+    >>> photo = Photo(np.zeros((300, 400, 3), np.uint8))
+    >>> photo.size, photo.view((0, 0, 200, 100), (64, 32)).shape
+    ((400, 300), (32, 64, 3))
+    """
+
+    def __init__(self, source: str | os.PathLike[str] | Pixels) -> None:
+        self._decoded: dict[int, tuple[Image.Image, float]] = {}
+        self._source: Path | Pixels
+        if isinstance(source, np.ndarray):
+            if source.dtype != np.uint8 or source.shape[2:] != (3,) or not source.size:
+                raise InputError("A photo array must be 8-bit RGB, shaped (height, width, 3).")
+            self._source, self.name = source, "array"
+        else:
+            self._source, self.name = Path(source), os.fspath(source)
+
+    @property
+    def size(self) -> Size:
+        """Width and height of the upright photo."""
+        (width, height), (swap, _, _), _ = self._header
+        return (height, width) if swap else (width, height)
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of the content, which is the same for every copy of a file."""
+        return hashlib.sha256(self._content).hexdigest()
+
+    def view(self, box: Box | None = None, size: Size | None = None) -> Pixels:
+        """The part of the upright photo in `box` (default: all), resized to `size`."""
+        width, height = self.size
+        x1, y1, x2, y2 = box or (0, 0, width, height)
+        size = size or (max(1, round(x2 - x1)), max(1, round(y2 - y1)))
+        _, (swap, mirror_x, mirror_y), scalable = self._header
+        shrink = min((x2 - x1) / size[0], (y2 - y1) / size[1]) if scalable else 1
+        image, scale = self._decode(max(n for n in (1, 2, 4, 8) if n <= max(shrink, 1)))
+
+        # Cut from the stored image and turn only the small result.
+        if mirror_x:
+            x1, x2 = width - x2, width - x1
+        if mirror_y:
+            y1, y2 = height - y2, height - y1
+        if swap:
+            x1, y1, x2, y2, size = y1, x1, y2, x2, (size[1], size[0])
+        stored = (
+            max(x1 * scale, 0),
+            max(y1 * scale, 0),
+            min(x2 * scale, image.width),
+            min(y2 * scale, image.height),
+        )
+        pixels = np.asarray(image.resize(size, Image.Resampling.BICUBIC, stored))
+        if swap:
+            pixels = pixels.transpose(1, 0, 2)
+        return np.array(pixels[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1], order="C")
+
+    @cached_property
+    def _content(self) -> bytes:
+        if isinstance(self._source, np.ndarray):
+            return self._source.tobytes()
+        with self._reading():
+            if self._source.stat().st_size > MAX_BYTES:
+                raise PhotoError(self.name, f"over the limit of {MAX_BYTES // 10**9} GB")
+            if not self._source.is_file():
+                raise PhotoError(self.name, "not a file")
+            return self._source.read_bytes()
+
+    @cached_property
+    def _header(self) -> tuple[Size, tuple[bool, bool, bool], bool]:
+        """Size as decoded, the turn that makes it upright, and whether it can decode scaled."""
+        with self._reading():
+            image = self._open()
+            jpeg = image.format in ("JPEG", "MPO")
+            if jpeg and not is_whole(self._content):
+                raise PhotoError(self.name, "the JPEG is cut short; copy it from the card again")
+            # Pillow turns a TIFF upright by itself.
+            orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+            turn = _UPRIGHT if image.format == "TIFF" else _TURNS.get(orientation, _UPRIGHT)
+            return image.size, turn, jpeg
+
+    def _open(self) -> Image.Image:
+        if isinstance(self._source, np.ndarray):
+            return Image.fromarray(self._source)
+        if not self._content:
+            raise PhotoError(self.name, "the file is empty")
+        image = Image.open(io.BytesIO(self._content), formats=FORMATS)
+        if image.width * image.height > MAX_PIXELS:
+            raise PhotoError(self.name, _TOO_LARGE)
+        return image
+
+    def _decode(self, reduction: int) -> tuple[Image.Image, float]:
+        """The stored image at about 1/reduction of its size, and the exact scale."""
+        if reduction not in self._decoded:
+            with self._reading():
+                image = self._open()
+                width, height = image.size
+                wanted = (max(1, width // reduction), max(1, height // reduction))
+                drafted = image.draft("RGB", wanted)
+                scale = drafted[1][2] / width if drafted else 1.0
+                self._decoded[reduction] = self._as_rgb(image), scale
+        return self._decoded[reduction]
+
+    def _as_rgb(self, image: Image.Image) -> Image.Image:
+        image.load()
+        if image.mode in ("I", "F"):
+            raise PhotoError(self.name, "32-bit pixels are measurements, not a visible-light photo")
+        if image.mode.startswith("I;16"):
+            # Pillow's own conversion clips at 255, which turns a 16-bit photo white.
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return image if image.mode == "RGB" else image.convert("RGB")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except UnidentifiedImageError:
+            raise PhotoError(self.name, "not a JPEG, PNG, TIFF, WebP or BMP image") from None
+        except Image.DecompressionBombError:
+            raise PhotoError(self.name, _TOO_LARGE) from None
+        except (OSError, ValueError, TypeError, SyntaxError, EOFError, struct.error) as error:
+            reason = getattr(error, "strerror", None) or f"damaged image data ({error})"
+            raise PhotoError(self.name, reason) from error

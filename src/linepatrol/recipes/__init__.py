@@ -1,0 +1,1 @@
+"""Typed settings: recipes and classes files."""

@@ -1,0 +1,42 @@
+"""Strict settings read from TOML, with errors that read as sentences."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from linepatrol.errors import InputError
+
+
+class Settings(BaseModel):
+    """Immutable, and a misspelt key is an error rather than a silent default."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+
+
+def validated(schema: type[Schema], values: object, source: object) -> Schema:
+    """`values` as a `schema`, or an error that names `source` and the first faults."""
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors()[:5]:
+            message = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "extra_forbidden":
+                message = "there is no such setting"
+            where = ".".join(map(str, fault["loc"]))
+            faults.append(f"{where}: {message}" if where else message)
+        raise InputError(f"{source}: {'; '.join(faults)}") from None

@@ -1,0 +1,71 @@
+"""Which views of a photo to take. Pure geometry, shared by inference and training."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from linepatrol.boxes import Box, Detections, Size, clip
+from linepatrol.recipes.schema import Looks
+
+STRIDE = 32
+MARGIN = 16
+"""Context on each side of a string, in pixels of the view."""
+MAX_ENLARGEMENT = 4.0
+MAX_PIECES = 4
+OVERLAP = 0.25
+
+
+@dataclass(frozen=True)
+class View:
+    """A box of the photo and the size at which the network sees it."""
+
+    box: Box
+    size: Size
+
+    def to_photo(self, found: Detections) -> Detections:
+        """Move detections from pixels of the view to pixels of the photo."""
+        x1, y1, x2, y2 = self.box
+        scale = np.tile([(x2 - x1) / self.size[0], (y2 - y1) / self.size[1]], 2)
+        return found.with_boxes(clip(found.boxes, self.size) * scale + [x1, y1, x1, y1])
+
+
+def whole_view(photo: Size, long_side: int) -> View:
+    """All of the photo, stretched a little so that both sides are whole strides."""
+    width, height = (_strides(side * long_side / max(photo)) for side in photo)
+    return View((0, 0, *photo), (width, height))
+
+
+def zoom(string: Box, looks: Looks) -> float:
+    """View pixels per photo pixel in the second look at this string."""
+    narrow, long = sorted((max(string[2] - string[0], 1), max(string[3] - string[1], 1)))
+    wanted = max(looks.string_diagonal / math.hypot(narrow, long), looks.string_width / narrow)
+    longest = looks.piece * (1 + (MAX_PIECES - 1) * (1 - OVERLAP)) - 2 * MARGIN
+    return min(wanted, longest / long, MAX_ENLARGEMENT)
+
+
+def string_views(string: Box, photo: Size, looks: Looks) -> list[View]:
+    """Views shaped like the string that together cover it, overlapping if there are several."""
+    scale = zoom(string, looks)
+    columns = _spans(string[0], string[2], photo[0], scale, looks.piece)
+    rows = _spans(string[1], string[3], photo[1], scale, looks.piece)
+    return [View((x1, y1, x2, y2), (w, h)) for y1, y2, h in rows for x1, x2, w in columns]
+
+
+def _spans(
+    low: float, high: float, limit: int, scale: float, piece: int
+) -> list[tuple[float, float, int]]:
+    """Along one axis: each piece's start and end in the photo, and its length in the view."""
+    low, high = max(low - MARGIN / scale, 0), min(high + MARGIN / scale, limit)
+    length = (high - low) * scale
+    count = max(1, math.ceil((length / piece - OVERLAP) / (1 - OVERLAP) - 1e-9))
+    needed = length / (1 + (count - 1) * (1 - OVERLAP))
+    pixels = _strides(needed)
+    extent = min(max(pixels, needed) / scale, limit)
+    starts = np.linspace(low, high - extent, count) if count > 1 else [(low + high - extent) / 2]
+    inside = np.clip(starts, 0, limit - extent).tolist()
+    return [(start, min(start + extent, limit), pixels) for start in inside]
+
+
+def _strides(length: float) -> int:
+    return max(1, round(length / STRIDE)) * STRIDE

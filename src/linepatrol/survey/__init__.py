@@ -1,0 +1,1 @@
+"""A flight's record: its store, the inspection run and exports."""

@@ -1,0 +1,46 @@
+"""Batches as tensors, prepared ahead in other processes where there are cores to spare."""
+
+import itertools
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.data import DataLoader, Dataset
+
+from linepatrol.errors import LinepatrolError, PhotoError
+from linepatrol.nets.targets import Targets
+from linepatrol.training.hardware import Hardware
+from linepatrol.training.sampler import ViewSampler
+
+Batch = tuple[Tensor, Targets]
+"""8-bit views (B, H, W, 3) and their labels."""
+
+
+class _Steps(Dataset[Batch | PhotoError]):
+    def __init__(self, sampler: ViewSampler) -> None:
+        self.sampler = sampler
+
+    def __getitem__(self, step: int) -> Batch | PhotoError:
+        cv2.setNumThreads(0)  # its pool would fight torch's, and does not survive a fork
+        try:
+            views = self.sampler.batch(step)
+        except PhotoError as error:
+            return error  # raised in a worker, it would reach the user inside a traceback
+        pixels = torch.from_numpy(np.stack([view.pixels for view in views]))
+        return pixels, Targets.of([view.truth for view in views], self.sampler.classes.names)
+
+
+def batches(sampler: ViewSampler, first_step: int, hardware: Hardware) -> Iterator[Batch]:
+    """The batches of `first_step` and every later step, in order."""
+    for batch in DataLoader(
+        _Steps(sampler),
+        batch_size=None,
+        sampler=itertools.count(first_step),
+        num_workers=hardware.loaders,
+        pin_memory=hardware.device.type == "cuda",
+    ):
+        if isinstance(batch, PhotoError):
+            raise LinepatrolError(f"{batch}. Restore it, then run the same command to resume.")
+        yield batch

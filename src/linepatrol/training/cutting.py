@@ -1,0 +1,118 @@
+"""Cutting, turning and pasting training views, with the boxes following."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from linepatrol.boxes import Detections, Floats, Pixels, Size, areas, centres, clip, sides
+from linepatrol.datasets.sample import Sample, Truth
+from linepatrol.photos.photo import Photo
+
+GREY = (114, 114, 114)
+SMALLEST = 6
+"""An object shorter than this many pixels of the view can't be seen, so it is ignored."""
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A training view and its labels, in pixels of the view."""
+
+    pixels: Pixels
+    truth: Truth
+
+    @property
+    def size(self) -> Size:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    def transposed(self) -> Cut:
+        return self._moved(self.pixels.transpose(1, 0, 2), np.array([[0.0, 1, 0], [1, 0, 0]]))
+
+    def mirrored(self, across: bool, down: bool) -> Cut:
+        x, y = (-1 if across else 1), (-1 if down else 1)
+        matrix = np.array([[x, 0.0, across * self.size[0]], [0, y, down * self.size[1]]])
+        return self._moved(self.pixels[::y, ::x], matrix)
+
+    def pasted(self, patch: Cut, left: int, top: int, feather: float) -> Cut:
+        """With `patch` blended in, fading out over its outer `feather` pixels."""
+        width, height = patch.size
+        x, y = (np.minimum(np.arange(n) + 1, n - np.arange(n)) / feather for n in patch.size)
+        alpha = (np.minimum(y, 1)[:, None] * np.minimum(x, 1))[..., None]
+        pixels = self.pixels.copy()
+        under = pixels[top : top + height, left : left + width]
+        under[:] = np.rint(patch.pixels * alpha + under * (1 - alpha))
+        added = patch._moved(patch.pixels, np.array([[1.0, 0, left], [0, 1, top]])).truth
+        truth = Truth(
+            Detections.join([self.truth.objects, added.objects]),
+            Detections.join([self.truth.ignored, added.ignored]),
+            self.truth.labelled & added.labelled,
+        )
+        return Cut(pixels, truth)
+
+    def _moved(self, pixels: Pixels, matrix: Floats) -> Cut:
+        objects, ignored = (
+            found.with_boxes(_enclosing(found.boxes, matrix))
+            for found in (self.truth.objects, self.truth.ignored)
+        )
+        truth = replace(self.truth, objects=objects, ignored=ignored)
+        return Cut(np.ascontiguousarray(pixels), truth)
+
+
+def cut(
+    sample: Sample,
+    centre: Floats,
+    scale: Floats,
+    size: Size,
+    degrees: float = 0.0,
+    detail: float = 1.0,
+    rigid: frozenset[str] = frozenset(),
+) -> Cut:
+    """A view of `size` around `centre`, with `scale` (x, y) view pixels per photo pixel.
+
+    `detail` under 1 reads the photo more coarsely than the view, as if it were taken from afar.
+    In a rotated view a box becomes that of its inscribed ellipse, which suits a chip or a burn.
+    It does not suit the long classes named in `rigid`, so those become ignore regions.
+    """
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    linear = np.array([[cos, -sin], [sin, cos]]) * scale
+    matrix = np.column_stack([linear, np.array(size) / 2 - linear @ centre])
+
+    back = np.asarray(cv2.invertAffineTransform(matrix), dtype=np.float64)
+    region = clip(_enclosing(np.array([[0.0, 0, *size]]), back), sample.size)[0]
+    width, height = np.maximum(np.rint(sides(region) * scale * detail), 1).astype(int).tolist()
+    source = Photo(sample.path).view(tuple(region.tolist()), (width, height))
+    step = linear * (sides(region) / (width, height))
+    # OpenCV puts coordinates at pixel centres; boxes put them at pixel corners.
+    offset = matrix @ (*region[:2], 1) + step.sum(1) / 2 - 0.5
+    pixels = cv2.warpAffine(source, np.column_stack([step, offset]), size, borderValue=GREY)
+    return Cut(np.asarray(pixels, np.uint8), _follow(sample.truth, matrix, size, rigid))
+
+
+def _follow(truth: Truth, matrix: Floats, size: Size, rigid: frozenset[str]) -> Truth:
+    objects = truth.objects
+    middle = centres(objects.boxes) @ matrix[:, :2].T + matrix[:, 2]
+    half = np.sqrt(np.square(sides(objects.boxes) / 2) @ np.square(matrix[:, :2]).T)
+    whole = np.hstack([middle - half, middle + half])
+    seen = clip(whole, size)
+
+    # A long, thin object stays a target when a stretch of it shows at nearly its full width.
+    narrow, long = np.sort(sides(whole), axis=1).T
+    seen_narrow, seen_long = np.sort(sides(seen), axis=1).T
+    stretch = (long > 2.5 * narrow) & (seen_narrow > 0.8 * narrow) & (seen_long > 1.3 * narrow)
+    clear = ((areas(seen) > 0.6 * areas(whole)) | stretch) & (seen_long >= SMALLEST)
+    if matrix[0, 1]:
+        clear &= ~objects.among(rigid)
+
+    unclear = Detections.join([truth.ignored, objects[~clear]])
+    ignored = unclear.with_boxes(clip(_enclosing(unclear.boxes, matrix), size))
+    return Truth(objects.with_boxes(seen)[clear], ignored[areas(ignored.boxes) > 0], truth.labelled)
+
+
+def _enclosing(boxes: Floats, matrix: Floats) -> Floats:
+    """The boxes around `boxes` after the affine map `matrix` (2, 3)."""
+    middle = centres(boxes) @ matrix[:, :2].T + matrix[:, 2]
+    half = sides(boxes) / 2 @ np.abs(matrix[:, :2]).T
+    return np.hstack([middle - half, middle + half])
