@@ -1,0 +1,1 @@
+"""A flight drawn by code, with true labels, for the demo and the tests."""
