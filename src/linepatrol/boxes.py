@@ -97,9 +97,11 @@ def clip(boxes: Floats, size: Size) -> Floats:
 
 def intersections(a: Floats, b: Floats) -> Floats:
     """Shared area of every pair, (len(a), len(b))."""
-    low = np.maximum(a[:, None, :2], b[None, :, :2])
-    high = np.minimum(a[:, None, 2:], b[None, :, 2:])
-    return np.asarray(np.maximum(high - low, 0).prod(axis=-1))
+    width, height = (
+        np.minimum.outer(a[:, i + 2], b[:, i + 2]) - np.maximum.outer(a[:, i], b[:, i])
+        for i in (0, 1)
+    )
+    return np.asarray(np.maximum(width, 0) * np.maximum(height, 0))
 
 
 def iou(a: Floats, b: Floats) -> Floats:
@@ -113,14 +115,20 @@ def inside(a: Floats, b: Floats) -> Floats:
     return intersections(a, b) / np.maximum(areas(a)[:, None], 1e-12)
 
 
-def suppress(found: Detections, overlap: float, limit: int = 300) -> Detections:
-    """Per-class non-maximum suppression: at most `limit` boxes, highest score first."""
+def suppress(found: Detections, overlap: float, within: float = 1.0) -> Detections:
+    """Per-class non-maximum suppression, highest score first.
+
+    A better box removes one whose IoU with it is over `overlap`, and one that lies in it or
+    holds it by more than the share `within`.
+    """
     found = found.ranked()
-    left = np.arange(len(found))
-    kept: list[int] = []
-    while len(left) and len(kept) < limit:
-        best, left = left[0], left[1:]
-        kept.append(best)
-        same = iou(found.boxes[[best]], found.boxes[left])[0] > overlap
-        left = left[~(same & (found.labels[left] == found.labels[best]))]
+    same = iou(found.boxes, found.boxes) > overlap
+    if within < 1:
+        nested = inside(found.boxes, found.boxes) > within
+        same |= nested | nested.T
+    same &= found.labels[:, None] == found.labels
+    kept = np.ones(len(found), dtype=bool)
+    for i in range(len(found)):
+        if kept[i]:
+            kept[i + 1 :] &= ~same[i, i + 1 :]
     return found[kept]

@@ -24,12 +24,15 @@ class Truth:
 
 @dataclass(frozen=True)
 class Sample:
-    """A photo's file, upright size and labels. `healthy` vouches that it has no defect at all."""
+    """A photo's file, upright size and labels.
+
+    `no_other_defects` vouches for all kinds of defect, even those that its set has no name for.
+    """
 
     path: Path
     size: Size
     truth: Truth
-    healthy: bool = False
+    no_other_defects: bool = False
 
     def in_terms_of(self, classes: Classes) -> Sample:
         """The same sample under the names of `classes`; other labels are left out."""
@@ -39,7 +42,7 @@ class Sample:
             return Detections.of(found.boxes, names).only(classes.names)
 
         labelled = {name for label in self.truth.labelled if (name := classes.resolve(label))}
-        labelled.update(classes.defects if self.healthy else ())
+        labelled.update(classes.defects if self.no_other_defects else ())
         truth = Truth(renamed(self.truth.objects), renamed(self.truth.ignored), frozenset(labelled))
         return replace(self, truth=truth)
 
@@ -49,6 +52,7 @@ class Dataset:
     """Samples by split. The split "" holds those that the set puts in none."""
 
     name: str
+    licence: str = "not stated"
     splits: dict[str, list[Sample]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 

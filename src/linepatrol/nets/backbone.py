@@ -1,29 +1,87 @@
 """Any timm model as a source of features at strides 8, 16 and 32."""
 
+from fnmatch import fnmatchcase
+from typing import Any
+
 import timm
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
+from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.nets.head import STRIDES
 from linepatrol.recipes.schema import Net
 
 
 class Backbone(nn.Module):
-    """Takes RGB in [0, 1], shaped (B, 3, H, W), and normalises it as the pretraining did."""
+    """Takes RGB in [0, 1], shaped (B, 3, H, W), and normalises it as the pretraining did.
+
+    Where the model has no features at a stride, as in a plain vision transformer, its nearest
+    are resized.
+    """
 
     mean: Tensor
     std: Tensor
 
     def __init__(self, net: Net, download: bool) -> None:
         super().__init__()
-        self.model = timm.create_model(
-            net.backbone, pretrained=download, features_only=True, drop_path_rate=net.drop_path, out_indices=(1, 2, 3)
-        )
-        self.widths = self.model.feature_info.channels()
+        options = _options(net)
+        reductions = _create(net, options).feature_info.reduction()
+        chosen = [_nearest(reductions, stride) for stride in STRIDES]
+        indices = sorted(set(chosen))
+        try:
+            self.model = _create(net, options | {"out_indices": indices}, download)
+        except Exception as error:  # the hub, its HTTP client and timm each raise their own
+            raise LinepatrolError(
+                f"Could not get the pretrained weights of {net.backbone}: {error}\nThey are"
+                " downloaded once. Without a network, start from a model with --from default."
+            ) from error
+        self.levels = [(indices.index(i), reductions[i]) for i in chosen]
+        self.widths = [self.model.feature_info.channels()[level] for level, _ in self.levels]
+        self.channels_last = getattr(self.model, "output_fmt", None) == "NHWC"
         for name in ("mean", "std"):
             self.register_buffer(name, torch.tensor(self.model.pretrained_cfg[name]).view(3, 1, 1))
         for name, parameter in self.model.named_parameters():
-            parameter.requires_grad_(not name.startswith(net.frozen))
+            frozen = net.pretrained and any(fnmatchcase(name, pattern) for pattern in net.frozen)
+            parameter.requires_grad_(not frozen)
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        return self.model((images - self.mean) / self.std)
+        features, maps = self.model((images - self.mean) / self.std), []
+        for (level, reduction), stride in zip(self.levels, STRIDES, strict=True):
+            x = features[level].permute(0, 3, 1, 2) if self.channels_last else features[level]
+            size = (images.shape[2] // stride, images.shape[3] // stride)
+            if reduction != stride or x.shape[2:] != size:
+                x = functional.interpolate(x, size, mode="bilinear")
+            maps.append(x)
+        return maps
+
+
+def _options(net: Net) -> dict[str, Any]:
+    """The settings that this model takes, of those that views of any shape need."""
+    if not timm.is_model(net.backbone):
+        raise InputError(f"timm has no model called '{net.backbone}'.")
+    options: dict[str, Any] = {}
+    for wanted in (
+        {"drop_path_rate": net.drop_path},
+        {"dynamic_img_size": True, "dynamic_img_pad": True},
+        {"strict_img_size": False, "always_partition": True},
+    ):
+        try:
+            # Some models swallow settings that they don't know, and others refuse them.
+            _create(net, options | wanted)
+        except TypeError:
+            continue
+        except RuntimeError as error:
+            raise InputError(f"{net.backbone} can't be a backbone: {error}") from None
+        options |= wanted
+    return options
+
+
+def _create(net: Net, options: dict[str, Any], download: bool = False) -> Any:
+    return timm.create_model(net.backbone, download, features_only=True, **options)
+
+
+def _nearest(reductions: list[int], stride: int) -> int:
+    """The index of the deepest features whose reduction is closest to `stride`."""
+    gaps = [max(reduction / stride, stride / reduction) for reduction in reductions]
+    return len(gaps) - 1 - gaps[::-1].index(min(gaps))

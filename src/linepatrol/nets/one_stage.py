@@ -27,6 +27,11 @@ class OneStage(nn.Module):
         prediction: Prediction = self.head(self.neck(self.backbone(images)))
         return prediction
 
+    def class_outputs(self) -> list[str]:
+        """The names of the parameters that have a row for each class."""
+        last = (f"head.classes.{i}.4" for i in range(len(self.head.classes)))
+        return [f"{layer}.{kind}" for layer in last for kind in ("weight", "bias")]
+
     def loss(self, prediction: Prediction, targets: Targets) -> Tensor:
         """The box, class and DFL terms, (3,)."""
         return detection_loss(prediction, targets, self.gains)

@@ -17,6 +17,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from linepatrol.boxes import Box, Pixels, Size
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.jpeg import is_whole
+from linepatrol.photos.position import Position, read_position
 
 MAX_PIXELS = 300_000_000
 MAX_BYTES = 2_000_000_000
@@ -69,6 +70,12 @@ class Photo:
     def digest(self) -> str:
         """SHA-256 of the content, which is the same for every copy of a file."""
         return hashlib.sha256(self._content).hexdigest()
+
+    @property
+    def position(self) -> Position | None:
+        """Where the camera was, if the photo says."""
+        with self._reading():
+            return read_position(self._open().getexif())
 
     def view(self, box: Box | None = None, size: Size | None = None) -> Pixels:
         """The part of the upright photo in `box` (default: all), resized to `size`."""

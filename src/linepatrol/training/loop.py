@@ -37,7 +37,7 @@ def fit(
     budget: Budget,
     plan: dict[str, str],
     checkpoint: Path,
-    validate: Callable[[OneStage], tuple[float, float]] | None,
+    validate: Callable[[OneStage], tuple[float, float]],
     show: Callable[[float, Record], None],
 ) -> tuple[dict[str, Tensor], Record]:
     """Train, from `checkpoint` if it exists, and give the averaged weights that validated best.
@@ -57,7 +57,7 @@ def fit(
         record.seconds += time.monotonic() - started
 
         due = int(budget.spent(record) * rules.times) > int(spent * rules.times)
-        if due and validate:
+        if due:
             map50, map50_95 = validate(trainer.average)
             record.checks.append(Check(step=record.step, map50=map50, map50_95=map50_95))
             if record.best.step == record.step:
@@ -69,7 +69,7 @@ def fit(
     show(spent, record)
     if spent < 1:
         trainer.say(f"Stopped early: no better score in the last {rules.patience} validations.")
-    return best or trainer.average.state_dict(), record
+    return best, record
 
 
 def _resume(

@@ -1,0 +1,94 @@
+"""What commands share: results go to standard output, all else to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.table import Table
+
+ModelOption = Annotated[
+    str, typer.Option("--model", metavar="MODEL", help="A model folder, or 'default'.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+SOME_NOT_INSPECTED = 3
+LOG_SECONDS = 30
+LISTED = 10
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that a file's name can't steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def say(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def say_some(lines: Sequence[str]) -> None:
+    for line in lines[:LISTED]:
+        say(line)
+    if len(lines) > LISTED:
+        say(f"... and {len(lines) - LISTED} more.")
+
+
+def result(text: str) -> None:
+    print(printable(text))
+
+
+def result_json(value: object) -> None:
+    print(json.dumps(value, allow_nan=False), flush=True)
+
+
+def result_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    table = Table(*header, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(printable, row))
+    Console(markup=False, emoji=False, highlight=False, width=160).print(table)
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[float, str], None]]:
+    """Gives a function to call with the share done and a remark.
+
+    A terminal gets a bar with the time left; a log gets a line every half minute.
+    """
+    console = Console(stderr=True)
+    columns = (TextColumn(title), BarColumn(), TaskProgressColumn())
+    bar = Progress(
+        *columns,
+        TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+    task, logged = bar.add_task("", total=1), time.monotonic()
+    start: tuple[float, float] | None = None
+
+    def update(done: float, remark: str) -> None:
+        nonlocal start, logged
+        now = time.monotonic()
+        began, before = start = start or (now, done)
+        if done > before:
+            left = (now - began) / (done - before) * (1 - done)
+            remark += f", {timedelta(seconds=round(left))} left"
+        bar.update(task, completed=done, description=remark)
+        if bar.disable and now - logged > LOG_SECONDS:
+            say(f"{title} {done:.0%}: {remark}")
+            logged = now
+
+    if not bar.disable:
+        bar.start()
+    try:
+        yield update
+    finally:
+        if not bar.disable:
+            bar.stop()

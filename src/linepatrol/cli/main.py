@@ -1,0 +1,56 @@
+"""The `linepatrol` program: its commands, and errors as messages and exit codes."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from linepatrol.cli import model, train
+from linepatrol.cli.console import result, say
+from linepatrol.errors import LinepatrolError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(train.train)
+models = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+models.command("list")(model.list_recipes)
+models.command("show")(model.show)
+app.add_typer(models, name="model", help="Recipes and model cards.\n\nExample: linepatrol model show")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        result(f"linepatrol {version('linepatrol')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find damaged insulators in drone photos of power lines, offline.
+
+    Example: linepatrol inspect flight-photos -o survey
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except LinepatrolError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_code)
+    except OSError as error:
+        say(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,70 @@
+"""`linepatrol model list` and `linepatrol model show`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from linepatrol.cli.console import JsonOption, result, result_json, result_table
+
+if TYPE_CHECKING:
+    from linepatrol.runtime.card import Card
+
+_COLUMNS = {
+    "map50": "mAP50",
+    "defect_map50": "defect mAP50",
+    "defective_flagged": "defective flagged",
+    "healthy_flagged": "healthy flagged",
+    "stray_boxes": "strays a photo",
+}
+
+
+def list_recipes() -> None:
+    """List the built-in recipes.
+
+    Example: linepatrol model list
+    """
+    from linepatrol.recipes.schema import load_recipe, recipe_names
+
+    result_table(["recipe", "backbone"], [[n, load_recipe(n).net.backbone] for n in recipe_names()])
+
+
+def show(
+    model: Annotated[str, typer.Argument(help="A model folder, or 'default'.")] = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Print a model's card: its classes, what it has seen, its scores and where it fails.
+
+    Example: linepatrol model show default
+    """
+    from linepatrol.runtime.card import read_card
+    from linepatrol.runtime.model import model_folder
+
+    card = read_card(model_folder(model))
+    if as_json:
+        result_json(card.model_dump(mode="json"))
+        return
+    result(f"{card.name}: recipe {card.recipe['name']} on {card.recipe['net']['backbone']}\n")
+    rows = [[n, c.role, c.part_of or "", f"{c.threshold:.2f}"] for n, c in card.classes.items()]
+    result_table(["class", "role", "part of", "threshold"], rows)
+    for stage in card.training:
+        result(f"\nTrained for {stage.minutes:g} minutes ({stage.steps} steps; {stage.hardware}) on")
+        for source in stage.data:
+            boxes = ", ".join(f"{count} {name}" for name, count in source.boxes.items())
+            result(f"- {source.name}, {source.share:.0%} of views: {source.photos} photos; {boxes}.")
+            result(f"  Licence: {source.licence}. {source.credit}".rstrip())
+    result("")
+    print_measured(card)
+    if card.limits:
+        result("\nLimits\n" + "\n".join(f"- {limit}" for limit in card.limits))
+
+
+def print_measured(card: "Card") -> None:
+    rows = [
+        [one.data, one.split, str(one.photos), *(figure(one.scores.get(key)) for key in _COLUMNS)]
+        for one in card.measured
+    ]
+    result_table(["data", "split", "photos", *_COLUMNS.values()], rows)
+
+
+def figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"

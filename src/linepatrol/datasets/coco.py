@@ -1,0 +1,104 @@
+"""COCO: JSON files of images, categories and annotations. `iscrowd` marks an ignore region."""
+
+import json
+from collections import defaultdict
+from pathlib import Path, PureWindowsPath
+
+from pydantic import BaseModel, FiniteFloat, field_validator
+
+from linepatrol.boxes import Detections
+from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, split_named
+from linepatrol.errors import InputError
+from linepatrol.photos.files import is_photo
+from linepatrol.recipes.settings import validated
+
+
+class _Numbered(BaseModel, coerce_numbers_to_str=True):
+    """Tools write ids as numbers or as text, so all are compared as text."""
+
+
+class _Image(_Numbered):
+    id: str
+    file_name: str
+    width: int | None = None
+    height: int | None = None
+
+
+class _Category(_Numbered):
+    id: str
+    name: str
+
+
+class _Annotation(_Numbered):
+    image_id: str
+    category_id: str
+    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+    iscrowd: bool | None = False
+
+
+class _File(BaseModel):
+    images: list[_Image]
+    categories: list[_Category]
+    annotations: list[_Annotation]
+
+    @field_validator("images", "categories")
+    @classmethod
+    def _unique(cls, items: list[_Image | _Category]) -> list[_Image | _Category]:
+        if len({item.id for item in items}) < len(items):
+            raise ValueError("two have the same id")
+        return items
+
+
+def read(folder: Path, files: list[Path]) -> Labels:
+    labels, photos = Labels(), by_stem(filter(is_photo, files))
+    for path in (path for path in files if path.suffix.lower() == ".json"):
+        try:
+            values = json.loads(read_bytes(path))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not valid JSON: {error}") from None
+        if isinstance(values, dict) and {"images", "annotations"} <= values.keys():
+            coco = validated(_File, values, path)
+            labels.entries += _entries(coco, path, photos)
+            labels.declared |= {category.name.strip() for category in coco.categories}
+            match values.get("licenses"):
+                case [{"name": str(licence)}]:
+                    labels.licence = licence
+    return labels
+
+
+def _entries(coco: _File, path: Path, photos: dict[str, list[Path]]) -> list[Entry]:
+    names = {category.id: category.name.strip() for category in coco.categories}
+    images = {image.id for image in coco.images}
+    grouped: dict[tuple[str, bool], list[_Annotation]] = defaultdict(list)
+    for i, one in enumerate(coco.annotations):
+        if one.category_id not in names:
+            raise InputError(f"{path}: annotations.{i}: no category has id {one.category_id}.")
+        if one.image_id not in images:
+            raise InputError(f"{path}: annotations.{i}: no image has id {one.image_id}.")
+        grouped[one.image_id, bool(one.iscrowd)].append(one)
+
+    def boxes(annotations: list[_Annotation]) -> Detections:
+        corners = [(x, y, x + w, y + h) for x, y, w, h in (one.bbox for one in annotations)]
+        return Detections.of(corners, [names[one.category_id] for one in annotations])
+
+    return [
+        Entry(
+            _locate(image.file_name, path, photos),
+            path,
+            boxes(grouped[image.id, False]),
+            boxes(grouped[image.id, True]),
+            size=(image.width, image.height) if image.width and image.height else None,
+            split=split_named([path.stem]),
+        )
+        for image in coco.images
+    ]
+
+
+def _locate(file_name: str, labels: Path, photos: dict[str, list[Path]]) -> Path:
+    """Beside the label file if it is there, else wherever the set has a photo of that name."""
+    written = PureWindowsPath(file_name)  # accepts both kinds of slash
+    beside = labels.parent.joinpath(*written.parts[bool(written.anchor) :])
+    named = [p for p in photos.get(written.stem, []) if p.suffix.lower() == written.suffix.lower()]
+    if beside in named or not named:
+        return beside
+    return closest(named, labels.parent / labels.stem.removeprefix("instances_") / written.as_posix())

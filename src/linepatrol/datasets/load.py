@@ -1,0 +1,102 @@
+"""Opening a data set in any label format, checked against its photos."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from linepatrol.boxes import Detections, areas, clip
+from linepatrol.datasets import coco, voc, yolo
+from linepatrol.datasets.entries import Entry, Labels, split_named
+from linepatrol.datasets.sample import Dataset, Sample, Truth
+from linepatrol.datasets.split_list import read_split_list
+from linepatrol.errors import InputError, PhotoError
+from linepatrol.photos.files import is_photo, walk
+from linepatrol.photos.photo import Photo
+
+FORMATS: dict[str, Callable[[Path, list[Path]], Labels]] = {
+    "COCO": coco.read,
+    "Pascal VOC": voc.read,
+    "YOLO": yolo.read,
+}
+
+
+def load_dataset(path: Path) -> Dataset:
+    """The set in a folder, one split's folder, or the set that a CSV split list describes.
+
+    A label file that can't be understood is an error. A photo that is missing, unreadable,
+    unlabelled or of another size than its labels say is left out, with a warning.
+    """
+    folder, listed = (path, None)
+    if path.suffix.lower() == ".csv":
+        folder, listed = read_split_list(path)
+    elif not path.is_dir():
+        raise InputError(f"{path} is neither a data set's folder nor a CSV split list.")
+    files = list(walk(folder, _refuse))
+    labels = next((found for read in FORMATS.values() if (found := read(folder, files)).entries), None)
+    if labels is None:
+        raise InputError(f"{folder} has no photos with labels in {', '.join(FORMATS)} format.")
+
+    dataset = Dataset(_name(folder, path if listed else None), labels.licence or "not stated")
+    entries = _once_each(labels.entries)
+    expected = filter(is_photo, files) if listed is None else listed
+    dataset.warnings += [f"{p} has no labels; left out." for p in expected if p not in entries]
+    used = {name for entry in labels.entries for name in entry.objects.labels.tolist()}
+    labelled = frozenset(labels.declared | used)
+    for photo, entry in sorted(entries.items()):
+        folders = [folder.resolve().name, *photo.relative_to(folder).parent.parts]
+        split = listed.get(photo) if listed else entry.split or split_named(reversed(folders))
+        if split is not None and (sample := _checked(entry, labelled, dataset.warnings)):
+            # A set with no box at all can only be meant as a set of negatives.
+            sample = replace(sample, no_other_defects=entry.no_other_defects or not used)
+            dataset.splits.setdefault(split, []).append(sample)
+    if not dataset.splits:
+        raise InputError(f"{folder} has no usable photo. {dataset.warnings[-1]}")
+    return dataset
+
+
+def _refuse(error: OSError) -> None:
+    raise InputError(f"{error.filename}: {error.strerror}")
+
+
+def _name(folder: Path, split_list: Path | None) -> str:
+    whole = folder.resolve()
+    if split_list:
+        return f"{whole.name} ({split_list.stem})"
+    return whole.parent.name if split_named([whole.name]) else whole.name
+
+
+def _once_each(entries: list[Entry]) -> dict[Path, Entry]:
+    by_photo: dict[Path, Entry] = {}
+    for entry in entries:
+        if (first := by_photo.setdefault(entry.photo, entry)) is not entry:
+            raise InputError(
+                f"{entry.photo} is labelled twice, in {first.source} and {entry.source}. Keep one."
+            )
+    return by_photo
+
+
+def _checked(entry: Entry, labelled: frozenset[str], warnings: list[str]) -> Sample | None:
+    try:
+        size = Photo(entry.photo).size
+    except PhotoError as error:
+        warnings.append(f"{error}; left out.")
+        return None
+    if entry.size not in (None, size):
+        turned = entry.size == size[::-1]
+        cause = "the labels ignore its rotation" if turned else "it was resized after labelling"
+        warnings.append(
+            f"{entry.photo} is {size[0]}x{size[1]} upright, but {entry.source.name} says"
+            f" {entry.size[0]}x{entry.size[1]}: perhaps {cause}; left out."
+        )
+        return None
+
+    def in_pixels(found: Detections) -> Detections:
+        boxes = clip(found.boxes * (np.tile(size, 2) if entry.relative else 1), size)
+        if empty := int((areas(boxes) == 0).sum()):
+            warnings.append(f"{entry.source}: {empty} box(es) cover none of {entry.photo.name}.")
+        return found.with_boxes(boxes)[areas(boxes) > 0]
+
+    truth = Truth(in_pixels(entry.objects), in_pixels(entry.ignored), labelled)
+    return Sample(entry.photo, size, truth)

@@ -1,0 +1,31 @@
+"""A CSV file that puts each photo of a set in a split: columns `image` and `split`."""
+
+import csv
+from pathlib import Path, PureWindowsPath
+
+from linepatrol.datasets.entries import read_lines, split_named
+from linepatrol.errors import InputError
+
+
+def read_split_list(path: Path) -> tuple[Path, dict[Path, str]]:
+    """The set's folder, which holds the list or its folder, and each listed photo's split."""
+    listed: dict[Path, str] = {}
+    rows = csv.reader(read_lines(path))
+    try:
+        filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
+        header = [name.lower() for name in next(filled, [])]
+        if not {"image", "split"} <= set(header):
+            raise InputError(f"{path} must start with the comma-separated columns image and split.")
+        for cells in filled:
+            row, where = dict(zip(header, cells, strict=False)), f"{path}, line {rows.line_num}"
+            image = Path(PureWindowsPath(row.get("image", "")).as_posix())
+            if not (split := split_named([row.get("split", "")])):
+                raise InputError(f"{where}: the split must be train, val or test.")
+            if listed.setdefault(image, split) != split:
+                raise InputError(f"{where}: {image} is in two splits.")
+    except csv.Error as error:
+        raise InputError(f"{path}, line {rows.line_num}: {error}") from None
+    for folder in (path.parent, path.resolve().parent.parent):
+        if any((folder / image).is_file() for image in listed):
+            return folder, {folder / image: split for image, split in listed.items()}
+    raise InputError(f"{path} lists no photo that is in its folder or the one above.")

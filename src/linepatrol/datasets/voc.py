@@ -1,0 +1,80 @@
+"""Pascal VOC: an XML file a photo, or as in CPLID, one a class. `difficult` means ignore."""
+
+import math
+from collections import defaultdict
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import ElementTree
+
+from linepatrol.boxes import Detections, Size
+from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, read_lines
+from linepatrol.errors import InputError
+from linepatrol.photos.files import is_photo
+
+_CPLID_FOLDERS = ("Normal_Insulators", "Defective_Insulators")
+
+
+def read(folder: Path, files: list[Path]) -> Labels:
+    photos = by_stem(filter(is_photo, files))
+    splits = {
+        line.strip(): path.stem
+        for path in files
+        if path.parent.parts[-2:] == ("ImageSets", "Main")
+        and path.name in ("train.txt", "val.txt", "test.txt")
+        for line in read_lines(path)
+    }
+    by_photo: dict[Path, list[tuple[Path, Element]]] = defaultdict(list)
+    for path in (path for path in files if path.suffix.lower() == ".xml"):
+        try:
+            root = ElementTree.fromstring(read_bytes(path))
+        except (ParseError, ValueError, LookupError) as error:
+            raise InputError(f"{path} is not valid XML: {error}") from None
+        if root.tag == "annotation":
+            # The name inside is often stale, so the label file's own name decides.
+            named = photos.get(path.stem, [path.with_suffix(".jpg")])
+            by_photo[closest(named, path)].append((path, root))
+    return Labels(
+        [
+            Entry(
+                photo,
+                parts[0][0],
+                Detections.join(_objects(*part, difficult=False) for part in parts),
+                Detections.join(_objects(*part, difficult=True) for part in parts),
+                size=_size(*parts[0]),
+                split=splits.get(photo.stem, ""),
+                no_other_defects=photo.absolute().parent.parent.name in _CPLID_FOLDERS,
+            )
+            for photo, parts in by_photo.items()
+        ]
+    )
+
+
+def _objects(path: Path, root: Element, difficult: bool) -> Detections:
+    boxes, names = [], []
+    for i, item in enumerate(root.iterfind("object"), 1):
+        if (item.findtext("difficult", "").strip().lower() in ("1", "true")) == difficult:
+            where = f"{path}: object {i}"
+            if not (name := item.findtext("name", "").strip()):
+                raise InputError(f"{where} has no name.")
+            edges = ("xmin", "ymin", "xmax", "ymax")
+            boxes.append([_number(item, f"bndbox/{edge}", where) for edge in edges])
+            names.append(name)
+    return Detections.of(boxes, names)
+
+
+def _size(path: Path, root: Element) -> Size | None:
+    if not root.findtext("size/width", "").strip():
+        return None
+    width, height = (int(_number(root, f"size/{side}", path)) for side in ("width", "height"))
+    return (width, height) if width and height else None
+
+
+def _number(parent: Element, tag: str, where: object) -> float:
+    text = parent.findtext(tag, "")
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"{where}: {tag} must be a number, not '{text[:40]}'.")

@@ -1,0 +1,81 @@
+"""Finding photos on disk, and naming the pictures that can't be opened as photos."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from linepatrol.errors import InputError
+
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".webp", ".bmp")
+SURVEY_FILE = "survey.sqlite"
+_STILLS = ".dng .raw .arw .cr2 .cr3 .nef .orf .raf .rw2 .iiq .heic .heif .avif .jxl .jp2 .gif"
+_VIDEOS = ".mp4 .mov .avi .mkv .m4v .mts"
+_CLUTTER = ("._", ".Trash", ".Spotlight", ".fseventsd", "__MACOSX", "$RECYCLE", "System Volume Inf")
+
+
+@dataclass(frozen=True)
+class Found:
+    """A photo's file, or with a `problem`, something that may show a defect and can't be read.
+
+    A `skipped` one needs no look.
+    """
+
+    path: Path
+    problem: str | None = None
+    skipped: bool = False
+
+
+def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[Found]:
+    """The files named, and the pictures in the folders named and their subfolders, each once."""
+    paths = [Path(given) for given in inputs]
+    found: dict[Path, Found] = {}
+    for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise)
+            raise InputError(f"{path}: no such file or folder.")
+        for item in _in_folder(path) if path.is_dir() else [Found(path, _problem(path))]:
+            found.setdefault(item.path.absolute(), item)
+    if not found:
+        raise InputError(f"No photos in {', '.join(map(str, paths))}.")
+    return list(found.values())
+
+
+def walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    """Every file under `folder` in a fixed order, without system clutter or surveys' previews."""
+    seen: set[Path] = set()
+    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
+        real = Path(parent).resolve()
+        if real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        own = ["previews"] if SURVEY_FILE in names else []
+        folders[:] = sorted(n for n in folders if not n.startswith(_CLUTTER) and n not in own)
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith(_CLUTTER))
+
+
+def is_photo(path: Path) -> bool:
+    return path.suffix.lower() in PHOTO_SUFFIXES
+
+
+def _in_folder(folder: Path) -> Iterator[Found]:
+    errors: list[OSError] = []
+    files = list(walk(folder, errors.append))
+    photos = {path.with_suffix("") for path in files if is_photo(path)}
+    for path in files:
+        if is_photo(path):
+            yield Found(path)
+        elif path.suffix.lower() in _STILLS.split() and path.with_suffix("") in photos:
+            yield Found(path, "the photo of the same name stands for it", skipped=True)
+        elif problem := _problem(path):
+            yield Found(path, problem)
+    for error in errors:
+        yield Found(Path(error.filename), f"the folder can't be listed ({error.strerror})")
+
+
+def _problem(path: Path) -> str | None:
+    if path.suffix.lower() in _STILLS.split():
+        return f"{path.suffix[1:].upper()} files can't be read; convert it to JPEG"
+    if path.suffix.lower() in _VIDEOS.split():
+        return "video can't be read; save its frames as photos"
+    return None

@@ -1,0 +1,45 @@
+"""Small JPEGs of a photo with boxes drawn on, for reports."""
+
+import io
+from collections.abc import Iterable
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from linepatrol.boxes import Box, Size
+from linepatrol.photos.photo import Photo
+
+Mark = tuple[Box, str]
+"""A box of the photo and its colour."""
+SIZE = (400, 300)
+CONTEXT = 2.5
+"""A close-up is this many times as wide as its box."""
+
+
+def close_up(photo: Photo, box: Box, marks: Iterable[Mark]) -> bytes:
+    """`box` with what surrounds it."""
+    low, high, frame = np.array(box[:2]), np.array(box[2:]), np.array(photo.size)
+    wanted = max(((high - low) / SIZE).max() * CONTEXT, frame.max() / 8 / SIZE[0])
+    extent = np.minimum(wanted * np.array(SIZE), frame)
+    corner = np.clip((low + high - extent) / 2, 0, frame - extent)
+    return _picture(photo, tuple(np.hstack([corner, corner + extent]).tolist()), marks)
+
+
+def overview(photo: Photo, marks: Iterable[Mark]) -> bytes:
+    return _picture(photo, (0, 0, *photo.size), marks)
+
+
+def _picture(photo: Photo, region: Box, marks: Iterable[Mark]) -> bytes:
+    width, height = region[2] - region[0], region[3] - region[1]
+    scale = min(SIZE[0] / width, SIZE[1] / height)
+    size: Size = (max(1, round(width * scale)), max(1, round(height * scale)))
+    image = Image.fromarray(photo.view(region, size))
+    draw = ImageDraw.Draw(image)
+    for box, colour in marks:
+        # The line runs outside the box, so that it hides none of the defect.
+        edges = (np.array(box) - np.tile(region[:2], 2)) * scale + [-3, -3, 3, 3]
+        draw.rectangle((edges + np.array([-1, -1, 1, 1])).tolist(), outline="black", width=4)
+        draw.rectangle(edges.tolist(), outline=colour, width=2)
+    encoded = io.BytesIO()
+    image.save(encoded, "JPEG", quality=85)
+    return encoded.getvalue()

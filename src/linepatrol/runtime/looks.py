@@ -1,0 +1,81 @@
+"""The two-look detector: find the strings in the whole photo, then zoom in on each."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linepatrol.boxes import Detections, Floats, Mask, Size, areas, inside, suppress
+from linepatrol.photos.photo import Photo
+from linepatrol.recipes.classes import Classes
+from linepatrol.recipes.schema import Looks
+from linepatrol.runtime.network import Network
+from linepatrol.runtime.views import View, string_views, whole_view, zoom
+
+MAX_DETECTIONS = 300
+SAME_STRING = 0.6
+SAME_PART = 0.4
+NESTED = 0.7
+SECOND_OPINION = 0.5
+"""What a first-look score counts for where the second look had a closer view."""
+EDGE = 3
+"""A box this many view pixels from a view's edge may be cut by it."""
+
+
+@dataclass(frozen=True)
+class TwoLooks:
+    """A detector. With no class that is `part_of` another, it takes only the first look."""
+
+    network: Network
+    classes: Classes
+    looks: Looks
+
+    def __call__(self, photo: Photo) -> Detections:
+        (first,) = self._look(photo, [whole_view(photo.size, self.looks.size)])
+        is_part = first.among(self.classes.parts)
+        wholes = suppress(first[~is_part], SAME_STRING)
+        views = self.second_views(wholes, photo.size)
+        second = [found.only(self.classes.parts) for found in self._look(photo, views)]
+        parts = _merged(first[is_part], second, views, photo.size)
+        return Detections.join([wholes, parts]).ranked()[:MAX_DETECTIONS]
+
+    def second_views(self, found: Detections, photo: Size) -> list[View]:
+        """Views of each likely string, unless those of a better one already show it as closely."""
+        strings = found.only(self.classes.parents)
+        chosen: list[Floats] = []
+        for box in strings.boxes[strings.scores >= self.looks.zoom_score]:
+            if not any(self._shows(other, box) for other in chosen):
+                chosen.append(box)
+        chosen = chosen[: self.looks.max_strings]
+        return [view for box in chosen for view in string_views(tuple(box), photo, self.looks)]
+
+    def _shows(self, outer: Floats, inner: Floats) -> bool:
+        closeness = zoom(tuple(outer), self.looks) / zoom(tuple(inner), self.looks)
+        return bool(inside(inner[None], outer[None])[0, 0] > 0.9 and closeness > 0.6)
+
+    def _look(self, photo: Photo, views: list[View]) -> list[Detections]:
+        seen = self.network([photo.view(view.box, view.size) for view in views])
+        moved = (view.to_photo(found) for view, found in zip(views, seen, strict=True))
+        return [found[areas(found.boxes) > 0] for found in moved]
+
+
+def _merged(
+    first: Detections, second: list[Detections], views: list[View], photo: Size
+) -> Detections:
+    """One box a part. A view that shows it whole and close counts for more than any other."""
+    whole = [~_cut(found.boxes, view, photo) for found, view in zip(second, views, strict=True)]
+    parts = []
+    for i, found in enumerate([*second, first]):
+        others = np.array([view.box for j, view in enumerate(views) if j != i]).reshape(-1, 4)
+        outdone = (inside(found.boxes, others) > 0.99).any(axis=1)
+        if i < len(second):
+            outdone &= ~whole[i]
+        parts.append(replace(found, scores=found.scores * np.where(outdone, SECOND_OPINION, 1)))
+    return suppress(Detections.join(parts).ranked()[: 5 * MAX_DETECTIONS], SAME_PART, NESTED)
+
+
+def _cut(boxes: Floats, view: View, photo: Size) -> Mask:
+    """Which boxes touch an edge of the view that is not an edge of the photo."""
+    edges = np.array(view.box)
+    near = EDGE * (edges[2] - edges[0]) / view.size[0]
+    inner = np.abs(edges - [0, 0, *photo]) > near
+    return np.asarray(((np.abs(boxes - edges) < near) & inner).any(axis=1))

@@ -1,0 +1,93 @@
+"""Several sets as one: which photos train, which validate, and how often each is drawn."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from linepatrol.datasets.sample import Dataset, Sample
+from linepatrol.errors import InputError
+from linepatrol.photos.photo import Photo
+from linepatrol.recipes.classes import Classes
+from linepatrol.runtime.card import Source
+
+HELD_OUT = 0.15
+
+
+@dataclass
+class TrainingData:
+    train: list[Sample] = field(default_factory=list)
+    weights: list[float] = field(default_factory=list)
+    digests: list[str] = field(default_factory=list)
+    val: list[tuple[str, list[Sample]]] = field(default_factory=list)
+    """Each set's name and validation photos."""
+    sources: list[Source] = field(default_factory=list)
+
+
+def combine(
+    datasets: Sequence[Dataset],
+    shares: Sequence[float],
+    classes: Classes,
+    say: Callable[[str], None],
+) -> TrainingData:
+    """Without `shares`, every photo is drawn equally often. Test splits are never used."""
+    if shares and (len(shares) != len(datasets) or not all(0 < s < np.inf for s in shares)):
+        raise InputError("Give --share once for each data set, in their order, each above 0.")
+    train = [[*d.splits.get("train", []), *d.splits.get("", [])] for d in datasets]
+    val = [d.splits.get("val", []) for d in datasets]
+    if not any(train):
+        raise InputError("There is nothing to train on: every photo is in a val or test split.")
+    digests = {s.path: Photo(s.path).digest for d in datasets for s in d.samples}
+    if not any(val):
+        val = [_hold_out(some, [digests[s.path] for s in some]) for some in train]
+        say(
+            f"No validation split: holding out the last {sum(map(len, val))} photos by name."
+            " If they show strings that other photos show too, validation scores will be too high."
+        )
+    tests = [d.splits.get("test", []) for d in datasets]
+    reserved = {digests[s.path] for some in (*val, *tests) for s in some}
+    held = {s.path for some in val for s in some}
+    if copies := sum(digests[s.path] in reserved and s.path not in held for t in train for s in t):
+        say(f"Leaving out {copies} training photos that are copies of validation or test photos.")
+    train = [[s for s in some if digests[s.path] not in reserved] for some in train]
+    if not any(train) or not any(val):
+        raise InputError("Training needs at least two different photos, one of them to validate on.")
+
+    sizes = np.array([len(some) for some in train])
+    amounts = np.array(shares or sizes) * (sizes > 0)
+    data = TrainingData()
+    for dataset, learn, check, share in zip(datasets, train, val, amounts / amounts.sum(), strict=True):
+        if check:
+            data.val.append((dataset.name, [s.in_terms_of(classes) for s in check]))
+        if samples := [s.in_terms_of(classes) for s in learn]:
+            data.train += samples
+            data.weights += [share / len(samples)] * len(samples)
+            data.digests += [digests[s.path] for s in samples]
+            boxes = Counter(name for s in samples for name in s.truth.objects.labels.tolist())
+            data.sources.append(
+                Source(
+                    name=dataset.name,
+                    licence=dataset.licence,
+                    photos=len(samples),
+                    boxes=boxes,
+                    share=round(share, 4),
+                )
+            )
+    if unseen := [n for n in classes.names if not any(n in s.boxes for s in data.sources)]:
+        raise InputError(
+            f"No training photo has a box of {', '.join(unseen)}, so the model would never find"
+            " it. Add such photos, or leave the class out with a classes file."
+        )
+    return data
+
+
+def _hold_out(samples: list[Sample], digests: list[str]) -> list[Sample]:
+    """The last photos of each folder: neighbours in a flight overlap, so a random few would leak."""
+    if len(set(digests)) < 2:
+        return []
+    folders: dict[object, list[Sample]] = {}
+    for sample in samples:
+        folders.setdefault(sample.path.parent, []).append(sample)
+    held = [s for some in folders.values() for s in some[len(some) - round(len(some) * HELD_OUT) :]]
+    return held or samples[-1:]
