@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from linepatrol.cli import model, train
+from linepatrol.cli import demo, detect, evaluate, export, inspect, model, train
 from linepatrol.cli.console import result, say
 from linepatrol.errors import LinepatrolError
 
@@ -18,11 +18,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(train.train)
+for command in (
+    demo.demo,
+    inspect.inspect,
+    detect.detect,
+    export.export,
+    train.train,
+    evaluate.evaluate,
+):
+    app.command()(command)
 models = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 models.command("list")(model.list_recipes)
 models.command("show")(model.show)
-app.add_typer(models, name="model", help="Recipes and model cards.\n\nExample: linepatrol model show")
+app.add_typer(
+    models, name="model", help="Recipes and model cards.\n\nExample: linepatrol model show"
+)
 
 
 def _print_version(asked: bool) -> None:

@@ -47,10 +47,14 @@ def show(
     rows = [[n, c.role, c.part_of or "", f"{c.threshold:.2f}"] for n, c in card.classes.items()]
     result_table(["class", "role", "part of", "threshold"], rows)
     for stage in card.training:
-        result(f"\nTrained for {stage.minutes:g} minutes ({stage.steps} steps; {stage.hardware}) on")
+        result(
+            f"\nTrained for {stage.minutes:g} minutes ({stage.steps} steps; {stage.hardware}) on"
+        )
         for source in stage.data:
             boxes = ", ".join(f"{count} {name}" for name, count in source.boxes.items())
-            result(f"- {source.name}, {source.share:.0%} of views: {source.photos} photos; {boxes}.")
+            result(
+                f"- {source.name}, {source.share:.0%} of views: {source.photos} photos; {boxes}."
+            )
             result(f"  Licence: {source.licence}. {source.credit}".rstrip())
     result("")
     print_measured(card)

@@ -25,7 +25,8 @@ def train(
         typer.Option(help="A recipe's name or TOML file. Default: patrol, or that of --from."),
     ] = None,
     minutes: Annotated[
-        float | None, typer.Option(help=f"Time budget. Default without --epochs: {DEFAULT_MINUTES}.")
+        float | None,
+        typer.Option(help=f"Time budget. Default without --epochs: {DEFAULT_MINUTES}."),
     ] = None,
     epochs: Annotated[
         float | None, typer.Option(help="Budget in epochs, each one view a training photo.")

@@ -101,4 +101,6 @@ def _locate(file_name: str, labels: Path, photos: dict[str, list[Path]]) -> Path
     named = [p for p in photos.get(written.stem, []) if p.suffix.lower() == written.suffix.lower()]
     if beside in named or not named:
         return beside
-    return closest(named, labels.parent / labels.stem.removeprefix("instances_") / written.as_posix())
+    return closest(
+        named, labels.parent / labels.stem.removeprefix("instances_") / written.as_posix()
+    )

@@ -34,7 +34,9 @@ def load_dataset(path: Path) -> Dataset:
     elif not path.is_dir():
         raise InputError(f"{path} is neither a data set's folder nor a CSV split list.")
     files = list(walk(folder, _refuse))
-    labels = next((found for read in FORMATS.values() if (found := read(folder, files)).entries), None)
+    labels = next(
+        (found for read in FORMATS.values() if (found := read(folder, files)).entries), None
+    )
     if labels is None:
         raise InputError(f"{folder} has no photos with labels in {', '.join(FORMATS)} format.")
 

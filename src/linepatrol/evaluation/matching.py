@@ -44,7 +44,7 @@ class Matches:
         )
 
     def at(self, thresholds: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """Precision and recall at IoU 0.5 for each threshold; NaN where there is nothing to judge."""
+        """Precision and recall at IoU 0.5 for each threshold; NaN with nothing to judge."""
         kept = np.searchsorted(-self.scores, -thresholds, side="right")
         hits, errors = (
             np.append(0, (x[0] * weights[self.photos]).cumsum())[kept]

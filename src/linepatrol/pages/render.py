@@ -6,6 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from linepatrol.errors import InputError
+
 FOUND = "#ff3b30"
 TRUE = "#00e0ff"
 """The colours of a detected and a true box."""
@@ -24,6 +26,16 @@ class Picture:
         return f"data:{self.media_type};base64,{base64.b64encode(self.content).decode()}"
 
 
+def check_replaceable(path: Path) -> None:
+    """Refuse a place for a page that holds anything but an earlier page."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: the page's name must end in .html.")
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as file:
+            if b'name="generator" content="linepatrol"' not in file.read(1000):
+                raise InputError(f"{path} exists and is not linepatrol's. Choose another name.")
+
+
 def write_page(path: Path, template: str, **values: object) -> None:
     """Replace `path` in one step, so that a reader never sees half a page."""
     pages = Environment(
@@ -33,6 +45,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")
     with partial.open("w", encoding="utf-8", errors="backslashreplace") as file:
         file.writelines(pages.get_template(template).generate(values))

@@ -7,7 +7,18 @@ from pathlib import Path
 
 from linepatrol.errors import InputError
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".webp", ".bmp")
+PHOTO_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".jpe",
+    ".jfif",
+    ".mpo",
+    ".png",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".bmp",
+)
 SURVEY_FILE = "survey.sqlite"
 _STILLS = ".dng .raw .arw .cr2 .cr3 .nef .orf .raf .rw2 .iiq .heic .heif .avif .jxl .jp2 .gif"
 _VIDEOS = ".mp4 .mov .avi .mkv .m4v .mts"

@@ -33,7 +33,9 @@ class Classes(RootModel[dict[str, ClassSpec]]):
         for name, spec in self.root.items():
             for known_as in (name, *spec.aliases):
                 if owners.setdefault(plain(known_as), name) != name:
-                    raise ValueError(f"'{known_as}' names both {owners[plain(known_as)]} and {name}")
+                    raise ValueError(
+                        f"'{known_as}' names both {owners[plain(known_as)]} and {name}"
+                    )
             if spec.part_of is not None:
                 parent = self.root.get(spec.part_of)
                 if parent is None or parent.role != "component" or parent.part_of is not None:

@@ -88,7 +88,9 @@ class Card(Settings):
     @property
     def roles(self) -> Classes:
         fields = set(ClassSpec.model_fields)
-        return Classes({n: ClassSpec(**c.model_dump(include=fields)) for n, c in self.classes.items()})
+        return Classes(
+            {n: ClassSpec(**c.model_dump(include=fields)) for n, c in self.classes.items()}
+        )
 
     @property
     def thresholds(self) -> dict[str, float]:
@@ -105,7 +107,9 @@ def read_card(folder: Path) -> Card:
     try:
         values = json.loads(path.read_bytes())
     except OSError as error:
-        raise InputError(f"{folder} is not a model folder: {CARD_FILE}: {error.strerror}.") from None
+        raise InputError(
+            f"{folder} is not a model folder: {CARD_FILE}: {error.strerror}."
+        ) from None
     except ValueError as error:
         raise InputError(f"{path} is damaged: {error}") from None
     match values:

@@ -52,12 +52,16 @@ def combine(
         say(f"Leaving out {copies} training photos that are copies of validation or test photos.")
     train = [[s for s in some if digests[s.path] not in reserved] for some in train]
     if not any(train) or not any(val):
-        raise InputError("Training needs at least two different photos, one of them to validate on.")
+        raise InputError(
+            "Training needs at least two different photos, one of them to validate on."
+        )
 
     sizes = np.array([len(some) for some in train])
     amounts = np.array(shares or sizes) * (sizes > 0)
     data = TrainingData()
-    for dataset, learn, check, share in zip(datasets, train, val, amounts / amounts.sum(), strict=True):
+    for dataset, learn, check, share in zip(
+        datasets, train, val, amounts / amounts.sum(), strict=True
+    ):
         if check:
             data.val.append((dataset.name, [s.in_terms_of(classes) for s in check]))
         if samples := [s.in_terms_of(classes) for s in learn]:
@@ -83,7 +87,7 @@ def combine(
 
 
 def _hold_out(samples: list[Sample], digests: list[str]) -> list[Sample]:
-    """The last photos of each folder: neighbours in a flight overlap, so a random few would leak."""
+    """The last photos of each folder: neighbours in a flight overlap, so random ones leak."""
     if len(set(digests)) < 2:
         return []
     folders: dict[object, list[Sample]] = {}

@@ -22,7 +22,12 @@ class ViewSampler:
     """
 
     def __init__(
-        self, samples: Sequence[Sample], weights: Floats, classes: Classes, recipe: Recipe, seed: int
+        self,
+        samples: Sequence[Sample],
+        weights: Floats,
+        classes: Classes,
+        recipe: Recipe,
+        seed: int,
     ) -> None:
         self.samples, self.chances = samples, weights / weights.sum()
         self.classes, self.recipe, self.seed = classes, recipe, seed
@@ -52,7 +57,7 @@ class ViewSampler:
         return self.samples[rng.choice(len(self.samples), p=self.chances)]
 
     def _close(self, rng: np.random.Generator, sample: Sample, size: Size) -> Cut:
-        """Around a defect, on any stretch of a string (healthy ones teach too), or on the ground."""
+        """Around a defect, on any stretch of a string (healthy ones teach too), or on ground."""
         strings = sample.truth.objects.only(self.classes.parents).boxes
         parts = sample.truth.objects.only(self.classes.parts).boxes
         if on_defect := len(parts) > 0 and rng.random() < self.recipe.views.on_defect:
@@ -85,7 +90,9 @@ class ViewSampler:
 
     def _wide(self, rng: np.random.Generator, sample: Sample, size: Size) -> Cut:
         """At about the first look's scale, usually around an object."""
-        scale = _stretched(rng, self.recipe.looks.size / max(sample.size) * _between(rng, 0.6, 1.25))
+        scale = _stretched(
+            rng, self.recipe.looks.size / max(sample.size) * _between(rng, 0.6, 1.25)
+        )
         wholes = self._wholes(sample)
         centre = rng.random(2) * sample.size
         if len(wholes) and rng.random() < 0.85:

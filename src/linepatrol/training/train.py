@@ -75,7 +75,9 @@ def _claim(folder: Path) -> None:
     if folder.exists() and not (folder / CHECKPOINT_FILE).exists():
         own = (LOCK_FILE, Path(CHECKPOINT_FILE).with_suffix(".partial").name)
         if not folder.is_dir() or any(path.name not in own for path in folder.iterdir()):
-            raise InputError(f"{folder} is in use for something else. Choose a new or empty folder.")
+            raise InputError(
+                f"{folder} is in use for something else. Choose a new or empty folder."
+            )
     folder.mkdir(parents=True, exist_ok=True)
 
 
@@ -97,7 +99,11 @@ def _run(
     say(f"Training on {len(data.train)} photos, validating on {validating}; {hardware}.")
 
     plan = {
-        "photos or labels": [data.digests, data.weights, [list(s.truth.objects) for s in data.train]],
+        "photos or labels": [
+            data.digests,
+            data.weights,
+            [list(s.truth.objects) for s in data.train],
+        ],
         "classes": job.classes,
         "recipe": recipe,
         "budget": (float(job.minutes), float(job.epochs)),
@@ -131,7 +137,9 @@ def _run(
 
 def _validate(data: TrainingData, job: Job, net: OneStage) -> tuple[float, float]:
     """mAP50 and mAP50-95 of the detector that `inspect` would run, as a mean over the sets."""
-    detector = TwoLooks(as_network(Graph(net).run, job.classes.names), job.classes, job.recipe.looks)
+    detector = TwoLooks(
+        as_network(Graph(net).run, job.classes.names), job.classes, job.recipe.looks
+    )
     unused = dict.fromkeys(job.classes.names, 1.0)
     results = []
     for _, samples in data.val:

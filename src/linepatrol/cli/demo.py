@@ -1,0 +1,44 @@
+"""`linepatrol demo`"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linepatrol.cli import inspect
+from linepatrol.cli.console import result, say
+from linepatrol.errors import InputError
+
+NOTICE = "This flight is drawn by a program. It shows how linepatrol works, not how accurate it is."
+MARKER = ".linepatrol-demo"
+
+
+def demo(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The folder for the flight and its survey.")
+    ] = Path("linepatrol-demo"),
+) -> None:
+    """Draw a small geotagged flight and inspect it with the default model.
+
+    Example: linepatrol demo -o my-demo
+    """
+    from linepatrol.datasets.drawn.flight import draw_flight
+
+    marker = output / MARKER
+    if output.exists() and not marker.exists() and (output.is_file() or any(output.iterdir())):
+        raise InputError(f"{output} is in use for something else. Choose a new or empty folder.")
+    output.mkdir(parents=True, exist_ok=True)
+    marker.touch()
+    if not marker.read_bytes():  # an earlier demo's files may have been edited, so they stay
+        say(f"Drawing a flight in {output / 'photos'}.")
+        draw_flight(output)
+        marker.write_bytes(b"drawn\n")
+    result(NOTICE)
+    survey = inspect.run([output / "photos"], output / "survey", "default", NOTICE)
+    inspect.print_summary(survey)
+    result(
+        "\nOpen the report in a browser. Then try:\n"
+        f"  linepatrol export {shlex.quote(survey.folder.as_posix())} -o findings.csv\n"
+        "  linepatrol inspect YOUR_PHOTOS -o survey"
+    )

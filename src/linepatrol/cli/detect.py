@@ -1,0 +1,55 @@
+"""`linepatrol detect`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linepatrol.cli.console import SOME_NOT_INSPECTED, ModelOption, result_json
+from linepatrol.errors import InputError, PhotoError
+
+
+def detect(
+    photos: Annotated[list[Path], typer.Argument(help="Photos, or folders to search for them.")],
+    model: ModelOption = "default",
+    min_score: Annotated[
+        float | None, typer.Option(help="From 0 to 1. Replaces the model's thresholds.")
+    ] = None,
+) -> None:
+    """Print each photo's strings and defects as a line of JSON, with no survey.
+
+    Exits with 3 if some photos could not be read.
+
+    Example: linepatrol detect DJI_0001.JPG --min-score 0.1
+    """
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError("--min-score must be from 0 to 1.")
+
+    from linepatrol.photos.files import Found, find_photos
+    from linepatrol.photos.photo import Photo
+    from linepatrol.runtime.model import load_model
+    from linepatrol.runtime.parallel import in_parallel
+
+    listed, loaded = [item for item in find_photos(photos) if not item.skipped], load_model(model)
+
+    def line(item: Found) -> dict[str, object]:
+        photo = Photo(item.path)
+        if item.problem:
+            return {"photo": photo.name, "error": item.problem}
+        try:
+            found = loaded.detect(photo, min_score)
+        except PhotoError as error:
+            return {"photo": photo.name, "error": error.reason}
+        detections = [
+            {"label": label, "score": round(score, 5), "box": [round(edge, 2) for edge in box]}
+            for box, score, label in found
+        ]
+        width, height = photo.size
+        return {"photo": photo.name, "width": width, "height": height, "detections": detections}
+
+    failed = False
+    for value in in_parallel(line, listed):
+        result_json(value)
+        failed |= "error" in value
+    if failed:
+        raise typer.Exit(SOME_NOT_INSPECTED)

@@ -1,0 +1,87 @@
+"""`linepatrol evaluate`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from linepatrol.cli import console
+from linepatrol.cli.console import JsonOption, ModelOption, result, result_table, say
+from linepatrol.cli.model import figure
+
+
+def evaluate(
+    data: Annotated[Path, typer.Argument(help="A set's folder, one split's, or a CSV split list.")],
+    model: ModelOption = "default",
+    split: Annotated[
+        str | None, typer.Option(help="train, val, test or all. Default: test, else val, else all.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="The page to write. Default without --json: evaluation.html."
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a model on labelled photos, and write a page of curves and its worst mistakes.
+
+    Example: linepatrol evaluate my-labels --model my-model --split val
+    """
+    from linepatrol.datasets.load import load_dataset
+    from linepatrol.evaluation import run
+    from linepatrol.pages.render import check_replaceable
+    from linepatrol.runtime.model import load_model
+
+    page = output or (None if as_json else Path("evaluation.html"))
+    if page:
+        check_replaceable(page)
+    loaded, dataset = load_model(model), load_dataset(data)
+    console.say_some(dataset.warnings)
+    with console.progress("Evaluating") as update:
+        done = run.evaluate(loaded, dataset, split, lambda n, of: update(n / of, f"{n} of {of}"))
+    if unknown := done.summary["unknown_labels"]:
+        say(f"Not scored, since the model has no such class: {', '.join(unknown)}.")
+    if leaked := done.summary["trained_on"]:
+        say(f"The model trained on {leaked} of these photos, so its scores on them are too high.")
+    if as_json:
+        console.result_json(done.summary)
+    else:
+        _print(done.summary)
+    if page:
+        from linepatrol.evaluation.page import write_evaluation
+
+        write_evaluation(page, done.samples, done.scores, done.summary)
+        say(f"Curves and mistakes: {page}")
+
+
+def _print(summary: dict[str, Any]) -> None:
+    result("{model} on {data}, {split}: {photos} photos\n".format_map(summary))
+    names = {
+        "defect_map50": "defect mAP50",
+        "map50": "mAP50",
+        "map75": "mAP75",
+        "map50_95": "mAP50-95",
+        "defective_flagged": f"defective photos flagged, of {summary['defective_photos']}",
+        "healthy_flagged": f"healthy photos flagged, of {summary['healthy_photos']}",
+        "stray_boxes": "stray defect boxes a photo",
+    }
+    header, unseen = ["", "score", "95% interval"], summary["unseen"]
+    rows = [
+        [name, figure(summary[key]), " to ".join(map(figure, summary["intervals"][key] or ()))]
+        for key, name in names.items()
+    ]
+    if unseen:
+        header.append(f"on the {unseen['photos']} photos not trained on")
+        rows = [[*row, figure(unseen[key])] for row, key in zip(rows, names, strict=True)]
+    rows += [[f"mAP50-95, {size}", figure(x)] for size, x in summary["map50_95_by_size"].items()]
+    result_table(header, rows)
+    result("")
+    keys = ("threshold", "ap50", "ap50_95", "precision", "recall", "f1")
+    result_table(
+        ["class", "boxes", "threshold", "AP50", "AP50-95", "precision", "recall", "F1"],
+        [
+            [name, str(one["boxes"]), *(figure(one[key]) for key in keys)]
+            for name, one in summary["classes"].items()
+        ],
+    )

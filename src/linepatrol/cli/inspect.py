@@ -1,0 +1,67 @@
+"""`linepatrol inspect`"""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from linepatrol.cli import console
+from linepatrol.cli.console import JsonOption, ModelOption, counted, result
+
+if TYPE_CHECKING:
+    from linepatrol.survey.contents import Survey
+
+
+def inspect(
+    photos: Annotated[list[Path], typer.Argument(help="Photos, or folders to search for them.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The survey folder.")],
+    model: ModelOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Find defects in a flight's photos. Run it again to resume or to add photos.
+
+    Exits with 3 if some photos could not be inspected.
+
+    Example: linepatrol inspect flight-photos -o survey
+    """
+    survey = run(photos, output, model)
+    if as_json:
+        console.result_json(survey.summary())
+    else:
+        print_summary(survey)
+    if survey.not_inspected:
+        raise typer.Exit(console.SOME_NOT_INSPECTED)
+
+
+def run(photos: list[Path], output: Path, model: str, notice: str = "") -> "Survey":
+    from linepatrol.survey import inspection
+
+    with console.progress("Inspecting") as update:
+        survey = inspection.inspect(
+            photos, output, model, lambda n, of: update(n / max(of, 1), f"{n} of {of}"), notice
+        )
+    console.say_some([f"Not inspected: {one.photo}: {one.reason}" for one in survey.not_inspected])
+    return survey
+
+
+def print_summary(survey: "Survey") -> None:
+    result(f"Inspected {survey.inspected} of {counted(survey.photos, 'photo')}.")
+    for count, what in (
+        (len(survey.no_string), "with no string seen, where defects may be missed"),
+        (len(survey.not_inspected), "not inspected"),
+        (len(survey.skipped), "more skipped"),
+        (survey.copies, "more left out as exact copies"),
+    ):
+        if count:
+            result(f"  {count} {what}")
+    if survey.findings:
+        labels = Counter(finding.label for finding in survey.findings).most_common()
+        photos = counted(len({finding.digest for finding in survey.findings}), "photo")
+        kinds = ", ".join(f"{count} {label}" for label, count in labels)
+        result(f"{counted(len(survey.findings), 'finding')} in {photos}: {kinds}.")
+    elif survey.with_strings:
+        result(f"No defect seen in the {counted(len(survey.with_strings), 'photo')} judged.")
+    else:
+        result("No findings, but no photo could be judged.")
+    result(f"Report: {survey.report}")

@@ -1,0 +1,1 @@
+"""A survey's findings in other programs' formats: a module a format."""
