@@ -24,6 +24,8 @@ class ModelClass(ClassSpec):
 class Graph(Settings):
     file: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
     sha256: str
+    classes: list[str]
+    """In the order of its scores."""
 
 
 class Source(Settings):
@@ -82,15 +84,16 @@ class Card(Settings):
     def _check(self) -> Self:
         if "detector" not in self.graphs:
             raise ValueError("graphs has no detector")
+        if sorted(outputs := self.graphs["detector"].classes) != sorted(self.classes):
+            raise ValueError(f"classes must be the detector's {len(outputs)} classes, {outputs}")
         _ = self.roles
         return self
 
     @property
     def roles(self) -> Classes:
-        fields = set(ClassSpec.model_fields)
-        return Classes(
-            {n: ClassSpec(**c.model_dump(include=fields)) for n, c in self.classes.items()}
-        )
+        specs = {name: self.classes[name] for name in self.graphs["detector"].classes}
+        plain = {name: spec.model_dump(exclude={"threshold"}) for name, spec in specs.items()}
+        return Classes.model_validate(plain)
 
     @property
     def thresholds(self) -> dict[str, float]:

@@ -19,6 +19,8 @@ def open_database(folder: Path, create: bool = False) -> Iterator[sa.Engine]:
     path = folder / SURVEY_FILE
     if not create and not path.is_file():
         raise InputError(f"{folder} is not a survey: it has no {SURVEY_FILE}.")
+    if not create and not path.stat().st_size:
+        raise InputError(f"{path} can't be opened: it is empty.")
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(path.absolute())),
         connect_args={"timeout": 60, "isolation_level": None},

@@ -105,6 +105,10 @@ class Recorder:
             )
             if (was := db.scalar(still)) and was == stamp(known.path):
                 path = known.path  # this file is a copy, not the photo's new home
+            elif known.path != path:
+                db.execute(
+                    files.delete().where(files.c.path == known.path, files.c.photo_id == known.id)
+                )
         latitude, longitude = seen.position or (None, None)
         current = {"path": path, "run_id": self.run}
         facts = {

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,7 +37,8 @@ def to_onnx(graph: Graph) -> bytes:
     proto = program.model_proto
     # The exporter notes each node's source file, which would put the trainer's paths in the model.
     body = proto.graph
-    for item in (proto, body, *body.node, *body.input, *body.output, *body.value_info):
+    items: list[Any] = [proto, body, *body.node, *body.input, *body.output, *body.value_info]
+    for item in items:
         item.ClearField("metadata_props")
     return bytes(proto.SerializeToString())
 

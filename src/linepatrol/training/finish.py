@@ -58,6 +58,7 @@ def write_model(
 
     (folder / GRAPH_FILE).write_bytes(onnx)
     save_weights(weights, folder)
+    digest = hashlib.sha256(onnx).hexdigest()
     written = card.Card(
         name=folder.resolve().name,
         classes={
@@ -65,7 +66,7 @@ def write_model(
             for name, spec in classes.root.items()
         },
         looks=recipe.looks,
-        graphs={"detector": card.Graph(file=GRAPH_FILE, sha256=hashlib.sha256(onnx).hexdigest())},
+        graphs={"detector": card.Graph(file=GRAPH_FILE, sha256=digest, classes=classes.names)},
         recipe=recipe.model_dump(mode="json"),
         training=stages,
         agreement=agreement,

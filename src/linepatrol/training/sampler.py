@@ -104,7 +104,7 @@ class ViewSampler:
 
     def _far(self, rng: np.random.Generator, size: Size) -> Cut:
         """Small strings set on the ground of another photo."""
-        ground = self.samples[rng.integers(len(self.samples))]
+        ground = self.samples[int(rng.integers(len(self.samples)))]
         scale = _stretched(rng, self.recipe.looks.size / max(ground.size) * _between(rng, 1, 2.2))
         centre = _within(rng.random(2) * ground.size, np.array(size) / scale, ground.size)
         view = cut(ground, centre, scale, size)

@@ -136,16 +136,19 @@ def _run(
 
 
 def _validate(data: TrainingData, job: Job, net: OneStage) -> tuple[float, float]:
-    """mAP50 and mAP50-95 of the detector that `inspect` would run, as a mean over the sets."""
-    detector = TwoLooks(
-        as_network(Graph(net).run, job.classes.names), job.classes, job.recipe.looks
-    )
+    """mAP50 and mAP50-95 of the detector that `inspect` would run.
+
+    Each set counts by its share of training, so that a large minor set doesn't choose the model.
+    """
+    network = as_network(Graph(net).run, job.classes.names)
+    detector = TwoLooks(network, job.classes, job.recipe.looks)
     unused = dict.fromkeys(job.classes.names, 1.0)
-    results = []
-    for _, samples in data.val:
+    results, weights = [], []
+    for name, samples in data.val:
         found = [detector(Photo(sample.path)) for sample in samples]
         scores = Scores([sample.truth for sample in samples], found, job.classes, unused).overall()
         if scores["map50"] is not None:
-            results.append((scores["map50"], scores["map50_95"]))
-    map50, map50_95 = np.mean(np.array(results or [(0, 0)]), axis=0).tolist()
+            results.append([scores["map50"], scores["map50_95"]])
+            weights.append(sum(source.share for source in data.sources if source.name == name) or 1)
+    map50, map50_95 = np.average(np.array(results), 0, weights).tolist() if results else (0, 0)
     return map50, map50_95

@@ -1,0 +1,44 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from linepatrol.datasets.drawn.flight import draw_flight
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data sets and samples."""
+    if not os.environ.get("LINEPATROL_SHARED"):
+        pytest.skip("LINEPATROL_SHARED is not set")
+    return Path(os.environ["LINEPATROL_SHARED"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def flight(tmp_path_factory):
+    """A small drawn flight's photos and labels. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("flight")
+    draw_flight(folder, photos=8, seed=3, size=(640, 480))
+    return folder / "photos"
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the program as a user does, and checks its exit code."""
+
+    def run(*arguments, code=0, prefix=(), env=None):
+        command = [*prefix, Path(sys.executable).with_name("linepatrol"), *arguments]
+        done = subprocess.run(
+            list(map(str, command)), capture_output=True, encoding="utf-8", cwd=tmp_path, env=env
+        )
+        assert done.returncode == code, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run

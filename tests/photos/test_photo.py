@@ -1,0 +1,118 @@
+import io
+import struct
+import zlib
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import ExifTags, Image, ImageOps
+
+from linepatrol.errors import PhotoError
+from linepatrol.photos.photo import Photo
+
+SMOOTH = Image.fromarray(np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint8))
+SCENE = SMOOTH.resize((803, 601), Image.Resampling.BICUBIC)
+
+
+def gap(a, b):
+    return np.abs(np.asarray(a, float) - np.asarray(b, float)).mean()
+
+
+def jpeg(**options):
+    content = io.BytesIO()
+    SCENE.save(content, "JPEG", **options)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_view_equals_the_crop_of_the_upright_photo(tmp_path, orientation, suffix):
+    exif, path = Image.Exif(), tmp_path / f"photo{suffix}"
+    exif[ExifTags.Base.Orientation] = orientation
+    SCENE.save(path, exif=exif, quality=95) if suffix != ".tif" else SCENE.save(path, exif=exif)
+    with Image.open(io.BytesIO(path.read_bytes())) as stored:
+        upright = ImageOps.exif_transpose(stored)
+    photo, box = Photo(path), (30, 100, 430, 400)
+    assert photo.size == upright.size
+    for size in ((400, 300), (96, 64)):
+        assert gap(photo.view(box, size), upright.resize(size, box=box)) < 2
+
+
+@pytest.mark.parametrize(("mode", "suffix"), [("RGBA", "png"), ("CMYK", "jpg"), ("L", "jpg")])
+def test_other_colour_modes_look_like_their_rgb_twin(tmp_path, mode, suffix):
+    SCENE.convert(mode).save(path := tmp_path / f"photo.{suffix}", quality=95)
+    assert gap(Photo(path).view(), SCENE.convert(mode).convert("RGB")) < 2
+
+
+def test_sixteen_bits_do_not_turn_white(tmp_path):
+    grey = np.asarray(SCENE.convert("L"))
+    Image.fromarray(grey.astype(np.uint16) * 257).save(path := tmp_path / "deep.png")
+    assert np.array_equal(Photo(path).view()[..., 0], grey)
+
+
+def png_header(width, height):
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT")
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "empty"),
+        (b"tower 7, looks fine", "not a JPEG"),
+        (jpeg()[:9000], "cut short"),
+        (jpeg()[:9000] + bytes(9000), "cut short"),
+        (png_header(20_000, 20_000), "300 megapixels"),
+        (png_header(90_000, 90_000), "300 megapixels"),
+    ],
+    ids=["empty", "text", "half", "padded", "large", "huge"],
+)
+def test_a_bad_file_gives_its_reason(tmp_path, content, reason):
+    (path := tmp_path / "bad.jpg").write_bytes(content)
+    with pytest.raises(PhotoError, match=rf"bad\.jpg.*{reason}"):
+        Photo(path).view()
+
+
+def gps(latitude, north, longitude, east):
+    exif = Image.Exif()
+    exif[ExifTags.IFD.GPSInfo] = {1: north, 2: latitude, 3: east, 4: longitude}
+    return exif
+
+
+@pytest.mark.parametrize(
+    ("exif", "position"),
+    [
+        (gps((33, 30, 0), "S", (70, 15, 36), "W"), (-33.5, -70.26)),
+        (gps((0, 0, 0), "N", (0, 0, 0), "E"), None),
+        (gps((95, 0, 0), "N", (10, 0, 0), "E"), None),
+        (Image.Exif(), None),
+    ],
+)
+def test_position(tmp_path, exif, position):
+    (path := tmp_path / "photo.jpg").write_bytes(jpeg(exif=exif))
+    assert Photo(path).position == pytest.approx(position)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
+@given(st.lists(st.tuples(st.integers(0, 800), st.integers(0, 255)), min_size=1, max_size=6))
+def test_a_damaged_header_gives_pixels_or_a_photo_error(tmp_path_factory, changes):
+    content = bytearray(jpeg(exif=gps((1, 2, 3), "N", (4, 5, 6), "E")))
+    for at, value in changes:
+        content[at] = value
+    (path := tmp_path_factory.getbasetemp() / "damaged.jpg").write_bytes(content)
+    with suppress(PhotoError):
+        photo = Photo(path)
+        assert photo.view(size=(64, 32)).shape == (32, 64, 3)
+        assert photo.position is None or abs(photo.position[0]) <= 90
+
+
+def test_a_dji_photo_is_read_with_its_position(shared):
+    photo = Photo(shared / "samples/drone/DJI_0018.JPG")
+    assert photo.position == pytest.approx((46.842607, -91.994560), abs=1e-6)
+    assert photo.view(size=(64, 32)).std() > 10

@@ -1,0 +1,56 @@
+import pytest
+
+from linepatrol.errors import InputError
+from linepatrol.recipes.classes import assume_classes, read_classes
+from linepatrol.recipes.schema import load_recipe
+
+
+def test_a_recipe_file_changes_only_what_it_names(tmp_path):
+    (path := tmp_path / "mine.toml").write_bytes(b"\xef\xbb\xbf[optimiser]\r\nbatch = 3\r\n")
+    mine, patrol = load_recipe(path), load_recipe("patrol")
+    assert (mine.name, mine.optimiser.batch) == ("mine", 3)
+    assert (mine.optimiser.rate, mine.net) == (patrol.optimiser.rate, patrol.net)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[optimiser]\nbacth = 3", "optimiser.bacth: there is no such setting"),
+        ("[looks]\nsize = 100", "looks.size.*multiple of 32"),
+        ("base = 'other'", "base must be one of patrol"),
+        ("[net", "not valid TOML"),
+    ],
+)
+def test_a_fault_in_a_recipe_is_named(tmp_path, text, message):
+    (path := tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        load_recipe(path)
+
+
+def test_labels_resolve_by_name_or_alias_in_any_case(tmp_path):
+    (path := tmp_path / "classes.toml").write_text(
+        "[insulator]\nrole = 'component'\n"
+        "[broken]\nrole = 'defect'\npart_of = 'insulator'\naliases = ['missing disc']"
+    )
+    labels = ["Insulator", "Missing_Disc", "nest"]
+    assert list(map(read_classes(path).resolve, labels)) == ["insulator", "broken", None]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no classes"),
+        ("[a]\nrole = 'defect'\npart_of = 'b'", "part of 'b'"),
+        ("[a]\nrole = 'defect'\n[b]\nrole = 'defect'\naliases = ['A']", "names both a and b"),
+    ],
+)
+def test_contradictory_classes_are_refused(tmp_path, text, message):
+    (path := tmp_path / "classes.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_classes(path)
+
+
+def test_assumed_roles_report_what_they_do_not_know():
+    classes = assume_classes(["insulator", "broken insulator", "good disc", "damper", "xyz"])
+    assert classes.defects == classes.parts == ["broken insulator", "xyz"]
+    assert classes.parents == ["insulator"]

@@ -1,0 +1,131 @@
+import shutil
+
+import pytest
+from filelock import FileLock
+from painted import save
+from PIL import Image
+
+from linepatrol import InputError, inspect
+from linepatrol.survey.contents import read_survey
+
+STRING = ("insulator", (100, 200, 700, 330))
+CHIP = ("broken", (300, 240, 340, 280))
+BURN = ("flashover", (500, 240, 540, 280))
+
+
+@pytest.fixture
+def photos(tmp_path):
+    folder = tmp_path / "photos"
+    save(folder / "card 1/DJI_0001.JPG", [STRING, CHIP])
+    save(folder / "card 2/DJI_0001.JPG", [STRING])
+    save(folder / "card 2/ground.jpg", [])
+    whole = save(folder / "half.jpg", [STRING, BURN]).read_bytes()
+    (folder / "half.jpg").write_bytes(whole[: len(whole) // 2])
+    return folder
+
+
+@pytest.fixture
+def run(photos, tmp_path, model):
+    return lambda source=photos, **options: inspect(source, tmp_path / "survey", model, **options)
+
+
+def test_each_photo_ends_in_one_of_three_ways(run, photos):
+    before = {path: path.read_bytes() for path in photos.rglob("*.*")}
+    survey = run()
+    assert survey.with_strings == [photos / "card 1/DJI_0001.JPG", photos / "card 2/DJI_0001.JPG"]
+    assert survey.no_string == [photos / "card 2/ground.jpg"]
+    assert [one.photo for one in survey.not_inspected] == [photos / "half.jpg"]
+    (finding,) = survey.findings
+    assert (finding.label, finding.box) == ("broken", pytest.approx(CHIP[1], abs=2))
+    assert {path: path.read_bytes() for path in photos.rglob("*.*")} == before
+
+
+def test_a_second_run_looks_only_at_what_is_new_or_mended(run, photos, model):
+    first = run()
+    model.looked.clear()
+    save(photos / "half.jpg", [STRING, BURN])
+    shutil.copy(photos / "card 1/DJI_0001.JPG", photos / "a copy.jpg")
+    second = run()
+    assert model.looked == [str(photos / "half.jpg")]
+    assert (second.photos, second.inspected, second.copies) == (4, 4, 1)
+    assert second.findings[0] == first.findings[0]
+    assert second.findings[1].label == "flashover"
+
+
+def test_an_interrupted_run_says_so_and_resumes_to_the_same_survey(run, photos, tmp_path, model):
+    def stop(done, total):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run(on_progress=stop)
+    partial = read_survey(tmp_path / "survey")
+    assert (partial.photos, partial.inspected) == (4, 1)
+    assert "not reached" in partial.not_inspected[0].reason
+    resumed, unbroken = run(), inspect(photos, tmp_path / "other", model)
+    assert resumed.findings == unbroken.findings
+    assert resumed.summary() | {"report": ""} == unbroken.summary() | {"report": ""}
+
+
+def test_another_card_at_the_same_path_loses_no_finding(run, photos):
+    run()
+    save(photos / "card 1/DJI_0001.JPG", [STRING, BURN])
+    old, new = run().findings
+    assert (old.label, new.label, new.note) == ("broken", "flashover", "")
+    assert "replaced" in old.note
+
+
+def test_moved_photos_keep_their_findings_and_are_not_counted_twice(run, photos, tmp_path):
+    (photos / "half.jpg").unlink()
+    run()
+    survey = run(photos.rename(tmp_path / "moved"))
+    assert (survey.photos, survey.copies) == (3, 0)
+    assert [(f.id, f.photo) for f in survey.findings] == [
+        (1, tmp_path / "moved/card 1/DJI_0001.JPG")
+    ]
+
+
+def test_a_deleted_bad_file_is_forgotten(run, photos):
+    run()
+    (photos / "half.jpg").unlink()
+    assert not run().not_inspected
+
+
+def test_another_model_looks_again_and_keeps_finding_numbers(run, model):
+    (first,) = run().findings
+    model.looked.clear()
+    card = model.card
+    model.card = card.model_copy(update={"looks": card.looks.model_copy(update={"size": 320})})
+    assert [finding.id for finding in run().findings] == [first.id]
+    assert len(model.looked) == 4
+
+    strict = {n: c.model_copy(update={"threshold": 0.95}) for n, c in card.classes.items()}
+    model.card = card.model_copy(update={"classes": strict})
+    assert not run().findings
+    model.card = card
+    assert run().findings == [first]
+
+
+def test_the_report_shows_the_defect_and_rebuilds_lost_previews(run, tmp_path):
+    run()
+    shutil.rmtree(tmp_path / "survey/previews")
+    page = run().report.read_text(encoding="utf-8")
+    (crop,) = tmp_path.glob("survey/previews/*/*-close.jpg")
+    assert crop.relative_to(tmp_path / "survey").as_posix() in page
+    with Image.open(crop) as image:
+        assert image.getpixel((200, 150)) == pytest.approx((255, 0, 255), abs=20)
+    assert "cut short" in page
+
+
+def test_a_survey_inside_the_photos_is_not_inspected_itself(photos, model):
+    assert [inspect(photos, photos / "survey", model).photos for _ in range(2)] == [4, 4]
+
+
+def test_the_photos_folder_is_refused_as_a_survey(photos, model):
+    with pytest.raises(InputError, match="not a survey"):
+        inspect(photos, photos, model)
+
+
+def test_a_second_writer_is_refused(run, tmp_path):
+    with FileLock(run().folder / "inspect.lock"), pytest.raises(InputError, match="Another"):
+        run()

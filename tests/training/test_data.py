@@ -1,0 +1,42 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+from painted import CLASSES
+
+from linepatrol.datasets.load import load_dataset
+from linepatrol.datasets.sample import Dataset
+from linepatrol.errors import InputError
+from linepatrol.training.data import combine
+
+
+@pytest.fixture
+def samples(flight):
+    return load_dataset(flight).samples
+
+
+def test_test_photos_and_copies_of_them_never_train(samples, tmp_path):
+    copy = replace(samples[7], path=shutil.copy(samples[7].path, tmp_path / "copy.jpg"))
+    splits = {"train": [*samples[:6], copy], "val": samples[6:7], "test": samples[7:]}
+    said = []
+    data = combine([Dataset("a", splits=splits)], (), CLASSES, said.append)
+    assert [s.path for s in data.train] == [s.path for s in samples[:6]]
+    assert "Leaving out 1" in said[0]
+
+
+def test_an_unsplit_set_holds_out_its_last_photos(samples):
+    data = combine([Dataset("a", splits={"": samples})], (), CLASSES, print)
+    assert [s.path for s in data.train + data.val[0][1]] == [s.path for s in samples]
+    assert len(data.train) == 7
+
+
+def test_shares_weigh_sets_not_photos(samples):
+    first = Dataset("a", splits={"train": samples[:6], "val": samples[6:7]})
+    data = combine([first, Dataset("b", splits={"": samples[7:]})], (3, 1), CLASSES, print)
+    assert data.weights == pytest.approx([0.125] * 6 + [0.25])
+
+
+def test_a_class_that_cannot_be_learnt_is_refused(samples):
+    dataset = Dataset("a", splits={"train": samples[:2], "val": samples[2:]})
+    with pytest.raises(InputError, match="No training photo has a box of flashover"):
+        combine([dataset], (), CLASSES, print)

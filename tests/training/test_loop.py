@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+import torch
+from painted import CLASSES
+
+from linepatrol.datasets.load import load_dataset
+from linepatrol.errors import InputError
+from linepatrol.nets.one_stage import OneStage
+from linepatrol.recipes.schema import load_recipe
+from linepatrol.training.batches import batches
+from linepatrol.training.hardware import Hardware
+from linepatrol.training.loop import Budget, fit
+from linepatrol.training.sampler import ViewSampler
+from linepatrol.training.trainer import Trainer
+
+
+@pytest.fixture
+def parts(flight, tiny_recipe):
+    """A new trainer and sampler."""
+
+    def make(loaders=0, patience=5, seed=0, say=print):
+        recipe, samples = load_recipe(tiny_recipe), load_dataset(flight).samples
+        rules = recipe.validation.model_copy(update={"patience": patience})
+        recipe = recipe.model_copy(update={"validation": rules})
+        torch.manual_seed(0)
+        hardware = Hardware(torch.device("cpu"), False, loaders, "test")
+        trainer = Trainer(OneStage(recipe, 3), recipe.optimiser, hardware, say)
+        return trainer, ViewSampler(samples, np.ones(len(samples)), CLASSES, recipe, seed)
+
+    return make
+
+
+def run(parts, checkpoint, stop_at=None, plan="a", validate=lambda net: (0.5, 0.5), steps=12):
+    def show(spent, record):
+        if record.step == stop_at:
+            raise KeyboardInterrupt
+
+    return fit(*parts, Budget(steps=steps), {"seed": plan}, checkpoint, validate, show)
+
+
+def same(a, b):
+    return a.keys() == b.keys() and all(torch.equal(a[name], b[name]) for name in a)
+
+
+def test_a_resumed_run_equals_an_unbroken_one(parts, tmp_path):
+    unbroken, record = run(parts(), tmp_path / "a")
+    with pytest.raises(KeyboardInterrupt):
+        run(parts(), tmp_path / "b", stop_at=8)
+    with pytest.raises(InputError, match="differs in its seed"):
+        run(parts(), tmp_path / "b", plan="b")
+    said = []
+    resumed, again = run(parts(say=said.append), tmp_path / "b")
+    assert said == ["Resuming at step 6."]
+    assert again.losses == record.losses
+    assert same(resumed, unbroken)
+    assert not same(run(parts(seed=1), tmp_path / "c")[0], unbroken)
+
+
+def test_it_stops_early_and_keeps_the_best_weights(parts, tmp_path):
+    scores, seen = iter([0.6, 0.4, 0.5]), []
+
+    def validate(net):
+        seen.append({name: value.clone() for name, value in net.state_dict().items()})
+        return (next(scores),) * 2
+
+    weights, record = run(parts(patience=2), tmp_path / "a", validate=validate)
+    assert record.step == 9
+    assert same(weights, seen[0])
+    assert not same(weights, seen[-1])
+
+
+def test_loader_processes_give_the_same_batches(parts):
+    here, ahead = (next(batches(s, 5, t.hardware)) for t, s in (parts(), parts(loaders=1)))
+    assert torch.equal(here[0], ahead[0])
+    assert torch.equal(here[1].boxes, ahead[1].boxes)
+
+
+def test_the_batch_is_halved_when_memory_runs_out(parts, tmp_path):
+    trainer, sampler = parts()
+    sizes = []
+
+    def limit(module, inputs):
+        sizes.append(len(inputs[0]))
+        if len(inputs[0]) > 2:
+            torch.empty(2**60, dtype=torch.uint8)  # the allocator's real error
+
+    trainer.net.register_forward_pre_hook(limit)
+    run((trainer, sampler), tmp_path / "a", steps=2)
+    assert sizes == [4, 2, 2, 2, 2]
+
+
+def test_the_loss_falls(parts, tmp_path):
+    losses = np.sum(run(parts(), tmp_path / "a", steps=150)[1].losses, axis=1)
+    assert losses[-20:].mean() < 0.8 * losses[:20].mean()
