@@ -4,6 +4,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from timm.layers import Conv2dSame
 from torchvision.ops import complete_box_iou
 
 from linepatrol.boxes import Detections
@@ -86,6 +87,11 @@ def test_any_kind_of_backbone_gives_three_strides_for_any_shape(name):
         shapes = [tuple(x.shape[1:]) for x in backbone(torch.rand(2, 3, height, width))]
         strides = zip(backbone.widths, (8, 16, 32), strict=True)
         assert shapes == [(n, height // s, width // s) for n, s in strides]
+
+
+def test_ported_backbones_get_padding_that_exports():
+    backbone = Backbone(RECIPE.net.model_copy(update={"backbone": "tf_efficientnet_b0"}), False)
+    assert not any(isinstance(module, Conv2dSame) for module in backbone.modules())
 
 
 def test_an_unknown_backbone_is_named():

@@ -6,6 +6,7 @@ from painted import save
 from PIL import Image
 
 from linepatrol import InputError, inspect
+from linepatrol.recipes.classes import assume_classes
 from linepatrol.survey.contents import read_survey
 
 STRING = ("insulator", (100, 200, 700, 330))
@@ -124,6 +125,12 @@ def test_a_survey_inside_the_photos_is_not_inspected_itself(photos, model):
 def test_the_photos_folder_is_refused_as_a_survey(photos, model):
     with pytest.raises(InputError, match="not a survey"):
         inspect(photos, photos, model)
+
+
+def test_a_model_that_cannot_see_defects_does_not_report_none(run, model):
+    model.classes = assume_classes(["insulator"])
+    with pytest.raises(InputError, match="no defect class"):
+        run()
 
 
 def test_a_second_writer_is_refused(run, tmp_path):

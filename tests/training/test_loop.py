@@ -69,6 +69,12 @@ def test_it_stops_early_and_keeps_the_best_weights(parts, tmp_path):
     assert not same(weights, seen[-1])
 
 
+def test_a_short_run_validates_seldom_but_always_at_the_end(parts, tmp_path):
+    budget = Budget(steps=8, gap=5)
+    _, record = fit(*parts(), budget, {}, tmp_path / "a", lambda net: (0, 0), lambda *_: None)
+    assert [check.step for check in record.checks] == [6, 8]
+
+
 def test_loader_processes_give_the_same_batches(parts):
     here, ahead = (next(batches(s, 5, t.hardware)) for t, s in (parts(), parts(loaders=1)))
     assert torch.equal(here[0], ahead[0])

@@ -59,7 +59,7 @@ def result_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 @contextmanager
-def progress(title: str) -> Iterator[Callable[[float, str], None]]:
+def progress(title: str, resumable: bool = False) -> Iterator[Callable[[float, str], None]]:
     """Gives a function to call with the share done and a remark.
 
     A terminal gets a bar with the time left; a log gets a line every half minute.
@@ -93,6 +93,10 @@ def progress(title: str) -> Iterator[Callable[[float, str], None]]:
         bar.start()
     try:
         yield update
+    except KeyboardInterrupt:
+        if resumable:
+            say("Stopped. Run the same command to go on.")
+        raise
     finally:
         if not bar.disable:
             bar.stop()

@@ -37,7 +37,7 @@ def inspect(
 def run(photos: list[Path], output: Path, model: str, notice: str = "") -> "Survey":
     from linepatrol.survey import inspection
 
-    with console.progress("Inspecting") as update:
+    with console.progress("Inspecting", resumable=True) as update:
         survey = inspection.inspect(
             photos, output, model, lambda n, of: update(n / max(of, 1), f"{n} of {of}"), notice
         )

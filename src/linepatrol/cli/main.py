@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from importlib.metadata import version
 from typing import Annotated
 
@@ -56,6 +57,8 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Pillow's warnings name no file. A photo that can't be used is reported by name instead.
+    warnings.filterwarnings("ignore", module="PIL")
     try:
         app()
     except LinepatrolError as error:

@@ -82,7 +82,7 @@ def train(
         shares=share or (),
         start=model_folder(start) if start else None,
     )
-    with progress("Training") as update:
+    with progress("Training", resumable=True) as update:
         card = training.train(job, output, say, lambda done, record: update(done, _remark(record)))
     print_measured(card)
     result(f"Model: {output}\nCurves: {output / 'training.html'}")

@@ -60,7 +60,8 @@ def _options(net: Net) -> dict[str, Any]:
     """The settings that this model takes, of those that views of any shape need."""
     if not timm.is_model(net.backbone):
         raise InputError(f"timm has no model called '{net.backbone}'.")
-    options: dict[str, Any] = {}
+    # TensorFlow's padding depends on the input's size, which stalls the ONNX exporter.
+    options: dict[str, Any] = {"pad_type": ""} if net.backbone.startswith("tf_") else {}
     for wanted in (
         {"drop_path_rate": net.drop_path},
         {"dynamic_img_size": True, "dynamic_img_pad": True},

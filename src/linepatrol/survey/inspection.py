@@ -43,6 +43,8 @@ def inspect(
         (path := _absolute(item.path)): replace(item, path=path) for item in find_photos(inputs)
     }
     model, folder = model if isinstance(model, Model) else load_model(model), Path(survey)
+    if not model.classes.defects:
+        raise InputError(f"{model.folder} has no defect class, so it can't inspect. Use detect.")
     _claim(folder)
     try:
         with FileLock(folder / LOCK_FILE, timeout=0):

@@ -37,7 +37,10 @@ def combine(
     train = [[*d.splits.get("train", []), *d.splits.get("", [])] for d in datasets]
     val = [d.splits.get("val", []) for d in datasets]
     if not any(train):
-        raise InputError("There is nothing to train on: every photo is in a val or test split.")
+        raise InputError(
+            "There is nothing to train on: every photo is in a val or test split, by its folder's"
+            " name or the set's lists."
+        )
     digests = {s.path: Photo(s.path).digest for d in datasets for s in d.samples}
     if not any(val):
         val = [_hold_out(some, [digests[s.path] for s in some]) for some in train]

@@ -22,10 +22,14 @@ CHECKPOINT_SECONDS = 60
 
 @dataclass(frozen=True)
 class Budget:
-    """Training ends at whichever comes first. Time spent validating does not count."""
+    """Training ends at whichever comes first. Time spent validating does not count.
+
+    Validations are at least `gap` steps apart, except for the one at the end.
+    """
 
     minutes: float = math.inf
     steps: float = math.inf
+    gap: int = 0
 
     def spent(self, record: Record) -> float:
         return min(1.0, max(record.seconds / 60 / self.minutes, record.step / self.steps))
@@ -56,7 +60,9 @@ def fit(
         record.losses.append(trainer.step(pixels, targets, record.step, spent))
         record.seconds += time.monotonic() - started
 
-        due = int(budget.spent(record) * rules.times) > int(spent * rules.times)
+        now, last = budget.spent(record), record.checks[-1].step if record.checks else 0
+        on_schedule = int(now * rules.times) > int(spent * rules.times)
+        due = now == 1 or (on_schedule and record.step - last >= budget.gap)
         if due:
             map50, map50_95 = validate(trainer.average)
             record.checks.append(Check(step=record.step, map50=map50, map50_95=map50_95))

@@ -19,13 +19,14 @@ from linepatrol.nets.one_stage import OneStage
 from linepatrol.nets.weights import load_weights
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
-from linepatrol.recipes.schema import Recipe
+from linepatrol.recipes.schema import Recipe, load_recipe
 from linepatrol.runtime.card import CARD_FILE, DIGEST_LENGTH, Card, Stage, read_card
 from linepatrol.runtime.looks import TwoLooks
 from linepatrol.runtime.network import as_network
 from linepatrol.training.checkpoint import Record
 from linepatrol.training.curves import write_curves
 from linepatrol.training.data import TrainingData, combine
+from linepatrol.training.export import rehearse
 from linepatrol.training.finish import write_model
 from linepatrol.training.hardware import choose_hardware
 from linepatrol.training.loop import Budget, fit
@@ -34,6 +35,8 @@ from linepatrol.training.trainer import Trainer
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LOCK_FILE = "train.lock"
+VIEWS_A_CHECK = 8
+"""Views to train on for each photo validated, so that validation can't swamp a short run."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,9 @@ def _run(
     net = OneStage(recipe, len(job.classes.names), download)
     if job.start:
         load_weights(net, job.classes.names, job.start)
+    elif not checkpoint.exists() and recipe.net.backbone != load_recipe("patrol").net.backbone:
+        say(f"Checking that {recipe.net.backbone} exports to ONNX before spending time on it.")
+        rehearse(Graph(net), Photo(data.train[0].path))
     validating = sum(len(some) for _, some in data.val)
     say(f"Training on {len(data.train)} photos, validating on {validating}; {hardware}.")
 
@@ -110,10 +116,11 @@ def _run(
         "seed": job.seed,
         "starting model": parent and parent.graphs,
     }
+    steps = np.ceil(job.epochs * len(data.train) / recipe.optimiser.batch)
     weights, record = fit(
         Trainer(net, recipe.optimiser, hardware, say),
         ViewSampler(data.train, np.array(data.weights), job.classes, recipe, job.seed),
-        Budget(job.minutes, np.ceil(job.epochs * len(data.train) / recipe.optimiser.batch)),
+        Budget(job.minutes, steps, gap=VIEWS_A_CHECK * validating // recipe.optimiser.batch),
         {part: hashlib.sha256(repr(value).encode()).hexdigest() for part, value in plan.items()},
         checkpoint,
         partial(_validate, data, job),
