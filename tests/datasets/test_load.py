@@ -178,3 +178,63 @@ def test_real_sets_have_their_published_counts(shared, path, photos, boxes):
     assert [len(dataset.splits[name]) for name in ("train", "val", "test")] == photos
     assert Counter(n for s in dataset.samples for n in s.truth.objects.labels.tolist()) == boxes
     assert not dataset.warnings
+
+
+@pytest.mark.parametrize("form", [coco, voc])
+def test_labels_of_a_missing_photo_do_not_go_to_its_namesake_in_another_split(tmp_path, form):
+    form(tmp_path / "val", OBJECTS)
+    (photo,) = tmp_path.rglob("*.jpg")
+    (tmp_path / "test").mkdir()
+    photo.rename(tmp_path / "test" / photo.name)
+    with pytest.raises(InputError, match="no usable photo"):
+        load_dataset(tmp_path)
+
+
+def test_a_second_folder_of_labels_does_not_double_the_boxes(tmp_path):
+    write(tmp_path / "backup" / voc(tmp_path, OBJECTS).name, xml(OBJECTS))
+    with pytest.raises(InputError, match="labelled twice"):
+        load_dataset(tmp_path)
+
+
+def test_each_yolo_set_uses_its_own_names_and_rivals_are_refused(tmp_path):
+    for name in "ab":
+        yolo(tmp_path / name, OBJECTS)
+    write(tmp_path / "b/data.yaml", "names: [broken, insulator]")
+    by_set = {
+        s.path.parts[-4]: s.truth.objects.labels.tolist() for s in load_dataset(tmp_path).samples
+    }
+    assert by_set == {"a": NAMES, "b": NAMES[::-1]}
+    write(tmp_path / "a/coco128.yaml", "names: [person, bicycle]")
+    with pytest.raises(InputError, match="list different classes"):
+        load_dataset(tmp_path / "a")
+
+
+@pytest.mark.parametrize(
+    "name", ["insulator_test.json", "test.coco.json", "instances_test2017.json"]
+)
+def test_a_test_file_is_not_trained_on(tmp_path, name):
+    path = coco(tmp_path, OBJECTS)
+    path.rename(tmp_path / name)
+    path.parent.rename(tmp_path / "images")
+    assert list(load_dataset(tmp_path).splits) == ["test"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["image;split\nJPEGImages/塔 1.jpg;val", "My set\n\nsplit\timage\nval\tJPEGImages/塔 1.jpg"],
+)
+def test_a_split_list_as_spreadsheets_save_it(tmp_path, text):
+    voc(tmp_path, OBJECTS)
+    write(tmp_path / "list.csv", text)
+    assert list(load_dataset(tmp_path / "list.csv").splits) == ["val"]
+
+
+def test_swapped_corners_give_the_same_box(tmp_path):
+    voc(tmp_path, [("broken", (50, 45, 30, 25))])
+    assert read(tmp_path) == OBJECTS[1:]
+
+
+def test_empty_labels_of_other_classes_do_not_vouch_for_defects(tmp_path):
+    yolo(tmp_path, [])
+    write(tmp_path / "data.yaml", "names: [nest]")
+    assert not load_dataset(tmp_path).samples[0].in_terms_of(CLASSES).truth.labelled

@@ -116,3 +116,28 @@ def test_a_dji_photo_is_read_with_its_position(shared):
     photo = Photo(shared / "samples/drone/DJI_0018.JPG")
     assert photo.position == pytest.approx((46.842607, -91.994560), abs=1e-6)
     assert photo.view(size=(64, 32)).std() > 10
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "tif", "bmp", "webp"])
+def test_a_copy_with_a_blank_half_is_refused(tmp_path, suffix):
+    SCENE.save(path := tmp_path / f"photo.{suffix}", lossless=True)
+    content = path.read_bytes()
+    half, end = len(content) // 2, content[-2:] if suffix == "jpg" else bytes(2)
+    path.write_bytes(content[:half].ljust(len(content) - 2, b"\0") + end)
+    with pytest.raises(PhotoError, match="partly blank"):
+        Photo(path).view()
+
+
+@pytest.mark.parametrize("options", [{}, {"optimize": True}, {"progressive": True}])
+def test_a_blank_sky_is_not_taken_for_a_hole(tmp_path, options):
+    sky = Image.new("RGB", (3000, 2000), "white")
+    sky.paste(SCENE, (0, 1500))
+    sky.save(path := tmp_path / "sky.jpg", **options)
+    assert Photo(path).view(size=(30, 20))[0, 0].tolist() == [255, 255, 255]
+
+
+def test_real_thermal_frames_are_told_from_visible_ones(shared):
+    kinds = {"thermal": True, "drone": False, "full-size": False}
+    for folder, thermal in kinds.items():
+        paths = (shared / "samples" / folder).glob("*.[jJ][pP][gG]")
+        assert {Photo(path).thermal for path in paths} == {thermal}

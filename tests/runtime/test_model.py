@@ -59,3 +59,9 @@ def test_parallel_work_keeps_its_order_and_does_not_run_ahead():
     assert [next(results) for _ in range(5)] == [0, 1, 2, 3, 4]
     results.close()
     assert len(started) < 40
+
+
+def test_every_reported_string_gets_a_second_look(tmp_path):
+    folder = shutil.copytree(model_folder("default"), tmp_path / "model")
+    rewritten(lambda card: card["classes"]["insulator"].update(threshold=0.01))(folder)
+    assert linepatrol.load_model(folder).detector.looks.zoom_score == 0.01

@@ -1,3 +1,7 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -27,3 +31,14 @@ def test_a_damaged_survey_does_not_read_as_one_with_no_findings(tmp_path, conten
     (tmp_path / "survey.sqlite").write_bytes(content)
     with pytest.raises(InputError, match="can't be opened"):
         read_survey(tmp_path)
+
+
+def test_a_format_1_survey_opens_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "survey.sqlite")) as db:
+        db.executescript(Path(__file__).with_name("format_1.sql").read_text())
+    survey = read_survey(tmp_path)
+    (finding,) = survey.findings
+    assert (finding.id, finding.label, finding.latitude) == (1, "broken", -33.5)
+    assert finding.box == pytest.approx((300, 240, 340, 280), abs=2)
+    paths = [*survey.with_strings, *survey.no_string, survey.not_inspected[0].photo]
+    assert paths == [Path(f"/flight/{n}.jpg") for n in (1, 2, 3)]

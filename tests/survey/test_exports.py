@@ -44,3 +44,11 @@ def test_only_an_earlier_export_is_replaced(tmp_path, model):
     with pytest.raises(InputError, match="not a list of findings"):
         export(survey, towers)
     assert towers.read_text() == "tower,latitude,longitude\n"
+
+
+def test_a_table_that_someone_worked_in_is_kept(tmp_path, model):
+    survey = inspect(save(tmp_path / "in/a.jpg", OBJECTS), tmp_path / "survey", model)
+    export(survey, table := tmp_path / "out.csv")
+    assert export(survey, table) is None
+    table.write_bytes(table.read_bytes().replace(b"unreviewed", b"confirmed"))
+    assert rows(export(survey, table))[0]["status"] == "confirmed"

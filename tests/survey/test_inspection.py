@@ -102,7 +102,8 @@ def test_another_model_looks_again_and_keeps_finding_numbers(run, model):
 
     strict = {n: c.model_copy(update={"threshold": 0.95}) for n, c in card.classes.items()}
     model.card = card.model_copy(update={"classes": strict})
-    assert not run().findings
+    survey = run()
+    assert (survey.findings, survey.superseded) == ([], 1)
     model.card = card
     assert run().findings == [first]
 
@@ -136,3 +137,43 @@ def test_a_model_that_cannot_see_defects_does_not_report_none(run, model):
 def test_a_second_writer_is_refused(run, tmp_path):
     with FileLock(run().folder / "inspect.lock"), pytest.raises(InputError, match="Another"):
         run()
+
+
+def stop_at_once(done, total):
+    raise KeyboardInterrupt
+
+
+def test_unreached_photos_stay_listed_when_another_card_takes_their_path(run, photos):
+    with pytest.raises(KeyboardInterrupt):
+        run(on_progress=stop_at_once)
+    shutil.rmtree(photos)
+    save(photos / "card 1/DJI_0001.JPG", [], ground=90)
+    survey = run()
+    assert (survey.inspected, len(survey.not_inspected)) == (1, 4)
+    assert not run(forget_missing=True).not_inspected
+
+
+def test_unreached_photos_are_cleared_when_inspected_at_another_path(run, photos, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        run(on_progress=stop_at_once)
+    survey = run(photos.rename(tmp_path / "moved"))
+    assert [one.photo for one in survey.not_inspected] == [tmp_path / "moved/half.jpg"]
+
+
+def test_findings_follow_the_copy_once_the_card_is_gone(run, photos, tmp_path):
+    run()
+    run(laptop := shutil.copytree(photos, tmp_path / "laptop"))
+    shutil.rmtree(photos)
+    survey = run(laptop)
+    assert (survey.findings[0].photo, survey.copies, survey.photos) == (
+        laptop / "card 1/DJI_0001.JPG",
+        0,
+        4,
+    )
+
+
+def test_a_thermal_frame_is_skipped(run, photos):
+    xmp = b'<x drone-dji:ImageSource="InfraredCamera"/>'
+    Image.new("RGB", (640, 512)).save(photos / "DJI_0002_T.JPG", xmp=xmp)
+    survey = run()
+    assert (survey.photos, [one.photo.name for one in survey.skipped]) == (4, ["DJI_0002_T.JPG"])

@@ -14,7 +14,7 @@ OBJECTS = [("insulator", (100, 250, 700, 370)), ("broken", (130, 280, 180, 330))
 def views(tmp_path_factory):
     labels, boxes = zip(*OBJECTS, strict=True)
     truth = Truth(Detections.of(boxes, labels), labelled=frozenset(CLASSES.names))
-    sample = Sample(save(tmp_path_factory.mktemp("set") / "a.bmp", OBJECTS), (800, 600), truth)
+    sample = Sample(save(tmp_path_factory.mktemp("set") / "a.png", OBJECTS), (800, 600), truth)
     recipe = load_recipe("patrol")
     recipe = recipe.model_copy(update={"views": recipe.views.model_copy(update={"colour": 0})})
     sampler = ViewSampler([sample], np.ones(1), CLASSES, recipe, seed=0)

@@ -19,7 +19,7 @@ def demo(
         Path, typer.Option("--output", "-o", help="The folder for the flight and its survey.")
     ] = Path("linepatrol-demo"),
 ) -> None:
-    """Draw a small geotagged flight and inspect it with the default model.
+    """Draw a small geotagged flight and inspect it.
 
     Example: linepatrol demo -o my-demo
     """
@@ -39,6 +39,6 @@ def demo(
     inspect.print_summary(survey)
     result(
         "\nOpen the report in a browser. Then try:\n"
-        f"  linepatrol export {shlex.quote(survey.folder.as_posix())} -o findings.csv\n"
+        f"  linepatrol export {shlex.quote(survey.folder.as_posix())} -o demo.csv\n"
         "  linepatrol inspect YOUR_PHOTOS -o survey"
     )

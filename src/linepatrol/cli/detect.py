@@ -10,13 +10,16 @@ from linepatrol.errors import InputError, PhotoError
 
 
 def detect(
-    photos: Annotated[list[Path], typer.Argument(help="Photos, or folders to search for them.")],
+    photos: Annotated[
+        list[Path],
+        typer.Argument(metavar="PHOTOS...", help="Photos, or folders to search for them."),
+    ],
     model: ModelOption = "default",
     min_score: Annotated[
         float | None, typer.Option(help="From 0 to 1. Replaces the model's thresholds.")
     ] = None,
 ) -> None:
-    """Print each photo's strings and defects as a line of JSON, with no survey.
+    """Print each photo's strings and defects as a line of JSON.
 
     Exits with 3 if some photos could not be read.
 
@@ -27,7 +30,7 @@ def detect(
 
     from linepatrol.photos.files import Found, find_photos
     from linepatrol.photos.photo import Photo
-    from linepatrol.runtime.model import load_model
+    from linepatrol.runtime.model import THERMAL, load_model
     from linepatrol.runtime.parallel import in_parallel
 
     listed, loaded = [item for item in find_photos(photos) if not item.skipped], load_model(model)
@@ -50,6 +53,6 @@ def detect(
     failed = False
     for value in in_parallel(line, listed):
         result_json(value)
-        failed |= "error" in value
+        failed |= value.get("error", THERMAL) != THERMAL
     if failed:
         raise typer.Exit(SOME_NOT_INSPECTED)

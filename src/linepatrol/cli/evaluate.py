@@ -24,7 +24,9 @@ def evaluate(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score a model on labelled photos, and write a page of curves and its worst mistakes.
+    """Score a model on labelled photos.
+
+    It also writes a page of curves and the worst mistakes.
 
     Example: linepatrol evaluate my-labels --model my-model --split val
     """

@@ -20,10 +20,12 @@ def export(
     from linepatrol.survey.exports import formats
 
     contents = read_survey(survey)
-    formats.export(contents, output)
+    if earlier := formats.export(contents, output):
+        say(f"The earlier table differs, so it is kept as {earlier}.")
     result(f"Wrote {counted(len(contents.findings), 'finding')} to {output}.")
-    if contents.not_inspected or contents.no_string:
-        say(
-            f"The table does not cover {counted(len(contents.not_inspected), 'photo')} not"
-            f" inspected and {len(contents.no_string)} with no string seen. See {contents.report}."
-        )
+    for unjudged, why in (
+        (contents.not_inspected, "not inspected"),
+        (contents.no_string, "with no string seen"),
+    ):
+        if unjudged:
+            say(f"It may lack the defects of {counted(len(unjudged), 'photo')} {why}.")

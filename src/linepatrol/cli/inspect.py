@@ -14,18 +14,25 @@ if TYPE_CHECKING:
 
 
 def inspect(
-    photos: Annotated[list[Path], typer.Argument(help="Photos, or folders to search for them.")],
+    photos: Annotated[
+        list[Path],
+        typer.Argument(metavar="PHOTOS...", help="Photos, or folders to search for them."),
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The survey folder.")],
     model: ModelOption = "default",
     as_json: JsonOption = False,
+    forget_missing: Annotated[
+        bool,
+        typer.Option("--forget-missing", help="Stop listing uninspected files that are gone."),
+    ] = False,
 ) -> None:
-    """Find defects in a flight's photos. Run it again to resume or to add photos.
+    """Find defects in a flight's photos.
 
-    Exits with 3 if some photos could not be inspected.
+    Run it again to resume or to add photos. Exits with 3 if some photos could not be inspected.
 
     Example: linepatrol inspect flight-photos -o survey
     """
-    survey = run(photos, output, model)
+    survey = run(photos, output, model, forget_missing=forget_missing)
     if as_json:
         console.result_json(survey.summary())
     else:
@@ -34,14 +41,26 @@ def inspect(
         raise typer.Exit(console.SOME_NOT_INSPECTED)
 
 
-def run(photos: list[Path], output: Path, model: str, notice: str = "") -> "Survey":
+def run(
+    photos: list[Path], output: Path, model: str, notice: str = "", forget_missing: bool = False
+) -> "Survey":
     from linepatrol.survey import inspection
 
     with console.progress("Inspecting", resumable=True) as update:
         survey = inspection.inspect(
-            photos, output, model, lambda n, of: update(n / max(of, 1), f"{n} of {of}"), notice
+            photos,
+            output,
+            model,
+            lambda n, of: update(n / max(of, 1), f"{n} of {of}"),
+            notice,
+            forget_missing,
         )
     console.say_some([f"Not inspected: {one.photo}: {one.reason}" for one in survey.not_inspected])
+    if survey.superseded:
+        console.say(
+            f"Not shown: {counted(survey.superseded, 'finding')} that only an earlier model made."
+            " Inspect with that model again to see them."
+        )
     return survey
 
 

@@ -32,7 +32,7 @@ def show(
     model: Annotated[str, typer.Argument(help="A model folder, or 'default'.")] = "default",
     as_json: JsonOption = False,
 ) -> None:
-    """Print a model's card: its classes, what it has seen, its scores and where it fails.
+    """Print a model's classes, data, scores and limits.
 
     Example: linepatrol model show default
     """

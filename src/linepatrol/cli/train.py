@@ -18,7 +18,9 @@ DEFAULT_MINUTES = 60
 
 
 def train(
-    data: Annotated[list[Path], typer.Argument(help="Data sets: folders or CSV split lists.")],
+    data: Annotated[
+        list[Path], typer.Argument(metavar="DATA...", help="Data sets: folders or CSV split lists.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     recipe: Annotated[
         str | None,
@@ -40,11 +42,15 @@ def train(
     ] = None,
     share: Annotated[
         list[float] | None,
-        typer.Option(help="Each set's share of the views, once a set. Default: by photos."),
+        typer.Option(
+            metavar="N", help="Each set's share of the views, once a set. Default: by photos."
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds weights and views.")] = 0,
 ) -> None:
-    """Train a detector on labelled photos. Run the same command again to resume.
+    """Train a detector on labelled photos.
+
+    Run the same command again to resume.
 
     Example: linepatrol train my-labels -o my-model --from default --minutes 30
     """
@@ -69,6 +75,13 @@ def train(
     say_some([warning for dataset in datasets for warning in dataset.warnings])
     labels = sorted({label for dataset in datasets for label in dataset.labels})
     roles = _classes(classes, labels, parent.roles if parent else None)
+
+    if parent and (
+        lost := [
+            n for n in parent.classes if not any(parent.roles.resolve(m) == n for m in roles.names)
+        ]
+    ):
+        say(f"Unlike {start}, the new model will not look for: {', '.join(lost)}.")
 
     from linepatrol.training import train as training
 

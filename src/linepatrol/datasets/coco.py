@@ -1,13 +1,15 @@
 """COCO: JSON files of images, categories and annotations. `iscrowd` marks an ignore region."""
 
 import json
+import re
 from collections import defaultdict
 from pathlib import Path, PureWindowsPath
+from typing import Annotated
 
-from pydantic import BaseModel, FiniteFloat, field_validator
+from pydantic import BaseModel, FiniteFloat, StringConstraints, field_validator
 
 from linepatrol.boxes import Detections
-from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, split_named
+from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, split_within
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
 from linepatrol.recipes.settings import validated
@@ -26,7 +28,7 @@ class _Image(_Numbered):
 
 class _Category(_Numbered):
     id: str
-    name: str
+    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class _Annotation(_Numbered):
@@ -52,14 +54,18 @@ class _File(BaseModel):
 def read(folder: Path, files: list[Path]) -> Labels:
     labels, photos = Labels(), by_stem(filter(is_photo, files))
     for path in (path for path in files if path.suffix.lower() == ".json"):
+        if path.name.startswith(("captions_", "person_keypoints_")):
+            continue
         try:
-            values = json.loads(read_bytes(path))
+            values = json.loads(content := read_bytes(path))
         except (ValueError, RecursionError) as error:
+            if b'"images"' not in content and not re.search("coco|annot|instances", path.name):
+                continue  # some other program's file
             raise InputError(f"{path} is not valid JSON: {error}") from None
         if isinstance(values, dict) and {"images", "annotations"} <= values.keys():
             coco = validated(_File, values, path)
             labels.entries += _entries(coco, path, photos)
-            labels.declared |= {category.name.strip() for category in coco.categories}
+            labels.declared |= {category.name for category in coco.categories}
             match values.get("licenses"):
                 case [{"name": str(licence)}]:
                     labels.licence = licence
@@ -67,7 +73,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
 
 
 def _entries(coco: _File, path: Path, photos: dict[str, list[Path]]) -> list[Entry]:
-    names = {category.id: category.name.strip() for category in coco.categories}
+    names = {category.id: category.name for category in coco.categories}
     images = {image.id for image in coco.images}
     grouped: dict[tuple[str, bool], list[_Annotation]] = defaultdict(list)
     for i, one in enumerate(coco.annotations):
@@ -81,26 +87,37 @@ def _entries(coco: _File, path: Path, photos: dict[str, list[Path]]) -> list[Ent
         corners = [(x, y, x + w, y + h) for x, y, w, h in (one.bbox for one in annotations)]
         return Detections.of(corners, [names[one.category_id] for one in annotations])
 
+    by_folder = len({PureWindowsPath(image.file_name).parent for image in coco.images}) > 1
     return [
         Entry(
-            _locate(image.file_name, path, photos),
+            _locate(image.file_name, path, photos, by_folder),
             path,
             boxes(grouped[image.id, False]),
             boxes(grouped[image.id, True]),
             size=(image.width, image.height) if image.width and image.height else None,
-            split=split_named([path.stem]),
+            split=split_within([path.stem]),
         )
         for image in coco.images
     ]
 
 
-def _locate(file_name: str, labels: Path, photos: dict[str, list[Path]]) -> Path:
-    """Beside the label file if it is there, else wherever the set has a photo of that name."""
+def _locate(file_name: str, labels: Path, photos: dict[str, list[Path]], by_folder: bool) -> Path:
+    """Beside the label file if it is there, else wherever the set has a photo of that name.
+
+    With `by_folder`, its folder's name must match too.
+    """
     written = PureWindowsPath(file_name)  # accepts both kinds of slash
-    beside = labels.parent.joinpath(*written.parts[bool(written.anchor) :])
-    named = [p for p in photos.get(written.stem, []) if p.suffix.lower() == written.suffix.lower()]
-    if beside in named or not named:
+    parts = written.parts[bool(written.anchor) :]
+    beside = labels.parent.joinpath(*parts)
+    named = [
+        photo
+        for photo in photos.get(written.stem, [])
+        if photo.suffix.lower() == written.suffix.lower()
+        and (not by_folder or written.parent.name in ("", photo.parent.name))
+    ]
+    if beside in named:
         return beside
-    return closest(
-        named, labels.parent / labels.stem.removeprefix("instances_") / written.as_posix()
+    return (
+        closest(named, labels.parent.joinpath(labels.stem.removeprefix("instances_"), *parts))
+        or beside
     )

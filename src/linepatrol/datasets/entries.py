@@ -1,7 +1,7 @@
 """What each label format's reader gives, and the helpers that they share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -44,14 +44,26 @@ class Labels:
     licence: str = ""
 
 
-def split_named(names: Iterable[str]) -> str:
-    """The split that the first telling name stands for, or "".
+def split_named(name: str) -> str:
+    """The split that the whole name stands for, or "".
 
-    >>> split_named(["images", "Valid"]), split_named(["val2017"]), split_named(["test flight"])
-    ('val', 'val', '')
+    >>> split_named("Valid"), split_named("train2017"), split_named("test flight")
+    ('val', 'train', '')
     """
-    plain = (re.sub(r"^instances_|\d{4}$", "", name.strip().lower()) for name in names)
-    return next((_SPLITS[name] for name in plain if name in _SPLITS), "")
+    return _SPLITS.get(re.sub(r"\d{4}$", "", name.strip().lower()), "")
+
+
+def split_within(names: Sequence[str]) -> str:
+    """The split that a word of these folders' and files' names stands for; the last counts first.
+
+    >>> split_within(["train", "obj_Test_data"]), split_within(["train_val"])
+    ('test', '')
+    """
+    for name in reversed(names):
+        named = {_SPLITS[word] for word in re.findall("[a-z]+", name.lower()) if word in _SPLITS}
+        if len(named) == 1:
+            return named.pop()
+    return ""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -70,8 +82,19 @@ def read_lines(path: Path) -> list[str]:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def closest(candidates: list[Path], to: Path) -> Path:
-    """Of the photos that share a name, the one whose folders are most like those of `to`."""
+def closest(candidates: list[Path], to: Path) -> Path | None:
+    """Of the photos that share a name, the one whose folders are most like those of `to`.
+
+    Names repeat, so a photo in another split is never taken for a missing one.
+    """
+
+    def in_another_split(photo: Path) -> bool:
+        shared = sum(folder in to.parents for folder in photo.parents if folder.parts)
+        ours, theirs = (split_within(path.parts[shared:-1]) for path in (photo, to))
+        return bool(ours and theirs and ours != theirs)
+
+    if not (candidates := [photo for photo in candidates if not in_another_split(photo)]):
+        return None
     likeness = [len(set(path.parent.parts) & set(to.parent.parts)) for path in candidates]
     best = [path for path, n in zip(candidates, likeness, strict=True) if n == max(likeness)]
     if len(best) > 1:

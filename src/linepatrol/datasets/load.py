@@ -8,7 +8,7 @@ import numpy as np
 
 from linepatrol.boxes import Detections, areas, clip
 from linepatrol.datasets import coco, voc, yolo
-from linepatrol.datasets.entries import Entry, Labels, split_named
+from linepatrol.datasets.entries import Entry, Labels, split_named, split_within
 from linepatrol.datasets.sample import Dataset, Sample, Truth
 from linepatrol.datasets.split_list import read_split_list
 from linepatrol.errors import InputError, PhotoError
@@ -32,30 +32,46 @@ def load_dataset(path: Path) -> Dataset:
     if path.suffix.lower() == ".csv":
         folder, listed = read_split_list(path)
     elif not path.is_dir():
-        raise InputError(f"{path} is neither a data set's folder nor a CSV split list.")
+        cause = "give the data set's folder instead" if path.exists() else "no such folder"
+        raise InputError(f"{path}: {cause}.")
     files = list(walk(folder, _refuse))
-    labels = next(
-        (found for read in FORMATS.values() if (found := read(folder, files)).entries), None
-    )
-    if labels is None:
-        raise InputError(f"{folder} has no photos with labels in {', '.join(FORMATS)} format.")
-
+    labels = _read_labels(folder, files)
     dataset = Dataset(_name(folder, path if listed else None), labels.licence or "not stated")
     entries = _once_each(labels.entries)
     expected = filter(is_photo, files) if listed is None else listed
-    dataset.warnings += [f"{p} has no labels; left out." for p in expected if p not in entries]
+    for path in (path for path in expected if path not in entries):
+        dataset.warnings.append(
+            f"{path} {'has no labels' if path.exists() else 'is missing'}; left out."
+        )
     used = {name for entry in labels.entries for name in entry.objects.labels.tolist()}
     labelled = frozenset(labels.declared | used)
     for photo, entry in sorted(entries.items()):
-        folders = [folder.resolve().name, *photo.relative_to(folder).parent.parts]
-        split = listed.get(photo) if listed else entry.split or split_named(reversed(folders))
+        named = split_within(photo.relative_to(folder).parent.parts) or split_named(
+            folder.resolve().name
+        )
+        split = listed.get(photo) if listed else entry.split or named
         if split is not None and (sample := _checked(entry, labelled, dataset.warnings)):
-            # A set with no box at all can only be meant as a set of negatives.
-            sample = replace(sample, no_other_defects=entry.no_other_defects or not used)
+            # A set that names no class at all can only be meant as a set of negatives.
+            sample = replace(sample, no_other_defects=entry.no_other_defects or not labelled)
             dataset.splits.setdefault(split, []).append(sample)
     if not dataset.splits:
         raise InputError(f"{folder} has no usable photo. {dataset.warnings[-1]}")
     return dataset
+
+
+def _read_labels(folder: Path, files: list[Path]) -> Labels:
+    """In the first format that covers most of the photos, so that a stray file can't decide."""
+    photos, readings = sum(map(is_photo, files)), []
+    for read in FORMATS.values():
+        readings.append(read(folder, files))
+        if len(readings[-1].entries) > photos / 2:
+            break
+    if not (best := max(readings, key=lambda labels: len(labels.entries))).entries:
+        raise InputError(
+            f"{folder} has no photos with labels in {', '.join(FORMATS)} format. Give the folder"
+            " that holds both, or export the labels in one of those formats."
+        )
+    return best
 
 
 def _refuse(error: OSError) -> None:
@@ -66,7 +82,7 @@ def _name(folder: Path, split_list: Path | None) -> str:
     whole = folder.resolve()
     if split_list:
         return f"{whole.name} ({split_list.stem})"
-    return whole.parent.name if split_named([whole.name]) else whole.name
+    return whole.parent.name if split_named(whole.name) else whole.name
 
 
 def _once_each(entries: list[Entry]) -> dict[Path, Entry]:
@@ -81,7 +97,9 @@ def _once_each(entries: list[Entry]) -> dict[Path, Entry]:
 
 def _checked(entry: Entry, labelled: frozenset[str], warnings: list[str]) -> Sample | None:
     try:
-        size = Photo(entry.photo).size
+        photo = Photo(entry.photo)
+        photo.view(size=(8, 8))  # some damage shows only in decoding
+        size = photo.size
     except PhotoError as error:
         warnings.append(f"{error}; left out.")
         return None
@@ -95,7 +113,8 @@ def _checked(entry: Entry, labelled: frozenset[str], warnings: list[str]) -> Sam
         return None
 
     def in_pixels(found: Detections) -> Detections:
-        boxes = clip(found.boxes * (np.tile(size, 2) if entry.relative else 1), size)
+        ordered = np.sort(found.boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
+        boxes = clip(ordered * (np.tile(size, 2) if entry.relative else 1), size)
         if empty := int((areas(boxes) == 0).sum()):
             warnings.append(f"{entry.source}: {empty} box(es) cover none of {entry.photo.name}.")
         return found.with_boxes(boxes)[areas(boxes) > 0]

@@ -1,6 +1,7 @@
 """A CSV file that puts each photo of a set in a split: columns `image` and `split`."""
 
 import csv
+import re
 from pathlib import Path, PureWindowsPath
 
 from linepatrol.datasets.entries import read_lines, split_named
@@ -10,16 +11,25 @@ from linepatrol.errors import InputError
 def read_split_list(path: Path) -> tuple[Path, dict[Path, str]]:
     """The set's folder, which holds the list or its folder, and each listed photo's split."""
     listed: dict[Path, str] = {}
-    rows = csv.reader(read_lines(path))
+    lines = read_lines(path)
+    # The header, which may come after a title, shows the separator.
+    for title, line in enumerate(lines):
+        heading = re.search(r"(?i)^(?=.*\bimage\b)(?=.*\bsplit\b)[^,;\t]*([,;\t])", line)
+        if heading:
+            lines[:title] = [""] * title
+            break
+    else:
+        raise InputError(f"{path} needs a header row with the columns image and split.")
+    rows = csv.reader(lines, delimiter=heading[1])
     try:
         filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
         header = [name.lower() for name in next(filled, [])]
         if not {"image", "split"} <= set(header):
-            raise InputError(f"{path} must start with the comma-separated columns image and split.")
+            raise InputError(f"{path} needs a header row with the columns image and split.")
         for cells in filled:
             row, where = dict(zip(header, cells, strict=False)), f"{path}, line {rows.line_num}"
             image = Path(PureWindowsPath(row.get("image", "")).as_posix())
-            if not (split := split_named([row.get("split", "")])):
+            if not (split := split_named(row.get("split", ""))):
                 raise InputError(f"{where}: the split must be train, val or test.")
             if listed.setdefault(image, split) != split:
                 raise InputError(f"{where}: {image} is in two splits.")

@@ -16,7 +16,9 @@ _CPLID_FOLDERS = ("Normal_Insulators", "Defective_Insulators")
 
 
 def read(folder: Path, files: list[Path]) -> Labels:
-    photos = by_stem(filter(is_photo, files))
+    photos = by_stem(
+        p for p in files if is_photo(p) and not p.parent.name.startswith("Segmentation")
+    )
     splits = {
         line.strip(): path.stem
         for path in files
@@ -24,7 +26,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
         and path.name in ("train.txt", "val.txt", "test.txt")
         for line in read_lines(path)
     }
-    by_photo: dict[Path, list[tuple[Path, Element]]] = defaultdict(list)
+    by_photo: dict[tuple[Path, Path | None], list[tuple[Path, Element]]] = defaultdict(list)
     for path in (path for path in files if path.suffix.lower() == ".xml"):
         try:
             root = ElementTree.fromstring(read_bytes(path))
@@ -32,8 +34,9 @@ def read(folder: Path, files: list[Path]) -> Labels:
             raise InputError(f"{path} is not valid XML: {error}") from None
         if root.tag == "annotation":
             # The name inside is often stale, so the label file's own name decides.
-            named = photos.get(path.stem, [path.with_suffix(".jpg")])
-            by_photo[closest(named, path)].append((path, root))
+            photo = closest(photos.get(path.stem, []), path) or path.with_suffix(".jpg")
+            a_file_a_class = path.parent.parent.name == "labels"
+            by_photo[photo, None if a_file_a_class else path].append((path, root))
     return Labels(
         [
             Entry(
@@ -42,10 +45,10 @@ def read(folder: Path, files: list[Path]) -> Labels:
                 Detections.join(_objects(*part, difficult=False) for part in parts),
                 Detections.join(_objects(*part, difficult=True) for part in parts),
                 size=_size(*parts[0]),
-                split=splits.get(photo.stem, ""),
+                split=splits.get(photo.stem) or splits.get(photo.name, ""),
                 no_other_defects=photo.absolute().parent.parent.name in _CPLID_FOLDERS,
             )
-            for photo, parts in by_photo.items()
+            for (photo, _), parts in by_photo.items()
         ]
     )
 

@@ -1,5 +1,7 @@
 """YOLO: a text file a photo, with class names in `data.yaml`, `obj.names` or `classes.txt`."""
 
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -7,56 +9,77 @@ import numpy as np
 import yaml
 
 from linepatrol.boxes import Detections
-from linepatrol.datasets.entries import Entry, Labels, read_bytes, read_lines
+from linepatrol.datasets.entries import Entry, Labels, read_bytes, read_lines, split_named
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
 
 
+@dataclass(frozen=True)
+class _Settings:
+    """What a folder's `data.yaml`, `obj.names` or `classes.txt` says."""
+
+    path: Path
+    names: dict[str, str]
+    values: dict[str, Any]
+
+
 def read(folder: Path, files: list[Path]) -> Labels:
+    labels, settings_in = Labels(), cache(_settings)
+    splits: dict[Path, dict[Path, str]] = {}
+    # One split's folder has the names above it.
+    top = folder.resolve().parent if split_named(folder.resolve().name) else folder
+    for photo, text in _pairs(files).items():
+        places = [*(folder / above for above in text.relative_to(folder).parents), top]
+        if not (settings := next(filter(None, map(settings_in, places)), None)):
+            raise InputError(f"No data.yaml, obj.names or classes.txt names the classes in {text}.")
+        if settings.path not in splits:
+            splits[settings.path] = _listed_splits(settings, files)
+            labels.declared |= set(settings.names.values())
+            match settings.values:
+                case {"roboflow": {"license": str(licence)}}:
+                    labels.licence = licence
+        split = splits[settings.path].get(photo, "")
+        labels.entries.append(
+            Entry(photo, text, _boxes(text, settings), relative=True, split=split)
+        )
+    return labels
+
+
+def _pairs(files: list[Path]) -> dict[Path, Path]:
+    """Each photo's label file. One under `labels` with no photo gets the photo that it lacks."""
     texts = {path.with_suffix(""): path for path in files if path.suffix.lower() == ".txt"}
     pairs = {}
     for photo in filter(is_photo, files):
-        parts = ["labels" if p.lower() == "images" else p for p in photo.parts]
+        parts = ["labels" if p.lower() in ("images", "jpegimages") else p for p in photo.parts]
         cuts = range(len(parts) - 1, -1, -1)
         stems = (Path(*photo.parts[:i], *parts[i:]).with_suffix("") for i in cuts)
         if text := next((texts[stem] for stem in stems if stem in texts), None):
             pairs[photo] = text
-    if not pairs:
-        return Labels()
-    home, settings = _settings(folder, files)
-    names = _names(settings["names"], home)
-    splits = _listed_splits(settings, home, files)
-    entries = [
-        Entry(photo, text, _boxes(text, names), relative=True, split=splits.get(photo, ""))
-        for photo, text in pairs.items()
-    ]
-    match settings:
-        case {"roboflow": {"license": str(licence)}}:
-            return Labels(entries, set(names.values()), licence)
-    return Labels(entries, set(names.values()))
+    folders = {text.parent for text in pairs.values() if "labels" in text.parts}
+    for text in set(texts.values()) - set(pairs.values()):
+        if text.parent in folders and text.name.lower() != "classes.txt":
+            pairs[text.with_suffix(".jpg")] = text
+    return pairs
 
 
-def _settings(folder: Path, files: list[Path]) -> tuple[Path, dict[str, Any]]:
-    """The file that names the classes, and its content. One split's folder has it above."""
-    for nearby in (files, sorted(folder.resolve().parent.glob("*"))):
-        for path in (path for path in nearby if path.suffix.lower() in (".yaml", ".yml")):
+def _settings(folder: Path) -> _Settings | None:
+    found = []
+    for path in sorted(folder.glob("[!.]*"), key=lambda path: (path.suffix[:2] != ".y", path)):
+        if path.suffix.lower() in (".yaml", ".yml"):
             try:
                 # As text, or a class called "no" or "007" would become False or 7.
                 values = yaml.load(read_bytes(path), yaml.BaseLoader)
             except (yaml.YAMLError, RecursionError) as error:
                 raise InputError(f"{path} is not valid YAML: {error}") from None
             if isinstance(values, dict) and "names" in values:
-                return path, values
-        lists = {
-            tuple("\n".join(read_lines(path)).rstrip().splitlines()): path
-            for path in nearby
-            if path.suffix.lower() == ".names" or path.name.lower() == "classes.txt"
-        }
-        if len(lists) > 1:
-            raise InputError(f"{' and '.join(map(str, lists.values()))} list different classes.")
-        for names, path in lists.items():
-            return path, {"names": list(names)}
-    raise InputError(f"{folder} has YOLO labels but no data.yaml, obj.names or classes.txt.")
+                found.append(_Settings(path, _names(values["names"], path), values))
+        elif path.suffix.lower() == ".names" or path.name.lower() == "classes.txt":
+            lines = "\n".join(read_lines(path)).rstrip().splitlines()
+            found.append(_Settings(path, _names(lines, path), {}))
+    for other in found[1:]:
+        if other.names != found[0].names:
+            raise InputError(f"{found[0].path} and {other.path} list different classes. Keep one.")
+    return found[0] if found else None
 
 
 def _names(names: object, path: Path) -> dict[str, str]:
@@ -68,24 +91,28 @@ def _names(names: object, path: Path) -> dict[str, str]:
     return {str(number): name.strip() for number, name in numbered.items()}
 
 
-def _listed_splits(settings: dict[str, Any], home: Path, files: list[Path]) -> dict[Path, str]:
+def _listed_splits(settings: _Settings, files: list[Path]) -> dict[Path, str]:
     """The split of each photo that the settings name, by its folder or in a list of files.
 
     Their paths often start on another machine or one folder too high, so only the ends count.
     """
+    home = settings.path.parent
+    places = [(split_named(p.stem), p) for p in files if p.parent == home and p.suffix == ".txt"]
+    for split in ("test", "val", "train"):
+        written = settings.values.get(split) or []
+        for text in map(str, written if isinstance(written, list) else [written]):
+            tails = (home.joinpath(*tail) for tail in _tails(text))
+            places += [(split, path) for path in tails if path.exists()][:1]
     by_tail = {path.parts[i:]: path for path in files for i in range(len(path.parts))}
     splits: dict[Path, str] = {}
-    for split in ("test", "val", "train"):  # a photo that is listed twice was trained on
-        written = settings.get(split) or []
-        for place in map(str, written if isinstance(written, list) else [written]):
-            tails = (home.parent.joinpath(*tail) for tail in _tails(place))
-            found = next((path for path in tails if path.exists()), None)
-            if found and found.is_file():
-                for line in read_lines(found):
-                    if photo := next((by_tail[t] for t in _tails(line) if t in by_tail), None):
-                        splits[photo] = split
-            elif found:
-                splits |= {path: split for path in files if path.is_relative_to(found)}
+    # The deeper folder decides, and a photo that is listed twice is trained on.
+    for split, place in sorted(places, key=lambda p: (len(p[1].parts), p[0] == "train")):
+        if place.is_dir():
+            splits |= {path: split for path in files if path.is_relative_to(place)}
+        elif split:
+            for line in read_lines(place):
+                if photo := next((by_tail[t] for t in _tails(line) if t in by_tail), None):
+                    splits[photo] = split
     return splits
 
 
@@ -95,14 +122,14 @@ def _tails(written: str) -> list[tuple[str, ...]]:
     return [parts[i:] for i in range(len(parts))]
 
 
-def _boxes(path: Path, names: dict[str, str]) -> Detections:
-    boxes, labels = [], []
+def _boxes(path: Path, settings: _Settings) -> Detections:
+    boxes, labels, names = [], [], settings.names
     for number, line in enumerate(read_lines(path), 1):
         if not line.strip():
             continue
         where, (index, *fields) = f"{path}, line {number}", line.split()
         try:
-            values = np.array(fields, dtype=float)
+            values = np.array(fields[:4] if "kpt_shape" in settings.values else fields, dtype=float)
         except ValueError:
             values = np.empty(0)
         if len(values) < 4 or len(values) % 2:

@@ -72,7 +72,7 @@ def evaluate(
 
 
 def _choose(dataset: Dataset, asked: str | None) -> tuple[str, list[Sample]]:
-    split = split_named([asked]) or asked if asked else None
+    split = split_named(asked) or asked if asked else None
     if split is None:
         split = next((name for name in ("test", "val") if name in dataset.splits), ALL)
     if split == ALL:

@@ -20,8 +20,8 @@ PHOTO_SUFFIXES = (
     ".bmp",
 )
 SURVEY_FILE = "survey.sqlite"
-_STILLS = ".dng .raw .arw .cr2 .cr3 .nef .orf .raf .rw2 .iiq .heic .heif .avif .jxl .jp2 .gif"
-_VIDEOS = ".mp4 .mov .avi .mkv .m4v .mts"
+_STILLS = ".dng .raw .arw .cr2 .cr3 .nef .orf .raf .rw2 .iiq .heic .heif .hif .avif .jxl .jp2 .gif"
+_VIDEOS = ".mp4 .mov .avi .mkv .m4v .mts .wmv .mpg .webm"
 _CLUTTER = ("._", ".Trash", ".Spotlight", ".fseventsd", "__MACOSX", "$RECYCLE", "System Volume Inf")
 
 
@@ -47,8 +47,14 @@ def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[Found]:
         for item in _in_folder(path) if path.is_dir() else [Found(path, _problem(path))]:
             found.setdefault(item.path.absolute(), item)
     if not found:
-        raise InputError(f"No photos in {', '.join(map(str, paths))}.")
-    return list(found.values())
+        raise InputError(f"No photos in {', '.join(map(str, paths)) or 'an empty list'}.")
+    photos = {path.with_suffix("") for path in found if is_photo(path)}
+    return [
+        Found(item.path, "the photo of the same name stands for it", skipped=True)
+        if path.suffix.lower() in _STILLS.split() and path.with_suffix("") in photos
+        else item
+        for path, item in found.items()
+    ]
 
 
 def walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
@@ -66,19 +72,13 @@ def walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
 
 
 def is_photo(path: Path) -> bool:
-    return path.suffix.lower() in PHOTO_SUFFIXES
+    return path.suffix.lower().strip() in PHOTO_SUFFIXES
 
 
 def _in_folder(folder: Path) -> Iterator[Found]:
     errors: list[OSError] = []
-    files = list(walk(folder, errors.append))
-    photos = {path.with_suffix("") for path in files if is_photo(path)}
-    for path in files:
-        if is_photo(path):
-            yield Found(path)
-        elif path.suffix.lower() in _STILLS.split() and path.with_suffix("") in photos:
-            yield Found(path, "the photo of the same name stands for it", skipped=True)
-        elif problem := _problem(path):
+    for path in walk(folder, errors.append):
+        if (problem := _problem(path)) or is_photo(path):
             yield Found(path, problem)
     for error in errors:
         yield Found(Path(error.filename), f"the folder can't be listed ({error.strerror})")
@@ -86,7 +86,11 @@ def _in_folder(folder: Path) -> Iterator[Found]:
 
 def _problem(path: Path) -> str | None:
     if path.suffix.lower() in _STILLS.split():
-        return f"{path.suffix[1:].upper()} files can't be read; convert it to JPEG"
+        return f"{path.suffix[1:].upper()} can't be read; convert the file to JPEG"
     if path.suffix.lower() in _VIDEOS.split():
         return "video can't be read; save its frames as photos"
+    if path.suffix.lower() in (".part", ".partial", ".crdownload") and is_photo(Path(path.stem)):
+        return "the copy is unfinished"
+    if path.is_symlink() and not os.path.exists(path):  # noqa: PTH110
+        return "the link leads nowhere"
     return None

@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from linepatrol.boxes import Box, Pixels, Size
 from linepatrol.errors import InputError, PhotoError
-from linepatrol.photos.jpeg import is_whole
+from linepatrol.photos.jpeg import is_thermal, is_whole
 from linepatrol.photos.position import Position, read_position
 
 MAX_PIXELS = 300_000_000
@@ -37,6 +37,7 @@ _TURNS = {
     8: (True, False, True),
 }
 _UPRIGHT = (False, False, False)
+_INCOMPLETE = "the file is cut short or partly blank; copy it from the card again"
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
@@ -57,8 +58,10 @@ class Photo:
             if source.dtype != np.uint8 or source.shape[2:] != (3,) or not source.size:
                 raise InputError("A photo array must be 8-bit RGB, shaped (height, width, 3).")
             self._source, self.name = source, "array"
-        else:
+        elif isinstance(source, str | os.PathLike):
             self._source, self.name = Path(source), os.fspath(source)
+        else:
+            raise InputError(f"A photo must be a path or a NumPy array, not {type(source)}.")
 
     @property
     def size(self) -> Size:
@@ -70,6 +73,10 @@ class Photo:
     def digest(self) -> str:
         """SHA-256 of the content, which is the same for every copy of a file."""
         return hashlib.sha256(self._content).hexdigest()
+
+    @property
+    def thermal(self) -> bool:
+        return isinstance(self._source, Path) and is_thermal(self._content)
 
     @property
     def position(self) -> Position | None:
@@ -122,11 +129,17 @@ class Photo:
             image = self._open()
             jpeg = image.format in ("JPEG", "MPO")
             if jpeg and not is_whole(self._content):
-                raise PhotoError(self.name, "the JPEG is cut short; copy it from the card again")
+                raise PhotoError(self.name, _INCOMPLETE)
+            # These formats have no end marker, and a copy that stopped early ends in zeros.
+            if image.format in ("TIFF", "BMP", "WEBP") and self._ends_blank():
+                raise PhotoError(self.name, _INCOMPLETE)
             # Pillow turns a TIFF upright by itself.
             orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
             turn = _UPRIGHT if image.format == "TIFF" else _TURNS.get(orientation, _UPRIGHT)
             return image.size, turn, jpeg
+
+    def _ends_blank(self) -> bool:
+        return self._content.endswith(bytes(max(4096, len(self._content) // 10)))
 
     def _open(self) -> Image.Image:
         if isinstance(self._source, np.ndarray):
@@ -168,5 +181,5 @@ class Photo:
         except Image.DecompressionBombError:
             raise PhotoError(self.name, _TOO_LARGE) from None
         except (OSError, ValueError, TypeError, SyntaxError, EOFError, struct.error) as error:
-            reason = getattr(error, "strerror", None) or f"damaged image data ({error})"
+            reason = getattr(error, "strerror", None) or "the image data is damaged"
             raise PhotoError(self.name, reason) from error

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from linepatrol.boxes import Detections, Pixels
-from linepatrol.errors import InputError
+from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.card import read_card
 from linepatrol.runtime.engine import Engine
@@ -13,6 +13,7 @@ from linepatrol.runtime.looks import TwoLooks
 from linepatrol.runtime.network import Detector, as_network
 
 DEFAULT = "default"
+THERMAL = "a thermal frame; the model is for visible light"
 
 
 class Model:
@@ -30,7 +31,11 @@ class Model:
         if hashlib.sha256(graph).hexdigest() != stated.sha256:
             raise InputError(f"{path} is damaged or from another model. Copy the folder again.")
         network = as_network(Engine(graph, path), self.classes.names)
-        self.detector: Detector = TwoLooks(network, self.classes, self.card.looks)
+        # A string that is reported as seen must have had its second look.
+        looks, thresholds = self.card.looks, self.card.thresholds
+        lowest = min([looks.zoom_score, *(thresholds[name] for name in self.classes.parents)])
+        looks = looks.model_copy(update={"zoom_score": lowest})
+        self.detector: Detector = TwoLooks(network, self.classes, looks)
 
     @property
     def digest(self) -> str:
@@ -45,7 +50,12 @@ class Model:
 
         `min_score` replaces the model's thresholds. An unreadable file raises `PhotoError`.
         """
-        found = self.detector(photo if isinstance(photo, Photo) else Photo(photo))
+        if min_score is not None and not 0 <= min_score <= 1:
+            raise InputError("min_score must be from 0 to 1.")
+        photo = photo if isinstance(photo, Photo) else Photo(photo)
+        if photo.thermal:
+            raise PhotoError(photo.name, THERMAL)
+        found = self.detector(photo)
         if min_score is None:
             return found.above(self.card.thresholds)
         return found[found.scores >= min_score]

@@ -8,7 +8,9 @@ import sqlalchemy as sa
 
 from linepatrol.boxes import Box
 from linepatrol.survey.database import open_database
-from linepatrol.survey.schema import files, outcomes, photos, runs, sightings
+from linepatrol.survey.schema import files, findings, outcomes, photos, runs, sightings
+
+_REPLACED = "another file took its place before it could be inspected"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Survey:
     not_inspected: list[Unread]
     skipped: list[Unread]
     copies: int
+    reused: set[Path]
+    """Paths that have held more than one photo."""
+    superseded: int
+    """Findings that only a model used earlier made. They return with that model."""
     models: list[dict[str, Any]]
     """The name, classes and limits of each model whose results stand."""
 
@@ -75,56 +81,61 @@ class Survey:
             "skipped": listed(self.skipped),
             "copies": self.copies,
             "findings": len(self.findings),
+            "superseded": self.superseded,
             "report": str(self.report),
         }
 
 
 def read_survey(folder: Path) -> Survey:
     with open_database(folder) as engine, engine.begin() as db:
-        unread = db.execute(files.select().where(files.c.photo_id.is_(None))).all()
-        read = db.execute(sa.select(files.c.path, files.c.photo_id).join(photos)).all()
+        entries = db.execute(files.select().order_by(files.c.replaced, files.c.id)).all()
         standing = (outcomes.c.photo_id == photos.c.id) & (outcomes.c.run_id == photos.c.run_id)
-        inspected = db.execute(sa.select(photos, outcomes.c.strings).join(outcomes, standing)).all()
+        query = sa.select(photos, outcomes.c.strings).join(outcomes, standing)
+        by_id = {photo.id: photo for photo in db.execute(query)}
         seen = db.execute(
             sightings.select()
             .join(photos)
             .where(sightings.c.run_id == photos.c.run_id, sightings.c.finding_id.is_not(None))
             .order_by(sightings.c.score.desc(), sightings.c.finding_id)
         ).all()
-        cards = db.scalars(
-            sa.select(runs.c.card).where(runs.c.id.in_(sa.select(photos.c.run_id)))
-        ).all()
+        ever = db.execute(sa.select(sa.func.count()).select_from(findings)).scalar_one()
+        models = sa.select(runs.c.card).where(runs.c.id.in_(sa.select(photos.c.run_id)))
+        cards = list(db.scalars(models))
 
-    by_id = {photo.id: photo for photo in inspected}
-    homes = {file.photo_id: file.path for file in read}
-    homes |= {f.photo_id: f.path for f in read if f.path == by_id[f.photo_id].path}
-    # A photo whose file awaits another look is counted once, as not inspected.
-    waiting = {file.path for file in unread}
-    counted = [photo for photo in inspected if photo.id in homes or photo.path not in waiting]
+    homes = {file.photo_id: file for file in reversed(entries)}
+    read = [file for file in entries if not file.problem]
+    inspected = sorted((homes[i].path, by_id[i].strings) for i in {file.photo_id for file in read})
 
     def finding(row: sa.Row[Any]) -> Finding:
-        photo = by_id[row.photo_id]
-        replaced = photo.id not in homes and photo.path not in waiting
+        photo, home = by_id[row.photo_id], homes[row.photo_id]
         return Finding(
             row.finding_id,
             row.label,
             row.score,
             (row.x1, row.y1, row.x2, row.y2),
-            homes.get(photo.id, photo.path),
+            home.path,
             photo.digest,
             photo.latitude,
             photo.longitude,
-            "Another photo has since replaced this file." if replaced else "",
+            "Another photo has since replaced this file." if home.replaced else "",
         )
 
-    unread = sorted(unread, key=lambda file: file.path)
+    def unread(skipped: bool) -> list[Unread]:
+        return [
+            Unread(file.path, _REPLACED if file.replaced else file.problem)
+            for file in sorted(entries, key=lambda file: file.path)
+            if file.problem and file.skipped == skipped
+        ]
+
     return Survey(
         folder,
         findings=[finding(row) for row in seen],
-        with_strings=sorted(homes.get(p.id, p.path) for p in counted if p.strings != 0),
-        no_string=sorted(homes.get(p.id, p.path) for p in counted if p.strings == 0),
-        not_inspected=[Unread(file.path, file.problem) for file in unread if not file.skipped],
-        skipped=[Unread(file.path, file.problem) for file in unread if file.skipped],
-        copies=len(read) - len(homes),
-        models=list(cards),
+        with_strings=[path for path, strings in inspected if strings != 0],
+        no_string=[path for path, strings in inspected if strings == 0],
+        not_inspected=unread(skipped=False),
+        skipped=unread(skipped=True),
+        copies=len(read) - len(inspected),
+        reused={file.path for file in entries if file.replaced},
+        superseded=ever - len(seen),
+        models=cards,
     )

@@ -12,12 +12,13 @@ from filelock import FileLock, Timeout
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.files import SURVEY_FILE, Found, find_photos
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.model import DEFAULT, Model, load_model
+from linepatrol.runtime.model import DEFAULT, THERMAL, Model, load_model
 from linepatrol.runtime.parallel import in_parallel
 from linepatrol.survey.contents import Survey, read_survey
 from linepatrol.survey.database import open_database
+from linepatrol.survey.ledger import Ledger
 from linepatrol.survey.previews import write_previews
-from linepatrol.survey.recording import Recorder, Seen, stamp
+from linepatrol.survey.recording import Recorder, Seen
 from linepatrol.survey.report import write_report
 
 Place = str | os.PathLike[str]
@@ -32,11 +33,13 @@ def inspect(
     model: Model | Place = DEFAULT,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
     notice: str = "",
+    forget_missing: bool = False,
 ) -> Survey:
     """Inspect files and folders into the survey folder, write its report, and give all it holds.
 
     Call it again to resume or to add photos. A file that can't be read ends in `not_inspected`.
-    `notice` is shown at the top of the report.
+    `notice` is shown at the top of the report. `forget_missing` drops the entries of files that
+    were never inspected and are gone.
     """
     inputs = [Path(p) for p in ([photos] if isinstance(photos, str | os.PathLike) else photos)]
     listed = {
@@ -50,7 +53,8 @@ def inspect(
         with FileLock(folder / LOCK_FILE, timeout=0):
             with open_database(folder, create=True) as engine:
                 recorder = Recorder(engine, model)
-                todo = recorder.register(list(listed.values()), [p.resolve() for p in inputs])
+                ledger = Ledger(engine, list(listed.values()), recorder.run)
+                todo = ledger.todo
                 if todo:
                     # If this run is cut short, an older report must not pass for the whole survey.
                     (folder / "report.html").unlink(missing_ok=True)
@@ -60,6 +64,7 @@ def inspect(
                     for done, result in enumerate(results, 1):
                         recorder.record(result)
                         on_progress(done, len(todo))
+                ledger.tidy([path.resolve() for path in inputs], forget_missing)
             contents = read_survey(folder)
             write_report(contents, notice)
     except Timeout:
@@ -81,13 +86,15 @@ def _claim(folder: Path) -> None:
 
 
 def _look(model: Model, folder: Path, inspected: Set[str], path: Path) -> Seen | Found:
-    before, photo, found = stamp(path), Photo(path), None
+    photo, found = Photo(path), None
     thresholds = model.card.thresholds
     try:
+        if photo.thermal:
+            return Found(path, THERMAL, skipped=True)
         if photo.digest not in inspected:
             found = model.detector(photo).above({n: KEPT * t for n, t in thresholds.items()})
             for box, _, _ in found.only(model.classes.defects).above(thresholds):
                 write_previews(folder, photo, box)
-        return Seen(path, before, photo.digest, photo.size, photo.position, found)
+        return Seen(path, photo.digest, photo.size, photo.position, found)
     except PhotoError as error:
         return Found(path, error.reason)

@@ -1,6 +1,5 @@
 """Writing an inspection into the survey: a transaction a photo."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,7 +14,6 @@ from linepatrol.photos.position import Position
 from linepatrol.runtime.model import Model
 from linepatrol.survey.schema import files, findings, outcomes, photos, runs, sightings
 
-NOT_REACHED = "the inspection has not reached it; run inspect again"
 SAME_FINDING = 0.3
 """The IoU at which another model's box keeps a finding's number."""
 
@@ -25,20 +23,10 @@ class Seen:
     """A file that was read. `found` is None if this run has already inspected its photo."""
 
     path: Path
-    stamp: str | None
     digest: str
     size: Size
     position: Position | None
     found: Detections | None
-
-
-def stamp(path: Path) -> str | None:
-    """Changes whenever the file does."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 class Recorder:
@@ -51,73 +39,35 @@ class Recorder:
         with engine.begin() as db:
             new = insert(runs).values(model=model.digest, card=card, started=now)
             db.execute(new.on_conflict_do_nothing())
-            self.run = db.scalar(sa.select(runs.c.id).where(runs.c.model == model.digest))
+            mine = sa.select(runs.c.id).where(runs.c.model == model.digest)
+            self.run: int = db.execute(mine).scalar_one()
             inspected = (
                 sa.select(photos.c.digest).join(outcomes).where(outcomes.c.run_id == self.run)
             )
             self.digests = set(db.scalars(inspected))
 
-    def register(self, listed: Sequence[Found], folders: Sequence[Path]) -> list[Path]:
-        """The files still to inspect, which count as not inspected until they are.
-
-        A bad file that has since been deleted from one of `folders` is forgotten.
-        """
-        with self.engine.begin() as db:
-            mine = (
-                sa.select(files.c.path, files.c.stamp)
-                .join(photos)
-                .where(photos.c.run_id == self.run)
-            )
-            done = {row.path: row.stamp for row in db.execute(mine)}
-            todo = [f for f in listed if f.path not in done or done[f.path] != stamp(f.path)]
-            paths = {item.path for item in listed}
-            for path in db.scalars(
-                sa.select(files.c.path).where(files.c.problem != NOT_REACHED)
-            ).all():
-                listed_again = any(map(path.is_relative_to, folders)) and path.parent.is_dir()
-                if listed_again and path not in paths:
-                    db.execute(files.delete().where(files.c.path == path))
-            if todo:
-                rows = [_unread(item) for item in todo]
-                db.execute(files.insert().prefix_with("OR REPLACE"), rows)
-        return [item.path for item in todo if not item.problem]
-
     def record(self, result: Seen | Found) -> None:
         with self.engine.begin() as db:
+            values: dict[str, object]
             if isinstance(result, Found):
-                values = _unread(result)
+                values = {"problem": result.problem, "skipped": result.skipped}
             else:
-                values = {
-                    "photo_id": self._photo(db, result),
-                    "stamp": result.stamp,
-                    "problem": None,
-                }
-            db.execute(files.update().where(files.c.path == result.path).values(values))
+                values = {"problem": None, "photo_id": self._photo(db, result)}
+            db.execute(files.update().where(files.c.path == result.path, ~files.c.replaced), values)
         if isinstance(result, Seen):
             self.digests.add(result.digest)
 
     def _photo(self, db: sa.Connection, seen: Seen) -> int:
-        known = db.execute(photos.select().where(photos.c.digest == seen.digest)).first()
-        path = seen.path
-        if known:
-            still = sa.select(files.c.stamp).where(
-                files.c.path == known.path, files.c.photo_id == known.id
-            )
-            if (was := db.scalar(still)) and was == stamp(known.path):
-                path = known.path  # this file is a copy, not the photo's new home
-            elif known.path != path:
-                db.execute(
-                    files.delete().where(files.c.path == known.path, files.c.photo_id == known.id)
-                )
-        latitude, longitude = seen.position or (None, None)
-        current = {"path": path, "run_id": self.run}
-        facts = {
-            "width": seen.size[0],
-            "height": seen.size[1],
-            "latitude": latitude,
-            "longitude": longitude,
-        }
-        upsert = insert(photos).values(digest=seen.digest, **facts, **current)
+        (width, height), (latitude, longitude) = seen.size, seen.position or (None, None)
+        current = {"run_id": self.run}
+        upsert = insert(photos).values(
+            digest=seen.digest,
+            width=width,
+            height=height,
+            latitude=latitude,
+            longitude=longitude,
+            **current,
+        )
         photo: int = db.execute(
             upsert.on_conflict_do_update(["digest"], set_=current).returning(photos.c.id)
         ).scalar_one()
@@ -156,7 +106,3 @@ class Recorder:
                     **edges,
                 )
             )
-
-
-def _unread(item: Found) -> dict[str, object]:
-    return {"path": item.path, "problem": item.problem or NOT_REACHED, "skipped": item.skipped}

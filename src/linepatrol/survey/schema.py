@@ -35,7 +35,6 @@ photos = sa.Table(
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("digest", sa.Text, nullable=False, unique=True),
-    sa.Column("path", FilePath, nullable=False),  # one of its files, or where it last was
     sa.Column("width", sa.Integer, nullable=False),
     sa.Column("height", sa.Integer, nullable=False),
     sa.Column("latitude", sa.Float),
@@ -43,15 +42,17 @@ photos = sa.Table(
     sa.Column("run_id", sa.ForeignKey("runs.id"), nullable=False),  # whose outcome stands
 )
 
-# A file has a photo or a problem, never both.
 files = sa.Table(
     "files",
     metadata,
-    sa.Column("path", FilePath, primary_key=True),
-    sa.Column("stamp", sa.Text),  # size and times when it was read
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("path", FilePath, nullable=False, index=True),
+    sa.Column("stamp", sa.Text),  # size and times
+    sa.Column("head", sa.Text),  # a hash of its first bytes
     sa.Column("photo_id", sa.ForeignKey("photos.id"), index=True),
-    sa.Column("problem", sa.Text),
+    sa.Column("problem", sa.Text),  # why it is not inspected
     sa.Column("skipped", sa.Boolean, nullable=False),
+    sa.Column("replaced", sa.Boolean, nullable=False),  # another file has taken its path
 )
 
 outcomes = sa.Table(

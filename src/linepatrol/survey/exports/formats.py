@@ -1,5 +1,6 @@
 """Choosing the export by the file's suffix."""
 
+import itertools
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,8 +13,11 @@ FORMATS: dict[str, tuple[Writer, Callable[[Path], bool]]] = {".csv": (write_csv,
 """For each suffix, its writer, and how to tell an earlier export from another file."""
 
 
-def export(survey: Survey, path: Path) -> None:
-    """Write the findings in one step. Only an earlier export is ever replaced."""
+def export(survey: Survey, path: Path) -> Path | None:
+    """Write the findings in one step. Only an earlier export is ever replaced.
+
+    Someone may have worked in that, so if it differs it is kept, at the path returned.
+    """
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"{path}: the name must end in {' or '.join(FORMATS)}.")
     write, is_export = FORMATS[path.suffix.lower()]
@@ -22,4 +26,9 @@ def export(survey: Survey, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")
     write(survey, partial)
+    earlier = None
+    if path.exists() and path.read_bytes() not in (b"", partial.read_bytes()):
+        names = (path.with_stem(f"{path.stem}.earlier-{n}") for n in itertools.count(1))
+        earlier = path.rename(next(name for name in names if not name.exists()))
     partial.replace(path)
+    return earlier

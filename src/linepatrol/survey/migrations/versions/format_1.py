@@ -19,7 +19,6 @@ def upgrade() -> None:
         "photos",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("digest", sa.Text, nullable=False, unique=True),
-        sa.Column("path", sa.LargeBinary, nullable=False),
         sa.Column("width", sa.Integer, nullable=False),
         sa.Column("height", sa.Integer, nullable=False),
         sa.Column("latitude", sa.Float),
@@ -28,11 +27,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "files",
-        sa.Column("path", sa.LargeBinary, primary_key=True),
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("path", sa.LargeBinary, nullable=False, index=True),
         sa.Column("stamp", sa.Text),
+        sa.Column("head", sa.Text),
         sa.Column("photo_id", sa.Integer, sa.ForeignKey("photos.id"), index=True),
         sa.Column("problem", sa.Text),
         sa.Column("skipped", sa.Boolean, nullable=False),
+        sa.Column("replaced", sa.Boolean, nullable=False),
     )
     op.create_table(
         "outcomes",
