@@ -12,7 +12,7 @@ from linepatrol.errors import InputError, PhotoError
 def detect(
     photos: Annotated[
         list[Path],
-        typer.Argument(metavar="PHOTOS...", help="Photos, or folders to search for them."),
+        typer.Argument(help="Photos, or folders to search for them."),
     ],
     model: ModelOption = "default",
     min_score: Annotated[

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def inspect(
     photos: Annotated[
         list[Path],
-        typer.Argument(metavar="PHOTOS...", help="Photos, or folders to search for them."),
+        typer.Argument(help="Photos, or folders to search for them."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The survey folder.")],
     model: ModelOption = "default",

@@ -18,9 +18,7 @@ DEFAULT_MINUTES = 60
 
 
 def train(
-    data: Annotated[
-        list[Path], typer.Argument(metavar="DATA...", help="Data sets: folders or CSV split lists.")
-    ],
+    data: Annotated[list[Path], typer.Argument(help="Data sets: folders or CSV split lists.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     recipe: Annotated[
         str | None,

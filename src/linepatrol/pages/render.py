@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from linepatrol.errors import InputError
 
-FOUND = "#ff3b30"
+FOUND = "#ffe600"
 TRUE = "#00e0ff"
 """The colours of a detected and a true box."""
 

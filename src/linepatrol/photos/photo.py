@@ -84,14 +84,18 @@ class Photo:
         with self._reading():
             return read_position(self._open().getexif())
 
-    def view(self, box: Box | None = None, size: Size | None = None) -> Pixels:
-        """The part of the upright photo in `box` (default: all), resized to `size`."""
+    def view(self, box: Box | None = None, size: Size | None = None, slack: float = 1) -> Pixels:
+        """The part of the upright photo in `box` (default: all), resized to `size`.
+
+        To save a decode, the view may have up to `slack` times less detail than its size holds.
+        """
         width, height = self.size
         x1, y1, x2, y2 = box or (0, 0, width, height)
         size = size or (max(1, round(x2 - x1)), max(1, round(y2 - y1)))
         _, (swap, mirror_x, mirror_y), scalable = self._header
-        shrink = min((x2 - x1) / size[0], (y2 - y1) / size[1]) if scalable else 1
-        image, scale = self._decode(max(n for n in (1, 2, 4, 8) if n <= max(shrink, 1)))
+        shrink = min((x2 - x1) / size[0], (y2 - y1) / size[1]) * slack if scalable else 1
+        # JPEG offers an eighth too, but a quarter costs little more and can serve both looks.
+        image, scale = self._decode(max(n for n in (1, 2, 4) if n <= max(shrink, 1)))
 
         # Cut from the stored image and turn only the small result.
         if mirror_x:
@@ -106,7 +110,8 @@ class Photo:
             min(x2 * scale, image.width),
             min(y2 * scale, image.height),
         )
-        pixels = np.asarray(image.resize(size, Image.Resampling.BICUBIC, stored))
+        gap = 1.0 if slack > 1 else None  # lets Pillow shrink by whole factors first
+        pixels = np.asarray(image.resize(size, Image.Resampling.BICUBIC, stored, gap))
         if swap:
             pixels = pixels.transpose(1, 0, 2)
         return np.array(pixels[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1], order="C")

@@ -19,7 +19,7 @@ CONTEXT = 2.5
 def close_up(photo: Photo, box: Box, marks: Iterable[Mark]) -> bytes:
     """`box` with what surrounds it."""
     low, high, frame = np.array(box[:2]), np.array(box[2:]), np.array(photo.size)
-    wanted = max(((high - low) / SIZE).max() * CONTEXT, frame.max() / 8 / SIZE[0])
+    wanted = max(((high - low) / SIZE).max() * CONTEXT, frame.max() / 7 / SIZE[0])
     extent = np.minimum(wanted * np.array(SIZE), frame)
     corner = np.clip((low + high - extent) / 2, 0, frame - extent)
     return _picture(photo, tuple(np.hstack([corner, corner + extent]).tolist()), marks)
@@ -33,7 +33,7 @@ def _picture(photo: Photo, region: Box, marks: Iterable[Mark]) -> bytes:
     width, height = region[2] - region[0], region[3] - region[1]
     scale = min(SIZE[0] / width, SIZE[1] / height)
     size: Size = (max(1, round(width * scale)), max(1, round(height * scale)))
-    image = Image.fromarray(photo.view(region, size))
+    image = Image.fromarray(photo.view(region, size, slack=1.6))
     draw = ImageDraw.Draw(image)
     for box, colour in marks:
         # The line runs outside the box, so that it hides none of the defect.
@@ -41,5 +41,5 @@ def _picture(photo: Photo, region: Box, marks: Iterable[Mark]) -> bytes:
         draw.rectangle((edges + np.array([-1, -1, 1, 1])).tolist(), outline="black", width=4)
         draw.rectangle(edges.tolist(), outline=colour, width=2)
     encoded = io.BytesIO()
-    image.save(encoded, "JPEG", quality=85)
+    image.save(encoded, "JPEG", quality=85, subsampling=0)
     return encoded.getvalue()
