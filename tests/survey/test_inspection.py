@@ -177,3 +177,29 @@ def test_a_thermal_frame_is_skipped(run, photos):
     Image.new("RGB", (640, 512)).save(photos / "DJI_0002_T.JPG", xmp=xmp)
     survey = run()
     assert (survey.photos, [one.photo.name for one in survey.skipped]) == (4, ["DJI_0002_T.JPG"])
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_bad_file_stays_listed_however_often_the_next_card_is_inspected(run, photos, interrupted):
+    run()
+    shutil.rmtree(photos)
+    save(photos / "next.png", [])
+    if interrupted:
+        with pytest.raises(KeyboardInterrupt):
+            run(on_progress=stop_at_once)
+    for _ in range(2):
+        assert [one.photo for one in run().not_inspected] == [photos / "half.jpg"]
+
+
+def test_a_bad_file_stays_listed_when_its_card_is_ejected_beside_another(run, photos, tmp_path):
+    save(tmp_path / "other card/1.png", [])
+    run(tmp_path)
+    shutil.rmtree(photos)
+    assert [one.photo for one in run(tmp_path).not_inspected] == [photos / "half.jpg"]
+
+
+def test_a_reused_path_reads_after_a_model_with_no_class_for_strings(run, photos, model):
+    run()
+    save(photos / "card 1/DJI_0001.JPG", [STRING, BURN])
+    model.classes = assume_classes(["broken", "flashover"])
+    assert run().with_strings.count(photos / "card 1/DJI_0001.JPG") == 2

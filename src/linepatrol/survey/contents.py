@@ -104,7 +104,7 @@ def read_survey(folder: Path) -> Survey:
 
     homes = {file.photo_id: file for file in reversed(entries)}
     read = [file for file in entries if not file.problem]
-    inspected = sorted((homes[i].path, by_id[i].strings) for i in {file.photo_id for file in read})
+    inspected = [(homes[i].path, by_id[i].strings) for i in {file.photo_id for file in read}]
 
     def finding(row: sa.Row[Any]) -> Finding:
         photo, home = by_id[row.photo_id], homes[row.photo_id]
@@ -130,8 +130,8 @@ def read_survey(folder: Path) -> Survey:
     return Survey(
         folder,
         findings=[finding(row) for row in seen],
-        with_strings=[path for path, strings in inspected if strings != 0],
-        no_string=[path for path, strings in inspected if strings == 0],
+        with_strings=sorted(path for path, strings in inspected if strings != 0),
+        no_string=sorted(path for path, strings in inspected if strings == 0),
         not_inspected=unread(skipped=False),
         skipped=unread(skipped=True),
         copies=len(read) - len(inspected),

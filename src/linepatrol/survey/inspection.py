@@ -64,7 +64,7 @@ def inspect(
                     for done, result in enumerate(results, 1):
                         recorder.record(result)
                         on_progress(done, len(todo))
-                ledger.tidy([path.resolve() for path in inputs], forget_missing)
+                ledger.tidy(forget_missing)
             contents = read_survey(folder)
             write_report(contents, notice)
     except Timeout:

@@ -14,6 +14,7 @@ from linepatrol.photos.files import Found
 from linepatrol.survey.schema import files, photos
 
 NOT_REACHED = "the inspection has not reached it; run inspect again"
+LOST = "it could not be read, and is no longer there"
 HEAD_BYTES = 4096
 
 
@@ -23,7 +24,7 @@ class Ledger:
     def __init__(self, engine: sa.Engine, listed: Sequence[Found], run: int) -> None:
         self.engine = engine
         self.todo: list[Path] = []
-        self._unchanged: set[Path] = set()
+        self._same: set[Path] = set()  # folders that still hold a file entered earlier
         with engine.begin() as db:
             query = sa.select(files, photos.c.run_id).outerjoin(photos).where(~files.c.replaced)
             known = {row.path: row for row in db.execute(query)}
@@ -31,7 +32,7 @@ class Ledger:
                 row, now = known.get(item.path), _stamp(item.path)
                 state = {"problem": item.problem or NOT_REACHED, "skipped": item.skipped}
                 if row and row.stamp == now:
-                    self._unchanged.add(item.path)
+                    self._same.update(item.path.parents)
                     if row.run_id == run and not row.problem:
                         continue
                     db.execute(files.update().where(files.c.id == row.id), state)
@@ -42,14 +43,19 @@ class Ledger:
                     db.execute(files.insert(), new | state | {"replaced": False})
                 if not item.problem:
                     self.todo.append(item.path)
+            # Decided now: by the next run, the new card's files would count as entered earlier.
+            swapped = {folder for item in listed for folder in item.path.parents} - self._same
+            for row in known.values():
+                gone = row.path.parent in swapped and _stamp(row.path) != row.stamp
+                if gone and row.problem not in (None, NOT_REACHED):
+                    db.execute(files.update().where(files.c.id == row.id), {"problem": LOST})
 
-    def tidy(self, folders: Sequence[Path], forget_missing: bool) -> None:
+    def tidy(self, forget_missing: bool) -> None:
         """After a run, drop the entries of files that have gone and whose photo is accounted for.
 
         That is so if the photo is now at another path, or if a bad file was deleted or mended in
-        one of `folders` that otherwise holds what it did.
+        a folder that still holds other files entered earlier.
         """
-        same = [f for f in folders if any(path.is_relative_to(f) for path in self._unchanged)]
         with self.engine.begin() as db:
             rows = db.execute(files.select()).all()
             gone = {row.id for row in rows if row.replaced or _stamp(row.path) is None}
@@ -63,8 +69,8 @@ class Ledger:
                         db.execute(files.update().where(entry), {"problem": None})
                 else:
                     moved = row.head in heads if row.head else row.replaced
-                    is_bad = row.problem != NOT_REACHED
-                    dealt_with = is_bad and any(map(row.path.is_relative_to, same))
+                    is_bad = row.problem not in (NOT_REACHED, LOST)
+                    dealt_with = is_bad and row.path.parent in self._same
                     settled = moved or dealt_with or row.skipped or forget_missing
                 if settled:
                     db.execute(files.delete().where(entry))
