@@ -8,7 +8,7 @@ import typer
 
 from linepatrol.cli import inspect
 from linepatrol.cli.console import result, say
-from linepatrol.errors import InputError
+from linepatrol.folders import claim_folder
 
 NOTICE = "This flight is drawn by a program. It shows how linepatrol works, not how accurate it is."
 MARKER = ".linepatrol-demo"
@@ -25,10 +25,8 @@ def demo(
     """
     from linepatrol.datasets.drawn.flight import draw_flight
 
+    claim_folder(output, MARKER)
     marker = output / MARKER
-    if output.exists() and not marker.exists() and (output.is_file() or any(output.iterdir())):
-        raise InputError(f"{output} is in use for something else. Choose a new or empty folder.")
-    output.mkdir(parents=True, exist_ok=True)
     marker.touch()
     if not marker.read_bytes():  # an earlier demo's files may have been edited, so they stay
         say(f"Drawing a flight in {output / 'photos'}.")

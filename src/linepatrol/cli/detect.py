@@ -53,6 +53,6 @@ def detect(
     failed = False
     for value in in_parallel(line, listed):
         result_json(value)
-        failed |= value.get("error", THERMAL) != THERMAL
+        failed |= value.get("error") not in (None, THERMAL)
     if failed:
         raise typer.Exit(SOME_NOT_INSPECTED)

@@ -1,6 +1,5 @@
 """`linepatrol inspect`"""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -75,9 +74,8 @@ def print_summary(survey: "Survey") -> None:
         if count:
             result(f"  {count} {what}")
     if survey.findings:
-        labels = Counter(finding.label for finding in survey.findings).most_common()
         photos = counted(len({finding.digest for finding in survey.findings}), "photo")
-        kinds = ", ".join(f"{count} {label}" for label, count in labels)
+        kinds = ", ".join(f"{count} {label}" for label, count in survey.labels)
         result(f"{counted(len(survey.findings), 'finding')} in {photos}: {kinds}.")
     elif survey.with_strings:
         result(f"No defect seen in the {counted(len(survey.with_strings), 'photo')} judged.")

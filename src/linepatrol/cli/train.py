@@ -72,13 +72,9 @@ def train(
     datasets = [load_dataset(path) for path in data]
     say_some([warning for dataset in datasets for warning in dataset.warnings])
     labels = sorted({label for dataset in datasets for label in dataset.labels})
-    roles = _classes(classes, labels, parent.roles if parent else None)
-
-    if parent and (
-        lost := [
-            n for n in parent.classes if not any(parent.roles.resolve(m) == n for m in roles.names)
-        ]
-    ):
+    known = parent.roles if parent else None
+    roles = _classes(classes, labels, known)
+    if known and (lost := [n for n in known.names if n not in map(known.resolve, roles.names)]):
         say(f"Unlike {start}, the new model will not look for: {', '.join(lost)}.")
 
     from linepatrol.training import train as training

@@ -45,10 +45,9 @@ def load_dataset(path: Path) -> Dataset:
         )
     used = {name for entry in labels.entries for name in entry.objects.labels.tolist()}
     labelled = frozenset(labels.declared | used)
+    whole_split = split_named(folder.resolve().name)
     for photo, entry in sorted(entries.items()):
-        named = split_within(photo.relative_to(folder).parent.parts) or split_named(
-            folder.resolve().name
-        )
+        named = split_within(photo.relative_to(folder).parent.parts) or whole_split
         split = listed.get(photo) if listed else entry.split or named
         if split is not None and (sample := _checked(entry, labelled, dataset.warnings)):
             # A set that names no class at all can only be meant as a set of negatives.

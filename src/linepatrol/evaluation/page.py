@@ -25,8 +25,7 @@ def write_evaluation(
 ) -> None:
     every = pairs(scores)
     galleries = [
-        [(pair, samples[pair.photo].path.name, _picture(pair, samples, scores)) for pair in some]
-        for some in worst(every, GALLERY)
+        [(pair, _picture(pair, samples, scores)) for pair in some] for some in worst(every, GALLERY)
     ]
     write_page(
         path,

@@ -1,5 +1,6 @@
 """Reading a survey: its findings, and what became of each photo."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,11 @@ class Survey:
     @property
     def photos(self) -> int:
         return self.inspected + len(self.not_inspected)
+
+    @property
+    def labels(self) -> list[tuple[str, int]]:
+        """Each label and its number of findings, commonest first."""
+        return Counter(finding.label for finding in self.findings).most_common()
 
     @property
     def report(self) -> Path:

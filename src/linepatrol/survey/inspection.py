@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from linepatrol.errors import InputError, PhotoError
+from linepatrol.folders import claim_folder
 from linepatrol.photos.files import SURVEY_FILE, Found, find_photos
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.model import DEFAULT, THERMAL, Model, load_model
@@ -48,7 +49,12 @@ def inspect(
     model, folder = model if isinstance(model, Model) else load_model(model), Path(survey)
     if not model.classes.defects:
         raise InputError(f"{model.folder} has no defect class, so it can't inspect. Use detect.")
-    _claim(folder)
+    claim_folder(
+        folder,
+        SURVEY_FILE,
+        harmless=(LOCK_FILE, ".DS_Store", "desktop.ini"),
+        refusal="is not a survey. Choose a new or empty folder for one.",
+    )
     try:
         with FileLock(folder / LOCK_FILE, timeout=0):
             with open_database(folder, create=True) as engine:
@@ -75,14 +81,6 @@ def inspect(
 def _absolute(path: Path) -> Path:
     """A linked file keeps its own name, which is the one that the user knows."""
     return path.parent.resolve() / path.name
-
-
-def _claim(folder: Path) -> None:
-    if folder.exists() and not (folder / SURVEY_FILE).exists():
-        clutter = (LOCK_FILE, ".DS_Store", "desktop.ini")
-        if not folder.is_dir() or any(path.name not in clutter for path in folder.iterdir()):
-            raise InputError(f"{folder} is not a survey. Choose a new or empty folder for one.")
-    folder.mkdir(parents=True, exist_ok=True)
 
 
 def _look(model: Model, folder: Path, inspected: Set[str], path: Path) -> Seen | Found:

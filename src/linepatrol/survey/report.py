@@ -1,6 +1,5 @@
 """`report.html`: a survey's findings with their pictures, and what could not be seen."""
 
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,7 +21,6 @@ def write_report(survey: Survey, notice: str = "") -> None:
         name=survey.folder.resolve().name,
         notice=notice,
         cards=zip(survey.findings, previews, strict=True),
-        labels=Counter(finding.label for finding in survey.findings).most_common(),
         flagged=len(flagged),
         unflagged=[path for path in survey.with_strings if path not in flagged],
     )

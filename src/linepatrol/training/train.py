@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError
 from linepatrol.evaluation.scores import Scores
+from linepatrol.folders import claim_folder
 from linepatrol.nets.graph import Graph
 from linepatrol.nets.one_stage import OneStage
 from linepatrol.nets.weights import load_weights
@@ -75,13 +76,8 @@ def _claim(folder: Path) -> None:
             f"{folder} already holds a finished model. Choose another folder; to train on from"
             f" that model, add --from {folder}."
         )
-    if folder.exists() and not (folder / CHECKPOINT_FILE).exists():
-        own = (LOCK_FILE, Path(CHECKPOINT_FILE).with_suffix(".partial").name)
-        if not folder.is_dir() or any(path.name not in own for path in folder.iterdir()):
-            raise InputError(
-                f"{folder} is in use for something else. Choose a new or empty folder."
-            )
-    folder.mkdir(parents=True, exist_ok=True)
+    half_saved = Path(CHECKPOINT_FILE).with_suffix(".partial").name
+    claim_folder(folder, CHECKPOINT_FILE, harmless=(LOCK_FILE, half_saved))
 
 
 def _run(

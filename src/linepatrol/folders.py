@@ -1,0 +1,20 @@
+"""Taking a folder for a command's output without writing among a user's files."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from linepatrol.errors import InputError
+
+IN_USE = "is in use for something else. Choose a new or empty folder."
+
+
+def claim_folder(
+    folder: Path, marker: str, harmless: Collection[str] = (), refusal: str = IN_USE
+) -> None:
+    """Create `folder`, or accept one that has the file `marker` or only `harmless` names."""
+    is_foreign = folder.exists() and not (folder / marker).exists()
+    if is_foreign and (
+        not folder.is_dir() or any(p.name not in harmless for p in folder.iterdir())
+    ):
+        raise InputError(f"{folder} {refusal}")
+    folder.mkdir(parents=True, exist_ok=True)
