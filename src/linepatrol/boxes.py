@@ -74,6 +74,11 @@ class Detections:
         """Highest score first."""
         return self[np.argsort(-self.scores, kind="stable")]
 
+    def renamed(self, names: Mapping[str, str]) -> Detections:
+        """Under their new names; those with none are left out."""
+        known = self.only(names)
+        return Detections.of(known.boxes, [names[n] for n in known.labels.tolist()], known.scores)
+
     def with_boxes(self, boxes: Floats) -> Detections:
         return replace(self, boxes=boxes)
 

@@ -2,36 +2,23 @@ import math
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from timm.layers import Conv2dSame
-from torchvision.ops import complete_box_iou
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.sample import Truth
 from linepatrol.errors import InputError
 from linepatrol.nets.assign import assign
 from linepatrol.nets.backbone import Backbone
-from linepatrol.nets.box_losses import ciou
+from linepatrol.nets.box_losses import BoxLoss
 from linepatrol.nets.head import Head
 from linepatrol.nets.loss import detection_loss, dfl
 from linepatrol.nets.targets import Targets
-from linepatrol.recipes.schema import load_recipe
+from linepatrol.recipes.load import load_recipe
 
 RECIPE = load_recipe("patrol")
-box = st.tuples(*[st.floats(0, 50)] * 2, *[st.floats(1, 50)] * 2).map(
-    lambda b: torch.tensor([[b[0], b[1], b[0] + b[2], b[1] + b[3]]], dtype=torch.float64)
-)
 
 
-@given(box, box)
-def test_ciou_equals_torchvision(a, b):
-    assert ciou(a, b).item() == pytest.approx(complete_box_iou(a, b).item(), abs=1e-5)
-
-
-def test_worked_values():
-    loss = 1 - ciou(torch.tensor([2.0, 1, 8, 5]), torch.tensor([0.0, 0, 8, 2]))
-    assert loss.item() == pytest.approx(0.88232, abs=1e-5)
+def test_uniform_logits_give_a_dfl_of_ln_16():
     assert dfl(torch.zeros(1, 4, 16), torch.rand(1, 4) * 14).item() == pytest.approx(math.log(16))
 
 
@@ -63,10 +50,20 @@ def test_a_chip_smaller_than_a_cell_is_still_assigned():
 def test_ignore_regions_and_unlabelled_classes_teach_nothing():
     _, p = predict()
     truth = Truth(Detections.of(), Detections.of([[0, 0, 32, 64]], ["a"]), frozenset("a"))
-    loss = detection_loss(p, Targets.of([truth], ["a", "b"]), RECIPE.loss).sum()
+    loss = detection_loss(p, Targets.of([truth], ["a", "b"]), BoxLoss(RECIPE.loss)).sum()
     (pull,) = torch.autograd.grad(loss, p.class_logits)
     assert torch.equal(pull[0, :, 0] > 0, p.centres[:, 0] > 32)
     assert not pull[..., 1].any()
+
+
+def test_the_focal_exponent_scales_the_class_loss_and_zero_restores_it():
+    _, p = predict()
+    targets = Targets.of([Truth(Detections.of(), labelled=frozenset("ab"))], ["a", "b"])
+    scores = p.class_logits.sigmoid().double()
+    for exponent in (0, 2):
+        loss = BoxLoss(RECIPE.loss.model_copy(update={"focal": exponent, "classes": 1}))
+        expected = (-torch.log1p(-scores) * scores**exponent).sum().item()
+        assert detection_loss(p, targets, loss)[1].item() == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +79,7 @@ def test_ignore_regions_and_unlabelled_classes_teach_nothing():
     ],
 )
 def test_any_kind_of_backbone_gives_three_strides_for_any_shape(name):
-    backbone = Backbone(RECIPE.net.model_copy(update={"backbone": name}), download=False)
+    backbone = Backbone(RECIPE.net.model_copy(update={"backbone": name}), (8, 16, 32), False)
     for height, width in ((64, 160), (288, 96)):
         shapes = [tuple(x.shape[1:]) for x in backbone(torch.rand(2, 3, height, width))]
         strides = zip(backbone.widths, (8, 16, 32), strict=True)
@@ -90,10 +87,12 @@ def test_any_kind_of_backbone_gives_three_strides_for_any_shape(name):
 
 
 def test_ported_backbones_get_padding_that_exports():
-    backbone = Backbone(RECIPE.net.model_copy(update={"backbone": "tf_efficientnet_b0"}), False)
+    backbone = Backbone(
+        RECIPE.net.model_copy(update={"backbone": "tf_efficientnet_b0"}), (8,), False
+    )
     assert not any(isinstance(module, Conv2dSame) for module in backbone.modules())
 
 
 def test_an_unknown_backbone_is_named():
     with pytest.raises(InputError, match="resnet19"):
-        Backbone(RECIPE.net.model_copy(update={"backbone": "resnet19"}), download=False)
+        Backbone(RECIPE.net.model_copy(update={"backbone": "resnet19"}), (8, 16, 32), False)

@@ -2,7 +2,7 @@ import pytest
 
 from linepatrol.errors import InputError
 from linepatrol.recipes.classes import assume_classes, read_classes
-from linepatrol.recipes.schema import load_recipe
+from linepatrol.recipes.load import load_recipe
 
 
 def test_a_recipe_file_changes_only_what_it_names(tmp_path):
@@ -12,12 +12,28 @@ def test_a_recipe_file_changes_only_what_it_names(tmp_path):
     assert (mine.optimiser.rate, mine.net) == (patrol.optimiser.rate, patrol.net)
 
 
+def test_a_base_file_is_found_beside_the_recipe(tmp_path):
+    (tmp_path / "first.toml").write_text("base = 'rppva'\noptimiser.batch = 3")
+    (tmp_path / "second.toml").write_text("base = 'first.toml'\nnet.pg_ra = 'off'")
+    recipe = load_recipe(tmp_path / "second.toml")
+    assert (recipe.optimiser.batch, recipe.net.pg_ra, recipe.net.blocks) == (3, "off", "lr-relan")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("[optimiser]\nbacth = 3", "optimiser.bacth: there is no such setting"),
         ("[looks]\nsize = 100", "looks.size.*multiple of 32"),
-        ("base = 'other'", "base must be one of patrol"),
+        ("base = 'other'", "base must be a file or one of acr"),
+        ("base = 'mine.toml'", "is its own base"),
+        ("net.backbone = 'fasternet'", "no pretrained weights"),
+        ("net.int8_attention = true", "needs blocks"),
+        ("net = {blocks = 'sgc2f', width = 48}", "multiple of 64"),
+        ("base = 'iddet'\nnet.pg_ra = 'top'", "no neck, blocks or pg_ra"),
+        ("base = 'iddet'\nloss.box_loss = 'siou'", "its own box loss"),
+        ("views.whole = true", "max_strings = 0"),
+        ("loss.box_loss = 'iou'", "'wise-shape-iou'"),
+        ("base = 'acr'", "a refiner, not a detector"),
         ("[net", "not valid TOML"),
     ],
 )

@@ -7,7 +7,7 @@ from painted import CLASSES, by_colour, paint
 from linepatrol.boxes import Detections, iou
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import assume_classes
-from linepatrol.recipes.schema import load_recipe
+from linepatrol.recipes.load import load_recipe
 from linepatrol.runtime.looks import TwoLooks
 from linepatrol.runtime.views import string_views, whole_view
 

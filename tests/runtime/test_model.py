@@ -32,7 +32,7 @@ def rewritten(change):
         (lambda folder: (folder / "model.json").unlink(), "not a model folder"),
         (lambda folder: (folder / "model.json").write_text("{"), "damaged"),
         (lambda folder: (folder / "detector.onnx").write_bytes(b"half"), "damaged"),
-        (rewritten(lambda card: card.update(format=2)), "newer linepatrol"),
+        (rewritten(lambda card: card.update(format=3)), "newer linepatrol"),
         (rewritten(lambda card: card["graphs"]["detector"].update(file="../x")), "detector.file"),
         (rewritten(lambda card: card["classes"]["broken"].update(threshold=7)), "threshold"),
         (rewritten(lambda card: card["classes"].pop("flashover")), "3 classes"),
@@ -65,3 +65,12 @@ def test_every_reported_string_gets_a_second_look(tmp_path):
     folder = shutil.copytree(model_folder("default"), tmp_path / "model")
     rewritten(lambda card: card["classes"]["insulator"].update(threshold=0.01))(folder)
     assert linepatrol.load_model(folder).detector.looks.zoom_score == 0.01
+
+
+def test_a_format_1_model_opens_with_the_digest_that_its_surveys_hold():
+    card = json.loads((model_folder("default") / "model.json").read_text())
+    assert card["format"] == 1, "Keep a format-1 model for this test before replacing the default."
+    assert (
+        linepatrol.load_model().digest
+        == "1cf9cdb83e67251b3ac88de5f00112b16baddcc477fa81845bdd1516e48541fe"
+    )

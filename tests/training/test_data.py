@@ -1,12 +1,15 @@
 import shutil
+from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from painted import CLASSES
 
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
-from linepatrol.errors import InputError
+from linepatrol.recipes.classes import assume_classes
+from linepatrol.recipes.load import load_recipe
 from linepatrol.training.data import combine
 
 
@@ -36,7 +39,13 @@ def test_shares_weigh_sets_not_photos(samples):
     assert data.weights == pytest.approx([0.125] * 6 + [0.25])
 
 
-def test_a_class_that_cannot_be_learnt_is_refused(samples):
-    dataset = Dataset("a", splits={"train": samples[:2], "val": samples[2:]})
-    with pytest.raises(InputError, match="No training photo has a box of flashover"):
-        combine([dataset], (), CLASSES, print)
+def test_expansion_comes_after_splitting_and_gives_the_papers_count(shared):
+    dataset = load_dataset(shared / "data/cplid/splits/random.csv")
+    classes = assume_classes(dataset.labels)
+    data = combine([dataset], (), classes, print, load_recipe("faster-yolo12n").augment)
+    copies = np.rint(np.array(data.weights) * data.epoch)
+    defective = np.array(["defect" in sample.truth.objects.labels for sample in data.train])
+    assert (copies[~defective].sum(), copies[defective].sum()) == (1920, 1980)
+    assert len(data.val[0][1]) == 85
+    boxes = Counter(name for sample in dataset.samples for name in sample.truth.objects.labels)
+    assert boxes == {"insulator": 1321, "defect": 248}

@@ -6,22 +6,23 @@ from painted import CLASSES
 from linepatrol.datasets.load import load_dataset
 from linepatrol.errors import InputError
 from linepatrol.nets.one_stage import OneStage
-from linepatrol.recipes.schema import load_recipe
+from linepatrol.recipes.load import load_recipe
+from linepatrol.training import sampler as sampling
 from linepatrol.training.batches import batches
 from linepatrol.training.hardware import Hardware
 from linepatrol.training.loop import Budget, fit
 from linepatrol.training.sampler import ViewSampler
 from linepatrol.training.trainer import Trainer
+from linepatrol.training.whole import mosaic
 
 
 @pytest.fixture
 def parts(flight, tiny_recipe):
     """A new trainer and sampler."""
 
-    def make(loaders=0, patience=5, seed=0, say=print):
-        recipe, samples = load_recipe(tiny_recipe), load_dataset(flight).samples
-        rules = recipe.validation.model_copy(update={"patience": patience})
-        recipe = recipe.model_copy(update={"validation": rules})
+    def make(loaders=0, patience=5, seed=0, say=print, **changes):
+        recipe = load_recipe(tiny_recipe, {"validation": {"patience": patience}, **changes})
+        samples = load_dataset(flight).samples
         torch.manual_seed(0)
         hardware = Hardware(torch.device("cpu"), False, loaders, "test")
         trainer = Trainer(OneStage(recipe, 3), recipe.optimiser, hardware, say)
@@ -90,11 +91,22 @@ def test_the_batch_is_halved_when_memory_runs_out(parts, tmp_path):
         if len(inputs[0]) > 2:
             torch.empty(2**60, dtype=torch.uint8)  # the allocator's real error
 
-    trainer.net.register_forward_pre_hook(limit)
+    trainer.net.backbone.register_forward_pre_hook(limit)
     run((trainer, sampler), tmp_path / "a", steps=2)
     assert sizes == [4, 2, 2, 2, 2]
 
 
-def test_the_loss_falls(parts, tmp_path):
-    losses = np.sum(run(parts(), tmp_path / "a", steps=150)[1].losses, axis=1)
-    assert losses[-20:].mean() < 0.8 * losses[:20].mean()
+def test_a_step_adds_up_its_batches(parts, tmp_path):
+    trainer, sampler = parts(optimiser={"accumulate": 3})
+    sizes = []
+    trainer.net.backbone.register_forward_pre_hook(lambda _, inputs: sizes.append(len(inputs[0])))
+    run((trainer, sampler), tmp_path / "a", steps=1)
+    assert sizes == [4, 4, 4]
+
+
+def test_mosaics_stop_near_the_end(parts, tmp_path, monkeypatch):
+    made = []
+    monkeypatch.setattr(sampling, "mosaic", lambda *all: made.append(1) or mosaic(*all))
+    whole = {"views": {"whole": True}, "looks": {"max_strings": 0}}
+    run(parts(augment={"mosaic": 1, "mosaic_until": 0.5}, **whole), tmp_path / "a", steps=6)
+    assert len(made) == 3 * 4

@@ -6,13 +6,12 @@ import torch
 
 import linepatrol
 from linepatrol.errors import LinepatrolError
-from linepatrol.nets.graph import Graph
 from linepatrol.nets.one_stage import OneStage
 from linepatrol.nets.weights import load_weights
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Recipe
-from linepatrol.runtime.engine import Engine
-from linepatrol.training.export import check_agreement
+from linepatrol.training.export import Comparison
+from linepatrol.training.job import claim
 
 
 def test_from_labels_to_a_model_that_is_scored_and_fine_tuned(cli, flight, tiny_recipe, tmp_path):
@@ -46,31 +45,43 @@ def test_from_labels_to_a_model_that_is_scored_and_fine_tuned(cli, flight, tiny_
     assert (list(card.classes), len(card.training)) == (["damage"], 2)
 
 
-@pytest.fixture(scope="module")
-def default():
+def test_a_class_that_cannot_be_learnt_is_refused(cli, flight, tmp_path):
+    (tmp_path / "classes.toml").write_text("[insulator]\nrole='component'\n[nest]\nrole='defect'")
+    done = cli("train", flight, "-o", "model", "--classes", "classes.toml", code=2)
+    assert "No training photo has a box of nest" in done.stderr
+
+
+def test_a_preview_shows_views_and_leaves_the_folder_free_to_train_in(cli, flight, tmp_path):
+    cli("train", flight, "-o", "model", "--recipe", "faster-yolo12n", "--preview")
+    page = (tmp_path / "model/preview.html").read_text()
+    assert page.count("data:image/jpeg") == page.count("640x640") == 36
+    claim(tmp_path / "model")
+
+
+def default_net(names):
     model = linepatrol.load_model()
-    return model, Engine((model.folder / "detector.onnx").read_bytes(), "default")
-
-
-def graph_of(model, names):
     net = OneStage(Recipe(**model.card.recipe), len(names))
     load_weights(net, names, model.folder)
-    return Graph(net).eval()
+    return net.eval(), model
 
 
-def test_the_shipped_weights_are_the_shipped_graph_and_a_change_is_caught(default, flight):
-    model, engine = default
-    graph, views = graph_of(model, model.classes.names), [Photo(flight / "DJI_0001.JPG").view()]
-    assert check_agreement(graph, engine, views).score < 1e-4
+def test_the_shipped_weights_are_the_shipped_graph_and_a_change_is_caught(flight):
+    net, model = default_net(["insulator", "broken", "flashover"])
+    both = Comparison(net.exports(), {"detector": (model.folder / "detector.onnx").read_bytes()})
+    view = Photo(flight / "DJI_0001.JPG").view()[None]
+    both.runners["detector"](view)
+    assert both.agreement().score < 1e-4
     with torch.no_grad():
-        graph.net.head.classes[2][4].bias += 0.1
+        net.head.classes[2][4].bias += 0.1
+    both.runners["detector"](view)
     with pytest.raises(LinepatrolError, match="differs from the trained network"):
-        check_agreement(graph, engine, views)
+        both.agreement()
 
 
-def test_fine_tuning_keeps_known_classes_by_name(default, flight):
-    model, engine = default
-    view = Photo(flight / "DJI_0001.JPG").view()
-    _, scores = graph_of(model, ["nest", "defect", "Insulator"]).run(view)
-    known = [model.classes.names.index(name) for name in ("broken", "insulator")]
-    assert np.abs(scores[:, 1:] - engine(view)[1][:, known]).max() < 1e-4
+def test_fine_tuning_keeps_known_classes_by_name(flight):
+    view = Photo(flight / "DJI_0001.JPG").view()[None]
+    old, new = (
+        default_net(names)[0].exports()["detector"].graph.run(view)[1][0]
+        for names in (["insulator", "broken", "flashover"], ["nest", "defect", "Insulator"])
+    )
+    assert np.abs(new[:, 1:] - old[:, [1, 0]]).max() < 1e-5

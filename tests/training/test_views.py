@@ -4,7 +4,7 @@ from painted import CLASSES, by_colour, save
 
 from linepatrol.boxes import Detections, inside, iou
 from linepatrol.datasets.sample import Sample, Truth
-from linepatrol.recipes.schema import load_recipe
+from linepatrol.recipes.load import load_recipe
 from linepatrol.training.sampler import ViewSampler
 
 OBJECTS = [("insulator", (100, 250, 700, 370)), ("broken", (130, 280, 180, 330))]

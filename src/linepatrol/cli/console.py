@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,7 +15,16 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Table
 
 ModelOption = Annotated[
-    str, typer.Option("--model", metavar="MODEL", help="A model folder, or 'default'.")
+    list[str] | None,
+    typer.Option(
+        "--model",
+        metavar="MODEL",
+        help="A model folder; 'default' is the bundled one. Give several to fuse their boxes.",
+    ),
+]
+ClassesOption = Annotated[
+    Path | None,
+    typer.Option("--classes", help="A TOML file of each class's role, parent and aliases."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 

@@ -33,7 +33,7 @@ def demo(
         draw_flight(output)
         marker.write_bytes(b"drawn\n")
     result(NOTICE)
-    survey = inspect.run([output / "photos"], output / "survey", "default", NOTICE)
+    survey = inspect.run([output / "photos"], output / "survey", [], NOTICE)
     inspect.print_summary(survey)
     result(
         "\nOpen the report in a browser. Then try:\n"

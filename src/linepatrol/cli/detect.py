@@ -14,7 +14,7 @@ def detect(
         list[Path],
         typer.Argument(help="Photos, or folders to search for them."),
     ],
-    model: ModelOption = "default",
+    model: ModelOption = None,
     min_score: Annotated[
         float | None, typer.Option(help="From 0 to 1. Replaces the model's thresholds.")
     ] = None,
@@ -33,7 +33,10 @@ def detect(
     from linepatrol.runtime.model import THERMAL, load_model
     from linepatrol.runtime.parallel import in_parallel
 
-    listed, loaded = [item for item in find_photos(photos) if not item.skipped], load_model(model)
+    listed, loaded = (
+        [item for item in find_photos(photos) if not item.skipped],
+        load_model(model or ()),
+    )
 
     def line(item: Found) -> dict[str, object]:
         photo = Photo(item.path)

@@ -6,13 +6,15 @@ from typing import Annotated, Any
 import typer
 
 from linepatrol.cli import console
-from linepatrol.cli.console import JsonOption, ModelOption, result, result_table, say
+from linepatrol.cli.console import ClassesOption, JsonOption, ModelOption, result, result_table, say
 from linepatrol.cli.model import figure
+from linepatrol.cli.roles import choose_roles
+from linepatrol.errors import InputError
 
 
 def evaluate(
     data: Annotated[Path, typer.Argument(help="A set's folder, one split's, or a CSV split list.")],
-    model: ModelOption = "default",
+    model: ModelOption = None,
     split: Annotated[
         str | None, typer.Option(help="train, val, test or all. Default: test, else val, else all.")
     ] = None,
@@ -23,25 +25,56 @@ def evaluate(
         ),
     ] = None,
     as_json: JsonOption = False,
+    predictions: Annotated[
+        Path | None, typer.Option(help="Score this file of COCO results in place of a model.")
+    ] = None,
+    category: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID=NAME", help="With --predictions: what a category id means."),
+    ] = None,
+    classes: ClassesOption = None,
+    min_score: Annotated[
+        float | None, typer.Option(help="With --predictions: the threshold. Default: 0.25.")
+    ] = None,
 ) -> None:
-    """Score a model on labelled photos.
+    """Score a model, or any tool's results, on labelled photos.
 
     It also writes a page of curves and the worst mistakes.
 
     Example: linepatrol evaluate my-labels --model my-model --split val
     """
+    if predictions and model:
+        raise InputError("Give --model or --predictions, not both.")
+    if not predictions and (category or classes or min_score is not None):
+        raise InputError("--category, --classes and --min-score go with --predictions.")
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError("--min-score must be from 0 to 1.")
+    if any("=" not in pair for pair in category or ()):
+        raise InputError("Write each --category as ID=NAME, such as --category 1=broken.")
+
     from linepatrol.datasets.load import load_dataset
     from linepatrol.evaluation import run
+    from linepatrol.evaluation.thresholds import UNFITTED
     from linepatrol.pages.render import check_replaceable
     from linepatrol.runtime.model import load_model
 
     page = output or (None if as_json else Path("evaluation.html"))
     if page:
         check_replaceable(page)
-    loaded, dataset = load_model(model), load_dataset(data)
+    loaded, dataset = None if predictions else load_model(model or ()), load_dataset(data)
     console.say_some(dataset.warnings)
-    with console.progress("Evaluating") as update:
-        done = run.evaluate(loaded, dataset, split, lambda n, of: update(n / of, f"{n} of {of}"))
+    if loaded:
+        with console.progress("Evaluating") as bar:
+            done = run.evaluate(loaded, dataset, split, lambda n, of: bar(n / of, f"{n} of {of}"))
+    else:
+        assert predictions
+        pairs = (pair.partition("=") for pair in category or ())
+        names = {key.strip(): name.strip() for key, _, name in pairs}
+        roles = choose_roles(classes, dataset.labels, "scored")
+        threshold = UNFITTED if min_score is None else min_score
+        done = run.evaluate_predictions(predictions, dataset, roles, split, names, threshold)
+    if done.summary["trained_elsewhere"]:
+        say("Its training photos are unknown. If they include these, its scores are too high.")
     if unknown := done.summary["unknown_labels"]:
         say(f"Not scored, since the model has no such class: {', '.join(unknown)}.")
     if leaked := done.summary["trained_on"]:

@@ -18,7 +18,7 @@ def inspect(
         typer.Argument(help="Photos, or folders to search for them."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The survey folder.")],
-    model: ModelOption = "default",
+    model: ModelOption = None,
     as_json: JsonOption = False,
     forget_missing: Annotated[
         bool,
@@ -31,7 +31,7 @@ def inspect(
 
     Example: linepatrol inspect flight-photos -o survey
     """
-    survey = run(photos, output, model, forget_missing=forget_missing)
+    survey = run(photos, output, model or [], forget_missing=forget_missing)
     if as_json:
         console.result_json(survey.summary())
     else:
@@ -41,7 +41,11 @@ def inspect(
 
 
 def run(
-    photos: list[Path], output: Path, model: str, notice: str = "", forget_missing: bool = False
+    photos: list[Path],
+    output: Path,
+    model: list[str],
+    notice: str = "",
+    forget_missing: bool = False,
 ) -> "Survey":
     from linepatrol.survey import inspection
 

@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from linepatrol.cli import demo, detect, evaluate, export, inspect, model, train
+from linepatrol.cli import (
+    calibrate,
+    demo,
+    detect,
+    evaluate,
+    export,
+    importing,
+    inspect,
+    model,
+    study,
+    train,
+)
 from linepatrol.cli.console import result, say
 from linepatrol.errors import LinepatrolError
 
@@ -26,13 +37,18 @@ for command in (
     export.export,
     train.train,
     evaluate.evaluate,
+    study.study,
 ):
     app.command()(command)
 models = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 models.command("list")(model.list_recipes)
 models.command("show")(model.show)
+models.command("import")(importing.import_onnx)
+models.command("calibrate")(calibrate.calibrate)
 app.add_typer(
-    models, name="model", help="Recipes and model cards.\n\nExample: linepatrol model show"
+    models,
+    name="model",
+    help="Recipes, model cards, importing and thresholds.\n\nExample: linepatrol model show",
 )
 
 

@@ -1,6 +1,6 @@
 """`linepatrol model list` and `linepatrol model show`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -23,9 +23,22 @@ def list_recipes() -> None:
 
     Example: linepatrol model list
     """
-    from linepatrol.recipes.schema import load_recipe, recipe_names
+    from linepatrol.recipes.load import load_any_recipe, recipe_names
 
-    result_table(["recipe", "backbone"], [[n, load_recipe(n).net.backbone] for n in recipe_names()])
+    rows = [[name, _parts(load_any_recipe(name).model_dump())] for name in recipe_names()]
+    result_table(["recipe", "network"], rows)
+
+
+def _parts(recipe: dict[str, Any]) -> str:
+    """A recipe's network in a few words."""
+    parts = []
+    if net := recipe.get("net"):
+        named = [net.get(key, "") for key in ("detector", "backbone", "blocks")]
+        named += ["pg-ra" * (net.get("pg_ra", "off") != "off"), recipe["loss"].get("box_loss")]
+        parts = [part for part in named if part not in (None, "", "one-stage", "standard", "ciou")]
+    if "refiner" in recipe or "acr" in recipe:
+        parts.append("a refiner for any model" if "refiner" in recipe else "with an ACR refiner")
+    return ", ".join(parts)
 
 
 def show(
@@ -43,9 +56,9 @@ def show(
     if as_json:
         result_json(card.model_dump(mode="json"))
         return
-    result(f"{card.name}: recipe {card.recipe['name']} on {card.recipe['net']['backbone']}\n")
-    rows = [[n, c.role, c.part_of or "", f"{c.threshold:.2f}"] for n, c in card.classes.items()]
-    result_table(["class", "role", "part of", "threshold"], rows)
+    parts = _parts(card.recipe)
+    result(f"{card.name}: {card.recipe['name']}{f' ({parts})' if parts else ''}\n")
+    print_classes(card)
     for stage in card.training:
         result(
             f"\nTrained for {stage.minutes:g} minutes ({stage.steps} steps; {stage.hardware}) on"
@@ -56,10 +69,16 @@ def show(
                 f"- {source.name}, {source.share:.0%} of views: {source.photos} photos; {boxes}."
             )
             result(f"  Licence: {source.licence}. {source.credit}".rstrip())
-    result("")
-    print_measured(card)
+    if card.measured:
+        result("")
+        print_measured(card)
     if card.limits:
         result("\nLimits\n" + "\n".join(f"- {limit}" for limit in card.limits))
+
+
+def print_classes(card: "Card") -> None:
+    rows = [[n, c.role, c.part_of or "", f"{c.threshold:.2f}"] for n, c in card.classes.items()]
+    result_table(["class", "role", "part of", "threshold"], rows)
 
 
 def print_measured(card: "Card") -> None:

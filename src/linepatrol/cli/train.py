@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from linepatrol.cli.console import progress, result, say, say_some
+from linepatrol.cli.console import ClassesOption, progress, result, say, say_some
+from linepatrol.cli.roles import choose_roles
 from linepatrol.errors import InputError, LinepatrolError
 
 if TYPE_CHECKING:
-    from linepatrol.recipes.classes import Classes
+    from linepatrol.recipes.schema import AcrRecipe, Recipe
+    from linepatrol.runtime.card import Card
     from linepatrol.training.checkpoint import Record
 
 DEFAULT_MINUTES = 60
@@ -29,15 +31,15 @@ def train(
         typer.Option(help=f"Time budget. Default without --epochs: {DEFAULT_MINUTES}."),
     ] = None,
     epochs: Annotated[
-        float | None, typer.Option(help="Budget in epochs, each one view a training photo.")
+        float | None, typer.Option(help="Budget in passes over the training photos.")
     ] = None,
     start: Annotated[
         str | None,
-        typer.Option("--from", metavar="MODEL", help="Fine-tune this model folder, or 'default'."),
+        typer.Option(
+            "--from", metavar="MODEL", help="Fine-tune or refine this folder, or 'default'."
+        ),
     ] = None,
-    classes: Annotated[
-        Path | None, typer.Option(help="A TOML file of each class's role, parent and aliases.")
-    ] = None,
+    classes: ClassesOption = None,
     share: Annotated[
         list[float] | None,
         typer.Option(
@@ -45,6 +47,9 @@ def train(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds weights and views.")] = 0,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Draw what the model will see, and don't train.")
+    ] = False,
 ) -> None:
     """Train a detector on labelled photos.
 
@@ -54,32 +59,34 @@ def train(
     """
     if any(budget is not None and not 0 < budget < math.inf for budget in (minutes, epochs)):
         raise InputError("--minutes and --epochs must be above 0.")
-    if not all(map(find_spec, ("torch", "timm", "onnxscript", "safetensors"))):
-        raise LinepatrolError("Training needs the train extra: pip install '.[train]'")
+    require_train_extra()
 
     from linepatrol.cli.model import print_measured
     from linepatrol.datasets.load import load_dataset
-    from linepatrol.recipes.schema import Recipe, load_recipe
-    from linepatrol.recipes.settings import validated
+    from linepatrol.recipes.schema import AcrRecipe
     from linepatrol.runtime.card import read_card
     from linepatrol.runtime.model import model_folder
 
     parent = read_card(model_folder(start)) if start else None
-    if parent and not recipe:
-        settings = validated(Recipe, parent.recipe, start)
-    else:
-        settings = load_recipe(recipe or "patrol")
+    settings = _recipe(recipe, parent)
+    refines = isinstance(settings, AcrRecipe)
+    if refines and not parent:
+        raise InputError("ACR refines a finished model. Name one with --from, such as default.")
+    if refines and (classes or share):
+        raise InputError("ACR keeps the model's classes and takes no shares; leave those out.")
     datasets = [load_dataset(path) for path in data]
     say_some([warning for dataset in datasets for warning in dataset.warnings])
     labels = sorted({label for dataset in datasets for label in dataset.labels})
     known = parent.roles if parent else None
-    roles = _classes(classes, labels, known)
+    roles = known if known and refines else choose_roles(classes, labels, "learnt", known)
     if known and (lost := [n for n in known.names if n not in map(known.resolve, roles.names)]):
         say(f"Unlike {start}, the new model will not look for: {', '.join(lost)}.")
 
     from linepatrol.training import train as training
+    from linepatrol.training.job import Job
+    from linepatrol.training.preview import write_preview
 
-    job = training.Job(
+    job = Job(
         datasets,
         roles,
         settings,
@@ -89,31 +96,40 @@ def train(
         shares=share or (),
         start=model_folder(start) if start else None,
     )
+    if preview:
+        result(f"Preview: {write_preview(job, output, say)}")
+        return
     with progress("Training", resumable=True) as update:
-        card = training.train(job, output, say, lambda done, record: update(done, _remark(record)))
+        card = training.train(job, output, say, lambda done, record: update(done, remark(record)))
     print_measured(card)
     result(f"Model: {output}\nCurves: {output / 'training.html'}")
 
 
-def _classes(path: Path | None, labels: list[str], known: "Classes | None") -> "Classes":
-    from linepatrol.recipes.classes import assume_classes, read_classes
-
-    if path:
-        classes = read_classes(path)
-        if unknown := [label for label in labels if not classes.resolve(label)]:
-            say(f"Not in {path}, so not learnt: {', '.join(unknown)}.")
-        return classes
-    classes = assume_classes(labels, known)
-    say("No classes file, so these roles are assumed (set them with --classes):")
-    for name, spec in classes.root.items():
-        say(f"  {name}: {spec.role}" + (f", part of {spec.part_of}" if spec.part_of else ""))
-    return classes
+def require_train_extra() -> None:
+    if not all(map(find_spec, ("torch", "timm", "onnxscript", "safetensors", "scipy"))):
+        raise LinepatrolError("This needs the train extra: pip install '.[train]'")
 
 
-def _remark(record: "Record") -> str:
-    remark = f"step {record.step}"
+def _recipe(asked: str | None, parent: "Card | None") -> "Recipe | AcrRecipe":
+    from linepatrol.recipes.load import load_any_recipe
+    from linepatrol.recipes.schema import AcrRecipe, Recipe
+    from linepatrol.recipes.settings import validated
+
+    loaded = load_any_recipe(asked or "patrol")
+    if not parent or isinstance(loaded, AcrRecipe):
+        return loaded
+    if "net" not in parent.recipe:
+        raise InputError(f"{parent.name} has no weights to train on from. --recipe acr refines it.")
+    stored = {key: value for key, value in parent.recipe.items() if key != "acr"}
+    if parent.refining:
+        say(f"The new model will not have the refiner of {parent.name}.")
+    return loaded if asked else validated(Recipe, stored, parent.name)
+
+
+def remark(record: "Record") -> str:
+    text = f"step {record.step}"
     if recent := record.losses[-20:]:
-        remark += f", loss {sum(map(sum, recent)) / len(recent):.2f}"
-    if record.checks:
-        remark += f", val mAP50 {record.checks[-1].map50:.3f}"
-    return remark
+        text += f", loss {sum(map(sum, recent)) / len(recent):.2f}"
+    if record.checks and "map50" in (figures := record.checks[-1].figures):
+        text += f", val mAP50 {figures['map50']:.3f}"
+    return text

@@ -10,6 +10,7 @@ from pydantic import BaseModel, FiniteFloat, StringConstraints, field_validator
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, split_within
+from linepatrol.datasets.sample import CocoIds
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
 from linepatrol.recipes.settings import validated
@@ -64,7 +65,9 @@ def read(folder: Path, files: list[Path]) -> Labels:
             raise InputError(f"{path} is not valid JSON: {error}") from None
         if isinstance(values, dict) and {"images", "annotations"} <= values.keys():
             coco = validated(_File, values, path)
-            labels.entries += _entries(coco, path, photos)
+            labels.entries += (entries := _entries(coco, path, photos))
+            images = {image.id: e.photo for image, e in zip(coco.images, entries, strict=True)}
+            labels.coco_ids.append(CocoIds(images, {one.id: one.name for one in coco.categories}))
             labels.declared |= {category.name for category in coco.categories}
             match values.get("licenses"):
                 case [{"name": str(licence)}]:

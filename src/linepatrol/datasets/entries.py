@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from linepatrol.boxes import Detections, Size
+from linepatrol.datasets.sample import CocoIds
 from linepatrol.errors import InputError
 
 MAX_LABEL_BYTES = 2_000_000_000
@@ -42,6 +43,7 @@ class Labels:
     entries: list[Entry] = field(default_factory=list)
     declared: set[str] = field(default_factory=set)
     licence: str = ""
+    coco_ids: list[CocoIds] = field(default_factory=list)
 
 
 def split_named(name: str) -> str:

@@ -37,6 +37,7 @@ def load_dataset(path: Path) -> Dataset:
     files = list(walk(folder, _refuse))
     labels = _read_labels(folder, files)
     dataset = Dataset(_name(folder, path if listed else None), labels.licence or "not stated")
+    dataset.coco_ids = labels.coco_ids
     entries = _once_each(labels.entries)
     expected = filter(is_photo, files) if listed is None else listed
     for path in (path for path in expected if path not in entries):
@@ -48,10 +49,11 @@ def load_dataset(path: Path) -> Dataset:
     whole_split = split_named(folder.resolve().name)
     for photo, entry in sorted(entries.items()):
         named = split_within(photo.relative_to(folder).parent.parts) or whole_split
-        split = listed.get(photo) if listed else entry.split or named
+        split, group = listed.get(photo, (None, "")) if listed else (entry.split or named, "")
         if split is not None and (sample := _checked(entry, labelled, dataset.warnings)):
             # A set that names no class at all can only be meant as a set of negatives.
-            sample = replace(sample, no_other_defects=entry.no_other_defects or not labelled)
+            vouched = entry.no_other_defects or not labelled
+            sample = replace(sample, no_other_defects=vouched, group=group)
             dataset.splits.setdefault(split, []).append(sample)
     if not dataset.splits:
         raise InputError(f"{folder} has no usable photo. {dataset.warnings[-1]}")

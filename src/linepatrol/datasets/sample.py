@@ -33,6 +33,8 @@ class Sample:
     size: Size
     truth: Truth
     no_other_defects: bool = False
+    group: str = ""
+    """Shared by photos of one scene or object, which no split should part."""
 
     def in_terms_of(self, classes: Classes) -> Sample:
         """The same sample under the names of `classes`; other labels are left out."""
@@ -47,6 +49,14 @@ class Sample:
         return replace(self, truth=truth)
 
 
+@dataclass(frozen=True)
+class CocoIds:
+    """What the ids in one COCO file stand for."""
+
+    images: dict[str, Path]
+    categories: dict[str, str]
+
+
 @dataclass
 class Dataset:
     """Samples by split. The split "" holds those that the set puts in none."""
@@ -55,6 +65,7 @@ class Dataset:
     licence: str = "not stated"
     splits: dict[str, list[Sample]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    coco_ids: list[CocoIds] = field(default_factory=list)
 
     @property
     def samples(self) -> list[Sample]:

@@ -1,15 +1,18 @@
 """Scoring a model on one split of a data set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.entries import split_named
+from linepatrol.datasets.predictions import read_predictions
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.errors import InputError
 from linepatrol.evaluation.scores import Scores
 from linepatrol.photos.photo import Photo
+from linepatrol.recipes.classes import Classes
 from linepatrol.runtime.card import DIGEST_LENGTH
 from linepatrol.runtime.model import Model
 from linepatrol.runtime.parallel import in_parallel
@@ -34,13 +37,8 @@ def evaluate(
 
     If the model trained on some of the photos, the summary also has the scores without them.
     """
-    split, chosen = _choose(dataset, split)
-    samples = [sample.in_terms_of(model.classes) for sample in chosen]
-    if not any(sample.truth.labelled for sample in samples):
-        raise InputError(
-            f"The set's classes ({', '.join(dataset.labels)}) are none of the model's"
-            f" ({', '.join(model.classes.names)})."
-        )
+    split, chosen = choose_split(dataset, split)
+    samples = judged(dataset, chosen, model.classes)
     trained_on = set(model.card.trained_on.split())
 
     def look(sample: Sample) -> tuple[Detections, bool]:
@@ -58,20 +56,58 @@ def evaluate(
         return Scores(truths, [found[i] for i in some], model.classes, model.card.thresholds)
 
     scores, leaked = score(range(len(samples))), len(samples) - len(unseen)
-    summary = {
-        "model": model.card.name,
-        "data": dataset.name,
-        "split": split,
-        **scores.summary(),
+    summary = _summary(model.card.name, dataset, split, scores) | {
         "trained_on": leaked,
+        "trained_elsewhere": model.card.trained_elsewhere,
         "unseen": {"photos": len(unseen), **score(unseen).overall()} if leaked and unseen else None,
-        "unknown_labels": [name for name in dataset.labels if not model.classes.resolve(name)],
-        "warnings": dataset.warnings,
     }
     return Evaluation(samples, scores, summary)
 
 
-def _choose(dataset: Dataset, asked: str | None) -> tuple[str, list[Sample]]:
+def evaluate_predictions(
+    path: Path,
+    dataset: Dataset,
+    classes: Classes,
+    split: str | None,
+    categories: Mapping[str, str],
+    threshold: float,
+) -> Evaluation:
+    """Score a file of COCO results. It comes with no thresholds, so one serves every class."""
+    split, chosen = choose_split(dataset, split)
+    samples = judged(dataset, chosen, classes)
+    names = {n: ours for s in chosen for n in s.truth.labelled if (ours := classes.resolve(n))}
+    found = [some.renamed(names) for some in read_predictions(path, dataset, chosen, categories)]
+    thresholds = dict.fromkeys(classes.names, threshold)
+    scores = Scores([sample.truth for sample in samples], found, classes, thresholds)
+    return Evaluation(samples, scores, _summary(path.name, dataset, split, scores))
+
+
+def judged(dataset: Dataset, samples: Sequence[Sample], classes: Classes) -> list[Sample]:
+    """`samples` under the names of `classes`, of which the set must label some."""
+    renamed = [sample.in_terms_of(classes) for sample in samples]
+    if not any(sample.truth.labelled for sample in renamed):
+        raise InputError(
+            f"The set's classes ({', '.join(dataset.labels)}) are none of the model's"
+            f" ({', '.join(classes.names)})."
+        )
+    return renamed
+
+
+def _summary(name: str, dataset: Dataset, split: str, scores: Scores) -> dict[str, Any]:
+    return {
+        "model": name,
+        "data": dataset.name,
+        "split": split,
+        **scores.summary(),
+        "trained_on": 0,
+        "trained_elsewhere": True,
+        "unseen": None,
+        "unknown_labels": [label for label in dataset.labels if not scores.classes.resolve(label)],
+        "warnings": dataset.warnings,
+    }
+
+
+def choose_split(dataset: Dataset, asked: str | None) -> tuple[str, list[Sample]]:
     split = split_named(asked) or asked if asked else None
     if split is None:
         split = next((name for name in ("test", "val") if name in dataset.splits), ALL)

@@ -38,11 +38,11 @@ class Scores:
         """The object that `evaluate --json` prints. Intervals are 95% percentile intervals."""
         rng, count = np.random.default_rng(0), len(self.truths)
         draws = [
-            self._figures(rng.multinomial(count, self.once / count).astype(float))
+            self.figures(rng.multinomial(count, self.once / count).astype(float))
             for _ in range(resamples)
         ]
         groups: dict[str | None, dict[str, Any]] = {}
-        for group, figures in self._figures(self.once).items():
+        for group, figures in self.figures(self.once).items():
             groups[group] = {key: _plain(value) for key, value in figures.items()}
             groups[group]["intervals"] = {
                 key: _interval([draw[group][key] for draw in draws]) for key in figures
@@ -61,9 +61,9 @@ class Scores:
 
     def overall(self) -> dict[str, float | None]:
         """The figures that are not per class, without intervals."""
-        return {key: _plain(value) for key, value in self._figures(self.once)[None].items()}
+        return {key: _plain(value) for key, value in self.figures(self.once)[None].items()}
 
-    def _figures(self, weights: Floats) -> dict[str | None, dict[str, float]]:
+    def figures(self, weights: Floats) -> dict[str | None, dict[str, float]]:
         """By class, and under None for all classes."""
         each = {}
         for name, matches in self.matches.items():

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from linepatrol.nets.box_losses import ciou
+from linepatrol.nets.box_losses import Pair, ciou_loss
 
 CANDIDATES = 10
 NARROWEST = 16
@@ -30,7 +30,7 @@ def assign(
     cells, classes = scores.shape[1:]
     labels = true_labels.clamp(min=0)
     candidate = cells_inside(centres, true_boxes) & (true_labels >= 0)[..., None]
-    overlap = ciou(boxes[:, None], true_boxes[:, :, None]).clamp(min=0) * candidate
+    overlap = (1 - ciou_loss(Pair(boxes[:, None], true_boxes[:, :, None]))).clamp(min=0) * candidate
     score = scores.transpose(1, 2).gather(1, labels[..., None].expand(-1, -1, cells))
     fit = score.sqrt() * overlap**6
 

@@ -1,5 +1,6 @@
-"""Any timm model as a source of features at strides 8, 16 and 32."""
+"""Sources of features: any timm model, or one of the papers' own backbones."""
 
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -9,8 +10,22 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from linepatrol.errors import InputError, LinepatrolError
-from linepatrol.nets.head import STRIDES
+from linepatrol.nets import faster_yolo, yolo12
 from linepatrol.recipes.schema import Net
+
+
+class Stages(nn.ModuleList):
+    """Four stages in series, which give features at strides 8, 16 and 32."""
+
+    def __init__(self, stages: list[nn.Module], widths: Sequence[int]) -> None:
+        super().__init__(stages)
+        self.widths = list(widths[1:])
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        maps = [images]
+        for stage in self:
+            maps.append(stage(maps[-1]))
+        return maps[2:]
 
 
 class Backbone(nn.Module):
@@ -23,11 +38,12 @@ class Backbone(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, net: Net, download: bool) -> None:
+    def __init__(self, net: Net, strides: Sequence[int], download: bool) -> None:
         super().__init__()
+        self.strides = strides
         options = _options(net)
         reductions = _create(net, options).feature_info.reduction()
-        chosen = [_nearest(reductions, stride) for stride in STRIDES]
+        chosen = [_nearest(reductions, stride) for stride in strides]
         indices = sorted(set(chosen))
         try:
             self.model = _create(net, options | {"out_indices": indices}, download)
@@ -47,13 +63,21 @@ class Backbone(nn.Module):
 
     def forward(self, images: Tensor) -> list[Tensor]:
         features, maps = self.model((images - self.mean) / self.std), []
-        for (level, reduction), stride in zip(self.levels, STRIDES, strict=True):
+        for (level, reduction), stride in zip(self.levels, self.strides, strict=True):
             x = features[level].permute(0, 3, 1, 2) if self.channels_last else features[level]
             size = (images.shape[2] // stride, images.shape[3] // stride)
             if reduction != stride or x.shape[2:] != size:
                 x = functional.interpolate(x, size, mode="bilinear")
             maps.append(x)
         return maps
+
+
+def build_backbone(net: Net, strides: Sequence[int], download: bool) -> Stages | Backbone:
+    if net.backbone == "yolo12n":
+        return Stages(yolo12.yolo12_stages(light=net.blocks == "lr-relan"), yolo12.WIDTHS)
+    if net.backbone == "fasternet":
+        return Stages(faster_yolo.fasternet_stages(), faster_yolo.WIDTHS)
+    return Backbone(net, strides, download)
 
 
 def _options(net: Net) -> dict[str, Any]:

@@ -5,27 +5,28 @@ from torch import Tensor
 from torch.nn import functional
 
 from linepatrol.nets.assign import assign, cells_inside
-from linepatrol.nets.box_losses import ciou
+from linepatrol.nets.box_losses import BoxLoss
 from linepatrol.nets.head import BINS, Prediction
 from linepatrol.nets.targets import Targets
-from linepatrol.recipes.schema import Loss
 
 
-def detection_loss(prediction: Prediction, targets: Targets, gains: Loss) -> Tensor:
+def detection_loss(prediction: Prediction, targets: Targets, box_loss: BoxLoss) -> Tensor:
     """The weighted box, class and DFL terms (3,). Their sum times the batch size is minimised."""
-    logits, boxes = prediction.class_logits, prediction.boxes()
+    logits, boxes, gains = prediction.class_logits, prediction.boxes(), box_loss.settings
     soft, true_boxes = assign(
         logits.sigmoid(), boxes, prediction.centres, targets.boxes, targets.labels
     )
     weight = soft.sum(-1)
-    counted = (soft > 0) | _known(prediction, targets)
+    counted = (soft > 0) | targets.known(cells_inside(prediction.centres, targets.ignored_boxes))
     errors = functional.binary_cross_entropy_with_logits(logits, soft, reduction="none")
+    if gains.focal:
+        errors = errors * (soft - logits.sigmoid()).abs().clamp(min=1e-9).pow(gains.focal)
 
     view, cell = (weight > 0).nonzero(as_tuple=True)
     true, centres = true_boxes[view, cell], prediction.centres[cell]
     reach = torch.cat([centres - true[:, :2], true[:, 2:] - centres], 1) / prediction.strides[cell]
     terms = [
-        gains.box * (weight[view, cell] * (1 - ciou(boxes[view, cell], true))).sum(),
+        gains.box * (weight[view, cell] * box_loss(boxes[view, cell], true)).sum(),
         gains.classes * (errors * counted).sum(),
         gains.dfl * (weight[view, cell] * dfl(prediction.side_logits[view, cell], reach)).sum(),
     ]
@@ -37,11 +38,3 @@ def dfl(logits: Tensor, reach: Tensor) -> Tensor:
     bins = torch.arange(BINS, device=logits.device)
     nearness = (1 - (reach.clamp(0, BINS - 1.01)[..., None] - bins).abs()).clamp(min=0)
     return -(logits.log_softmax(-1) * nearness).sum(-1).mean(-1)
-
-
-def _known(prediction: Prediction, targets: Targets) -> Tensor:
-    """(B, A, classes): where the lack of a true box shows that nothing is there."""
-    classes = torch.arange(targets.labelled.shape[1], device=targets.labelled.device)
-    within = cells_inside(prediction.centres, targets.ignored_boxes).transpose(1, 2)
-    ignored = within.float() @ (targets.ignored_labels[..., None] == classes).float()
-    return targets.labelled[:, None] & (ignored == 0)

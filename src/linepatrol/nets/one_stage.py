@@ -1,42 +1,64 @@
-"""The `patrol` network: a pretrained backbone, a light neck and the YOLOv12 head."""
+"""The one-stage detectors: any backbone and neck under the YOLOv12 head."""
+
+from functools import partial
 
 from torch import Tensor, nn
 
-from linepatrol.nets.backbone import Backbone
-from linepatrol.nets.head import Head, Prediction
+from linepatrol.nets.backbone import build_backbone
+from linepatrol.nets.base import DetectorNet, Export, Graph, as_images, full_precision
+from linepatrol.nets.box_losses import BoxLoss
+from linepatrol.nets.faster_yolo import SGC2f
+from linepatrol.nets.head import STRIDES, Head, Prediction
 from linepatrol.nets.loss import detection_loss
-from linepatrol.nets.neck import Neck
+from linepatrol.nets.neck import LightNeck
+from linepatrol.nets.rppva import PriorGuidedAttention, lr_relan
 from linepatrol.nets.targets import Targets
+from linepatrol.nets.yolo12 import Block, Yolo12Neck
 from linepatrol.recipes.schema import Recipe
+from linepatrol.runtime.card import Dense
 
 
-class OneStage(nn.Module):
-    """Maps RGB in [0, 1], shaped (B, 3, H, W) with sides a multiple of 32, to a `Prediction`.
+class OneStage(DetectorNet):
+    """With `download`, the backbone starts from its pretrained weights."""
 
-    With `download`, the backbone starts from its pretrained weights.
-    """
+    terms = ("box", "class", "dfl")
 
     def __init__(self, recipe: Recipe, classes: int, download: bool = False) -> None:
         super().__init__()
-        self.gains = recipe.loss
-        self.backbone = Backbone(recipe.net, download)
-        self.neck = Neck(self.backbone.widths, recipe.net.width)
-        self.head = Head([recipe.net.width] * 3, classes, side_prior=0.4)
+        net, self.wiring = recipe.net, Dense()
+        blocks: dict[str, Block] = {
+            "sgc2f": partial(SGC2f, int8=net.int8_attention),
+            "lr-relan": lr_relan,
+        }
+        self.backbone = build_backbone(net, STRIDES, download)
+        widths, block = self.backbone.widths, blocks.get(net.blocks)
+        is_light = net.neck == "light"
+        self.neck = LightNeck(widths, net.width, block) if is_light else Yolo12Neck(widths, block)
+        guide = partial(PriorGuidedAttention, constant=net.pg_ra == "constant")
+        self.guides = nn.ModuleList(
+            nn.Identity() if net.pg_ra == "off" else guide(width) for width in self.neck.widths
+        )
+        self.head = Head(self.neck.widths, classes, net.side_prior)
+        self.box_loss = BoxLoss(recipe.loss)
 
     def forward(self, images: Tensor) -> Prediction:
-        prediction: Prediction = self.head(self.neck(self.backbone(images)))
+        levels = zip(self.guides, self.neck(self.backbone(images)), strict=True)
+        prediction: Prediction = self.head([guide(x) for guide, x in levels])
         return prediction
 
+    def loss(self, images: Tensor, targets: Targets) -> Tensor:
+        prediction = self(images)
+        with full_precision(images):
+            return detection_loss(prediction, targets, self.box_loss)
+
+    def detect(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """8-bit views (B, H, W, 3) to boxes (B, A, 4) and scores (B, A, classes)."""
+        prediction = self(as_images(pixels))
+        return prediction.boxes(), prediction.class_logits.sigmoid()
+
+    def exports(self) -> dict[str, Export]:
+        return {"detector": Export.of_view(Graph(self, self.detect), "boxes", "scores")}
+
     def class_outputs(self) -> list[str]:
-        """The names of the parameters that have a row for each class."""
         last = (f"head.classes.{i}.4" for i in range(len(self.head.classes)))
         return [f"{layer}.{kind}" for layer in last for kind in ("weight", "bias")]
-
-    def loss(self, prediction: Prediction, targets: Targets) -> Tensor:
-        """The box, class and DFL terms, (3,)."""
-        return detection_loss(prediction, targets, self.gains)
-
-
-def as_images(pixels: Tensor) -> Tensor:
-    """8-bit (B, H, W, 3) as the network's input, which is then channels-last in memory."""
-    return pixels.permute(0, 3, 1, 2).float() / 255

@@ -29,6 +29,15 @@ class Targets(NamedTuple):
             torch.tensor([[name in truth.labelled for name in names] for truth in truths]),
         )
 
+    def known(self, within: Tensor) -> Tensor:
+        """(B, A, classes): where the lack of a true box shows that nothing is there.
+
+        `within` (B, M, A) says which of A places lie in each ignore region.
+        """
+        classes = torch.arange(self.labelled.shape[1], device=self.labelled.device)
+        of_class = self.ignored_labels[..., None] == classes
+        return self.labelled[:, None] & (within.transpose(1, 2).float() @ of_class.float() == 0)
+
 
 def _padded(views: Sequence[Detections], names: Sequence[str]) -> tuple[Tensor, Tensor]:
     most = max(1, *map(len, views))

@@ -8,7 +8,7 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from linepatrol.errors import InputError
-from linepatrol.nets.one_stage import OneStage
+from linepatrol.nets.base import DetectorNet
 from linepatrol.runtime.card import WEIGHTS_FILE, read_card
 
 
@@ -26,23 +26,28 @@ def save_weights(weights: dict[str, Tensor], folder: Path) -> None:
     (folder / WEIGHTS_FILE).write_bytes(save(weights))
 
 
-def load_weights(net: OneStage, names: Sequence[str], folder: Path) -> None:
+def load_weights(net: DetectorNet, names: Sequence[str], folder: Path) -> None:
     """Start `net`, whose classes are `names`, from a model. A class new to it starts fresh."""
     path, known = folder / WEIGHTS_FILE, read_card(folder).roles
     try:
         weights = load(path.read_bytes())
     except (OSError, SafetensorError) as error:
         raise InputError(f"{folder} has no usable weights to train on from: {error}") from None
+    # A box loss's running mean belongs to the run, not to the network.
     fresh = net.state_dict()
+    weights = {key: value for key, value in weights.items() if not key.startswith("box_loss.")}
+    weights |= {key: value for key, value in fresh.items() if key.startswith("box_loss.")}
+    ours, theirs = ([None] * net.background + list(some) for some in (names, known.names))
     try:
         for key in net.class_outputs():
-            old, weights[key] = weights[key], fresh[key].clone()
-            for row, name in enumerate(names):
-                if same := known.resolve(name):
-                    weights[key][row] = old[known.names.index(same)]
+            old = weights[key].unflatten(0, (len(theirs), -1))
+            weights[key] = fresh[key].clone()
+            for rows, name in zip(weights[key].unflatten(0, (len(ours), -1)), ours, strict=True):
+                if (same := name and known.resolve(name)) or name is None:
+                    rows.copy_(old[theirs.index(same)])
         net.load_state_dict(weights)
     except (KeyError, RuntimeError):
         raise InputError(
             f"The weights in {folder} don't fit the recipe's network. Leave out --recipe, or give"
-            " it that model's backbone and width."
+            " it that model's [net] settings."
         ) from None

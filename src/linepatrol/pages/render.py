@@ -10,7 +10,8 @@ from linepatrol.errors import InputError
 
 FOUND = "#ffe600"
 TRUE = "#00e0ff"
-"""The colours of a detected and a true box."""
+IGNORED = "#ff6ec7"
+"""The colours of a detected box, a true box and an ignore region."""
 
 
 @dataclass(frozen=True)

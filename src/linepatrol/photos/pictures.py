@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from PIL import Image, ImageDraw
 
-from linepatrol.boxes import Box, Size
+from linepatrol.boxes import Box, Pixels, Size
 from linepatrol.photos.photo import Photo
 
 Mark = tuple[Box, str]
@@ -33,11 +33,18 @@ def _picture(photo: Photo, region: Box, marks: Iterable[Mark]) -> bytes:
     width, height = region[2] - region[0], region[3] - region[1]
     scale = min(SIZE[0] / width, SIZE[1] / height)
     size: Size = (max(1, round(width * scale)), max(1, round(height * scale)))
-    image = Image.fromarray(photo.view(region, size, slack=1.6))
+    origin = np.tile(region[:2], 2)
+    moved = [(tuple((np.array(box) - origin) * scale), colour) for box, colour in marks]
+    return marked(photo.view(region, size, slack=1.6), moved)
+
+
+def marked(pixels: Pixels, marks: Iterable[Mark]) -> bytes:
+    """All of `pixels`, at their own size."""
+    image = Image.fromarray(pixels)
     draw = ImageDraw.Draw(image)
     for box, colour in marks:
         # The line runs outside the box, so that it hides none of the defect.
-        edges = (np.array(box) - np.tile(region[:2], 2)) * scale + [-3, -3, 3, 3]
+        edges = np.array(box) + np.array([-3, -3, 3, 3])
         draw.rectangle((edges + np.array([-1, -1, 1, 1])).tolist(), outline="black", width=4)
         draw.rectangle(edges.tolist(), outline=colour, width=2)
     encoded = io.BytesIO()

@@ -79,6 +79,14 @@ class Classes(RootModel[dict[str, ClassSpec]]):
                 return name
         return None
 
+    def matching(self, other: Classes) -> dict[str, str]:
+        """Our name for each of the classes of `other` that shares a name or alias with one."""
+        return {
+            name: ours[0]
+            for name, spec in other.root.items()
+            if (ours := list(filter(None, map(self.resolve, (name, *spec.aliases)))))
+        }
+
 
 def read_classes(path: Path) -> Classes:
     return validated(Classes, read_toml(path), path)

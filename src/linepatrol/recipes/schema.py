@@ -1,15 +1,29 @@
-"""A recipe: everything about a detector and its training except the data and the budget."""
+"""A recipe: everything about a detector and its training except the data and the budget.
 
-from pathlib import Path
-from typing import Annotated, Any
+A setting with a default is one that the recipes stored in format-1 model folders lack.
+"""
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from typing import Annotated, Literal, Self
 
-from linepatrol.errors import InputError
-from linepatrol.recipes.settings import Settings, read_toml, validated
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from linepatrol.recipes.settings import Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(ge=32, le=4096, multiple_of=32)]
+BoxLossName = Literal[
+    "giou", "diou", "ciou", "eiou", "siou", "inner-siou", "shape-iou", "wise-shape-iou"
+]
+Schedule = Literal["residual", "residual-only", "cosine"]
+UNTRAINED_BACKBONES = ("yolo12n", "fasternet")
+"""The papers' own backbones. Any other name is a timm model."""
 
 
 class Net(Settings):
@@ -18,12 +32,33 @@ class Net(Settings):
     width: PositiveInt
     frozen: tuple[str, ...]
     drop_path: Share
+    detector: Literal["one-stage", "iddet", "faster-rcnn"] = "one-stage"
+    neck: Literal["light", "yolo12"] = "light"
+    blocks: Literal["standard", "sgc2f", "lr-relan"] = "standard"
+    int8_attention: bool = False
+    pg_ra: Literal["off", "top", "constant"] = "off"
+    side_prior: Annotated[float, Field(ge=0, le=2)] = 0.4
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        is_own = self.backbone in UNTRAINED_BACKBONES
+        if is_own and self.pretrained:
+            raise ValueError(f"{self.backbone} has no pretrained weights; set pretrained = false")
+        if self.int8_attention and self.blocks != "sgc2f":
+            raise ValueError('int8_attention needs blocks = "sgc2f"')
+        parts = (self.neck, self.blocks, self.pg_ra)
+        if self.detector != "one-stage" and (is_own or parts != ("light", "standard", "off")):
+            raise ValueError(f"{self.detector} takes a timm backbone, and no neck, blocks or pg_ra")
+        multiple = {"sgc2f": 64, "lr-relan": 8}.get(self.blocks, 1 if self.pg_ra == "off" else 4)
+        if self.neck == "light" and self.width % multiple:
+            raise ValueError(f"with these parts, width must be a multiple of {multiple}")
+        return self
 
 
 class Looks(Settings):
     size: Side
     zoom_score: Share
-    max_strings: PositiveInt
+    max_strings: NonNegativeInt
     string_diagonal: PositiveInt
     string_width: PositiveInt
     piece: Annotated[Side, Field(ge=64)]
@@ -37,12 +72,59 @@ class Views(Settings):
     smallest_string: Annotated[float, Field(gt=0, le=0.3)]
     rotation: Annotated[float, Field(ge=0, le=45)]
     colour: Annotated[float, Field(ge=0, le=2)]
+    whole: bool = False
+    upright: bool = False
+
+
+class Augment(Settings):
+    expand_normal: PositiveInt = 1
+    expand_defective: PositiveInt = 1
+    flip: Share = 0.5
+    scale: Annotated[float, Field(ge=0, le=0.9)] = 0.0
+    shift: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    hsv: Share = 0.0
+    brightness: Share = 0.0
+    contrast: Share = 0.0
+    noise: Share = 0.0
+    mosaic: Share = 0.0
+    mosaic_until: Share = 0.9
+    mixup: Share = 0.0
+    copy_paste: Share = 0.0
+    grid: Share = 0.0
+    elastic: Share = 0.0
 
 
 class Loss(Settings):
     box: NonNegativeFloat
     classes: NonNegativeFloat
     dfl: NonNegativeFloat
+    l1: NonNegativeFloat = 0.0
+    box_loss: BoxLossName = "ciou"
+    inner_ratio: PositiveFloat = 1.25
+    shape_scale: Annotated[float, Field(ge=0, le=4)] = 1.0
+    shape_swapped: bool = False
+    wise_mean: Literal["running", "batch"] = "running"
+    slenderness: NonNegativeFloat = 0.0
+    focal: Annotated[float, Field(ge=0, le=5)] = 0.0
+
+
+class Sampling(Settings):
+    """How IDDet turns noise into boxes."""
+
+    boxes: Annotated[int, Field(ge=2, le=5000)] = 500
+    steps: Annotated[int, Field(ge=1, le=100)] = 1
+    scale: PositiveFloat = 1.0
+    schedule: Schedule = "residual"
+    seed: NonNegativeInt = 0
+
+
+class Decoder(Settings):
+    """IDDet's stages. Their width is the net's."""
+
+    stages: PositiveInt = 6
+    heads: PositiveInt = 8
+    dynamic_width: PositiveInt = 64
+    mlp_width: PositiveInt = 2048
 
 
 class Optimiser(Settings):
@@ -52,15 +134,26 @@ class Optimiser(Settings):
     weight_decay: NonNegativeFloat
     warm_up: Share
     averaging: Annotated[float, Field(ge=0, lt=1)]
+    method: Literal["adamw", "sgd"] = "adamw"
+    momentum: Annotated[float, Field(gt=0, lt=1)] = 0.9
+    accumulate: PositiveInt = 1
+    final_rate: Share = 0.02
+    max_gradient: PositiveFloat = 10.0
+    averaging_ramp: NonNegativeInt = 0
+
+    @property
+    def views_a_step(self) -> int:
+        return self.batch * self.accumulate
 
 
 class Validation(Settings):
     times: PositiveInt
     patience: PositiveInt
+    by: Literal["mean", "map50"] = "mean"
 
 
 class Recipe(Settings):
-    """`patrol.toml` beside this file explains each setting."""
+    """`patrol.toml`, `yolo12n.toml` and `iddet.toml` beside this file explain each setting."""
 
     name: str
     net: Net
@@ -69,27 +162,48 @@ class Recipe(Settings):
     loss: Loss
     optimiser: Optimiser
     validation: Validation
+    augment: Augment = Augment()
+    sampling: Sampling = Sampling()
+    decoder: Decoder = Decoder()
+
+    @property
+    def upright(self) -> bool:
+        return self.views.upright or self.net.pg_ra != "off"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.views.whole and self.looks.max_strings:
+            raise ValueError("whole views don't train a second look; set looks.max_strings = 0")
+        if self.net.detector == "iddet" and self.net.width % (2 * self.decoder.heads):
+            raise ValueError("net.width must be a multiple of twice decoder.heads")
+        if self.net.detector != "one-stage" and self.loss.box_loss != "ciou":
+            raise ValueError(f"{self.net.detector} has its own box loss; leave out loss.box_loss")
+        return self
 
 
-def recipe_names() -> list[str]:
-    return sorted(path.stem for path in Path(__file__).parent.glob("*.toml"))
+class Refining(Settings):
+    """How ACR uses its refiner."""
+
+    above: Share
+    boxes: bool
+    rescore: bool
+    crop: Annotated[int, Field(ge=16, le=512, multiple_of=16)]
 
 
-def load_recipe(recipe: str | Path) -> Recipe:
-    """A built-in recipe by name, or a TOML file that changes some settings of its `base`."""
-    if recipe in recipe_names():
-        path = Path(__file__).with_name(f"{recipe}.toml")
-        return validated(Recipe, {"name": recipe, **read_toml(path)}, path)
-    path = Path(recipe)
-    if not path.is_file():
-        names = ", ".join(recipe_names())
-        raise InputError(f"'{recipe}' is neither a file nor a built-in recipe ({names}).")
-    changes = {"name": path.stem, **read_toml(path)}
-    base = changes.pop("base", "patrol")
-    if base not in recipe_names():
-        raise InputError(f"{path}: base must be one of {', '.join(recipe_names())}.")
-    values: dict[str, Any] = load_recipe(base).model_dump()
-    for key, change in changes.items():
-        is_table = isinstance(change, dict) and isinstance(values.get(key), dict)
-        values[key] = values[key] | change if is_table else change
-    return validated(Recipe, values, path)
+class RefinerTraining(Settings):
+    channel_gate: bool
+    epochs: PositiveInt
+    batch: PositiveInt
+    rate: PositiveFloat
+    weight_decay: NonNegativeFloat
+    patience: PositiveInt
+    jitters: NonNegativeInt
+    jitter: Annotated[float, Field(ge=0, le=0.3)]
+
+
+class AcrRecipe(Settings):
+    """`acr.toml` beside this file explains each setting."""
+
+    name: str
+    refining: Refining
+    refiner: RefinerTraining

@@ -1,6 +1,7 @@
 """Strict settings read from TOML, with errors that read as sentences."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,6 +26,19 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {error.strerror}") from None
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes`, table by table.
+
+    >>> merged({"net": {"width": 64, "neck": "light"}}, {"net": {"width": 32}})
+    {'net': {'width': 32, 'neck': 'light'}}
+    """
+    values = dict(base)
+    for key, change in changes.items():
+        is_table = isinstance(change, dict) and isinstance(base.get(key), dict)
+        values[key] = merged(base[key], change) if is_table else change
+    return values
 
 
 def validated(schema: type[Schema], values: object, source: object) -> Schema:

@@ -1,17 +1,19 @@
 """`model.json`: what a model is, how to run it, what it has seen and how well it did."""
 
+import hashlib
 import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from linepatrol.errors import InputError
 from linepatrol.recipes.classes import Classes, ClassSpec
-from linepatrol.recipes.schema import Looks
+from linepatrol.recipes.schema import Looks, Refining, Sampling
 from linepatrol.recipes.settings import Settings, validated
 
-FORMAT = 1
+FORMAT = 2
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 DIGEST_LENGTH = 12
@@ -21,11 +23,63 @@ class ModelClass(ClassSpec):
     threshold: float = Field(ge=0, le=1)
 
 
+Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+"""A file or folder directly in the model's folder."""
+
+
 class Graph(Settings):
-    file: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+    file: Name
     sha256: str
     classes: list[str]
-    """In the order of its scores."""
+    """In the order of its scores; empty for a graph that gives none."""
+
+
+class Dense(Settings):
+    """One graph gives a box and scores for every cell of a view."""
+
+    kind: Literal["dense"] = "dense"
+
+
+class Diffusion(Settings):
+    """IDDet: the decoder turns random boxes into detections, on the encoder's features."""
+
+    kind: Literal["diffusion"] = "diffusion"
+    sampling: Sampling
+
+
+class Proposals(Settings):
+    """Faster R-CNN: the decoder classifies the best of the encoder's proposals."""
+
+    kind: Literal["proposals"] = "proposals"
+
+
+class Ultralytics(Settings):
+    """An imported graph. `outputs` has our name for each of its classes; None drops one.
+
+    Its output for a view is, by `layout`: centre, size and a score a class, in a column a cell;
+    rows of corners, score and class; or those two kinds of row from RT-DETR, which gives centre
+    and size in shares of the view.
+    """
+
+    kind: Literal["ultralytics"] = "ultralytics"
+    layout: Literal["cells", "boxes", "queries", "ranked-queries"]
+    size: tuple[int, int]
+    any_size: bool
+    stride: int
+    batch: int
+    half: bool
+    outputs: list[str | None]
+
+
+class Fusion(Settings):
+    """Weighted boxes fusion of the models in these subfolders."""
+
+    kind: Literal["fusion"] = "fusion"
+    members: list[Name] = Field(min_length=2)
+
+
+Wiring = Dense | Diffusion | Proposals | Ultralytics | Fusion
+_ROLES = {"dense": ["detector"], "ultralytics": ["detector"], "fusion": []}
 
 
 class Source(Settings):
@@ -67,31 +121,52 @@ class Measured(Settings):
 
 
 class Card(Settings):
+    """Format 1 lacks the fields that have defaults."""
+
     format: int = FORMAT
     name: str
     classes: dict[str, ModelClass]
-    looks: Looks
+    looks: Looks | None
     graphs: dict[str, Graph]
     recipe: dict[str, Any]
     training: list[Stage]
-    agreement: Agreement
+    agreement: Agreement | None
     measured: list[Measured]
     limits: list[str]
     trained_on: str
     """The start of each training photo's SHA-256, separated by spaces."""
+    wiring: Wiring = Field(Dense(), discriminator="kind")
+    refining: Refining | None = None
+    parameters: int | None = None
+    trained_elsewhere: bool = False
+    """Whether some of its training photos are unknown."""
+    tuned_on: str = ""
+    """As `trained_on`, for the photos that chose its weights and thresholds."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if "detector" not in self.graphs:
-            raise ValueError("graphs has no detector")
-        if sorted(outputs := self.graphs["detector"].classes) != sorted(self.classes):
+        needed = _ROLES.get(self.wiring.kind, ["encoder", "decoder"])
+        for role in [*needed, *(["refiner"] if self.refining else [])]:
+            if role not in self.graphs:
+                raise ValueError(f"graphs has no {role}")
+        if self.looks is None and not isinstance(self.wiring, Ultralytics | Fusion):
+            raise ValueError("looks is missing")
+        if sorted(outputs := self._order) != sorted(self.classes):
             raise ValueError(f"classes must be the detector's {len(outputs)} classes, {outputs}")
         _ = self.roles
         return self
 
     @property
+    def _order(self) -> list[str]:
+        if isinstance(self.wiring, Fusion):
+            return list(self.classes)
+        if isinstance(self.wiring, Ultralytics):
+            return list(dict.fromkeys(filter(None, self.wiring.outputs)))
+        return self.graphs["detector" if isinstance(self.wiring, Dense) else "decoder"].classes
+
+    @property
     def roles(self) -> Classes:
-        specs = {name: self.classes[name] for name in self.graphs["detector"].classes}
+        specs = {name: self.classes[name] for name in self._order}
         plain = {name: spec.model_dump(exclude={"threshold"}) for name, spec in specs.items()}
         return Classes.model_validate(plain)
 
@@ -101,8 +176,43 @@ class Card(Settings):
 
     def write(self, folder: Path) -> None:
         partial = folder / f"{CARD_FILE}.partial"
-        partial.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        current = self.model_copy(update={"format": FORMAT})
+        partial.write_text(current.model_dump_json(indent=2) + "\n", encoding="utf-8")
         partial.replace(folder / CARD_FILE)
+
+
+def unfitted(name: str) -> str:
+    """The limit on the card of a model whose threshold for this class rests on no data."""
+    return f"Its threshold for {name} is not fitted. `linepatrol model calibrate` fits it."
+
+
+def with_thresholds(classes: Classes, thresholds: Mapping[str, float]) -> dict[str, ModelClass]:
+    return {
+        name: ModelClass(**spec.model_dump(), threshold=thresholds[name])
+        for name, spec in classes.root.items()
+    }
+
+
+def digests(known: str, more: Iterable[str]) -> str:
+    """A card's list of photos, `known`, with `more` added."""
+    return " ".join(sorted({*known.split(), *(digest[:DIGEST_LENGTH] for digest in more)}))
+
+
+def write_graph(folder: Path, role: str, graph: bytes, classes: list[str]) -> Graph:
+    stated = Graph(file=f"{role}.onnx", sha256=hashlib.sha256(graph).hexdigest(), classes=classes)
+    (folder / stated.file).write_bytes(graph)
+    return stated
+
+
+def read_graph(folder: Path, stated: Graph) -> bytes:
+    path = folder / stated.file
+    try:
+        graph = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if hashlib.sha256(graph).hexdigest() != stated.sha256:
+        raise InputError(f"{path} is damaged or from another model. Copy the folder again.")
+    return graph
 
 
 def read_card(folder: Path) -> Card:

@@ -1,4 +1,4 @@
-"""The two-look detector: find the strings in the whole photo, then zoom in on each."""
+"""Detectors that take one look at a photo, or two: find the strings, then zoom in on each."""
 
 from dataclasses import dataclass, replace
 
@@ -8,10 +8,9 @@ from linepatrol.boxes import Detections, Floats, Mask, Size, areas, inside, supp
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks
-from linepatrol.runtime.network import Network
+from linepatrol.runtime.network import MAX_DETECTIONS, Network
 from linepatrol.runtime.views import View, string_views, whole_view, zoom
 
-MAX_DETECTIONS = 300
 SAME_STRING = 0.6
 SAME_PART = 0.4
 NESTED = 0.7
@@ -19,6 +18,18 @@ SECOND_OPINION = 0.5
 """What a first-look score counts for where the second look had a closer view."""
 EDGE = 3
 """A box this many view pixels from a view's edge may be cut by it."""
+
+
+@dataclass(frozen=True)
+class OneLook:
+    """A detector that gives what the network sees in the whole photo, as the papers' do."""
+
+    network: Network
+    size: int
+
+    def __call__(self, photo: Photo) -> Detections:
+        (found,) = _look(self.network, photo, [whole_view(photo.size, self.size)])
+        return found[:MAX_DETECTIONS]
 
 
 @dataclass(frozen=True)
@@ -30,11 +41,11 @@ class TwoLooks:
     looks: Looks
 
     def __call__(self, photo: Photo) -> Detections:
-        (first,) = self._look(photo, [whole_view(photo.size, self.looks.size)])
+        (first,) = _look(self.network, photo, [whole_view(photo.size, self.looks.size)])
         is_part = first.among(self.classes.parts)
         wholes = suppress(first[~is_part], SAME_STRING)
         views = self.second_views(wholes, photo.size)
-        second = [found.only(self.classes.parts) for found in self._look(photo, views)]
+        second = [found.only(self.classes.parts) for found in _look(self.network, photo, views)]
         parts = _merged(first[is_part], second, views, photo.size)
         return Detections.join([wholes, parts]).ranked()[:MAX_DETECTIONS]
 
@@ -52,10 +63,11 @@ class TwoLooks:
         closeness = zoom(tuple(outer), self.looks) / zoom(tuple(inner), self.looks)
         return bool(inside(inner[None], outer[None])[0, 0] > 0.9 and closeness > 0.6)
 
-    def _look(self, photo: Photo, views: list[View]) -> list[Detections]:
-        seen = self.network([photo.view(view.box, view.size) for view in views])
-        moved = (view.to_photo(found) for view, found in zip(views, seen, strict=True))
-        return [found[areas(found.boxes) > 0] for found in moved]
+
+def _look(network: Network, photo: Photo, views: list[View]) -> list[Detections]:
+    seen = network([photo.view(view.box, view.size) for view in views])
+    moved = (view.to_photo(found) for view, found in zip(views, seen, strict=True))
+    return [found[areas(found.boxes) > 0] for found in moved]
 
 
 def _merged(

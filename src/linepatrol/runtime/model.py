@@ -2,50 +2,80 @@
 
 import hashlib
 import os
+import shutil
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from linepatrol.boxes import Detections, Pixels
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.card import read_card
+from linepatrol.runtime.card import (
+    WEIGHTS_FILE,
+    Card,
+    Dense,
+    Fusion,
+    Ultralytics,
+    read_card,
+    read_graph,
+)
 from linepatrol.runtime.engine import Engine
-from linepatrol.runtime.looks import TwoLooks
-from linepatrol.runtime.network import Detector, as_network
+from linepatrol.runtime.fusion import Fused, fused_card
+from linepatrol.runtime.network import Detector, Runner
+from linepatrol.runtime.refining import Refined
+from linepatrol.runtime.ultralytics import Imported
+from linepatrol.runtime.wiring import wire
 
 DEFAULT = "default"
 THERMAL = "a thermal frame; the model is for visible light"
+Place = str | os.PathLike[str]
 
 
 class Model:
-    """The model in `folder`. `detector` gives every score; `detect` applies the thresholds."""
+    """The model in `folder`. `detector` gives every score; `detect` applies the thresholds.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.card = folder, read_card(folder)
-        self.classes = self.card.roles
-        stated = self.card.graphs["detector"]
-        path = folder / stated.file
-        try:
-            graph = path.read_bytes()
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from None
-        if hashlib.sha256(graph).hexdigest() != stated.sha256:
-            raise InputError(f"{path} is damaged or from another model. Copy the folder again.")
-        network = as_network(Engine(graph, path), self.classes.names)
+    `card` stands in for the folder's own, and `members` for the subfolders of a fusion.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        card: Card | None = None,
+        members: Sequence["Model"] = (),
+        engine: Callable[[bytes, Path], Runner] = Engine,
+    ) -> None:
+        self.folder, self.card = folder, card or read_card(folder)
+        self.classes, self.members = self.card.roles, members
+        if isinstance(self.card.wiring, Fusion) and not members:
+            self.members = [Model(folder / n, engine=engine) for n in self.card.wiring.members]
+        graphs = {
+            role: engine(read_graph(folder, stated), folder / stated.file)
+            for role, stated in self.card.graphs.items()
+        }
+        self.detector = self._unrefined(graphs)
+        if self.card.refining:
+            self.detector = Refined(self.detector, graphs["refiner"], self.card.refining)
+
+    def _unrefined(self, graphs: dict[str, Runner]) -> Detector:
+        wiring, looks, thresholds = self.card.wiring, self.card.looks, self.card.thresholds
+        if isinstance(wiring, Fusion):
+            return Fused([(m.detector, self.classes.matching(m.classes)) for m in self.members])
+        if isinstance(wiring, Ultralytics):
+            return Imported(graphs["detector"], wiring)
+        assert looks
         # A string that is reported as seen must have had its second look.
-        looks, thresholds = self.card.looks, self.card.thresholds
         lowest = min([looks.zoom_score, *(thresholds[name] for name in self.classes.parents)])
-        looks = looks.model_copy(update={"zoom_score": lowest})
-        self.detector: Detector = TwoLooks(network, self.classes, looks)
+        return wire(wiring, graphs, self.classes, looks.model_copy(update={"zoom_score": lowest}))
 
     @property
     def digest(self) -> str:
         """Changes with anything in the folder that can change a result."""
-        settings = self.card.model_dump_json(include={"graphs", "classes", "looks"})
-        return hashlib.sha256(settings.encode()).hexdigest()
+        # A plain model keeps the digest that its surveys have stored.
+        is_plain = self.card.wiring == Dense() and not self.card.refining
+        fields = {"graphs", "classes", "looks", *(() if is_plain else ("wiring", "refining"))}
+        parts = [self.card.model_dump_json(include=fields), *(m.digest for m in self.members)]
+        return hashlib.sha256("".join(parts).encode()).hexdigest()
 
-    def detect(
-        self, photo: Photo | str | os.PathLike[str] | Pixels, min_score: float | None = None
-    ) -> Detections:
+    def detect(self, photo: Photo | Place | Pixels, min_score: float | None = None) -> Detections:
         """The strings and defects in a photo, file or RGB array, highest score first.
 
         `min_score` replaces the model's thresholds. An unreadable file raises `PhotoError`.
@@ -60,11 +90,25 @@ class Model:
             return found.above(self.card.thresholds)
         return found[found.scores >= min_score]
 
+    def copy_files(self, to: Path) -> None:
+        """Copy all that the model needs but its card into the folder `to`."""
+        to.mkdir(exist_ok=True)
+        for stated in self.card.graphs.values():
+            shutil.copyfile(self.folder / stated.file, to / stated.file)
+        if isinstance(self.card.wiring, Fusion):
+            for name, member in zip(self.card.wiring.members, self.members, strict=True):
+                member.copy_files(to / name)
+                member.card.write(to / name)
+        elif (self.folder / WEIGHTS_FILE).exists():
+            shutil.copyfile(self.folder / WEIGHTS_FILE, to / WEIGHTS_FILE)
 
-def model_folder(model: str | os.PathLike[str]) -> Path:
+
+def model_folder(model: Place) -> Path:
     return Path(__file__).with_name(DEFAULT) if model == DEFAULT else Path(model)
 
 
-def load_model(model: str | os.PathLike[str] = DEFAULT) -> Model:
-    """The model that ships in the package, or the one in a folder that `train` wrote."""
-    return Model(model_folder(model))
+def load_model(model: Place | Sequence[Place] = DEFAULT) -> Model:
+    """The model that ships in the package, or the one in a folder. Several are fused."""
+    places = [model] if isinstance(model, str | os.PathLike) else model or [DEFAULT]
+    first, *others = models = [Model(model_folder(place)) for place in places]
+    return Model(first.folder, fused_card([m.card for m in models]), models) if others else first

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,26 +13,39 @@ Network = Callable[[Sequence[Pixels]], list[Detections]]
 """Maps views to the detections in each, in pixels of the view."""
 Detector = Callable[[Photo], Detections]
 """Maps a photo to its detections down to `LOWEST_SCORE`, in pixels of the upright photo."""
-Outputs = tuple[NDArray[np.float32], NDArray[np.float32]]
-"""For the A cells of one view: boxes (A, 4) and scores (A, classes)."""
+Array = NDArray[np.float32]
+Runner = Callable[..., list[Array]]
+"""Maps a graph's inputs to its outputs, in ONNX Runtime or in torch."""
 
 LOWEST_SCORE = 0.001
+MAX_DETECTIONS = 300
 CANDIDATES = 300
 """Of each class, so that many cells on strings can't crowd out a faint defect."""
 OVERLAP = 0.7
 
 
-def as_network(graph: Callable[[Pixels], Outputs], names: Sequence[str]) -> Network:
-    """A network from anything that gives a view's raw outputs, in ONNX Runtime or in torch."""
-    return lambda views: [_decode(*graph(view), names) for view in views]
+def dense_network(graph: Runner, names: Sequence[str]) -> Network:
+    """For a graph from a view (1, H, W, 3) to boxes (1, A, 4) and scores (1, A, classes)."""
+
+    def look(view: Pixels) -> Detections:
+        boxes, scores = graph(view[None])
+        return decode(boxes[0], scores[0], names, OVERLAP)
+
+    return lambda views: list(map(look, views))
 
 
-def _decode(
-    boxes: NDArray[np.float32], scores: NDArray[np.float32], names: Sequence[str]
-) -> Detections:
+def decode(boxes: Array, scores: Array, names: Sequence[str], overlap: float) -> Detections:
+    """`scores` are (A, classes), and `boxes` (A, 4) or one for each class, (A, classes, 4)."""
     parts = []
-    for name, column in zip(names, scores.T, strict=True):
+    for i, (name, column) in enumerate(zip(names, scores.T, strict=True)):
         cells = np.flatnonzero(column >= LOWEST_SCORE)
-        found = Detections.of(boxes[cells], [name] * len(cells), column[cells])
-        parts.append(suppress(found.ranked()[:CANDIDATES], OVERLAP))
+        chosen = boxes[cells] if boxes.ndim == 2 else boxes[cells, i]
+        found = Detections.of(chosen, [name] * len(cells), column[cells])
+        parts.append(suppress(found.ranked()[:CANDIDATES], overlap))
     return Detections.join(parts).ranked()
+
+
+def survivors(boxes: Array, scores: Array, overlap: float) -> NDArray[np.intp]:
+    """Non-maximum suppression for thousands of boxes: the indices kept, best first."""
+    sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]).tolist()
+    return np.array(cv2.dnn.NMSBoxes(sized, scores.tolist(), 0, overlap), dtype=np.intp)

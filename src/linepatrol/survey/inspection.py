@@ -1,7 +1,7 @@
 """The inspection run: photos in, a survey with its report out."""
 
 import os
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,7 @@ from linepatrol.errors import InputError, PhotoError
 from linepatrol.folders import claim_folder
 from linepatrol.photos.files import SURVEY_FILE, Found, find_photos
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.model import DEFAULT, THERMAL, Model, load_model
+from linepatrol.runtime.model import DEFAULT, THERMAL, Model, Place, load_model
 from linepatrol.runtime.parallel import in_parallel
 from linepatrol.survey.contents import Survey, read_survey
 from linepatrol.survey.database import open_database
@@ -22,7 +22,6 @@ from linepatrol.survey.previews import write_previews
 from linepatrol.survey.recording import Recorder, Seen
 from linepatrol.survey.report import write_report
 
-Place = str | os.PathLike[str]
 LOCK_FILE = "inspect.lock"
 KEPT = 0.5
 """Sightings are stored down to this share of their class's threshold."""
@@ -31,7 +30,7 @@ KEPT = 0.5
 def inspect(
     photos: Place | Iterable[Place],
     survey: Place,
-    model: Model | Place = DEFAULT,
+    model: Model | Place | Sequence[Place] = DEFAULT,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
     notice: str = "",
     forget_missing: bool = False,
@@ -48,7 +47,7 @@ def inspect(
     }
     model, folder = model if isinstance(model, Model) else load_model(model), Path(survey)
     if not model.classes.defects:
-        raise InputError(f"{model.folder} has no defect class, so it can't inspect. Use detect.")
+        raise InputError(f"{model.card.name} has no defect class, so it can't inspect. Use detect.")
     claim_folder(
         folder,
         SURVEY_FILE,

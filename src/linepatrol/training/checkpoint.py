@@ -1,12 +1,14 @@
 """A run's record, and saving it with its tensors in one atomic step."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
+from torch.optim import Optimizer
 
 from linepatrol.errors import InputError
 
@@ -15,12 +17,9 @@ class Check(BaseModel):
     """Validation scores after `step` steps."""
 
     step: int
-    map50: float
-    map50_95: float
-
-    @property
-    def score(self) -> float:
-        return (self.map50 + self.map50_95) / 2
+    figures: dict[str, float]
+    score: float
+    """What chooses among checks."""
 
 
 class Record(BaseModel):
@@ -51,11 +50,44 @@ def save_checkpoint(path: Path, tensors: dict[str, Tensor], record: Record) -> N
     partial.replace(path)
 
 
-def load_checkpoint(path: Path) -> tuple[dict[str, Tensor], Record]:
+def load_checkpoint(path: Path, plan: dict[str, str]) -> tuple[dict[str, Tensor], Record]:
     try:
         with safe_open(path, "pt") as file:
             # Copies, so that the file is not held open when the next checkpoint replaces it.
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-            return tensors, Record.model_validate_json(file.metadata()["record"])
+            record = Record.model_validate_json(file.metadata()["record"])
     except SafetensorError as error:
         raise InputError(f"{path} is damaged ({error}). Delete it to start again.") from None
+    except ValidationError:
+        raise InputError(f"{path} is from another version. Delete it to start again.") from None
+    if changed := [part for part in plan if plan[part] != record.plan.get(part)]:
+        raise InputError(
+            f"{path.parent} holds an unfinished run that differs in its"
+            f" {' and '.join(changed)}. Repeat its command to resume it, or choose another folder."
+        )
+    return tensors, record
+
+
+def prefixed(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {f"{prefix}/{name}": value for name, value in tensors.items()}
+
+
+def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The tensors named `prefix/...`, without that prefix."""
+    start = f"{prefix}/"
+    return {key[len(start) :]: value for key, value in tensors.items() if key.startswith(start)}
+
+
+def optimiser_state(optimiser: Optimizer) -> dict[str, Tensor]:
+    tensors: dict[str, Tensor] = {}
+    for index, moments in optimiser.state_dict()["state"].items():
+        tensors |= prefixed(f"optimiser/{index}", moments)
+    return tensors
+
+
+def restore_optimiser(optimiser: Optimizer, tensors: Mapping[str, Tensor]) -> None:
+    state = optimiser.state_dict()
+    for key, value in under("optimiser", tensors).items():
+        index, name = key.split("/")
+        state["state"].setdefault(int(index), {})[name] = value
+    optimiser.load_state_dict(state)

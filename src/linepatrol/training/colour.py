@@ -2,8 +2,10 @@
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from linepatrol.boxes import Pixels
+from linepatrol.recipes.schema import Augment
 
 _TO_YIQ = np.array([[0.299, 0.587, 0.114], [0.596, -0.274, -0.322], [0.211, -0.523, 0.312]])
 _FROM_YIQ = np.linalg.inv(_TO_YIQ)
@@ -39,3 +41,29 @@ def recolour(pixels: Pixels, rng: np.random.Generator, strength: float) -> Pixel
         encoded = cv2.imencode(".jpg", changed[..., ::-1], quality)[1]
         return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB), np.uint8)
     return np.asarray(changed, np.uint8)
+
+
+def jitter(pixels: Pixels, rng: np.random.Generator, limits: Augment) -> Pixels:
+    """The papers' changes of hue, saturation, value, brightness and contrast, and their noise."""
+    levels = np.arange(256)
+    if limits.hsv:
+        hue, saturation, value = rng.uniform(-limits.hsv, limits.hsv, 3)
+        columns = [
+            np.rint(levels + hue * 180) % 180,
+            levels * (1 + saturation),
+            levels * (1 + value),
+        ]
+        changed = cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV), _bytes(np.dstack(columns)))
+        pixels = np.asarray(cv2.cvtColor(changed, cv2.COLOR_HSV2RGB), np.uint8)
+    if limits.brightness or limits.contrast:
+        brightness, contrast = 1 + rng.uniform(-1, 1, 2) * (limits.brightness, limits.contrast)
+        tone = _bytes(((levels - 128) * contrast + 128) * brightness)
+        pixels = np.asarray(cv2.LUT(pixels, tone), np.uint8)
+    if limits.noise and rng.random() < 0.5:
+        noise = rng.standard_normal(pixels.shape, dtype=np.float32) * (255 * limits.noise)
+        pixels = _bytes(pixels + noise)
+    return pixels
+
+
+def _bytes(values: ArrayLike) -> Pixels:
+    return np.asarray(np.rint(values).clip(0, 255), np.uint8)

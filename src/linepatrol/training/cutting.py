@@ -44,13 +44,22 @@ class Cut:
         pixels = self.pixels.copy()
         under = pixels[top : top + height, left : left + width]
         under[:] = np.rint(patch.pixels * alpha + under * (1 - alpha))
-        added = patch._moved(patch.pixels, np.array([[1.0, 0, left], [0, 1, top]])).truth
-        truth = Truth(
-            Detections.join([self.truth.objects, added.objects]),
-            Detections.join([self.truth.ignored, added.ignored]),
-            self.truth.labelled & added.labelled,
-        )
-        return Cut(pixels, truth)
+        return Cut(pixels, together(self.truth, patch._shifted(left, top)))
+
+    def beside(self, other: Cut, axis: int) -> Cut:
+        """With `other` to its right (axis 0) or below it (axis 1)."""
+        added = other._shifted(*(np.eye(2)[axis] * self.size))
+        pixels = np.concatenate([self.pixels, other.pixels], 1 - axis)
+        return Cut(pixels, together(self.truth, added))
+
+    def cropped(self, box: Floats) -> Cut:
+        x1, y1, x2, y2 = clip(np.rint(box), self.size).astype(int).tolist()
+        matrix = np.array([[1.0, 0, -x1], [0, 1, -y1]])
+        truth = _follow(self.truth, matrix, (x2 - x1, y2 - y1), frozenset())
+        return Cut(self.pixels[y1:y2, x1:x2], truth)
+
+    def _shifted(self, left: float, top: float) -> Truth:
+        return self._moved(self.pixels, np.array([[1.0, 0, left], [0, 1, top]])).truth
 
     def _moved(self, pixels: Pixels, matrix: Floats) -> Cut:
         objects, ignored = (
@@ -59,6 +68,18 @@ class Cut:
         )
         truth = replace(self.truth, objects=objects, ignored=ignored)
         return Cut(np.ascontiguousarray(pixels), truth)
+
+
+def together(a: Truth, b: Truth) -> Truth:
+    """The labels of one view that shows both."""
+    objects, ignored = [a.objects, b.objects], [a.ignored, b.ignored]
+    return Truth(Detections.join(objects), Detections.join(ignored), a.labelled & b.labelled)
+
+
+def within(centre: Floats, window: Floats, photo: Size) -> Floats:
+    """The nearest centre at which the window is inside the photo, or the photo inside it."""
+    low, high = window / 2, np.array(photo) - window / 2
+    return np.clip(centre, np.minimum(low, high), np.maximum(low, high))
 
 
 def cut(

@@ -10,6 +10,7 @@ from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.errors import InputError
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
+from linepatrol.recipes.schema import Augment
 from linepatrol.runtime.card import Source
 
 HELD_OUT = 0.15
@@ -23,6 +24,8 @@ class TrainingData:
     val: list[tuple[str, list[Sample]]] = field(default_factory=list)
     """Each set's name and validation photos."""
     sources: list[Source] = field(default_factory=list)
+    epoch: int = 0
+    """The views in one epoch."""
 
 
 def combine(
@@ -30,8 +33,12 @@ def combine(
     shares: Sequence[float],
     classes: Classes,
     say: Callable[[str], None],
+    augment: Augment | None = None,
 ) -> TrainingData:
-    """Without `shares`, every photo is drawn equally often. Test splits are never used."""
+    """Without `shares`, every photo is drawn equally often. Test splits are never used.
+
+    `augment` expands the training photos, and only those, by whether they show a defect.
+    """
     if shares and (len(shares) != len(datasets) or not all(0 < s < np.inf for s in shares)):
         raise InputError("Give --share once for each data set, in their order, each above 0.")
     train = [[*d.splits.get("train", []), *d.splits.get("", [])] for d in datasets]
@@ -59,17 +66,19 @@ def combine(
             "Training needs at least two different photos, one of them to validate on."
         )
 
-    sizes = np.array([len(some) for some in train])
+    train = [[s.in_terms_of(classes) for s in some] for some in train]
+    repeats = [[_repeats(s, classes, augment or Augment()) for s in some] for some in train]
+    sizes = np.array([sum(some) for some in repeats])
     amounts = np.array(shares or sizes) * (sizes > 0)
-    data = TrainingData()
-    for dataset, learn, check, share in zip(
-        datasets, train, val, amounts / amounts.sum(), strict=True
+    data = TrainingData(epoch=int(sizes.sum()))
+    for dataset, samples, counts, check, share in zip(
+        datasets, train, repeats, val, amounts / amounts.sum(), strict=True
     ):
         if check:
             data.val.append((dataset.name, [s.in_terms_of(classes) for s in check]))
-        if samples := [s.in_terms_of(classes) for s in learn]:
+        if samples:
             data.train += samples
-            data.weights += [share / len(samples)] * len(samples)
+            data.weights += (share * np.array(counts) / sum(counts)).tolist()
             data.digests += [digests[s.path] for s in samples]
             boxes = Counter(name for s in samples for name in s.truth.objects.labels.tolist())
             data.sources.append(
@@ -81,12 +90,12 @@ def combine(
                     share=round(share, 4),
                 )
             )
-    if unseen := [n for n in classes.names if not any(n in s.boxes for s in data.sources)]:
-        raise InputError(
-            f"No training photo has a box of {', '.join(unseen)}, so the model would never find"
-            " it. Add such photos, or leave the class out with a classes file."
-        )
     return data
+
+
+def _repeats(sample: Sample, classes: Classes, augment: Augment) -> int:
+    is_defective = sample.truth.objects.among(classes.defects).any()
+    return augment.expand_defective if is_defective else augment.expand_normal
 
 
 def _hold_out(samples: list[Sample], digests: list[str]) -> list[Sample]:

@@ -2,36 +2,33 @@
 
 import logging
 import warnings
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from linepatrol.boxes import Pixels
 from linepatrol.errors import LinepatrolError
-from linepatrol.nets.graph import Graph
-from linepatrol.photos.photo import Photo
+from linepatrol.nets.base import Export
 from linepatrol.runtime.card import Agreement
 from linepatrol.runtime.engine import Engine
-from linepatrol.runtime.views import STRIDE
+from linepatrol.runtime.network import Array, Runner
 
 SCORE_TOLERANCE = 0.002
 PIXEL_TOLERANCE = 0.25
 
 
-def to_onnx(graph: Graph) -> bytes:
-    """A graph for one view of any size in whole strides."""
-    rows, columns = (torch.export.Dim(name, min=1, max=128) for name in ("rows", "columns"))
+def to_onnx(export: Export) -> bytes:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):
             program = torch.onnx.export(
-                graph.eval(),
-                (torch.zeros(1, 7 * STRIDE, 10 * STRIDE, 3, dtype=torch.uint8),),
-                input_names=["pixels"],
-                output_names=["boxes", "scores"],
-                dynamic_shapes=({1: STRIDE * rows, 2: STRIDE * columns},),
+                export.graph.eval(),
+                tuple(export.examples.values()),
+                input_names=list(export.examples),
+                output_names=list(export.outputs),
+                dynamic_shapes=(tuple(map(export.varying.get, export.examples)),),
                 dynamo=True,
                 verbose=False,
             )
@@ -49,22 +46,35 @@ def to_onnx(graph: Graph) -> bytes:
     return bytes(proto.SerializeToString())
 
 
-def check_agreement(graph: Graph, engine: Engine, views: Iterable[Pixels]) -> Agreement:
-    """Compare every cell's box and scores. A graph that differs is refused."""
-    gaps = [
-        [np.abs(a - b).max() for a, b in zip(graph.run(view), engine(view), strict=True)]
-        for view in views
-    ]
-    pixels, score = np.max(gaps, axis=0).tolist()
-    if not (score <= SCORE_TOLERANCE and pixels <= PIXEL_TOLERANCE):
-        raise LinepatrolError(
-            f"The ONNX graph differs from the trained network by up to {score:.4f} in score and"
-            f" {pixels:.2f} px. No model was written."
-        )
-    return Agreement(views=len(gaps), score=score, pixels=pixels)
+class Comparison:
+    """Its `runners` give each ONNX graph's outputs, and note how far torch's are from them."""
 
+    def __init__(self, exports: Mapping[str, Export], graphs: Mapping[str, bytes]) -> None:
+        self.runners = {
+            role: self._both(export, Engine(graphs[role], "The exported graph"))
+            for role, export in exports.items()
+        }
+        self._views, self._score, self._pixels = 0, 0.0, 0.0
 
-def rehearse(graph: Graph, photo: Photo) -> None:
-    """Raise now if the network would fail to export after training."""
-    views = [photo.view(size=size) for size in ((448, 288), (96, 640))]
-    check_agreement(graph, Engine(to_onnx(graph), "The exported graph"), views)
+    def _both(self, export: Export, engine: Engine) -> Runner:
+        def run(*inputs: NDArray[Any]) -> list[Array]:
+            self._views += "pixels" in export.examples
+            outputs = engine(*inputs)
+            for name, a, b in zip(export.outputs, export.graph.run(*inputs), outputs, strict=True):
+                gap = np.abs(a - b).max()
+                if name == "boxes":
+                    self._pixels = float(np.maximum(self._pixels, gap))
+                else:
+                    self._score = float(np.maximum(self._score, gap / max(np.abs(b).max(), 1)))
+            return outputs
+
+        return run
+
+    def agreement(self) -> Agreement:
+        """The largest differences so far. A graph that differs is refused."""
+        if not (self._score <= SCORE_TOLERANCE and self._pixels <= PIXEL_TOLERANCE):
+            raise LinepatrolError(
+                f"The ONNX graph differs from the trained network by up to {self._score:.4f} in"
+                f" score and {self._pixels:.2f} px. No model was written."
+            )
+        return Agreement(views=self._views, score=self._score, pixels=self._pixels)

@@ -30,16 +30,17 @@ class Hardware:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
 
 
-def choose_hardware() -> Hardware:
+def choose_hardware(bfloat16: bool = True) -> Hardware:
     """A CUDA GPU if there is one; bf16 only where it is native, since emulating it is slow."""
     if torch.cuda.is_available():
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        native = bfloat16 and torch.cuda.is_bf16_supported(including_emulation=False)
         loaders = min(16, max(1, (os.cpu_count() or 2) - 1))
         return Hardware(torch.device("cuda"), native, loaders, torch.cuda.get_device_name())
     _keep_freed_memory()
     features = torch.cpu.get_capabilities()
+    native = bfloat16 and bool(features.get("amx_bf16") or features.get("avx512_bf16"))
     name = f"{features.get('cpu_name') or platform.machine()}, {torch.get_num_threads()} threads"
-    return Hardware(torch.device("cpu"), bool(features.get("amx_bf16")), 0, name)
+    return Hardware(torch.device("cpu"), native, 0, name)
 
 
 def is_out_of_memory(error: Exception) -> bool:

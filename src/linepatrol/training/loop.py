@@ -3,19 +3,26 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from linepatrol.errors import InputError
-from linepatrol.nets.one_stage import OneStage
+from linepatrol.nets.base import DetectorNet
 from linepatrol.training.batches import batches
-from linepatrol.training.checkpoint import Check, Record, load_checkpoint, save_checkpoint
+from linepatrol.training.checkpoint import (
+    Check,
+    Record,
+    load_checkpoint,
+    prefixed,
+    save_checkpoint,
+    under,
+)
+from linepatrol.training.job import Pause, Show
 from linepatrol.training.sampler import ViewSampler
-from linepatrol.training.trainer import Trainer, under
+from linepatrol.training.trainer import Trainer
 
 CHECKPOINT_SECONDS = 60
 
@@ -41,8 +48,8 @@ def fit(
     budget: Budget,
     plan: dict[str, str],
     checkpoint: Path,
-    validate: Callable[[OneStage], tuple[float, float]],
-    show: Callable[[float, Record], None],
+    validate: Callable[[DetectorNet], tuple[float, float]],
+    show: Show,
 ) -> tuple[dict[str, Tensor], Record]:
     """Train, from `checkpoint` if it exists, and give the averaged weights that validated best.
 
@@ -53,8 +60,15 @@ def fit(
     source = batches(sampler, record.step, trainer.hardware)
     saved = time.monotonic()
     while (spent := budget.spent(record)) < 1 and not _stalled(record, rules.patience):
-        show(spent, record)
-        started = time.monotonic()
+        try:
+            show(spent, record)
+        except Pause:
+            save_checkpoint(checkpoint, trainer.state() | prefixed("best", best), record)
+            raise
+        started, augment = time.monotonic(), sampler.recipe.augment
+        if augment.mosaic and sampler.mosaics and spent >= augment.mosaic_until:
+            sampler = replace(sampler, mosaics=False)
+            source = batches(sampler, record.step, trainer.hardware)
         pixels, targets = next(source)
         torch.manual_seed(int(np.random.default_rng([sampler.seed, record.step]).integers(2**63)))
         record.losses.append(trainer.step(pixels, targets, record.step, spent))
@@ -65,14 +79,15 @@ def fit(
         due = now == 1 or (on_schedule and record.step - last >= budget.gap)
         if due:
             map50, map50_95 = validate(trainer.average)
-            record.checks.append(Check(step=record.step, map50=map50, map50_95=map50_95))
+            score = map50 if rules.by == "map50" else (map50 + map50_95) / 2
+            figures = {"map50": map50, "map50_95": map50_95}
+            record.checks.append(Check(step=record.step, figures=figures, score=score))
             if record.best.step == record.step:
                 best = {name: value.clone() for name, value in trainer.average.state_dict().items()}
         if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
-            kept = {f"best/{name}": value for name, value in best.items()}
-            save_checkpoint(checkpoint, trainer.state() | kept, record)
+            save_checkpoint(checkpoint, trainer.state() | prefixed("best", best), record)
             saved = time.monotonic()
-    show(spent, record)
+    show(1, record)
     if spent < 1:
         trainer.say(f"Stopped early: no better score in the last {rules.patience} validations.")
     return best, record
@@ -83,12 +98,7 @@ def _resume(
 ) -> tuple[Record, dict[str, Tensor]]:
     if not checkpoint.exists():
         return Record(plan=plan), {}
-    tensors, record = load_checkpoint(checkpoint)
-    if changed := [part for part in plan if plan[part] != record.plan.get(part)]:
-        raise InputError(
-            f"{checkpoint.parent} holds an unfinished run that differs in its"
-            f" {' and '.join(changed)}. Repeat its command to resume it, or choose another folder."
-        )
+    tensors, record = load_checkpoint(checkpoint, plan)
     trainer.restore(tensors)
     trainer.say(f"Resuming at step {record.step}.")
     return record, under("best", tensors)

@@ -1,160 +1,73 @@
-"""Choosing training views that resemble what each look will see."""
+"""Drawing each step's training views."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linepatrol.boxes import Floats, Size, centres, inside, intersections, sides
+from linepatrol.boxes import Floats, Size
 from linepatrol.datasets.sample import Sample
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Recipe
-from linepatrol.runtime.views import zoom
-from linepatrol.training.colour import recolour
-from linepatrol.training.cutting import Cut, cut
+from linepatrol.training.colour import jitter, recolour
+from linepatrol.training.cutting import Cut
+from linepatrol.training.look_views import LookViews
+from linepatrol.training.mixing import copy_paste, mixup
+from linepatrol.training.warps import elastic_warp, grid_warp
+from linepatrol.training.whole import letterbox, mosaic
 
 
+@dataclass(frozen=True)
 class ViewSampler:
-    """Draws close, wide and far views of `samples`, each photo as often as its `weights` say.
+    """Draws views of `samples`, each photo as often as its `weights` say.
 
     A batch depends only on the seed and the step, so a resumed run sees what an unbroken one does.
     """
 
-    def __init__(
-        self,
-        samples: Sequence[Sample],
-        weights: Floats,
-        classes: Classes,
-        recipe: Recipe,
-        seed: int,
-    ) -> None:
-        self.samples, self.chances = samples, weights / weights.sum()
-        self.classes, self.recipe, self.seed = classes, recipe, seed
+    samples: Sequence[Sample]
+    weights: Floats
+    classes: Classes
+    recipe: Recipe
+    seed: int
+    mosaics: bool = True
 
     def batch(self, step: int) -> list[Cut]:
         """The views of one step, all of one size."""
         rng = np.random.default_rng([self.seed, step])
-        shapes = self.recipe.views.shapes
-        width, height = shapes[rng.integers(len(shapes))]
-        size = (width, height) if rng.random() < 0.5 else (height, width)
-        return [self._view(rng, size) for _ in range(self.recipe.optimiser.batch)]
+        views = self.recipe.views
+        size = views.shapes[rng.integers(len(views.shapes))]
+        if not views.whole and rng.random() >= 0.5:
+            size = (size[1], size[0])
+        return [self._augmented(rng, size) for _ in range(self.recipe.optimiser.views_a_step)]
+
+    def _augmented(self, rng: np.random.Generator, size: Size) -> Cut:
+        augment, view = self.recipe.augment, self._view(rng, size)
+        if _happens(rng, augment.copy_paste):
+            view = copy_paste(rng, view, self._view(rng, size), self.classes)
+        if _happens(rng, augment.mixup):
+            view = mixup(rng, view, self._view(rng, size))
+        for warp, chance in ((grid_warp, augment.grid), (elastic_warp, augment.elastic)):
+            view = warp(rng, view) if _happens(rng, chance) else view
+        pixels = view.pixels
+        if strength := self.recipe.views.colour:
+            pixels = recolour(pixels, rng, strength)
+        return replace(view, pixels=jitter(pixels, rng, augment))
 
     def _view(self, rng: np.random.Generator, size: Size) -> Cut:
-        views, sample = self.recipe.views, self._pick(rng)
-        if rng.random() < views.close and sample.truth.objects.among(self.classes.parents).any():
-            view = self._close(rng, sample, size)
-        elif rng.random() < views.far:
-            view = self._far(rng, size)
+        recipe = self.recipe
+        if not recipe.views.whole:
+            view = LookViews(self.samples, self._pick, self.classes, recipe).view(rng, size)
+        elif self.mosaics and _happens(rng, recipe.augment.mosaic):
+            view = mosaic(rng, [self._pick(rng) for _ in range(4)], size, recipe)
         else:
-            view = self._wide(rng, sample, size)
-        if view.size != size:
-            view = view.transposed()
-        view = view.mirrored(rng.random() < 0.5, rng.random() < 0.5)
-        return replace(view, pixels=recolour(view.pixels, rng, views.colour))
+            view = letterbox(rng, self._pick(rng), size, recipe)
+        across = rng.random() < recipe.augment.flip
+        return view.mirrored(across, down=rng.random() < 0.5 and not recipe.upright)
 
     def _pick(self, rng: np.random.Generator) -> Sample:
-        return self.samples[rng.choice(len(self.samples), p=self.chances)]
-
-    def _close(self, rng: np.random.Generator, sample: Sample, size: Size) -> Cut:
-        """Around a defect, on any stretch of a string (healthy ones teach too), or on ground."""
-        strings = sample.truth.objects.only(self.classes.parents).boxes
-        parts = sample.truth.objects.only(self.classes.parts).boxes
-        if on_defect := len(parts) > 0 and rng.random() < self.recipe.views.on_defect:
-            part = rng.choice(parts)
-            string = strings[inside(part[None], strings)[0].argmax()]
-        else:
-            string = rng.choice(strings)
-        size = _along(string, size)
-        scale = _stretched(rng, zoom(tuple(string), self.recipe.looks) * _between(rng, 0.62, 1.35))
-        window = np.array(size) / scale
-        if on_defect:
-            # Lean towards the string's middle, so that most of the view is string, not ground.
-            reach = np.maximum(window - sides(part), 0) * 0.42
-            lean = np.clip(centres(string) - centres(part), -reach, reach) * rng.random()
-            centre = centres(part) + lean + rng.uniform(-1, 1, 2) * (reach - np.abs(lean))
-        elif rng.random() < 0.15:
-            centre = rng.random(2) * sample.size
-        else:
-            reach = np.maximum(sides(string) - window, 0) / 2 + 0.15 * window
-            centre = centres(string) + rng.uniform(-1, 1, 2) * reach
-        return cut(
-            sample,
-            _within(centre, window, sample.size),
-            scale,
-            size,
-            degrees=rng.uniform(-1, 1) * self.recipe.views.rotation * (rng.random() < 0.4),
-            detail=rng.uniform(0.35, 0.8) if rng.random() < 0.15 else 1.0,
-            rigid=frozenset(self.classes.parents),
-        )
-
-    def _wide(self, rng: np.random.Generator, sample: Sample, size: Size) -> Cut:
-        """At about the first look's scale, usually around an object."""
-        scale = _stretched(
-            rng, self.recipe.looks.size / max(sample.size) * _between(rng, 0.6, 1.25)
-        )
-        wholes = self._wholes(sample)
-        centre = rng.random(2) * sample.size
-        if len(wholes) and rng.random() < 0.85:
-            box = rng.choice(wholes)
-            size = _along(box, size)
-            slack = np.abs(np.array(size) / scale - sides(box)) / 2
-            centre = centres(box) + rng.uniform(-1, 1, 2) * slack
-        return cut(sample, _within(centre, np.array(size) / scale, sample.size), scale, size)
-
-    def _far(self, rng: np.random.Generator, size: Size) -> Cut:
-        """Small strings set on the ground of another photo."""
-        ground = self.samples[int(rng.integers(len(self.samples)))]
-        scale = _stretched(rng, self.recipe.looks.size / max(ground.size) * _between(rng, 1, 2.2))
-        centre = _within(rng.random(2) * ground.size, np.array(size) / scale, ground.size)
-        view = cut(ground, centre, scale, size)
-        taken = np.vstack([view.truth.objects.boxes, view.truth.ignored.boxes])
-        for _ in range(5):
-            sample = self._pick(rng)
-            wholes = self._wholes(sample)
-            if not len(wholes):
-                continue
-            box = rng.choice(wholes)
-            length = self.recipe.looks.size * _between(rng, self.recipe.views.smallest_string, 0.3)
-            scale = _stretched(rng, length / sides(box).max())
-            feather = rng.uniform(2, 10)
-            wanted = sides(box) * scale + 2 * feather + rng.random(2) * min(1.5 * length, 50)
-            extent = np.ceil(np.minimum(np.minimum(wanted, scale * sample.size), size)).astype(int)
-            corners = rng.integers(np.array(size) - extent + 1, size=(8, 2))
-            places = np.hstack([corners, corners + extent]).astype(float)
-            free = places[~intersections(places, taken).any(axis=1)]
-            if not len(free):
-                continue
-            # Some patches hold no string, or the seam itself would give strings away.
-            centre = centres(box) if rng.random() < 0.75 else rng.random(2) * sample.size
-            centre = _within(centre, extent / scale, sample.size)
-            patch = cut(sample, centre, scale, tuple(extent.tolist()))
-            view = view.pasted(patch, int(free[0, 0]), int(free[0, 1]), feather)
-            taken = np.vstack([taken, free[0]])
-        return view
-
-    def _wholes(self, sample: Sample) -> Floats:
-        """The boxes that the first look must find."""
-        objects = sample.truth.objects
-        return objects.boxes[~objects.among(self.classes.parts)]
+        return self.samples[rng.choice(len(self.samples), p=self.weights / math.fsum(self.weights))]
 
 
-def _between(rng: np.random.Generator, low: float, high: float) -> float:
-    return math.exp(rng.uniform(math.log(low), math.log(high)))
-
-
-def _stretched(rng: np.random.Generator, scale: float) -> Floats:
-    stretch = _between(rng, 0.89, 1.12)
-    return np.array([scale * stretch, scale / stretch])
-
-
-def _along(box: Floats, size: Size) -> Size:
-    """`size`, turned to lie as the box does."""
-    width, height = sides(box)
-    return (max(size), min(size)) if width > height else (min(size), max(size))
-
-
-def _within(centre: Floats, window: Floats, photo: Size) -> Floats:
-    """The nearest centre at which the window is inside the photo, or the photo inside it."""
-    low, high = window / 2, np.array(photo) - window / 2
-    return np.clip(centre, np.minimum(low, high), np.maximum(low, high))
+def _happens(rng: np.random.Generator, chance: float) -> bool:
+    return chance > 0 and rng.random() < chance

@@ -8,20 +8,21 @@ import torch
 from torch import Tensor
 
 from linepatrol.errors import LinepatrolError
-from linepatrol.nets.one_stage import OneStage, as_images
+from linepatrol.nets.base import DetectorNet, as_images
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Optimiser
+from linepatrol.training.checkpoint import optimiser_state, prefixed, restore_optimiser, under
 from linepatrol.training.hardware import Hardware, is_out_of_memory
 
-MAX_GRADIENT_NORM = 10.0
-FINAL_RATE = 0.02
+CPU_PIXELS = 4 * 640 * 640
+"""In one pass on a CPU, where running out of memory gets a program killed, not told."""
 
 
 class Trainer:
     """A network, the moving average of its weights, and their optimiser."""
 
     def __init__(
-        self, net: OneStage, settings: Optimiser, hardware: Hardware, say: Callable[[str], None]
+        self, net: DetectorNet, settings: Optimiser, hardware: Hardware, say: Callable[[str], None]
     ) -> None:
         self.settings, self.hardware, self.say = settings, hardware, say
         self.net = hardware.place(net).train()
@@ -32,30 +33,37 @@ class Trainer:
             share = settings.backbone_rate if name.startswith("backbone.") else 1.0
             decay = settings.weight_decay if parameter.ndim > 1 else 0.0
             groups.setdefault((share, decay), []).append(parameter)
-        self.optimiser = torch.optim.AdamW(
-            [{"params": p, "share": s, "weight_decay": d} for (s, d), p in groups.items()],
-            betas=(0.9, 0.99),
-            foreach=True,
+        listed = [{"params": p, "share": s, "weight_decay": d} for (s, d), p in groups.items()]
+        self.optimiser = (
+            torch.optim.SGD(listed, momentum=settings.momentum, nesterov=True, foreach=True)
+            if settings.method == "sgd"
+            else torch.optim.AdamW(listed, betas=(settings.momentum, 0.99), foreach=True)
         )
 
     def step(self, pixels: Tensor, targets: Targets, step: int, progress: float) -> list[float]:
         """Learn from one batch, `progress` (0 to 1) through the budget. Gives the loss terms."""
         warmth = min(1.0, 0.02 + progress / max(self.settings.warm_up, 1e-9))
-        cosine = FINAL_RATE + (1 - FINAL_RATE) * (1 + math.cos(math.pi * progress)) / 2
+        final = self.settings.final_rate
+        cosine = final + (1 - final) * (1 + math.cos(math.pi * progress)) / 2
         for group in self.optimiser.param_groups:
             group["lr"] = self.settings.rate * group["share"] * warmth * cosine
 
+        if self.hardware.device.type == "cpu":
+            fitting = max(2, CPU_PIXELS // pixels[0, ..., 0].numel())
+            self.views_a_pass = min(self.views_a_pass, fitting)
         while (terms := self._gradients(pixels, targets)) is None:
             self.views_a_pass = math.ceil(self.views_a_pass / 2)
             torch.cuda.empty_cache()
             self.say(f"Out of memory: going on with {self.views_a_pass} views at a time.")
-        norm = torch.nn.utils.clip_grad_norm_(self.net.parameters(), MAX_GRADIENT_NORM)
+        norm = torch.nn.utils.clip_grad_norm_(self.net.parameters(), self.settings.max_gradient)
         if not norm.isfinite():
             raise LinepatrolError(f"Training diverged at step {step}. Lower the recipe's rate.")
         self.optimiser.step()
 
         # The average starts short, so that it forgets the random start even in a brief run.
         decay = min(self.settings.averaging, step / (step + 10))
+        if ramp := self.settings.averaging_ramp:
+            decay = self.settings.averaging * (1 - math.exp(-(step + 1) / ramp))
         now = self.net.state_dict()
         for name, kept in self.average.state_dict().items():
             kept.copy_(kept.lerp(now[name], 1 - decay) if kept.is_floating_point() else now[name])
@@ -65,7 +73,7 @@ class Trainer:
         """Add up the batch's gradients in as many passes as it takes; None if memory ran out."""
         self.optimiser.zero_grad()
         device = self.hardware.device
-        total = torch.zeros(3, device=device)
+        total = torch.zeros(len(self.net.terms), device=device)
         try:
             for start in range(0, len(pixels), self.views_a_pass):
                 views, *labels = (
@@ -73,8 +81,7 @@ class Trainer:
                     for tensor in (pixels, *targets)
                 )
                 with self.hardware.precision():
-                    prediction = self.net(as_images(views))
-                terms = self.net.loss(prediction, Targets(*labels)) * len(views)
+                    terms = self.net.loss(as_images(views), Targets(*labels)) * len(views)
                 terms.sum().backward()
                 total += terms.detach()
         except (RuntimeError, MemoryError) as error:
@@ -89,23 +96,11 @@ class Trainer:
 
     def state(self) -> dict[str, Tensor]:
         """Everything that a step changes, by name."""
-        tensors = {f"net/{name}": value for name, value in self.net.state_dict().items()}
-        tensors |= {f"average/{name}": value for name, value in self.average.state_dict().items()}
-        for index, moments in self.optimiser.state_dict()["state"].items():
-            tensors |= {f"optimiser/{index}/{name}": value for name, value in moments.items()}
-        return tensors
+        weights = prefixed("net", self.net.state_dict())
+        average = prefixed("average", self.average.state_dict())
+        return weights | average | optimiser_state(self.optimiser)
 
     def restore(self, tensors: dict[str, Tensor]) -> None:
         self.net.load_state_dict(under("net", tensors))
         self.average.load_state_dict(under("average", tensors))
-        state = self.optimiser.state_dict()
-        for key, value in under("optimiser", tensors).items():
-            index, name = key.split("/")
-            state["state"].setdefault(int(index), {})[name] = value
-        self.optimiser.load_state_dict(state)
-
-
-def under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-    """The tensors named `prefix/...`, without that prefix."""
-    start = f"{prefix}/"
-    return {key[len(start) :]: value for key, value in tensors.items() if key.startswith(start)}
+        restore_optimiser(self.optimiser, tensors)

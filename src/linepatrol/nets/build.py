@@ -1,0 +1,20 @@
+"""The network that a recipe describes."""
+
+from collections.abc import Callable
+
+from linepatrol.nets.base import DetectorNet
+from linepatrol.nets.faster_rcnn import FasterRCNN
+from linepatrol.nets.iddet import IDDet
+from linepatrol.nets.one_stage import OneStage
+from linepatrol.recipes.schema import Recipe
+
+NETS: dict[str, Callable[[Recipe, int, bool], DetectorNet]] = {
+    "one-stage": OneStage,
+    "iddet": IDDet,
+    "faster-rcnn": FasterRCNN,
+}
+
+
+def build_net(recipe: Recipe, classes: int, download: bool = False) -> DetectorNet:
+    """With `download`, the backbone starts from its pretrained weights."""
+    return NETS[recipe.net.detector](recipe, classes, download)

@@ -1,0 +1,30 @@
+"""Joining the graphs of a network that linepatrol trained into a detector."""
+
+from collections.abc import Mapping
+
+from linepatrol.recipes.classes import Classes
+from linepatrol.recipes.schema import Looks
+from linepatrol.runtime.card import Dense, Diffusion, Proposals
+from linepatrol.runtime.diffusion import diffusion_network
+from linepatrol.runtime.looks import OneLook, TwoLooks
+from linepatrol.runtime.network import Detector, Runner, dense_network
+from linepatrol.runtime.proposals import proposal_network
+
+OwnWiring = Dense | Diffusion | Proposals
+
+
+def wire(
+    wiring: OwnWiring, graphs: Mapping[str, Runner], classes: Classes, looks: Looks
+) -> Detector:
+    """Validation passes torch graphs, so it scores the same detector that `inspect` runs."""
+    names = classes.names
+    match wiring:
+        case Dense():
+            network = dense_network(graphs["detector"], names)
+        case Diffusion():
+            network = diffusion_network(
+                graphs["encoder"], graphs["decoder"], names, wiring.sampling
+            )
+        case Proposals():
+            network = proposal_network(graphs["encoder"], graphs["decoder"], names)
+    return TwoLooks(network, classes, looks) if looks.max_strings else OneLook(network, looks.size)

@@ -1,0 +1,1 @@
+"""Many train-and-evaluate runs at an equal budget, compared in tables and plots."""

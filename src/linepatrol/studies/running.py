@@ -1,0 +1,139 @@
+"""Running a study's cells, and taking over those that another machine ran."""
+
+import math
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from linepatrol.boxes import Box
+from linepatrol.datasets.sample import Dataset, Sample
+from linepatrol.errors import InputError
+from linepatrol.evaluation.calibration import calibrated
+from linepatrol.folders import new_folder
+from linepatrol.photos.photo import Photo
+from linepatrol.runtime.card import CARD_FILE
+from linepatrol.runtime.parallel import in_parallel
+from linepatrol.studies.cells import RESULT_FILE, Cell, Design, Result
+from linepatrol.training.checkpoint import Record
+from linepatrol.training.job import Job, Pause, Show
+from linepatrol.training.train import train
+
+PLAN_FILE = "plan.txt"
+Watch = Callable[[str], AbstractContextManager[Show]]
+"""Shows the progress of the named cell."""
+
+
+def run_cells(
+    design: Design,
+    say: Callable[[str], None],
+    watch: Watch,
+    shard: tuple[int, int] = (1, 1),
+    deadline: float = math.inf,
+) -> None:
+    """Run the unfinished cells that no other process has taken, until `time.monotonic` is late.
+
+    `shard` (i, n) keeps to the i-th of n shares. A cell is in the share of what it builds on.
+    """
+    pending = [cell for cell in design.cells if not cell.result()]
+    roots = [cell.folder for cell in design.cells if not cell.parent]
+    mine = set(roots[shard[0] - 1 :: shard[1]])
+    for cell in (cell for cell in pending if cell.lineage[0].folder in mine):
+        if time.monotonic() > deadline:
+            break
+        cell.folder.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(Timeout, Pause), _lock(cell):
+            if not cell.result() and (not cell.parent or cell.parent.result()):
+                say(f"Cell {design.cells.index(cell) + 1} of {len(design.cells)}: {cell}.")
+                _claim(cell)
+                if cell.recipe and not (cell.model_folder / CARD_FILE).exists():
+                    _train(cell, design, say, watch, deadline)
+                _score(cell, design, say)
+
+
+def merge_cells(design: Design, output: Path, other: Path) -> int:
+    """Copy the finished cells of the folder `other` that are unfinished here. Gives how many."""
+    if not (other / "cells").is_dir():
+        raise InputError(f"{other} is not a study's output folder.")
+    theirs = {cell.folder: other / cell.folder.relative_to(output) for cell in design.cells}
+    new = [c for c in design.cells if c.result(theirs[c.folder]) and not c.result()]
+    for cell in new:
+        cell.folder.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with _lock(cell):
+                shutil.rmtree(cell.folder, ignore_errors=True)
+                with new_folder(cell.folder) as draft:
+                    shutil.copytree(theirs[cell.folder], draft, dirs_exist_ok=True)
+        except Timeout:
+            raise InputError(f"Another linepatrol is running {cell}. Merge afterwards.") from None
+    return len(new)
+
+
+def _lock(cell: Cell) -> AbstractContextManager[object]:
+    return FileLock(cell.folder.with_name(f"{cell.folder.name}.lock"), timeout=0)
+
+
+def _claim(cell: Cell) -> None:
+    """A model left by a run that stopped before scoring must be this plan's."""
+    cell.folder.mkdir(exist_ok=True)
+    noted, has_model = cell.folder / PLAN_FILE, (cell.folder / "model" / CARD_FILE).exists()
+    if has_model and (not noted.exists() or noted.read_text() != cell.plan):
+        raise InputError(
+            f"{cell.folder} was made with other photos, settings or budget. Delete it to run it"
+            " again."
+        )
+    if not has_model:
+        noted.write_text(cell.plan)
+
+
+def _train(
+    cell: Cell, design: Design, say: Callable[[str], None], watch: Watch, deadline: float
+) -> None:
+    assert cell.fold
+    assert cell.recipe
+    whole, budget, fold = design.photos.dataset, design.study.budget, cell.fold
+    splits = {"train": fold.train, "val": fold.val, "test": fold.scored + design.photos.holdout}
+    # ACR has a schedule of its own, on top of the budget of the model that it refines.
+    amounts = budget.model_dump(exclude_none=True) if budget and not cell.refines else {}
+    job = Job(
+        [Dataset(whole.name, whole.licence, splits)],
+        design.classes,
+        cell.recipe,
+        seed=cell.seed,
+        start=cell.start,
+        **amounts,
+    )
+    with watch(str(cell)) as show:
+
+        def show_or_pause(spent: float, record: Record) -> None:
+            if time.monotonic() > deadline and spent < 1:
+                raise Pause
+            show(spent, record)
+
+        train(job, cell.model_folder, say, show_or_pause)
+
+
+def _score(cell: Cell, design: Design, say: Callable[[str], None]) -> None:
+    model = cell.model()
+    names, card = design.classes.matching(model.classes), model.card
+    if cell.row.like and cell.fold:
+        val = [sample.in_terms_of(model.classes) for sample in cell.fold.val]
+        card = calibrated(model, [("", val)], "val", say)
+
+    def look(sample: Sample) -> list[tuple[Box, float, str]]:
+        return list(model.detector(Photo(sample.path)).renamed(names))
+
+    parts = {"fold": cell.fold.scored if cell.fold and cell.scores_fold else []}
+    parts["holdout"] = design.photos.holdout
+    result = Result(
+        plan=cell.plan,
+        thresholds=dict.fromkeys(design.classes.names, 1.0)
+        | {ours: card.thresholds[theirs] for theirs, ours in names.items()},
+        found={part: list(in_parallel(look, some)) for part, some in parts.items() if some},
+    )
+    partial = cell.folder / f"{RESULT_FILE}.partial"
+    partial.write_text(result.model_dump_json(), encoding="utf-8")
+    partial.replace(cell.folder / RESULT_FILE)

@@ -1,0 +1,94 @@
+"""What to train, and taking a folder to train it in."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from linepatrol.datasets.sample import Dataset
+from linepatrol.errors import InputError
+from linepatrol.folders import claim_folder
+from linepatrol.recipes.classes import Classes
+from linepatrol.recipes.schema import AcrRecipe, Recipe
+from linepatrol.runtime.card import CARD_FILE, Stage, read_card
+from linepatrol.training.checkpoint import Record
+from linepatrol.training.data import TrainingData
+from linepatrol.training.hardware import Hardware
+
+CHECKPOINT_FILE = "checkpoint.safetensors"
+LOCK_FILE = "train.lock"
+PREVIEW_FILE = "preview.html"
+Show = Callable[[float, Record], None]
+"""Gets the share of the budget spent, before each step, and 1 at the end."""
+
+
+class Pause(Exception):
+    """Raised by a `Show` to stop a run with nothing lost."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """Training ends with the first budget that runs out."""
+
+    datasets: Sequence[Dataset]
+    classes: Classes
+    recipe: Recipe | AcrRecipe
+    minutes: float = math.inf
+    epochs: float = math.inf
+    views: float = math.inf
+    seed: int = 0
+    shares: Sequence[float] = ()
+    start: Path | None = None
+
+    def plan(self, data: TrainingData) -> dict[str, str]:
+        """A digest of each thing that must stay the same for a run to resume."""
+        parts = {
+            "photos or labels": [
+                data.digests,
+                [round(weight, 12) for weight in data.weights],
+                [list(s.truth.objects) for s in data.train],
+            ],
+            "classes": self.classes,
+            "recipe": self.recipe.model_dump(exclude_defaults=True),
+            "budget": [float(amount) for amount in (self.minutes, self.epochs, self.views)],
+            "seed": self.seed,
+            "starting model": self.start and read_card(self.start).graphs,
+        }
+        return {part: hashlib.sha256(repr(x).encode()).hexdigest() for part, x in parts.items()}
+
+    def stage(self, data: TrainingData, record: Record, hardware: Hardware) -> Stage:
+        return Stage(
+            data=data.sources,
+            steps=record.step,
+            minutes=round(record.seconds / 60, 1),
+            seed=self.seed,
+            hardware=str(hardware),
+        )
+
+
+def claim(folder: Path) -> None:
+    if (folder / CARD_FILE).exists():
+        raise InputError(
+            f"{folder} already holds a finished model. Choose another folder; to train on from"
+            f" that model, add --from {folder}."
+        )
+    half_saved = Path(CHECKPOINT_FILE).with_suffix(".partial").name
+    claim_folder(folder, CHECKPOINT_FILE, harmless=(LOCK_FILE, half_saved, PREVIEW_FILE))
+
+
+@contextmanager
+def training_in(folder: Path) -> Iterator[Path]:
+    """Gives the checkpoint's path, and removes the checkpoint once the model is finished."""
+    claim(folder)
+    checkpoint = folder / CHECKPOINT_FILE
+    try:
+        with FileLock(folder / LOCK_FILE, timeout=0):
+            yield checkpoint
+    except Timeout:
+        raise InputError(f"Another linepatrol is training in {folder}.") from None
+    checkpoint.unlink()
+    (folder / LOCK_FILE).unlink(missing_ok=True)

@@ -1,0 +1,30 @@
+"""Making one training view of two."""
+
+import cv2
+import numpy as np
+
+from linepatrol.boxes import Detections, intersections
+from linepatrol.recipes.classes import Classes
+from linepatrol.training.cutting import Cut, together
+
+FEATHER = 4
+
+
+def mixup(rng: np.random.Generator, view: Cut, other: Cut) -> Cut:
+    """About equal parts of both, so that each one's objects stay plain to see."""
+    share = rng.beta(32, 32)
+    pixels = cv2.addWeighted(view.pixels, share, other.pixels, 1 - share, 0)
+    return Cut(np.asarray(pixels, np.uint8), together(view.truth, other.truth))
+
+
+def copy_paste(rng: np.random.Generator, view: Cut, other: Cut, classes: Classes) -> Cut:
+    """Paste each object of `other` that finds a free place, with the defects that it carries."""
+    objects = other.truth.objects
+    for box in rng.permutation(objects.boxes[~objects.among(classes.parts)]):
+        patch = other.cropped(box + FEATHER * np.array([-1, -1, 1, 1]))
+        corners = rng.integers(np.array(view.size) - patch.size + 1, size=(16, 2))
+        places = np.hstack([corners, corners + patch.size]).astype(float)
+        taken = Detections.join([view.truth.objects, view.truth.ignored]).boxes
+        if len(free := corners[~intersections(places, taken).any(axis=1)]):
+            view = view.pasted(patch, int(free[0, 0]), int(free[0, 1]), FEATHER)
+    return view

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linepatrol.boxes import Detections
+from linepatrol.datasets.sample import Dataset, Sample, Truth
+from linepatrol.errors import InputError
+from linepatrol.studies.folds import find_groups, make_folds
+from linepatrol.studies.photos import load_photos
+from linepatrol.studies.schema import Study
+
+
+def study(**settings):
+    return Study(
+        **{"title": "", "data": "", "rows": [{"name": "a", "recipe": "patrol"}]} | settings
+    )
+
+
+def sample(i, label="a", group=""):
+    return Sample(
+        Path(f"{i}.jpg"), (9, 9), Truth(Detections.of([[0, 0, 5, 5]], [label])), group=group
+    )
+
+
+def test_copies_and_named_groups_chain_together():
+    samples = [sample(i, group=group) for i, group in enumerate(["x", "x", "", "", ""])]
+    digests = {s.path: digest for s, digest in zip(samples, "pqqrs", strict=True)}
+    assert list(find_groups(samples, digests).values()) == [0, 0, 0, 1, 2]
+
+
+@given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(1, 5)), min_size=8), st.integers(2, 5))
+def test_folds_score_each_photo_once_and_part_no_group(kinds, count):
+    listed = [(label, group) for group, (label, size) in enumerate(kinds) for _ in range(size)]
+    samples = [sample(i, label) for i, (label, _) in enumerate(listed)]
+    groups = {s.path: group for s, (_, group) in zip(samples, listed, strict=True)}
+    folds = make_folds(study(folds=count), Dataset("a", splits={"": samples}), groups)
+    assert sorted(s.path for fold in folds for s in fold.scored) == sorted(groups)
+    for fold in folds:
+        parts = [{groups[s.path] for s in part} for part in (fold.train, fold.val, fold.scored)]
+        assert all(parts)
+        assert sum(map(len, parts)) == len(set.union(*parts)) == len(kinds)
+    for label in "ab":
+        sizes = [sum(label in s.truth.objects.labels for s in fold.scored) for fold in folds]
+        assert max(sizes) - min(sizes) <= 5
+
+
+def test_supplied_splits_are_kept():
+    splits = {name: [sample(f"{name}{i}") for i in range(4)] for name in ("train", "val", "test")}
+    dataset = Dataset("a", splits=splits)
+    groups = {s.path: i for i, s in enumerate(dataset.samples)}
+    (only,) = make_folds(study(), dataset, groups)
+    assert (only.train, only.val, only.scored) == (splits["train"], splits["val"], [])
+    for fold in make_folds(study(folds=2), dataset, groups):
+        assert fold.val == splits["val"]
+        assert {s.path for s in fold.train + fold.scored} == {s.path for s in splits["train"]}
+    with pytest.raises(InputError, match="4 groups of photos to train on; this study needs 5"):
+        make_folds(study(folds=5), dataset, groups)
+
+
+def test_cplids_pasted_strings_stay_in_one_fold_and_the_random_splits_leak_is_seen(shared):
+    data = "data/cplid/splits/random.csv"
+    photos = load_photos(study(data=data, folds=5, pool=["train", "val", "test"]), shared)
+    assert len(set(photos.groups.values())) == 600 - 3 + 8
+    for fold in photos.folds:
+        assert photos.leaked(fold, fold.scored + fold.val) == 0
+        assert np.sum([not s.group for s in fold.scored]) == pytest.approx(120, abs=1)
+        assert len({s.group for s in fold.scored} - {""}) in (1, 2)
+        assert len({s.group for s in fold.val} - {""}) == 1
+    photos = load_photos(study(data=data, holdout="test"), shared)
+    assert photos.leaked(photos.folds[0], photos.holdout) == 25

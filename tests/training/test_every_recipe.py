@@ -1,0 +1,122 @@
+"""The short form of benchmarks/overfit.py: each recipe learns, resumes, exports and inspects."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from painted import CLASSES
+from safetensors.torch import load_file
+
+import linepatrol
+from linepatrol.datasets.load import load_dataset
+from linepatrol.datasets.sample import Dataset
+from linepatrol.nets.build import build_net
+from linepatrol.nets.weights import load_weights
+from linepatrol.recipes.load import load_any_recipe, load_recipe, recipe_names
+from linepatrol.recipes.schema import Augment
+from linepatrol.recipes.settings import merged
+from linepatrol.runtime.model import model_folder
+from linepatrol.training.job import Job, Pause
+from linepatrol.training.train import train
+
+SMALL = {
+    "looks": {"size": 128},
+    "views": {"shapes": [[128, 96]], "rotation": 0},
+    "augment": Augment().model_dump(),
+    "optimiser": {"batch": 2, "accumulate": 1, "averaging": 0.5, "averaging_ramp": 0},
+    "validation": {"times": 1},
+}
+TWO_GRAPHS = {
+    "net": {"backbone": "convnext_atto.d2_in1k", "pretrained": False, "width": 16},
+    "optimiser": {"rate": 1e-3},
+}
+RECIPES = {
+    "yolo12n": {"optimiser": {"rate": 0.003}},
+    "faster-yolo12n": {"net": {"int8_attention": True}, "optimiser": {"rate": 0.003}},
+    "rppva": {"optimiser": {"rate": 0.003}},
+    "iddet-small": TWO_GRAPHS | {"decoder": {"stages": 2}, "sampling": {"boxes": 20, "steps": 2}},
+    "faster-rcnn": TWO_GRAPHS,
+}
+
+
+@pytest.fixture(scope="module")
+def dataset(flight):
+    samples = load_dataset(flight).samples
+    return Dataset("drawn", splits={"train": samples[2:], "val": samples[:2]})
+
+
+def run(job, folder, pause_at=None):
+    """The losses of every step."""
+    records = []
+
+    def show(spent, record):
+        records.append(record)
+        if pause_at is not None and record.step >= pause_at:
+            raise Pause
+
+    if pause_at is None:
+        train(job, folder, print, show)
+    else:
+        with pytest.raises(Pause):
+            train(job, folder, print, show)
+    return np.array(records[-1].losses)
+
+
+def test_no_recipe_is_left_untested():
+    """`patrol` has test_train.py, and `iddet` is `iddet-small` at full size."""
+    assert {*RECIPES, "acr", "patrol", "iddet"} == set(recipe_names())
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_recipe_learns_resumes_exports_and_inspects(name, dataset, flight, tmp_path):
+    recipe = load_recipe(name, merged(SMALL, RECIPES[name]))
+    job, folder = Job([dataset], CLASSES, recipe, views=160), tmp_path / "model"
+    unbroken = run(job, tmp_path / "unbroken", pause_at=5)
+    run(job, folder, pause_at=2)
+    losses = run(job, folder)
+    assert np.array_equal(losses[:5], unbroken)
+    assert losses[-15:].sum() < 0.9 * losses[:15].sum()
+
+    model = linepatrol.load_model(folder)
+    assert model.card.agreement.views >= 3
+    assert linepatrol.inspect(flight, tmp_path / "survey", folder).inspected == 8
+    first, again = (list(model.detect(flight / "DJI_0001.JPG", 0)) for _ in range(2))
+    assert first
+    assert first == again
+
+    swapped = build_net(recipe, 2)
+    load_weights(swapped, ["flashover", "insulator"], folder)
+    key = swapped.class_outputs()[1]
+    rows = [0, 3, 1] if swapped.background else [2, 0]
+    assert torch.equal(
+        swapped.state_dict()[key], load_file(folder / "weights.safetensors")[key][rows]
+    )
+
+
+def test_acr_learns_resumes_and_keeps_the_frozen_model(dataset, flight, tmp_path, cli):
+    recipe = load_any_recipe(
+        "acr", {"refiner": {"jitters": 20, "channel_gate": True, "rate": 2e-3}}
+    )
+    frozen, folder = linepatrol.load_model(), tmp_path / "model"
+    job = Job([dataset], frozen.classes, recipe, epochs=20, start=model_folder("default"))
+    unbroken = run(job, tmp_path / "unbroken", pause_at=20)
+    run(job, folder, pause_at=1)
+    losses = run(job, folder)
+    assert np.array_equal(losses[: len(unbroken)], unbroken)
+    assert losses[-10:].mean() < 0.8 * losses[:10].mean()
+
+    refined, photo = linepatrol.load_model(folder), flight / "DJI_0005.JPG"
+    assert refined.card.graphs["detector"] == frozen.card.graphs["detector"]
+    assert refined.digest != frozen.digest
+    before, after = (model.detect(photo, 0) for model in (frozen, refined))
+    assert sorted(before.labels) == sorted(after.labels)
+    assert after.scores[0] != before.scores[0]
+    assert (
+        json.loads(cli("inspect", flight, "-o", "s", "--model", folder, "--json").stdout)[
+            "inspected"
+        ]
+        == 8
+    )
+    assert "with an ACR refiner" in cli("model", "show", folder).stdout
+    assert "--from" in cli("train", flight, "-o", "x", "--recipe", "acr", code=2).stderr
