@@ -203,3 +203,22 @@ def test_a_reused_path_reads_after_a_model_with_no_class_for_strings(run, photos
     save(photos / "card 1/DJI_0001.JPG", [STRING, BURN])
     model.classes = assume_classes(["broken", "flashover"])
     assert run().with_strings.count(photos / "card 1/DJI_0001.JPG") == 2
+
+
+def test_an_empty_file_is_not_taken_as_mended_by_another_cards_photo(run, photos):
+    shutil.rmtree(photos)
+    photos.mkdir()
+    (photos / "DJI_0001.JPG").touch()
+    run()
+    save(photos / "DJI_0001.JPG", [STRING])
+    assert [one.photo for one in run().not_inspected] == [photos / "DJI_0001.JPG"]
+
+
+def test_a_photo_that_merely_starts_alike_does_not_clear_an_unread_one(run, photos, tmp_path):
+    shutil.rmtree(photos)
+    save(photos / "a.bmp", [STRING], ground=9)
+    with pytest.raises(KeyboardInterrupt):
+        run(on_progress=stop_at_once)
+    shutil.rmtree(photos)
+    other = save(tmp_path / "other/b.bmp", [STRING, BURN], ground=9)
+    assert [one.photo for one in run(other).not_inspected] == [photos / "a.bmp"]

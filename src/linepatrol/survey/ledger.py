@@ -60,7 +60,9 @@ class Ledger:
             rows = db.execute(files.select()).all()
             gone = {row.id for row in rows if row.replaced or _stamp(row.path) is None}
             present = [row for row in rows if row.id not in gone]
-            homes, heads = {row.photo_id for row in present}, {row.head for row in present}
+            homes = {row.photo_id for row in present}
+            # Photos with no camera tags can start alike, so the name must match too.
+            heads = {(row.head, row.path.name) for row in present if row.head}
             for row in (row for row in rows if row.id in gone):
                 entry = files.c.id == row.id
                 if row.photo_id:
@@ -68,7 +70,7 @@ class Ledger:
                     if forget_missing:
                         db.execute(files.update().where(entry), {"problem": None})
                 else:
-                    moved = row.head in heads if row.head else row.replaced
+                    moved = (row.head, row.path.name) in heads
                     is_bad = row.problem not in (NOT_REACHED, LOST)
                     dealt_with = is_bad and row.path.parent in self._same
                     settled = moved or dealt_with or row.skipped or forget_missing
