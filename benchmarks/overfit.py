@@ -1,7 +1,8 @@
 """Show that each recipe can learn: train it on eight real photos, and score it on the same eight.
 
 Networks and losses are the recipes' own. Views are small and unaugmented, and the optimiser is
-AdamW on small batches, so that a processor can do it. Run it again to resume.
+AdamW on small batches, so that a processor can do it; `iddet` gets 100 boxes, not 500. Run it
+again to resume.
 
     python benchmarks/overfit.py DATA/idid/train runs/overfit [RECIPE ...]
 """
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from linepatrol.boxes import sides
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.evaluation.run import evaluate
@@ -28,14 +30,19 @@ from linepatrol.training.train import train
 
 TARGET = 0.9
 SHAPE = (320, 192)
-VIEWS = {"patrol": 2000, "iddet": 1600, "iddet-small": 3200, "faster-rcnn": 800}
+SMALLEST = 10
+"""Photos with a box of fewer pixels than this, at that shape, are passed over."""
+VIEWS = {"patrol": 1200, "iddet": 1000, "iddet-small": 2000, "faster-rcnn": 400}
 RATES = {"iddet": 2e-4, "faster-rcnn": 3e-4, "iddet-small": 1e-3, "patrol": 1e-3}
 
 
 def eight_photos(data: Path, folder: Path) -> Dataset:
     """Spread over the set's 16:9 photos. They validate too, as lossless copies under new hashes."""
     wide = [s for s in load_dataset(data).samples if s.size[0] * 9 == s.size[1] * 16]
-    chosen = wide[:: len(wide) // 8][:8]
+    clear = [
+        s for s in wide if sides(s.truth.objects.boxes).min() * SHAPE[0] >= SMALLEST * s.size[0]
+    ]
+    chosen = clear[:: len(clear) // 8][:8]
     folder.mkdir(parents=True, exist_ok=True)
 
     def copy(sample: Sample) -> Sample:
@@ -59,6 +66,8 @@ def quick(name: str) -> Recipe | AcrRecipe:
     changes = merged(changes, {"optimiser": speeds})
     if recipe.views.whole:
         changes = merged(changes, {"views": {"shapes": [SHAPE]}, "looks": {"size": SHAPE[0]}})
+    if name in ("iddet", "faster-rcnn"):
+        changes = merged(changes, {"optimiser": {"batch": 2}, "sampling": {"boxes": 100}})
     return load_recipe(name, changes)
 
 
@@ -75,7 +84,7 @@ def main() -> None:
             if isinstance(job.recipe, AcrRecipe):
                 job = replace(job, start=options.runs / "patrol")
             else:
-                job = replace(job, views=VIEWS.get(name, 1200))
+                job = replace(job, views=VIEWS.get(name, 1000))
             train(job, folder, lambda text: print(text, file=sys.stderr), lambda *_: None)
         model = load_model(folder)
         map50, stage = evaluate(model, dataset, "train").summary["map50"], model.card.training[-1]

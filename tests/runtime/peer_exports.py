@@ -18,11 +18,11 @@ EXPORTS = {
     "v8": ("yolov8n", 2, {}),
     "v8-wide-batch": ("yolov8n", 3, {"imgsz": [96, 160], "batch": 2}),
     "v9": ("yolov9t", 3, {}),
-    "v10": ("yolov10n", 2, {}),
+    "v10": ("yolov10n", 2, {"nms": False}),
     "11-nms": ("yolo11n", 2, {"nms": True}),
     "12-dynamic": ("yolo12n", 3, {"dynamic": True}),
     "26": ("yolo26n", 3, {}),
-    "26-no-nms": ("yolo26n", 3, {"nms": False}),
+    "26-end-to-end": ("yolo26n", 3, {"nms": False}),
     "rtdetr": ("rtdetr-l", 2, {}),
     "segment": ("yolov8n-seg", 2, {}),
 }

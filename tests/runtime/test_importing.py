@@ -10,6 +10,7 @@ from onnx import helper, numpy_helper
 from PIL import Image
 
 import linepatrol
+from linepatrol.datasets.load import load_dataset
 from linepatrol.errors import InputError
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import assume_classes
@@ -38,7 +39,7 @@ def exports(flight, tmp_path_factory):
 
 @pytest.mark.parametrize(
     "name",
-    ["v8", "v8-wide-batch", "v9", "v10", "11-nms", "12-dynamic", "26", "26-no-nms", "rtdetr"],
+    ["v8", "v8-wide-batch", "v9", "v10", "11-nms", "12-dynamic", "26", "26-end-to-end", "rtdetr"],
 )
 def test_a_real_export_gives_the_boxes_that_ultralytics_gives(exports, name, tmp_path):
     folder, photos = exports
@@ -77,9 +78,10 @@ def constant_graph(path, output, **metadata):
     return path
 
 
-def test_an_older_rtdetr_export_gives_a_score_for_each_class(tmp_path):
-    rows = [[[0.5, 0.5, 0.5, 0.2, 0.1, 0.9], [0.1, 0.1, 0.1, 0.1, 0.01, 0.02]]]
-    path = constant_graph(tmp_path / "a.onnx", rows, description="Ultralytics rt-detr-l model")
+@pytest.mark.parametrize("scores", [(0.1, 0.9), (0.9, 1)], ids=["by class", "ranked"])
+def test_both_forms_of_rtdetr_are_known_without_their_name(tmp_path, scores):
+    rows = [[[0.5, 0.5, 0.5, 0.2, *scores], [0.1, 0.1, 0.1, 0.1, 0.01, 0]]]
+    path = constant_graph(tmp_path / "a.onnx", rows)
     import_model(path, tmp_path / "model", assume_classes)
     found = linepatrol.load_model(tmp_path / "model").detect(np.zeros((100, 200, 3), np.uint8))
     assert found.labels.tolist() == ["broken"]
@@ -93,6 +95,7 @@ def test_an_older_rtdetr_export_gives_a_score_for_each_class(tmp_path):
         ((1, 1000), {}, "not a known form"),
         ((1, 6, 84), {"names": ""}, "does not state its class names"),
         ((1, 6, 84), {"names": "__import__('os').getcwd()"}, "names: malformed"),
+        ((1, 6, 84), {"names": "{0: ' ', 1: 'b'}"}, "names.0"),
         ((1, 6, 84), {"imgsz": "[32, 32]"}, "does not run at its stated size"),
     ],
 )
@@ -105,9 +108,8 @@ def test_what_is_not_understood_is_refused_and_leaves_nothing(tmp_path, shape, m
 
 def test_from_an_export_to_a_calibrated_model_that_inspects(cli, flight, tmp_path):
     assert "yolo export model='my best.pt'" in cli("model", "import", "my best.pt", code=2).stderr
-    labels = json.loads(next(flight.glob("*.json")).read_text())
-    x, y, w, h = np.array(labels["annotations"][0]["bbox"]) / 10
-    rows = [[[x, y + 8, x + w, y + h + 8, 0.15, 0], [1, 9, 5, 15, 0.9, 1], [0, 0, 0, 0, 0, 0]]]
+    string = load_dataset(flight).samples[0].truth.objects.only(["insulator"]).boxes[0]
+    rows = [[[*(string / 10 + [0, 8, 0, 8]), 0.15, 0], [1, 9, 5, 15, 0.9, 1], [0, 0, 0, 0, 0, 0]]]
     constant_graph(tmp_path / "best.onnx", rows)
     cli("model", "import", "best.onnx")
     assert "in use" in cli("model", "import", "best.onnx", code=2).stderr

@@ -55,6 +55,14 @@ def test_a_resample_takes_groups_whole_and_scores_as_its_photos_would():
             assert draw == pytest.approx(again.overall()[metric], abs=1e-5)
 
 
+def test_a_resample_that_lacks_a_class_is_left_out():
+    boxes = [Detections.of([[0, 0, 9, 9]], [name]) for name in ("broken", "flashover")]
+    truths = [Truth(one, labelled=frozenset(CLASSES.names)) for one in boxes]
+    scores = Scores(truths, boxes, CLASSES, dict.fromkeys(CLASSES.names, 1))
+    draws = resampled(scores, "map50", np.array([[1.0, 1], [2, 0]]))
+    assert draws == pytest.approx([1, np.nan], nan_ok=True)
+
+
 @given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5))), st.booleans())
 def test_the_pareto_front_is_the_points_that_none_beats(points, less):
     def beats(a, b):

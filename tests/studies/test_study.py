@@ -30,7 +30,8 @@ def home(tmp_path_factory, tiny_recipe):
     for split, photos in (("train", 16), ("val", 2), ("test", 4)):
         draw_flight(folder / split, photos=photos, seed=photos, size=(320, 240))
         shutil.copytree(folder / split / "photos", folder / "set" / split)
-    shutil.copy(tiny_recipe, folder)
+    known_to_export = tiny_recipe.read_text().replace("test_convnext", "convnext_atto.d2_in1k")
+    (folder / "tiny.toml").write_text(known_to_export)
     return folder
 
 
@@ -104,6 +105,7 @@ ROW = "{name = 'a', recipe = 'patrol'}"
         ("rows = [{name = 'a', recipe = 'acr'}]", "needs from"),
         ("rows = [{name = 'a', recipe = 'patrol', set.net.widht = 3}]", "net.widht"),
         (f"seeds = [1, 1]\nrows = [{ROW}]", "given twice"),
+        ("holdout = 'test'\nrows = [{name = 'a', model = 'x', optional = true}]", "None of the"),
         ("base = 'bad.toml'", "another study file"),
         (
             "holdout = 'test'\nrows = [{name = 'a', model = 'leaky'}]",
@@ -123,7 +125,8 @@ def test_an_unfair_or_unclear_study_is_refused_before_any_training(home, text, m
 
 
 def test_what_builds_on_a_finished_model_is_never_scored_on_folds(home):
-    rows = f"rows = [{ROW}, {{name = 'b', recipe = 'acr', from = 'default'}}, {{name = 'c', like = 'b'}}]"
+    refined = "{name = 'b', recipe = 'acr', from = 'default'}, {name = 'c', like = 'b'}"
+    rows = f"rows = [{ROW}, {refined}]"
     (path := home / "acr.toml").write_text(HEAD + "folds = 2\nholdout = 'test'\n" + rows)
     assert [cell.scores_fold for cell in designed(path, home).cells] == [True] * 2 + [False] * 4
 

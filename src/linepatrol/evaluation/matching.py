@@ -35,7 +35,7 @@ class Matches:
     def precision_by_recall(self, weights: Floats) -> Floats:
         """(T, 101): the best precision at or beyond each of `RECALLS`. NaN with no true box."""
         if not (truths := self.truths @ weights):
-            return np.full((len(IOUS), len(RECALLS)), np.nan)
+            return np.full((len(self.hits), len(RECALLS)), np.nan)
         hits, errors = ((x * weights[self.photos]).cumsum(1) for x in (self.hits, self.errors))
         precision = np.pad(hits / np.maximum(hits + errors, 1), ((0, 0), (0, 1)))
         best = np.maximum.accumulate(precision[:, ::-1], axis=1)[:, ::-1]

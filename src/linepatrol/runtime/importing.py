@@ -4,31 +4,30 @@ import ast
 import shlex
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field, PositiveInt, field_validator
 
 from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.folders import new_folder
-from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.settings import validated
 from linepatrol.runtime import card
 from linepatrol.runtime.engine import Engine
-from linepatrol.runtime.ultralytics import Imported
 
 MAX_BYTES = 2_000_000_000
 THRESHOLD = 0.25
 """Ultralytics' own default."""
 SUPPORTED = "linepatrol imports box detectors exported by Ultralytics: YOLOv8 to YOLO26, RT-DETR."
+_Side = Annotated[int, Field(gt=0, le=8192)]
 
 
 class _Metadata(BaseModel):
     """What the exporter notes in the file, as Python literals."""
 
-    names: dict[int, str] = Field(min_length=1)
-    imgsz: tuple[PositiveInt, PositiveInt]
+    names: dict[int, Annotated[str, Field(pattern=r"\S")]] = Field(min_length=1)
+    imgsz: tuple[_Side, _Side]
     stride: PositiveInt = 32
     task: str = "detect"
     description: str = ""
@@ -131,7 +130,7 @@ def _wiring(
             f"{path} gives an output shaped {shapes}, which is not a known form for"
             f" {len(outputs)} classes. {SUPPORTED}"
         )
-    wiring = card.Ultralytics(
+    return card.Ultralytics(
         layout=layout,
         size=(width, height),
         any_size=not isinstance(shape[2], int),
@@ -140,8 +139,6 @@ def _wiring(
         half=half,
         outputs=outputs,
     )
-    Imported(engine, wiring)(Photo(np.zeros((48, 64, 3), np.uint8)))
-    return wiring
 
 
 def _layout(
@@ -152,8 +149,10 @@ def _layout(
     _, rows, columns = output.shape
     # With two classes, six columns are either two scores, or a score and a class number.
     is_ranked = columns == 6 and bool(np.isin(output[..., 5], np.arange(classes)).all())
+    # Not every export names its head, but only RT-DETR gives boxes in shares of the view.
+    in_shares = is_detr or 0 < np.abs(output[..., :4]).max(initial=0) <= 1
     if is_ranked:
-        return "ranked-queries" if is_detr else "boxes"
-    if columns == 4 + classes and (is_detr or 0 <= output.min() <= output.max() <= 1):
+        return "ranked-queries" if in_shares else "boxes"
+    if columns == 4 + classes and in_shares:
         return "queries"
     return "cells" if rows == 4 + classes and not is_detr else None

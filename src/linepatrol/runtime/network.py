@@ -47,5 +47,8 @@ def decode(boxes: Array, scores: Array, names: Sequence[str], overlap: float) ->
 
 def survivors(boxes: Array, scores: Array, overlap: float) -> NDArray[np.intp]:
     """Non-maximum suppression for thousands of boxes: the indices kept, best first."""
-    sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]).tolist()
-    return np.array(cv2.dnn.NMSBoxes(sized, scores.tolist(), 0, overlap), dtype=np.intp)
+    sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+    # To OpenCV, a box that is inside out overlaps every smaller one.
+    real = np.flatnonzero((sized[:, 2:] > 0).all(axis=1))
+    kept = cv2.dnn.NMSBoxes(sized[real].tolist(), scores[real].tolist(), 0, overlap)
+    return real[np.array(kept, dtype=np.intp)]

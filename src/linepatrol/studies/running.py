@@ -59,7 +59,13 @@ def merge_cells(design: Design, output: Path, other: Path) -> int:
     if not (other / "cells").is_dir():
         raise InputError(f"{other} is not a study's output folder.")
     theirs = {cell.folder: other / cell.folder.relative_to(output) for cell in design.cells}
-    new = [c for c in design.cells if c.result(theirs[c.folder]) and not c.result()]
+
+    def fits(cell: Cell) -> bool:
+        """It is finished there, and it and what it builds on don't differ from any here."""
+        pairs = ((one.result(), one.result(theirs[one.folder])) for one in cell.lineage)
+        return all(there and here in (None, there) for here, there in pairs)
+
+    new = [cell for cell in design.cells if fits(cell) and not cell.result()]
     for cell in new:
         cell.folder.parent.mkdir(parents=True, exist_ok=True)
         try:
