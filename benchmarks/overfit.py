@@ -67,7 +67,9 @@ def quick(name: str) -> Recipe | AcrRecipe:
     if recipe.views.whole:
         changes = merged(changes, {"views": {"shapes": [SHAPE]}, "looks": {"size": SHAPE[0]}})
     if name in ("iddet", "faster-rcnn"):
-        changes = merged(changes, {"optimiser": {"batch": 2}, "sampling": {"boxes": 100}})
+        changes = merged(changes, {"optimiser": {"batch": 2}})
+    if name == "iddet":
+        changes["sampling"] = {"boxes": 100}
     return load_recipe(name, changes)
 
 
@@ -84,7 +86,7 @@ def main() -> None:
             if isinstance(job.recipe, AcrRecipe):
                 job = replace(job, start=options.runs / "patrol")
             else:
-                job = replace(job, views=VIEWS.get(name, 1000))
+                job = replace(job, views=VIEWS.get(name, 2400))
             train(job, folder, lambda text: print(text, file=sys.stderr), lambda *_: None)
         model = load_model(folder)
         map50, stage = evaluate(model, dataset, "train").summary["map50"], model.card.training[-1]

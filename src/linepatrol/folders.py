@@ -27,10 +27,14 @@ def new_folder(folder: Path) -> Iterator[Path]:
     """A draft that becomes `folder`, which must be new or empty, once the block ends well."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} {IN_USE}")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder.parent) as scratch:
+    home = folder if folder.exists() else folder.parent
+    home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=home) as scratch:
         (draft := Path(scratch, "draft")).mkdir()
         yield draft
-        if folder.exists():
-            folder.rmdir()
-        draft.rename(folder)
+        if not folder.exists():
+            draft.rename(folder)
+            return
+        # A JSON file marks the folder as finished, so it goes last.
+        for entry in sorted(draft.iterdir(), key=lambda entry: entry.suffix == ".json"):
+            entry.rename(folder / entry.name)

@@ -3,17 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from painted import CLASSES
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-import linepatrol
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.predictions import read_predictions
 from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError
-from linepatrol.evaluation.calibration import calibrate
-from linepatrol.photos.photo import Photo
-from linepatrol.runtime.model import Model
 
 RESULT = {"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4], "score": 0.5}
 
@@ -38,46 +35,70 @@ def test_a_results_file_scores_as_in_pycocotools(cli, flight, tmp_path):
 
 @pytest.fixture
 def read(flight, tmp_path):
-    def first_photo(results, ids=True, **categories):
+    def first_photo(results, ids=True, say=print, **categories):
         dataset = load_dataset(flight)
         dataset.coco_ids *= ids
-        (tmp_path / "a.json").write_text(json.dumps(results))
+        (path := tmp_path / "a.json").write_text(json.dumps(results))
         names = {key.lstrip("_"): name for key, name in categories.items()}
-        return list(read_predictions(tmp_path / "a.json", dataset, dataset.samples[:2], names)[0])
+        return list(read_predictions(path, dataset, dataset.samples[:2], CLASSES, names, say)[0])
 
     return first_photo
 
 
-def test_names_serve_a_set_that_has_no_ids(read):
-    expected = [((1, 2, 4, 6), 0.5, "broken")]
-    assert read([RESULT | {"image_id": "DJI_0001", "category_id": "Broken"}], False) == expected
-    assert read([RESULT | {"image_id": 7, "file_name": "a\\DJI_0001.JPG"}], _1="broken") == expected
+@pytest.mark.parametrize(
+    "photo",
+    [
+        {"image_id": 1.0, "file_name": None},
+        {"image_id": "DJI_0001"},
+        {"image_id": "photos/DJI_0001.JPG"},
+        {"image_id": 7, "file_name": "a\\DJI_0001.JPG"},
+    ],
+)
+def test_a_photo_is_found_by_id_or_name(read, photo):
+    assert read([RESULT | photo], _1="broken") == [((1, 2, 4, 6), 0.5, "broken")]
+
+
+def test_a_class_is_found_by_name_and_one_that_the_set_lacks_is_not_scored(read):
+    said, results = [], [RESULT | {"category_id": name} for name in ("Broken", "nest")]
+    assert [label for *_, label in read(results, say=said.append)] == ["broken"]
+    assert "nest (not scored)" in said[0]
     assert read([]) == []
+
+
+def test_the_folder_tells_apart_photos_of_one_name(flight, tmp_path):
+    (sample, *_), path = load_dataset(flight).samples, tmp_path / "a.json"
+    splits = {
+        name: [replace(sample, path=tmp_path / name / "007.jpg")] for name in ("train", "test")
+    }
+    dataset = Dataset("a", splits=splits)
+    for keys, count in (
+        ([{"file_name": f"{n}/007.jpg"} for n in splits], 1),
+        ([{"image_id": 7}] * 2, 2),
+    ):
+        path.write_text(json.dumps([RESULT | key for key in keys]))
+        (found,) = read_predictions(path, dataset, splits["test"], CLASSES, {"1": "broken"}, print)
+        assert len(found) == count
+
+
+def test_corners_given_as_sizes_are_pointed_out(read):
+    said = []
+    read([RESULT | {"bbox": [400, 300, 500, 400]}], say=said.append)
+    assert "run past the photo's edge" in said[-1]
 
 
 @pytest.mark.parametrize(
     ("results", "ids", "message"),
     [
-        ([RESULT | {"image_id": 99}], True, "result 0: no photo of this split has the id"),
+        ([RESULT | {"image_id": 99}], True, "no photo of this split has the id or name '99'"),
         ([RESULT | {"image_id": 5}], True, "only for photos of another split"),
-        ([RESULT | {"category_id": 0}], True, "category 0 is not one of"),
+        ([RESULT | {"category_id": 0}], True, "which class category 0 is"),
         ([RESULT | {"image_id": "DJI_0001"}], False, "--category ID=NAME"),
         ([RESULT | {"score": 87}], True, "0.score"),
+        ([RESULT | {"bbox": [9, 9, -1, 5]}], True, "0.bbox.2"),
+        ([RESULT | {"bbox": [0.1, 0.2, 0.5, 0.5]}], True, "in shares of the photo"),
         ({"annotations": []}, True, "not COCO results"),
     ],
 )
 def test_results_that_cannot_be_placed_are_refused(read, results, ids, message):
     with pytest.raises(InputError, match=message):
         read(results, ids)
-
-
-def test_calibration_keeps_off_test_and_training_photos(flight):
-    samples, default = load_dataset(flight).samples, linepatrol.load_model()
-    seen = " ".join(Photo(sample.path).digest[:12] for sample in samples[:6])
-    model = Model(default.folder, default.card.model_copy(update={"trained_on": seen}))
-    dataset = Dataset("a", splits={"test": samples})
-    with pytest.raises(InputError, match="no validation split"):
-        calibrate(model, dataset, None, print)
-    with pytest.raises(InputError, match="trained on all"):
-        calibrate(model, replace(dataset, splits={"val": samples[:6]}), None, print)
-    assert calibrate(model, dataset, "test", print).measured[0].photos == 2

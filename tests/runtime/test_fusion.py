@@ -67,6 +67,13 @@ def test_models_are_joined_by_class_name_or_alias(tmp_path, flight):
     assert fused.boxes == pytest.approx(single.boxes)
 
 
+def test_a_fusion_knows_every_name_of_a_class_in_either_order(tmp_path):
+    cards = [linepatrol.load_model(m).card for m in (renamed_default(tmp_path), "default")]
+    for classes in (fused_card(order).roles for order in (cards, cards[::-1])):
+        assert len(classes.names) == 3
+        assert classes.resolve("broken") == classes.resolve("defect") is not None
+
+
 def test_models_that_disagree_on_a_role_are_refused(tmp_path):
     models = ("default", renamed_default(tmp_path, role="component"))
     with pytest.raises(linepatrol.InputError, match="whether Defect is a defect"):

@@ -106,6 +106,14 @@ def test_what_is_not_understood_is_refused_and_leaves_nothing(tmp_path, shape, m
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_model_goes_into_an_empty_folder_that_exists(tmp_path, monkeypatch):
+    path = constant_graph(tmp_path / "a.onnx", np.zeros((1, 300, 6)))
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    import_model(path, Path(), assume_classes)
+    assert sorted(entry.name for entry in Path().iterdir()) == ["detector.onnx", "model.json"]
+
+
 def test_from_an_export_to_a_calibrated_model_that_inspects(cli, flight, tmp_path):
     assert "yolo export model='my best.pt'" in cli("model", "import", "my best.pt", code=2).stderr
     string = load_dataset(flight).samples[0].truth.objects.only(["insulator"]).boxes[0]
@@ -115,7 +123,7 @@ def test_from_an_export_to_a_calibrated_model_that_inspects(cli, flight, tmp_pat
     assert "in use" in cli("model", "import", "best.onnx", code=2).stderr
     assert cli("model", "show", "best").stdout.count("is not fitted") == 2
 
-    assert "no true broken" in cli("model", "calibrate", flight, "--model", "best").stderr
+    assert "No true broken scored" in cli("model", "calibrate", flight, "--model", "best").stderr
     card = linepatrol.load_model(tmp_path / "best").card
     assert card.thresholds["insulator"] < 0.15
     assert [limit for limit in card.limits if "not fitted" in limit] == [unfitted("broken")]

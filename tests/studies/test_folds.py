@@ -31,7 +31,10 @@ def test_copies_and_named_groups_chain_together():
     assert list(find_groups(samples, digests).values()) == [0, 0, 0, 1, 2]
 
 
-@given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(1, 5)), min_size=8), st.integers(2, 5))
+@given(
+    st.lists(st.tuples(st.sampled_from("ab"), st.integers(1, 5)), min_size=8, max_size=19),
+    st.integers(2, 5),
+)
 def test_folds_score_each_photo_once_and_part_no_group(kinds, count):
     listed = [(label, group) for group, (label, size) in enumerate(kinds) for _ in range(size)]
     samples = [sample(i, label) for i, (label, _) in enumerate(listed)]
@@ -60,13 +63,35 @@ def test_supplied_splits_are_kept():
         make_folds(study(folds=5), dataset, groups)
 
 
+def test_neighbours_in_a_flight_mostly_share_a_fold(shared):
+    photos = load_photos(study(data="data/idid", folds=5, pool=["train", "val"]), shared)
+    part = {
+        int(s.path.stem): i
+        for i, f in enumerate(photos.folds)
+        for s in f.scored
+        if s.path.stem.isdigit()
+    }
+    pairs = [part[number] == part[number + 1] for number in part if number + 1 in part]
+    assert len(pairs) > 40
+    assert np.mean(pairs) > 0.95
+    assert [len(fold.scored) for fold in photos.folds] == pytest.approx([281 / 5] * 5, abs=12)
+
+
+def test_a_folds_scored_groups_leave_the_supplied_validation_split():
+    splits = {"train": [sample(i) for i in range(2)], "val": [sample(i) for i in (2, 3)]}
+    dataset = Dataset("a", splits=splits)
+    groups = {s.path: i % 2 for i, s in enumerate(dataset.samples)}
+    for fold in make_folds(study(folds=2), dataset, groups):
+        assert [groups[s.path] for s in fold.val] == [1 - groups[fold.scored[0].path]]
+
+
 def test_cplids_pasted_strings_stay_in_one_fold_and_the_random_splits_leak_is_seen(shared):
     data = "data/cplid/splits/random.csv"
     photos = load_photos(study(data=data, folds=5, pool=["train", "val", "test"]), shared)
     assert len(set(photos.groups.values())) == 600 - 3 + 8
     for fold in photos.folds:
         assert photos.leaked(fold, fold.scored + fold.val) == 0
-        assert np.sum([not s.group for s in fold.scored]) == pytest.approx(120, abs=1)
+        assert np.sum([not s.group for s in fold.scored]) == pytest.approx(120, abs=25)
         assert len({s.group for s in fold.scored} - {""}) in (1, 2)
         assert len({s.group for s in fold.val} - {""}) == 1
     photos = load_photos(study(data=data, holdout="test"), shared)

@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,8 @@ from linepatrol.runtime.model import Model, model_folder
 from linepatrol.studies import cost
 from linepatrol.studies.cells import design_study
 from linepatrol.studies.photos import load_photos
+from linepatrol.studies.report import write_report
+from linepatrol.studies.running import run_cells
 from linepatrol.studies.schema import load_study
 
 STUDIES = Path(__file__).parents[2] / "studies"
@@ -80,7 +83,7 @@ def test_a_study_is_shared_out_merged_resumed_and_reported(cli, home, tmp_path):
     assert len(list((tmp_path / "one").glob("*.svg"))) == report.count(".svg)") == 4
 
     path.write_text(path.read_text().replace("views = 8", "views = 12"))
-    assert "other photos, settings or budget" in cli("study", path, "-o", "one", code=2).stderr
+    assert "other photos, settings, budget" in cli("study", path, "-o", "one", code=2).stderr
 
 
 def designed(path, root):
@@ -106,6 +109,11 @@ ROW = "{name = 'a', recipe = 'patrol'}"
         ("rows = [{name = 'a', recipe = 'patrol', set.net.widht = 3}]", "net.widht"),
         (f"seeds = [1, 1]\nrows = [{ROW}]", "given twice"),
         ("holdout = 'test'\nrows = [{name = 'a', model = 'x', optional = true}]", "None of the"),
+        (f"recipes.patrl = 'rppva'\nrows = [{ROW}]", "which no row names"),
+        (
+            "rows = [{name='a', recipe='iddet'}, {name='b', like='a', set.sampling.steps=0}]",
+            "steps: Input should be greater",
+        ),
         ("base = 'bad.toml'", "another study file"),
         (
             "holdout = 'test'\nrows = [{name = 'a', model = 'leaky'}]",
@@ -129,6 +137,40 @@ def test_what_builds_on_a_finished_model_is_never_scored_on_folds(home):
     rows = f"rows = [{ROW}, {refined}]"
     (path := home / "acr.toml").write_text(HEAD + "folds = 2\nholdout = 'test'\n" + rows)
     assert [cell.scores_fold for cell in designed(path, home).cells] == [True] * 2 + [False] * 4
+
+
+def test_shares_do_not_depend_on_which_optional_models_a_machine_has(home):
+    turns = []
+    for model in ("default", "nowhere"):
+        rows = f"rows = [{{name = 'm', model = '{model}', optional = true}}, {ROW}]"
+        (path := home / "shares.toml").write_text(f"{HEAD}holdout = 'test'\n{rows}")
+        turns.append(designed(path, home).cells[-1].turn)
+    assert turns == [1, 1]
+
+
+def test_a_failed_cell_holds_up_no_other_and_acr_is_judged_at_its_models_thresholds(home, tmp_path):
+    (home / "classes.toml").write_text("insulator.role = 'component'\nnest.role = 'defect'")
+    (path := home / "failing.toml").write_text(
+        HEAD
+        + """holdout = 'set/val'
+        rows = [
+            {name = 'typo', recipe = 'tiny.toml', set.net.backbone = 'resnet_18'},
+            {name = 'frozen', model = 'default', claimed = 0.9},
+            {name = 'acr', recipe = 'acr', from = 'frozen', set.refiner.epochs = 1},
+        ]"""
+    )
+    study = load_study(path)
+    photos, classes = load_photos(study, home), read_classes(home / "classes.toml")
+    design = design_study(study, photos, classes, home, home, tmp_path)
+    (failure,) = run_cells(design, print, lambda _: nullcontext(lambda *_: None))
+    assert failure.startswith("typo, seed 0: ")
+    _, frozen, refined = design.cells
+    assert refined.card().thresholds != frozen.card().thresholds
+    assert refined.result().thresholds == frozen.result().thresholds
+    notes = "\n".join(write_report(design, tmp_path)[1])
+    assert "2 of the 2 held-out photos are validation photos" in notes
+    assert "frozen: it has no class nest" in notes
+    assert [(t["row"], t["against"]) for t in table(tmp_path / "tests.csv")] == [("acr", "frozen")]
 
 
 def test_a_plan_does_not_depend_on_where_the_files_are(home, tmp_path):
@@ -160,8 +202,6 @@ def test_operations_are_counted_as_torch_counts_them(flight):
 def test_each_shipped_study_is_valid(path):
     study = load_study(path)
     read_classes(STUDIES / study.classes)
-    named = {row.recipe for row in study.rows}
-    assert study.recipes.keys() <= named
     for row in (row for row in study.rows if row.recipe):
         load_any_recipe(study.recipes.get(row.recipe, row.recipe), row.changes, STUDIES)
 

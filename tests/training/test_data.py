@@ -8,8 +8,11 @@ from painted import CLASSES
 
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
+from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import assume_classes
 from linepatrol.recipes.load import load_recipe
+from linepatrol.runtime.card import read_card
+from linepatrol.runtime.model import model_folder
 from linepatrol.training.data import combine
 
 
@@ -49,3 +52,11 @@ def test_expansion_comes_after_splitting_and_gives_the_papers_count(shared):
     assert len(data.val[0][1]) == 85
     boxes = Counter(name for sample in dataset.samples for name in sample.truth.objects.labels)
     assert boxes == {"insulator": 1321, "defect": 248}
+
+
+def test_photos_that_the_starting_model_trained_on_do_not_validate(samples):
+    seen = {"trained_on": Photo(samples[7].path).digest[:12]}
+    parent = read_card(model_folder("default")).model_copy(update=seen)
+    dataset = Dataset("a", splits={"train": samples[:6], "val": samples[6:]})
+    data = combine([dataset], (), CLASSES, print, parent=parent)
+    assert [sample.path for sample in data.val[0][1]] == [samples[6].path]

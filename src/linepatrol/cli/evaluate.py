@@ -72,13 +72,15 @@ def evaluate(
         names = {key.strip(): name.strip() for key, _, name in pairs}
         roles = choose_roles(classes, dataset.labels, "scored")
         threshold = UNFITTED if min_score is None else min_score
-        done = run.evaluate_predictions(predictions, dataset, roles, split, names, threshold)
+        done = run.evaluate_predictions(predictions, dataset, roles, split, names, threshold, say)
     if done.summary["trained_elsewhere"]:
         say("Its training photos are unknown. If they include these, its scores are too high.")
     if unknown := done.summary["unknown_labels"]:
         say(f"Not scored, since the model has no such class: {', '.join(unknown)}.")
     if leaked := done.summary["trained_on"]:
         say(f"The model trained on {leaked} of these photos, so its scores on them are too high.")
+    if tuned := done.summary["tuned_on"]:
+        say(f"{tuned} of these photos chose the model's settings, so its scores are somewhat high.")
     if as_json:
         console.result_json(done.summary)
     else:

@@ -29,7 +29,8 @@ def import_onnx(
     print_classes(
         import_model(file, folder, lambda names: choose_roles(classes, names, "reported"))
     )
+    name = "./default" if folder == Path("default") else folder.as_posix()
     result(
         f"\nModel: {folder}\nFit its thresholds on labelled photos that it did not train on:\n"
-        f"  linepatrol model calibrate DATA --model {shlex.quote(folder.as_posix())}"
+        f"  linepatrol model calibrate DATA --model {shlex.quote(name)}"
     )

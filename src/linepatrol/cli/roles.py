@@ -21,7 +21,7 @@ def choose_roles(
             say(f"Not in {path}, so not {use}: {', '.join(unknown)}.")
         return classes
     classes = assume_classes(labels, known)
-    say("No classes file, so these roles are assumed (set them with --classes):")
+    say("These roles are assumed; a classes file sets them:")
     for name, spec in classes.root.items():
         say(f"  {name}: {spec.role}" + (f", part of {spec.part_of}" if spec.part_of else ""))
     return classes

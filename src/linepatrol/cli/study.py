@@ -13,7 +13,7 @@ import typer
 from linepatrol.cli.console import counted, progress, result, result_table, say, say_some
 from linepatrol.cli.roles import choose_roles
 from linepatrol.cli.train import remark, require_train_extra
-from linepatrol.errors import InputError
+from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.folders import claim_folder
 
 if TYPE_CHECKING:
@@ -76,8 +76,10 @@ def study(
     (output / MARKER).touch()
     for other in merge or ():
         say(f"Took {counted(merge_cells(design, output, other), 'cell')} from {other}.")
-    run_cells(design, say, _watch, (int(parts[1]), int(parts[2])), deadline)
+    failures = run_cells(design, say, _watch, (int(parts[1]), int(parts[2])), deadline)
     _report(design, output)
+    if failures:
+        raise LinepatrolError("\n".join([f"{counted(len(failures), 'cell')} failed.", *failures]))
 
 
 @contextmanager

@@ -2,24 +2,30 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
+from typing import Annotated
 
-from pydantic import BaseModel, Field, FiniteFloat, RootModel
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, RootModel
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.entries import read_bytes
-from linepatrol.datasets.sample import Dataset, Sample
+from linepatrol.datasets.sample import CocoIds, Dataset, Sample
 from linepatrol.errors import InputError
-from linepatrol.recipes.classes import plain
+from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.settings import validated
 
+# Tools write an id as 1, 1.0 or "1".
+_Id = Annotated[str, BeforeValidator(lambda value: str(value).removesuffix(".0"))]
+_Length = Annotated[FiniteFloat, Field(ge=0)]
 
-class _Result(BaseModel, coerce_numbers_to_str=True):
-    image_id: str
-    file_name: str = ""
-    category_id: str
-    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+
+class _Result(BaseModel):
+    image_id: _Id = ""
+    file_name: str | None = None
+    category_id: _Id
+    bbox: tuple[FiniteFloat, FiniteFloat, _Length, _Length]
     score: float = Field(ge=0, le=1)
 
 
@@ -28,13 +34,43 @@ class _Results(RootModel[list[_Result]]):
 
 
 def read_predictions(
-    path: Path, dataset: Dataset, samples: Sequence[Sample], categories: Mapping[str, str]
+    path: Path,
+    dataset: Dataset,
+    samples: Sequence[Sample],
+    classes: Classes,
+    categories: Mapping[str, str],
+    say: Callable[[str], None],
 ) -> list[Detections]:
-    """What the file says of each of `samples`, under the set's labels.
+    """What the file says of each of `samples`, under the names of `classes`.
 
     Ids are those of the set's COCO file. A result's `file_name`, or an id that is a photo's or a
     class's name, serves any set. `categories` gives class names by id, in place of the set's.
     """
+    results = _read(path)
+    rows: dict[Path, list[_Result]] = {sample.path: [] for sample in samples}
+    files = [ids for ids in dataset.coco_ids if rows.keys() & ids.images.values()]
+    for result, photos in zip(results, _photos(results, dataset, files), strict=True):
+        scored = photos & rows.keys()
+        if not photos or len(scored) > 1:
+            problem = "several photos have" if photos else "no photo of this split has"
+            key = result.file_name or result.image_id
+            raise InputError(f"{path}: {problem} the id or name '{key}'. Check --split.")
+        for photo in scored:
+            rows[photo].append(result)
+    if results and not any(rows.values()):
+        raise InputError(f"{path} has results only for photos of another split. Give --split.")
+
+    used = sorted({result.category_id for some in rows.values() for result in some})
+    labels = {key: _label(key, files, classes, categories, path) for key in used}
+    names = {key: name for key, label in labels.items() if (name := classes.resolve(label))}
+    meanings = (f"{key} is {labels[key]}{'' if key in names else ' (not scored)'}" for key in used)
+    say(f"Category {', '.join(meanings) or 'ids: none'}. If that is wrong, give --category.")
+    found = [_detections(some) for some in rows.values()]
+    _check_form(found, samples, path, say)
+    return [some.renamed(names) for some in found]
+
+
+def _read(path: Path) -> list[_Result]:
     try:
         values = json.loads(read_bytes(path))
     except (ValueError, RecursionError) as error:
@@ -44,53 +80,63 @@ def read_predictions(
             f"{path} is not COCO results: a list with an image_id, category_id, bbox and score"
             " for each detection."
         )
-    lookup = _Lookup(dataset, samples, categories)
-    rows: dict[Path, list[tuple[list[float], str, float]]] = {s.path: [] for s in samples}
-    for i, result in enumerate(validated(_Results, values, path).root):
-        photo, (x, y, w, h) = lookup.photo(result, f"{path}: result {i}"), result.bbox
-        if photo in rows:
-            label = lookup.label(result, f"{path}: result {i}")
-            rows[photo].append(([x, y, x + w, y + h], label, result.score))
-    if values and not any(rows.values()):
-        raise InputError(f"{path} has results only for photos of another split. Give --split.")
-    return [Detections.of(*zip(*some, strict=True)) for some in rows.values()]
+    return validated(_Results, values, path).root
 
 
-class _Lookup:
-    def __init__(
-        self, dataset: Dataset, samples: Sequence[Sample], categories: Mapping[str, str]
-    ) -> None:
-        self.scored = {sample.path for sample in samples}
-        self.by_name: dict[str, set[Path]] = defaultdict(set)
-        for photo in (sample.path for sample in dataset.samples):
-            for key in (photo.name, photo.stem, photo.stem.lstrip("0") or "0"):
-                self.by_name[key].add(photo)
-        self.by_id: dict[str, set[Path]] = defaultdict(set)
-        self.labels: dict[str, set[str]] = defaultdict(set)
-        for ids in (ids for ids in dataset.coco_ids if self.scored & set(ids.images.values())):
-            for key, photo in ids.images.items():
-                self.by_id[key].add(photo)
-            for key, name in ids.categories.items():
-                self.labels[key].add(name)
-        if categories:
-            self.labels = {key: {name} for key, name in categories.items()}
-        self.known = {plain(name): name for sample in samples for name in sample.truth.labelled}
+def _photos(results: list[_Result], dataset: Dataset, files: list[CocoIds]) -> list[set[Path]]:
+    """The photos that each result could mean. One rule serves the whole file."""
+    by_id: dict[str, set[Path]] = defaultdict(set)
+    for key, photo in (pair for ids in files for pair in ids.images.items()):
+        by_id[key].add(photo)
+    by_name: dict[str, set[Path]] = defaultdict(set)
+    for photo in (sample.path for sample in dataset.samples):
+        for key in (photo.name, photo.stem, photo.stem.lstrip("0") or "0"):
+            by_name[key].add(photo)
 
-    def photo(self, result: _Result, where: str) -> Path:
-        key = PureWindowsPath(result.file_name).name or result.image_id
-        numbered = self.by_id and not result.file_name and (key in self.by_id or key.isdigit())
-        photos = (self.by_id if numbered else self.by_name).get(key, set())
-        if len(chosen := photos & self.scored or set(sorted(photos)[:1])) != 1:
-            problem = "several photos have" if photos else "no photo of this split has"
-            raise InputError(f"{where}: {problem} the id or name {key}. Check --split.")
-        return next(iter(chosen))
+    def named(text: str) -> set[Path]:
+        """Of the photos with that name, those whose folders match the most of its own."""
+        written = PureWindowsPath(text)
+        folders, photos = set(written.parent.parts), by_name.get(written.name, set())
+        likeness = {photo: len(folders & set(photo.parent.parts)) for photo in photos}
+        return {photo for photo, n in likeness.items() if n == max(likeness.values())}
 
-    def label(self, result: _Result, where: str) -> str:
-        names = self.labels.get(result.category_id, {result.category_id})
-        if len(names) != 1 or (name := self.known.get(plain(next(iter(names))))) is None:
-            raise InputError(
-                f"{where}: category {result.category_id} is not one of the set's classes"
-                f" ({', '.join(sorted(self.known.values()))}). Say what each id means with"
-                " --category ID=NAME."
-            )
-        return name
+    readings = (
+        [named(one.file_name) if one.file_name else by_id[one.image_id] for one in results],
+        [named(one.file_name or one.image_id) for one in results],
+    )
+    return max(readings, key=lambda reading: sum(map(bool, reading)))
+
+
+def _label(
+    key: str, files: list[CocoIds], classes: Classes, categories: Mapping[str, str], path: Path
+) -> str:
+    tables = [categories] if categories else [ids.categories for ids in files]
+    labels = {table[key] for table in tables if key in table}
+    if len(labels) == 1:
+        return labels.pop()
+    if labels or (key.lstrip("-").isdigit() and not classes.resolve(key)):
+        raise InputError(
+            f"{path}: nothing says which class category {key} is. Give --category ID=NAME for"
+            f" each of its ids; the classes are {', '.join(classes.names)}."
+        )
+    return key
+
+
+def _detections(results: list[_Result]) -> Detections:
+    boxes = [(x, y, x + w, y + h) for x, y, w, h in (one.bbox for one in results)]
+    return Detections.of(boxes, [r.category_id for r in results], [r.score for r in results])
+
+
+def _check_form(
+    found: list[Detections], samples: Sequence[Sample], path: Path, say: Callable[[str], None]
+) -> None:
+    """Boxes in another form than COCO's would only score badly, with nothing to say why."""
+    ends = np.vstack([some.boxes[:, 2:] for some in found])
+    if len(ends) and ends.max() <= 2:
+        raise InputError(f"{path} has boxes in shares of the photo. COCO's are in pixels.")
+    sizes = np.repeat([sample.size for sample in samples], list(map(len, found)), axis=0)
+    if (beyond := int((ends > 1.05 * sizes).any(axis=1).sum())) > 0.1 * len(ends):
+        say(
+            f"{beyond} of {len(ends)} boxes run past the photo's edge. A bbox must be x, y, width"
+            " and height, in pixels of the upright photo."
+        )

@@ -7,7 +7,7 @@ from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.errors import InputError
 from linepatrol.evaluation.run import choose_split, judged
 from linepatrol.evaluation.scores import Scores
-from linepatrol.evaluation.thresholds import fit_threshold
+from linepatrol.evaluation.thresholds import CANDIDATES, fit_threshold
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.card import (
     DIGEST_LENGTH,
@@ -43,7 +43,14 @@ def calibrate(
         raise InputError("The model trained on all of these photos. Calibrate it on others.")
     if len(new) < len(chosen):
         say(f"Leaving out {len(chosen) - len(new)} photos that the model trained on.")
-    return calibrated(model, [(dataset.name, judged(dataset, new, model.classes))], split, say)
+    card = calibrated(model, [(dataset.name, judged(dataset, new, model.classes))], split, say)
+    # Of the earlier scores, average precision still holds: it depends on no threshold.
+    earlier = [
+        one.model_copy(update={"scores": {k: x for k, x in one.scores.items() if "map" in k}})
+        for one in model.card.measured
+        if (one.data, one.split) != (dataset.name, split)
+    ]
+    return card.model_copy(update={"measured": [*earlier, *card.measured]})
 
 
 def calibrated(
@@ -68,9 +75,12 @@ def calibrated(
     for name in classes.names:
         if fitted := fit_threshold([sample.truth for sample in samples], found, name):
             thresholds[name] = fitted
-            limits = [limit for limit in limits if limit != unfitted(name)]
+            stale = tuple(map(unfitted, (name, *classes.root[name].aliases)))
+            limits = [limit for limit in limits if not limit.endswith(stale)]
         else:
-            say(f"It found no true {name}, so that threshold stays at {thresholds[name]}.")
+            is_shown = any(name in sample.truth.objects.labels for sample in samples)
+            why = f"No true {name} scored {CANDIDATES[0]}" if is_shown else f"No photo has {name}"
+            say(f"{why}, so that threshold stays at {thresholds[name]}.")
 
     measured, rest = [], iter(found)
     for name, some in sets:

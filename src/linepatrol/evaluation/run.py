@@ -39,16 +39,17 @@ def evaluate(
     """
     split, chosen = choose_split(dataset, split)
     samples = judged(dataset, chosen, model.classes)
-    trained_on = set(model.card.trained_on.split())
+    trained_on, tuned_on = set(model.card.trained_on.split()), set(model.card.tuned_on.split())
 
-    def look(sample: Sample) -> tuple[Detections, bool]:
+    def look(sample: Sample) -> tuple[Detections, str]:
         photo = Photo(sample.path)
-        return model.detector(photo), photo.digest[:DIGEST_LENGTH] not in trained_on
+        return model.detector(photo), photo.digest[:DIGEST_LENGTH]
 
-    found, unseen = [], []
-    for i, (detections, is_new) in enumerate(in_parallel(look, samples)):
+    found, unseen, tuned = [], [], 0
+    for i, (detections, digest) in enumerate(in_parallel(look, samples)):
         found.append(detections)
-        unseen += [i] if is_new else []
+        unseen += [] if digest in trained_on else [i]
+        tuned += digest in tuned_on
         on_progress(i + 1, len(samples))
 
     def score(some: range | list[int]) -> Scores:
@@ -58,6 +59,7 @@ def evaluate(
     scores, leaked = score(range(len(samples))), len(samples) - len(unseen)
     summary = _summary(model.card.name, dataset, split, scores) | {
         "trained_on": leaked,
+        "tuned_on": tuned,
         "trained_elsewhere": model.card.trained_elsewhere,
         "unseen": {"photos": len(unseen), **score(unseen).overall()} if leaked and unseen else None,
     }
@@ -71,12 +73,12 @@ def evaluate_predictions(
     split: str | None,
     categories: Mapping[str, str],
     threshold: float,
+    say: Callable[[str], None],
 ) -> Evaluation:
     """Score a file of COCO results. It comes with no thresholds, so one serves every class."""
     split, chosen = choose_split(dataset, split)
     samples = judged(dataset, chosen, classes)
-    names = {n: ours for s in chosen for n in s.truth.labelled if (ours := classes.resolve(n))}
-    found = [some.renamed(names) for some in read_predictions(path, dataset, chosen, categories)]
+    found = read_predictions(path, dataset, chosen, classes, categories, say)
     thresholds = dict.fromkeys(classes.names, threshold)
     scores = Scores([sample.truth for sample in samples], found, classes, thresholds)
     return Evaluation(samples, scores, _summary(path.name, dataset, split, scores))
@@ -100,6 +102,7 @@ def _summary(name: str, dataset: Dataset, split: str, scores: Scores) -> dict[st
         "split": split,
         **scores.summary(),
         "trained_on": 0,
+        "tuned_on": 0,
         "trained_elsewhere": True,
         "unseen": None,
         "unknown_labels": [label for label in dataset.labels if not scores.classes.resolve(label)],

@@ -51,7 +51,8 @@ def _values(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
     values = {"name": path.stem, **read_toml(path)}
     if path.parent == BUILT_IN and path.stem in STANDALONE:
         return values
-    if (base := _find(str(values.pop("base", "patrol")), path.parent)) is None:
+    usual = "acr" if {"refiner", "refining"} & values.keys() else "patrol"
+    if (base := _find(str(values.pop("base", usual)), path.parent)) is None:
         raise InputError(f"{path}: base must be a file or one of {', '.join(recipe_names())}.")
     if path.resolve() in children:
         raise InputError(f"{path} is its own base.")

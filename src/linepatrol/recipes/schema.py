@@ -176,9 +176,34 @@ class Recipe(Settings):
             raise ValueError("whole views don't train a second look; set looks.max_strings = 0")
         if self.net.detector == "iddet" and self.net.width % (2 * self.decoder.heads):
             raise ValueError("net.width must be a multiple of twice decoder.heads")
-        if self.net.detector != "one-stage" and self.loss.box_loss != "ciou":
-            raise ValueError(f"{self.net.detector} has its own box loss; leave out loss.box_loss")
+        for why, unused in self._unused().items():
+            for table, key in (name.split(".") for name in unused):
+                settings = getattr(self, table)
+                if getattr(settings, key) != type(settings).model_fields[key].default:
+                    raise ValueError(f"{table}.{key} does nothing {why}; leave it at its default")
+        if self.net.detector == "iddet" and self.loss.box_loss != "giou":
+            raise ValueError('iddet has its own box loss; leave loss.box_loss at "giou"')
         return self
+
+    def _unused(self) -> dict[str, list[str]]:
+        """Settings that this recipe would ignore, so that an ablation of them would mislead."""
+        detector, loss = self.net.detector, self.loss.box_loss
+        diffusion = [f"sampling.{key}" for key in Sampling.model_fields]
+        diffusion += ["loss.l1", *(f"decoder.{key}" for key in Decoder.model_fields)]
+        one_stage = ["loss.focal", "loss.slenderness", "net.side_prior"]
+        by_detector = {
+            "one-stage": diffusion,
+            "iddet": one_stage,
+            "faster-rcnn": [*diffusion, *one_stage, "loss.box_loss"],
+        }
+        needs = {"inner_ratio": "inner", "shape_scale": "shape", "shape_swapped": "shape"}
+        needs["wise_mean"] = "wise"
+        framing = ["augment.mosaic", "augment.scale", "augment.shift"]
+        return {
+            f"in a {detector} detector": by_detector[detector],
+            f"with {loss}": [f"loss.{key}" for key, word in needs.items() if word not in loss],
+            "without views.whole": [] if self.views.whole else framing,
+        }
 
 
 class Refining(Settings):

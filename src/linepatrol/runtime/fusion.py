@@ -63,6 +63,10 @@ def fused_card(cards: Sequence[Card]) -> Card:
                 specs[name] = spec.model_copy(update={"part_of": parent})
             elif specs[known[name]].role != spec.role:
                 raise InputError(f"The models disagree on whether {name} is a defect.")
+            else:
+                first = specs[known[name]]
+                more = [alias for alias in (name, *spec.aliases) if not classes.resolve(alias)]
+                specs[known[name]] = first.model_copy(update={"aliases": (*first.aliases, *more)})
         classes = validated(Classes, specs, "The models' classes")
     votes: dict[str, list[float]] = {name: [] for name in classes.names}
     for card in cards:

@@ -13,7 +13,7 @@ from linepatrol.boxes import Box, Detections
 from linepatrol.errors import InputError
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.load import load_any_recipe
-from linepatrol.recipes.schema import AcrRecipe, Recipe
+from linepatrol.recipes.schema import AcrRecipe, Recipe, Refining, Sampling
 from linepatrol.recipes.settings import merged, validated
 from linepatrol.runtime.card import DIGEST_LENGTH, Card, read_card
 from linepatrol.runtime.model import DEFAULT, Model, model_folder
@@ -53,6 +53,8 @@ class Cell:
     recipe: Recipe | AcrRecipe | None = None
     parent: Cell | None = None
     finished: Path | None = None
+    turn: int = 0
+    """Its place among the cells that build on no other, whichever models a machine has."""
 
     def __str__(self) -> str:
         return f"{self.row.name}, {self.folder.name.replace('-', ' ')}"
@@ -100,8 +102,8 @@ class Cell:
             raise InputError(f"{path} is damaged. Delete it to score that cell again.") from None
         if result.plan != self.plan:
             raise InputError(
-                f"{path.parent} was made with other photos, settings or budget. Choose another"
-                " output folder, or delete that cell to run it again."
+                f"{path.parent} was made with other photos, settings, budget or models. Choose"
+                " another output folder, or delete that cell to run it again."
             )
         return result
 
@@ -122,16 +124,20 @@ def design_study(
 ) -> Design:
     """Recipe files are in `home`, the study file's folder, and finished models in `root`."""
     by_row: dict[str, list[Cell]] = {}
+    turns = 0
     for row in study.rows:
         source = row.like or row.start
         parents = by_row.get(source) if source else None
         named = row.model or (row.start if parents is None else None)
         finished = model_folder(named if named == DEFAULT else root / named) if named else None
+        first_turn = turns
+        if parents is None:
+            turns += len(photos.folds) * len(study.seeds) if row.recipe else 1
         if parents == [] or (row.optional and finished and not finished.exists()):
             by_row[row.name] = []
             continue
         digest = _checked_model(finished, row, photos, classes) if finished else ""
-        blank = Cell(row, output / "cells" / row.slug, digest, finished=finished)
+        blank = Cell(row, output / "cells" / row.slug, digest, finished=finished, turn=first_turn)
         if row.recipe:
             recipe = load_any_recipe(study.recipes.get(row.recipe, row.recipe), row.changes, home)
             cells = _trained(replace(blank, recipe=recipe), parents, study, photos)
@@ -170,6 +176,7 @@ def _trained(blank: Cell, parents: list[Cell] | None, study: Study, photos: Phot
             fold=fold,
             fold_number=number,
             seed=value,
+            turn=blank.turn + i,
             parent=parents[i % len(parents)] if parents else None,
         )
         parts = map(photos.digest, (fold.train, fold.val, fold.scored))
@@ -181,6 +188,10 @@ def _reused(blank: Cell, parents: list[Cell]) -> list[Cell]:
     row, origin = blank.row, parents[0].lineage
     recipes = [cell.recipe for cell in origin if cell.recipe]
     card = read_card(origin[0].finished) if origin[0].finished else None
+    usual = {
+        "sampling": Sampling(),
+        "refining": Refining(above=0, boxes=True, rescore=True, crop=64),
+    }
     has = {
         "refining": any(cell.refines for cell in origin) or (card and card.refining),
         "sampling": any(isinstance(r, Recipe) and r.net.detector == "iddet" for r in recipes)
@@ -192,6 +203,8 @@ def _reused(blank: Cell, parents: list[Cell]) -> list[Cell]:
                 f"The row '{row.name}' can set only IDDet's sampling.boxes, steps and seed, or"
                 f" ACR's refining.above, boxes and rescore, where '{row.like}' has them."
             )
+        settings = usual[table]
+        validated(type(settings), settings.model_dump() | changes, f"The row '{row.name}'")
     cells = (
         replace(one, row=row, folder=blank.folder / one.folder.name, recipe=None, parent=one)
         for one in parents

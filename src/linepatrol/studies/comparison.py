@@ -103,12 +103,13 @@ def standings(design: Design, part: str) -> list[Standing]:
 
 
 def differences(table: Sequence[Standing]) -> list[Difference]:
-    """Each row against its reference, by every test that their cells allow."""
+    """Each row against the one that it names or builds on, else the first, by each test."""
     by_name = {standing.row.name: standing for standing in table}
     families: dict[str, list[tuple[Standing, Standing, Estimate]]] = {}
     for one in table:
-        other = by_name.get(one.design.study.reference(one.row))
-        if other is None or other is one:
+        named = (one.row.against, one.row.like, one.row.start)
+        other = next((by_name[name] for name in named if name in by_name), table[0])
+        if other is one or one.row.against not in (None, other.row.name):
             continue
         if len(one.units) == len(other.units) > 1:
             method = f"paired t-test over {'folds' if one.design.study.folds else 'seeds'}"

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from linepatrol.pages.tables import Value
-from linepatrol.runtime.card import DIGEST_LENGTH, Card, Diffusion, Ultralytics
+from linepatrol.runtime.card import Card, Diffusion, Ultralytics
 from linepatrol.studies import cost
 from linepatrol.studies.cells import Cell, Design
-from linepatrol.studies.schema import Study
 
 TIMED_PHOTOS = 6
 
@@ -45,42 +44,3 @@ def _pretraining(cell: Cell, card: Card) -> str:
     net = card.recipe.get("net")
     backbone = "unknown" if not net else net["backbone"] if net["pretrained"] else "none"
     return f"finished model; {backbone}" if cell.finished else backbone
-
-
-def cautions(design: Design, finished: Sequence[Sequence[Cell]]) -> list[str]:
-    """Whatever makes a figure too high, or a comparison unequal."""
-    study, photos, lines = design.study, design.photos, []
-    if photos.holdout_name == "val":
-        lines.append(
-            "The scored photos are the validation split, which also chose each model's weights and"
-            " thresholds. Use these figures to choose settings, not to report."
-        )
-    if leaked := max((photos.leaked(fold, photos.holdout) for fold in photos.folds), default=0):
-        lines.append(
-            f"{leaked} of the {len(photos.holdout)} held-out photos are in a group that training"
-            " also shows, so scores on them are too high."
-        )
-    held = {photos.digests[sample.path][:DIGEST_LENGTH] for sample in photos.holdout}
-    for cell, *_ in finished:
-        if not cell.lineage[0].finished:
-            continue
-        if (card := cell.card()).trained_elsewhere:
-            lines.append(f"{cell.row.name}: its training photos are unknown, and may be these.")
-        if count := len(held & set(card.tuned_on.split())):
-            lines.append(f"{cell.row.name}: {count} held-out photos chose its thresholds.")
-        if study.folds:
-            lines.append(f"{cell.row.name}: scored only on the hold-out.")
-    lines += _unequal(study, [cell for cells in finished for cell in cells])
-    done = {cells[0].row.name for cells in finished}
-    for row in (row for row in study.rows if row.name not in done):
-        why = "its model is not there" if row in design.absent else "it is not finished"
-        lines.append(f"{row.name}: left out, since {why}.")
-    return lines
-
-
-def _unequal(study: Study, cells: Sequence[Cell]) -> list[str]:
-    trained = [cell for cell in cells if cell.recipe and not cell.refines]
-    machines = {cell.card().training[-1].hardware for cell in trained}
-    if study.budget and study.budget.minutes and len(machines) > 1:
-        return ["The budget is in minutes, but the cells ran on different hardware: it is unequal."]
-    return []

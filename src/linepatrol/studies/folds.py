@@ -1,5 +1,7 @@
 """Which photos train, which validate and which are scored."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -16,6 +18,7 @@ from linepatrol.studies.schema import Study
 
 VALIDATION_PARTS = 8
 """Where the set supplies no validation photos, one part in this many is taken for it."""
+RUNS_A_PART = 5
 Groups = Mapping[Path, int]
 
 
@@ -46,7 +49,7 @@ def stratify(samples: Sequence[Sample], groups: Groups, parts: int) -> NDArray[n
     """Each photo's part. A group stays whole, and each mix of classes is spread evenly."""
     mixes = ["\n".join(sorted(set(s.truth.objects.labels.tolist()))) for s in samples]
     stratum = np.unique(mixes, return_inverse=True)[1]
-    group = np.unique([groups[s.path] for s in samples], return_inverse=True)[1]
+    group = np.unique(_bundles(samples, groups, parts), return_inverse=True)[1]
     counts = np.zeros((group.max() + 1, stratum.max() + 1))
     np.add.at(counts, (group, stratum), 1)
     shares = counts / counts.sum(axis=0)
@@ -57,6 +60,33 @@ def stratify(samples: Sequence[Sample], groups: Groups, parts: int) -> NDArray[n
         chosen[i] = np.lexsort((filled.sum(axis=1), filled @ (shares[i] / counts.sum(axis=0))))[0]
         filled[chosen[i]] += counts[i]
     return chosen[group]
+
+
+def _bundles(samples: Sequence[Sample], groups: Groups, parts: int) -> list[int]:
+    """Each photo's group, with the ungrouped ones joined in runs by name.
+
+    Neighbours in a flight often show one string, so parts drawn at random would leak. A run goes
+    on to the next gap in the photos' numbers, unless that would double its length.
+    """
+    sizes = Counter(groups[sample.path] for sample in samples)
+    length = len(sizes) // (RUNS_A_PART * parts)
+    bundle: dict[Path, int] = {}
+    run: list[Path] = []
+    for path in sorted((s.path for s in samples if sizes[groups[s.path]] == 1), key=_numbered):
+        if run:
+            (*name, number), (*last_name, last) = _numbered(path), _numbered(run[-1])
+            follows = name == last_name and number - last <= 1
+            if path.parent != run[-1].parent or len(run) >= length * (1 + follows):
+                run = []
+        run.append(path)
+        bundle[path] = groups[run[0]]
+    return [bundle.get(sample.path, groups[sample.path]) for sample in samples]
+
+
+def _numbered(path: Path) -> tuple[Path, str, int]:
+    """Its folder, the start of its name, and the last number in that."""
+    found = re.fullmatch(r"(.*?)(\d{1,30})\D*", path.stem)
+    return (path.parent, found[1], int(found[2])) if found else (path.parent, path.stem, 0)
 
 
 def make_folds(study: Study, dataset: Dataset, groups: Groups) -> list[Fold]:
@@ -74,8 +104,9 @@ def make_folds(study: Study, dataset: Dataset, groups: Groups) -> list[Fold]:
         cuts = [_apart(pool, part == i) for i in range(study.folds)]
     folds = []
     for rest, scored in cuts:
-        if val:
-            folds.append(Fold(rest, val, scored))
+        taken = {groups[sample.path] for sample in scored}
+        if apart := [sample for sample in val if groups[sample.path] not in taken]:
+            folds.append(Fold(rest, apart, scored))
         else:
             part = stratify(rest, groups, VALIDATION_PARTS)
             folds.append(Fold(*_apart(rest, part == _best_covered(rest, part)), scored))

@@ -7,12 +7,15 @@ import numpy as np
 
 from linepatrol.pages.plots import pareto_plot
 from linepatrol.pages.tables import Value, as_markdown, markdown_table, write_csv
+from linepatrol.studies.cautions import cautions
 from linepatrol.studies.cells import Design
 from linepatrol.studies.comparison import Difference, Standing, differences, mean, standings
-from linepatrol.studies.facts import cautions, describe
+from linepatrol.studies.facts import describe
 from linepatrol.studies.statistics import Estimate
 
 REPORT_FILE = "results.md"
+TABLE_FILES = ("results.csv", "cells.csv", "tests.csv")
+PARTS = ("fold", "holdout")
 TITLES = {
     "map50": "mAP50",
     "map50_95": "mAP50-95",
@@ -25,8 +28,11 @@ Facts = Mapping[str, Mapping[str, Value]]
 
 def write_report(design: Design, folder: Path) -> tuple[list[list[Standing]], list[str]]:
     """Gives the tables, of the folds and of the hold-out, and the cautions that go with them."""
-    tables = [table for part in ("fold", "holdout") if (table := standings(design, part))]
+    tables = [table for part in PARTS if (table := standings(design, part))]
     finished = list({one.row.name: one.cells for table in tables for one in table}.values())
+    plots = (path for part in PARTS for path in folder.glob(f"{part}-*.svg"))
+    for earlier in (*plots, *(folder / name for name in (REPORT_FILE, *TABLE_FILES))):
+        earlier.unlink(missing_ok=True)
     if not finished:
         return [], []
     facts, tests = describe(design, finished), [differences(table) for table in tables]

@@ -11,11 +11,11 @@ from filelock import FileLock, Timeout
 
 from linepatrol.boxes import Box
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.errors import InputError
+from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.evaluation.calibration import calibrated
 from linepatrol.folders import new_folder
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.card import CARD_FILE
+from linepatrol.runtime.card import CARD_FILE, read_card
 from linepatrol.runtime.parallel import in_parallel
 from linepatrol.studies.cells import RESULT_FILE, Cell, Design, Result
 from linepatrol.training.checkpoint import Record
@@ -33,25 +33,29 @@ def run_cells(
     watch: Watch,
     shard: tuple[int, int] = (1, 1),
     deadline: float = math.inf,
-) -> None:
+) -> list[str]:
     """Run the unfinished cells that no other process has taken, until `time.monotonic` is late.
 
     `shard` (i, n) keeps to the i-th of n shares. A cell is in the share of what it builds on.
+    A cell that fails doesn't hold up the others; the result says why each did.
     """
-    pending = [cell for cell in design.cells if not cell.result()]
-    roots = [cell.folder for cell in design.cells if not cell.parent]
-    mine = set(roots[shard[0] - 1 :: shard[1]])
-    for cell in (cell for cell in pending if cell.lineage[0].folder in mine):
+    pending, failures = [cell for cell in design.cells if not cell.result()], []
+    for cell in (cell for cell in pending if cell.lineage[0].turn % shard[1] == shard[0] - 1):
         if time.monotonic() > deadline:
             break
         cell.folder.parent.mkdir(parents=True, exist_ok=True)
-        with suppress(Timeout, Pause), _lock(cell):
-            if not cell.result() and (not cell.parent or cell.parent.result()):
-                say(f"Cell {design.cells.index(cell) + 1} of {len(design.cells)}: {cell}.")
-                _claim(cell)
-                if cell.recipe and not (cell.model_folder / CARD_FILE).exists():
-                    _train(cell, design, say, watch, deadline)
-                _score(cell, design, say)
+        try:
+            with suppress(Timeout, Pause), _lock(cell):
+                if not cell.result() and (not cell.parent or cell.parent.result()):
+                    say(f"Cell {design.cells.index(cell) + 1} of {len(design.cells)}: {cell}.")
+                    _claim(cell)
+                    if cell.recipe and not (cell.model_folder / CARD_FILE).exists():
+                        _train(cell, design, say, watch, deadline)
+                    _score(cell, design, say)
+        except LinepatrolError as error:
+            failures.append(f"{cell}: {error}")
+            say(f"Failed: {failures[-1]}")
+    return failures
 
 
 def merge_cells(design: Design, output: Path, other: Path) -> int:
@@ -125,7 +129,9 @@ def _train(
 def _score(cell: Cell, design: Design, say: Callable[[str], None]) -> None:
     model = cell.model()
     names, card = design.classes.matching(model.classes), model.card
-    if cell.row.like and cell.fold:
+    if frozen := next((one.start for one in cell.lineage if one.refines), None):
+        card = read_card(frozen)  # at other thresholds, ACR would get the credit for those
+    elif cell.row.like and cell.fold:
         val = [sample.in_terms_of(model.classes) for sample in cell.fold.val]
         card = calibrated(model, [("", val)], "val", say)
 

@@ -13,7 +13,7 @@ Metric = Literal["map50", "defect_map50", "map50_95"]
 Split = Literal["train", "val", "test"]
 
 
-class Row(Settings):
+class Row(Settings, coerce_numbers_to_str=True):
     name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=80, pattern=r"\w")]
     recipe: str | None = None
     start: str | None = Field(None, alias="from")
@@ -71,7 +71,7 @@ class Study(Settings):
     metric: Metric = "map50"
     recipes: dict[str, str] = Field({})
     """Recipes to use in place of those that the rows name."""
-    rows: tuple[Row, ...] = Field(min_length=1)
+    rows: list[Row] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -79,6 +79,8 @@ class Study(Settings):
             raise ValueError("a seed is given twice")
         if self.pool != ("train",) and not self.folds:
             raise ValueError("pool needs folds")
+        if unused := self.recipes.keys() - {row.recipe for row in self.rows}:
+            raise ValueError(f"recipes replaces '{min(unused)}', which no row names")
         names = [row.name for row in self.rows]
         for i, row in enumerate(self.rows):
             if twin := [other.name for other in self.rows[:i] if other.slug == row.slug]:
@@ -93,11 +95,6 @@ class Study(Settings):
                     ' Declare photos that it has not seen, such as holdout = "test"'
                 )
         return self
-
-    def reference(self, row: Row) -> str:
-        """The name of the row that `row` is tested against."""
-        names = [one.name for one in self.rows]
-        return next(name for name in (row.against, row.like, row.start, names[0]) if name in names)
 
 
 def load_study(path: Path) -> Study:

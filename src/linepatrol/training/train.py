@@ -37,13 +37,13 @@ def train(job: Job, folder: Path, say: Callable[[str], None], show: Show) -> Car
     recipe, classes, hardware = job.recipe, job.classes, choose_hardware()
     if isinstance(recipe, AcrRecipe):
         return train_refiner(job, recipe, folder, say, show)
-    data = combine(job.datasets, job.shares, classes, say, recipe.augment)
+    parent = read_card(job.start) if job.start else None
+    data = combine(job.datasets, job.shares, classes, say, recipe.augment, parent)
     if unseen := [n for n in classes.names if not any(n in s.boxes for s in data.sources)]:
         raise InputError(
             f"No training photo has a box of {', '.join(unseen)}, so the model would never find"
             " it. Add such photos, or leave the class out with a classes file."
         )
-    parent = read_card(job.start) if job.start else None
     with training_in(folder) as checkpoint:
         net = _starting_net(job, recipe, data, checkpoint.exists(), say)
         validating = sum(len(some) for _, some in data.val)
