@@ -32,7 +32,7 @@ TARGET = 0.9
 SHAPE = (320, 192)
 SMALLEST = 10
 """Photos with a box of fewer pixels than this, at that shape, are passed over."""
-VIEWS = {"patrol": 1200, "iddet": 1000, "iddet-small": 2000, "faster-rcnn": 400}
+VIEWS = {"rppva": 2400, "iddet": 1000, "iddet-small": 2000, "faster-rcnn": 400}
 RATES = {"iddet": 2e-4, "faster-rcnn": 3e-4, "iddet-small": 1e-3, "patrol": 1e-3}
 
 
@@ -86,7 +86,7 @@ def main() -> None:
             if isinstance(job.recipe, AcrRecipe):
                 job = replace(job, start=options.runs / "patrol")
             else:
-                job = replace(job, views=VIEWS.get(name, 2400))
+                job = replace(job, views=VIEWS.get(name, 1200))
             train(job, folder, lambda text: print(text, file=sys.stderr), lambda *_: None)
         model = load_model(folder)
         map50, stage = evaluate(model, dataset, "train").summary["map50"], model.card.training[-1]

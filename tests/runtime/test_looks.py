@@ -8,7 +8,7 @@ from linepatrol.boxes import Detections, iou
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import assume_classes
 from linepatrol.recipes.load import load_recipe
-from linepatrol.runtime.looks import TwoLooks
+from linepatrol.runtime.looks import OneLook, TwoLooks
 from linepatrol.runtime.views import string_views, whole_view
 
 LOOKS = load_recipe("patrol").looks
@@ -63,3 +63,14 @@ def test_a_stretch_of_a_string_is_not_looked_at_twice():
     detector = TwoLooks(by_colour, CLASSES, LOOKS)
     twice = Detections.of([STRING[1], (400, 1000, 2000, 1200)], ["insulator"] * 2, [0.9, 0.5])
     assert detector.second_views(twice, SIZE) == detector.second_views(twice[:1], SIZE)
+
+
+@pytest.mark.parametrize("size", [(800, 450), (333, 800), (3000, 40)])
+def test_one_look_keeps_the_photos_shape_and_gives_boxes_in_its_pixels(size):
+    box, shown = (40, 10, 300, 35), []
+    detector = OneLook(lambda views: shown.extend(views) or by_colour(views), 640)
+    found = detector(Photo(paint([("insulator", box)], size)))
+    assert found.boxes == pytest.approx(np.array([box]), abs=max(size) / 640)
+    height, width, _ = shown[0].shape
+    assert (max(width, height), min(width, height) % 32) == (640, 0)
+    assert (shown[0][..., 0] != 114).sum() == 640 * round(640 * min(size) / max(size))

@@ -187,7 +187,7 @@ def test_operations_are_counted_as_torch_counts_them(flight):
     model = Model(default.folder, default.card.model_copy(update={"looks": one_look}))
     net = build_net(load_recipe("patrol"), 3).eval()
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
-        net(torch.zeros(1, 3, 320, 448))
+        net(torch.zeros(1, 3, 352, 448))
     photos = [flight / "DJI_0001.JPG"]
     assert cost.gflops(model, photos) == pytest.approx(counter.get_total_flops() / 1e9)
     assert cost.gflops(default, photos) > 1.2 * cost.gflops(model, photos)

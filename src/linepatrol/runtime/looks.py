@@ -9,7 +9,7 @@ from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks
 from linepatrol.runtime.network import MAX_DETECTIONS, Network
-from linepatrol.runtime.views import View, string_views, whole_view, zoom
+from linepatrol.runtime.views import GREY, STRIDE, View, string_views, whole_view, zoom
 
 SAME_STRING = 0.6
 SAME_PART = 0.4
@@ -22,14 +22,19 @@ EDGE = 3
 
 @dataclass(frozen=True)
 class OneLook:
-    """A detector that gives what the network sees in the whole photo, as the papers' do."""
+    """A detector that gives what the network sees in the whole photo, letterboxed."""
 
     network: Network
     size: int
 
     def __call__(self, photo: Photo) -> Detections:
-        (found,) = _look(self.network, photo, [whole_view(photo.size, self.size)])
-        return found[:MAX_DETECTIONS]
+        size = np.rint(np.array(photo.size) * self.size / max(photo.size)).astype(int).clip(1)
+        view, spare = View((0, 0, *photo.size), tuple(size.tolist())), -size % STRIDE
+        (left, top), (right, bottom) = spare // 2, spare - spare // 2
+        edges = ((top, bottom), (left, right), (0, 0))
+        (found,) = self.network([np.pad(photo.view(size=view.size), edges, constant_values=GREY)])
+        found = view.to_photo(found.with_boxes(found.boxes - [left, top, left, top]))
+        return found[areas(found.boxes) > 0][:MAX_DETECTIONS]
 
 
 @dataclass(frozen=True)
@@ -41,11 +46,11 @@ class TwoLooks:
     looks: Looks
 
     def __call__(self, photo: Photo) -> Detections:
-        (first,) = _look(self.network, photo, [whole_view(photo.size, self.looks.size)])
+        (first,) = self._look(photo, [whole_view(photo.size, self.looks.size)])
         is_part = first.among(self.classes.parts)
         wholes = suppress(first[~is_part], SAME_STRING)
         views = self.second_views(wholes, photo.size)
-        second = [found.only(self.classes.parts) for found in _look(self.network, photo, views)]
+        second = [found.only(self.classes.parts) for found in self._look(photo, views)]
         parts = _merged(first[is_part], second, views, photo.size)
         return Detections.join([wholes, parts]).ranked()[:MAX_DETECTIONS]
 
@@ -63,11 +68,10 @@ class TwoLooks:
         closeness = zoom(tuple(outer), self.looks) / zoom(tuple(inner), self.looks)
         return bool(inside(inner[None], outer[None])[0, 0] > 0.9 and closeness > 0.6)
 
-
-def _look(network: Network, photo: Photo, views: list[View]) -> list[Detections]:
-    seen = network([photo.view(view.box, view.size) for view in views])
-    moved = (view.to_photo(found) for view, found in zip(views, seen, strict=True))
-    return [found[areas(found.boxes) > 0] for found in moved]
+    def _look(self, photo: Photo, views: list[View]) -> list[Detections]:
+        seen = self.network([photo.view(view.box, view.size) for view in views])
+        moved = (view.to_photo(found) for view, found in zip(views, seen, strict=True))
+        return [found[areas(found.boxes) > 0] for found in moved]
 
 
 def _merged(

@@ -12,11 +12,11 @@ from linepatrol.boxes import Detections, Floats, Pixels, Size, areas, centres, c
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Refining
 from linepatrol.runtime.network import Detector, Runner
+from linepatrol.runtime.views import GREY
 
 SCALES = (1.5, 1.3, 1.1)
 MAX_OFFSET = 0.1
 """Of the crop's side."""
-GREY = 114
 
 
 def context_scale(box: Floats, photo: Size) -> float:

@@ -16,8 +16,7 @@ from linepatrol.runtime.network import (
     Runner,
     survivors,
 )
-
-GREY = (114, 114, 114)
+from linepatrol.runtime.views import GREY
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Imported:
         (left, top), (right, bottom) = (spare // 2).tolist(), (spare - spare // 2).tolist()
         resized = cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_LINEAR)
         framed = cv2.copyMakeBorder(
-            resized, top, bottom, left, right, cv2.BORDER_CONSTANT, value=GREY
+            resized, top, bottom, left, right, cv2.BORDER_CONSTANT, value=[GREY] * 3
         )
         return np.asarray(framed, np.uint8), np.array([left, top, *(size + spare // 2)], float)
 

@@ -9,6 +9,8 @@ from linepatrol.boxes import Box, Detections, Size, clip
 from linepatrol.recipes.schema import Looks
 
 STRIDE = 32
+GREY = 114
+"""What a network sees beyond the edge of a photo."""
 MARGIN = 16
 """Context on each side of a string, in pixels of the view."""
 MAX_ENLARGEMENT = 4.0

@@ -11,8 +11,9 @@ import numpy as np
 from linepatrol.boxes import Detections, Floats, Pixels, Size, areas, centres, clip, sides
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.photos.photo import Photo
+from linepatrol.runtime.views import GREY
 
-GREY = (114, 114, 114)
+BORDER = (GREY,) * 3
 SMALLEST = 6
 """An object shorter than this many pixels of the view can't be seen, so it is ignored."""
 
@@ -108,7 +109,7 @@ def cut(
     step = linear * (sides(region) / (width, height))
     # OpenCV puts coordinates at pixel centres; boxes put them at pixel corners.
     offset = matrix @ (*region[:2], 1) + step.sum(1) / 2 - 0.5
-    pixels = cv2.warpAffine(source, np.column_stack([step, offset]), size, borderValue=GREY)
+    pixels = cv2.warpAffine(source, np.column_stack([step, offset]), size, borderValue=BORDER)
     return Cut(np.asarray(pixels, np.uint8), _follow(sample.truth, matrix, size, rigid))
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from linepatrol.boxes import Detections, Floats, areas, clip
-from linepatrol.training.cutting import GREY, Cut
+from linepatrol.training.cutting import BORDER, Cut
 
 CELLS = 5
 STRETCH = 0.3
@@ -36,7 +36,7 @@ def _warped(view: Cut, field: Floats) -> Cut:
     """Each pixel takes the colour that lay `field` (H, W, 2) away from it."""
     places = np.stack(np.meshgrid(*map(np.arange, view.size)), -1) + field
     x, y = places.astype(np.float32).transpose(2, 0, 1)
-    pixels = cv2.remap(view.pixels, x, y, cv2.INTER_LINEAR, borderValue=GREY)
+    pixels = cv2.remap(view.pixels, x, y, cv2.INTER_LINEAR, borderValue=BORDER)
 
     def followed(found: Detections) -> Detections:
         shares = np.stack(np.meshgrid(*[np.linspace(0, 1, 9)] * 2), -1).reshape(-1, 2)
