@@ -17,7 +17,7 @@ from linepatrol.recipes.classes import assume_classes, read_classes
 from linepatrol.recipes.load import load_any_recipe, load_recipe
 from linepatrol.runtime.model import Model, model_folder
 from linepatrol.studies import cost
-from linepatrol.studies.cells import design_study
+from linepatrol.studies.design import design_study
 from linepatrol.studies.photos import load_photos
 from linepatrol.studies.report import write_report
 from linepatrol.studies.running import run_cells

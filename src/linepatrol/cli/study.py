@@ -17,7 +17,7 @@ from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.folders import claim_folder
 
 if TYPE_CHECKING:
-    from linepatrol.studies.cells import Design
+    from linepatrol.studies.design import Design
     from linepatrol.training.job import Show
 
 MARKER = ".linepatrol-study"
@@ -56,7 +56,7 @@ def study(
         raise InputError("Write --shard as I/N with I from 1 to N, such as 1/2.")
     require_train_extra()
 
-    from linepatrol.studies.cells import design_study
+    from linepatrol.studies.design import design_study
     from linepatrol.studies.photos import load_photos
     from linepatrol.studies.schema import load_study
 

@@ -13,7 +13,7 @@ from linepatrol.nets.backbone import Backbone
 from linepatrol.nets.base import DetectorNet, Export, Graph, as_images, full_precision
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Recipe
-from linepatrol.runtime.card import Proposals
+from linepatrol.runtime.kinds import Proposals
 
 ANCHORS = ((32,), (64,), (128,), (256,), (512,))
 

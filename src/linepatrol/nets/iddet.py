@@ -18,7 +18,7 @@ from linepatrol.nets.set_loss import set_loss
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Recipe
 from linepatrol.runtime import diffusion
-from linepatrol.runtime.card import Diffusion
+from linepatrol.runtime.kinds import Diffusion
 
 
 class IDDet(DetectorNet):

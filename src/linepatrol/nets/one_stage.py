@@ -15,7 +15,7 @@ from linepatrol.nets.rppva import PriorGuidedAttention, lr_relan
 from linepatrol.nets.targets import Targets
 from linepatrol.nets.yolo12 import Block, Yolo12Neck
 from linepatrol.recipes.schema import Recipe
-from linepatrol.runtime.card import Dense
+from linepatrol.runtime.kinds import Dense
 
 
 class OneStage(DetectorNet):

@@ -4,27 +4,25 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from linepatrol.errors import InputError
 from linepatrol.recipes.classes import Classes, ClassSpec
-from linepatrol.recipes.schema import Looks, Refining, Sampling
+from linepatrol.recipes.schema import Looks, Refining
 from linepatrol.recipes.settings import Settings, validated
+from linepatrol.runtime.kinds import Dense, Fusion, Name, Ultralytics, Wiring
 
 FORMAT = 2
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 DIGEST_LENGTH = 12
+_ROLES = {"dense": ["detector"], "ultralytics": ["detector"], "fusion": []}
 
 
 class ModelClass(ClassSpec):
     threshold: float = Field(ge=0, le=1)
-
-
-Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
-"""A file or folder directly in the model's folder."""
 
 
 class Graph(Settings):
@@ -32,54 +30,6 @@ class Graph(Settings):
     sha256: str
     classes: list[str]
     """In the order of its scores; empty for a graph that gives none."""
-
-
-class Dense(Settings):
-    """One graph gives a box and scores for every cell of a view."""
-
-    kind: Literal["dense"] = "dense"
-
-
-class Diffusion(Settings):
-    """IDDet: the decoder turns random boxes into detections, on the encoder's features."""
-
-    kind: Literal["diffusion"] = "diffusion"
-    sampling: Sampling
-
-
-class Proposals(Settings):
-    """Faster R-CNN: the decoder classifies the best of the encoder's proposals."""
-
-    kind: Literal["proposals"] = "proposals"
-
-
-class Ultralytics(Settings):
-    """An imported graph. `outputs` has our name for each of its classes; None drops one.
-
-    Its output for a view is, by `layout`: centre, size and a score a class, in a column a cell;
-    rows of corners, score and class; or those two kinds of row from RT-DETR, which gives centre
-    and size in shares of the view.
-    """
-
-    kind: Literal["ultralytics"] = "ultralytics"
-    layout: Literal["cells", "boxes", "queries", "ranked-queries"]
-    size: tuple[int, int]
-    any_size: bool
-    stride: int
-    batch: int
-    half: bool
-    outputs: list[str | None]
-
-
-class Fusion(Settings):
-    """Weighted boxes fusion of the models in these subfolders."""
-
-    kind: Literal["fusion"] = "fusion"
-    members: list[Name] = Field(min_length=2)
-
-
-Wiring = Dense | Diffusion | Proposals | Ultralytics | Fusion
-_ROLES = {"dense": ["detector"], "ultralytics": ["detector"], "fusion": []}
 
 
 class Source(Settings):

@@ -11,7 +11,8 @@ from linepatrol.errors import InputError
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.settings import validated
-from linepatrol.runtime.card import Card, Fusion, digests, with_thresholds
+from linepatrol.runtime.card import Card, digests, with_thresholds
+from linepatrol.runtime.kinds import Fusion
 from linepatrol.runtime.network import MAX_DETECTIONS, Detector
 
 SAME = 0.55

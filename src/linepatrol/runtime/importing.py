@@ -15,6 +15,7 @@ from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.settings import validated
 from linepatrol.runtime import card
 from linepatrol.runtime.engine import Engine
+from linepatrol.runtime.kinds import Ultralytics
 
 MAX_BYTES = 2_000_000_000
 THRESHOLD = 0.25
@@ -110,7 +111,7 @@ def _read(path: Path) -> bytes:
 
 def _wiring(
     path: Path, engine: Engine, metadata: _Metadata, outputs: list[str | None]
-) -> card.Ultralytics:
+) -> Ultralytics:
     """The layout is read from a trial run, since a dynamic export doesn't state its shapes."""
     inputs, (height, width) = engine.session.get_inputs(), metadata.imgsz
     if len(inputs) != 1 or len(shape := inputs[0].shape) != 4 or shape[1] != 3:
@@ -130,7 +131,7 @@ def _wiring(
             f"{path} gives an output shaped {shapes}, which is not a known form for"
             f" {len(outputs)} classes. {SUPPORTED}"
         )
-    return card.Ultralytics(
+    return Ultralytics(
         layout=layout,
         size=(width, height),
         any_size=not isinstance(shape[2], int),

@@ -9,17 +9,10 @@ from pathlib import Path
 from linepatrol.boxes import Detections, Pixels
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.card import (
-    WEIGHTS_FILE,
-    Card,
-    Dense,
-    Fusion,
-    Ultralytics,
-    read_card,
-    read_graph,
-)
+from linepatrol.runtime.card import WEIGHTS_FILE, Card, read_card, read_graph
 from linepatrol.runtime.engine import Engine
 from linepatrol.runtime.fusion import Fused, fused_card
+from linepatrol.runtime.kinds import Dense, Fusion, Ultralytics
 from linepatrol.runtime.network import Detector, Runner
 from linepatrol.runtime.refining import Refined
 from linepatrol.runtime.ultralytics import Imported

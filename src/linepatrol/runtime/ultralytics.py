@@ -7,7 +7,7 @@ import numpy as np
 
 from linepatrol.boxes import Detections, Floats, Pixels, areas, clip
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.card import Ultralytics
+from linepatrol.runtime.kinds import Ultralytics
 from linepatrol.runtime.network import (
     LOWEST_SCORE,
     MAX_DETECTIONS,

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks
-from linepatrol.runtime.card import Dense, Diffusion, Proposals
 from linepatrol.runtime.diffusion import diffusion_network
+from linepatrol.runtime.kinds import Dense, Diffusion, Proposals
 from linepatrol.runtime.looks import OneLook, TwoLooks
 from linepatrol.runtime.network import Detector, Runner, dense_network
 from linepatrol.runtime.proposals import proposal_network

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from linepatrol.recipes.schema import Recipe
 from linepatrol.runtime.card import DIGEST_LENGTH, read_card
-from linepatrol.studies.cells import Cell, Design
+from linepatrol.studies.cells import Cell
+from linepatrol.studies.design import Design
 from linepatrol.studies.photos import Photos
 
 

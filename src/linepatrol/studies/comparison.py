@@ -9,7 +9,8 @@ import numpy as np
 from linepatrol.boxes import Floats
 from linepatrol.evaluation.scores import Scores
 from linepatrol.studies import statistics
-from linepatrol.studies.cells import Cell, Design
+from linepatrol.studies.cells import Cell
+from linepatrol.studies.design import Design
 from linepatrol.studies.schema import Row
 from linepatrol.studies.statistics import Estimate
 

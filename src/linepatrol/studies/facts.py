@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from linepatrol.pages.tables import Value
-from linepatrol.runtime.card import Card, Diffusion, Ultralytics
+from linepatrol.runtime.card import Card
+from linepatrol.runtime.kinds import Diffusion, Ultralytics
 from linepatrol.studies import cost
-from linepatrol.studies.cells import Cell, Design
+from linepatrol.studies.cells import Cell
+from linepatrol.studies.design import Design
 
 TIMED_PHOTOS = 6
 

@@ -17,7 +17,8 @@ from linepatrol.folders import new_folder
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.card import CARD_FILE, read_card
 from linepatrol.runtime.parallel import in_parallel
-from linepatrol.studies.cells import RESULT_FILE, Cell, Design, Result
+from linepatrol.studies.cells import RESULT_FILE, Cell, Result
+from linepatrol.studies.design import Design
 from linepatrol.training.checkpoint import Record
 from linepatrol.training.job import Job, Pause, Show
 from linepatrol.training.train import train
