@@ -18,6 +18,11 @@ from linepatrol.recipes.load import load_recipe
 RECIPE = load_recipe("patrol")
 
 
+def on(backbone):
+    small = {"size": 288, "max_strings": 0}
+    return load_recipe("patrol", {"net": {"backbone": backbone}, "looks": small})
+
+
 def test_uniform_logits_give_a_dfl_of_ln_16():
     assert dfl(torch.zeros(1, 4, 16), torch.rand(1, 4) * 14).item() == pytest.approx(math.log(16))
 
@@ -79,7 +84,7 @@ def test_the_focal_exponent_scales_the_class_loss_and_zero_restores_it():
     ],
 )
 def test_any_kind_of_backbone_gives_three_strides_for_any_shape(name):
-    backbone = Backbone(RECIPE.net.model_copy(update={"backbone": name}), (8, 16, 32), False)
+    backbone = Backbone(on(name), (8, 16, 32), False)
     for height, width in ((64, 160), (288, 96)):
         shapes = [tuple(x.shape[1:]) for x in backbone(torch.rand(2, 3, height, width))]
         strides = zip(backbone.widths, (8, 16, 32), strict=True)
@@ -87,12 +92,10 @@ def test_any_kind_of_backbone_gives_three_strides_for_any_shape(name):
 
 
 def test_ported_backbones_get_padding_that_exports():
-    backbone = Backbone(
-        RECIPE.net.model_copy(update={"backbone": "tf_efficientnet_b0"}), (8,), False
-    )
+    backbone = Backbone(on("tf_efficientnet_b0"), (8,), False)
     assert not any(isinstance(module, Conv2dSame) for module in backbone.modules())
 
 
 def test_an_unknown_backbone_is_named():
     with pytest.raises(InputError, match="resnet19"):
-        Backbone(RECIPE.net.model_copy(update={"backbone": "resnet19"}), (8, 16, 32), False)
+        Backbone(on("resnet19"), (8, 16, 32), False)

@@ -11,7 +11,10 @@ from torch.nn import functional
 
 from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.nets import faster_yolo, yolo12
-from linepatrol.recipes.schema import Net
+from linepatrol.recipes.schema import Net, Recipe
+
+FIXED_SIZE = ("swin",)
+"""Windows over a varying size stall the ONNX exporter, so these see each view on one square."""
 
 
 class Stages(nn.ModuleList):
@@ -38,9 +41,10 @@ class Backbone(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, net: Net, strides: Sequence[int], download: bool) -> None:
+    def __init__(self, recipe: Recipe, strides: Sequence[int], download: bool) -> None:
         super().__init__()
-        self.strides = strides
+        net, self.strides = recipe.net, strides
+        self.canvas = recipe.longest_side if net.backbone.startswith(FIXED_SIZE) else 0
         options = _options(net)
         reductions = _create(net, options).feature_info.reduction()
         chosen = [_nearest(reductions, stride) for stride in strides]
@@ -62,22 +66,32 @@ class Backbone(nn.Module):
             parameter.requires_grad_(not frozen)
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        features, maps = self.model((images - self.mean) / self.std), []
+        (height, width), pixels = images.shape[2:], (images - self.mean) / self.std
+        if side := self.canvas:
+            padded = functional.pad(pixels, (0, side - width, 0, side - height))
+            pixels = padded.reshape(len(images), 3, side, side)
+        features, maps = self.model(pixels), []
         for (level, reduction), stride in zip(self.levels, self.strides, strict=True):
             x = features[level].permute(0, 3, 1, 2) if self.channels_last else features[level]
-            size = (images.shape[2] // stride, images.shape[3] // stride)
+            size = (pixels.shape[2] // stride, pixels.shape[3] // stride)
             if reduction != stride or x.shape[2:] != size:
                 x = functional.interpolate(x, size, mode="bilinear")
+            if self.canvas:
+                rows, columns = (
+                    torch.arange(n // stride, device=x.device) for n in (height, width)
+                )
+                x = x.index_select(2, rows).index_select(3, columns)
             maps.append(x)
         return maps
 
 
-def build_backbone(net: Net, strides: Sequence[int], download: bool) -> Stages | Backbone:
+def build_backbone(recipe: Recipe, strides: Sequence[int], download: bool) -> Stages | Backbone:
+    net = recipe.net
     if net.backbone == "yolo12n":
         return Stages(yolo12.yolo12_stages(light=net.blocks == "lr-relan"), yolo12.WIDTHS)
     if net.backbone == "fasternet":
         return Stages(faster_yolo.fasternet_stages(), faster_yolo.WIDTHS)
-    return Backbone(net, strides, download)
+    return Backbone(recipe, strides, download)
 
 
 def _options(net: Net) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class FasterRCNN(DetectorNet):
         super().__init__()
         self.width = width = recipe.net.width
         self.gains, self.wiring = recipe.loss, Proposals()
-        self.backbone = Backbone(recipe.net, pyramid.STRIDES, download)
+        self.backbone = Backbone(recipe, pyramid.STRIDES, download)
         self.pyramid = pyramid.Pyramid(self.backbone.widths, width)
         self.pyramid.out_channels = width  # type: ignore[assignment]
         whole = faster_rcnn.FasterRCNN(

@@ -29,7 +29,7 @@ class IDDet(DetectorNet):
         self.width = width = recipe.net.width
         self.gains, self.sampling = recipe.loss, recipe.sampling
         self.wiring = Diffusion(sampling=recipe.sampling)
-        self.backbone = Backbone(recipe.net, pyramid.STRIDES, download)
+        self.backbone = Backbone(recipe, pyramid.STRIDES, download)
         self.pyramid = pyramid.Pyramid(self.backbone.widths, width)
         self.timing = nn.Sequential(
             nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, 4 * width)

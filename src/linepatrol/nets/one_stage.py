@@ -30,7 +30,7 @@ class OneStage(DetectorNet):
             "sgc2f": partial(SGC2f, int8=net.int8_attention),
             "lr-relan": lr_relan,
         }
-        self.backbone = build_backbone(net, STRIDES, download)
+        self.backbone = build_backbone(recipe, STRIDES, download)
         widths, block = self.backbone.widths, blocks.get(net.blocks)
         is_light = net.neck == "light"
         self.neck = LightNeck(widths, net.width, block) if is_light else Yolo12Neck(widths, block)

@@ -167,6 +167,12 @@ class Recipe(Settings):
     decoder: Decoder = Decoder()
 
     @property
+    def longest_side(self) -> int:
+        """Of any view, in training or in either look."""
+        second = self.looks.piece if self.looks.max_strings else 0
+        return max(self.looks.size, second, *map(max, self.views.shapes))
+
+    @property
     def upright(self) -> bool:
         return self.views.upright or self.net.pg_ra != "off"
 
