@@ -32,7 +32,7 @@ TARGET = 0.9
 SHAPE = (320, 192)
 SMALLEST = 10
 """Photos with a box of fewer pixels than this, at that shape, are passed over."""
-VIEWS = {"rppva": 2400, "iddet": 1000, "iddet-small": 4000, "faster-rcnn": 400}
+VIEWS = {"rppva": 2400, "iddet": 2800, "iddet-small": 4000, "faster-rcnn": 400}
 RATES = {"iddet": 2e-4, "faster-rcnn": 3e-4, "iddet-small": 1e-3, "patrol": 1e-3}
 
 
@@ -66,7 +66,7 @@ def quick(name: str) -> Recipe | AcrRecipe:
     changes = merged(changes, {"optimiser": speeds})
     if recipe.views.whole:
         changes = merged(changes, {"views": {"shapes": [SHAPE]}, "looks": {"size": SHAPE[0]}})
-    if name in ("iddet", "faster-rcnn"):
+    if name == "faster-rcnn":
         changes = merged(changes, {"optimiser": {"batch": 2}})
     if name == "iddet":
         changes["sampling"] = {"boxes": 100}

@@ -7,6 +7,7 @@ from linepatrol.runtime.card import DIGEST_LENGTH, read_card
 from linepatrol.studies.cells import Cell
 from linepatrol.studies.design import Design
 from linepatrol.studies.photos import Photos
+from linepatrol.training.acr import UNMOVED
 
 
 def cautions(design: Design, finished: Sequence[Sequence[Cell]]) -> list[str]:
@@ -15,6 +16,8 @@ def cautions(design: Design, finished: Sequence[Sequence[Cell]]) -> list[str]:
     for cells in finished:
         notes = (*_inherited(design, cells[0]), *_unequal(design, cells))
         lines += [f"{cells[0].row.name}: {note}." for note in notes]
+        if idle := sum(cell.refines and UNMOVED in cell.card().limits for cell in cells):
+            lines.append(f"{cells[0].row.name}, {idle} of {len(cells)} runs: {UNMOVED}")
     trained = [cell for cells in finished for cell in cells if isinstance(cell.recipe, Recipe)]
     machines = {cell.card().training[-1].hardware for cell in trained}
     if design.study.budget and design.study.budget.minutes and len(machines) > 1:

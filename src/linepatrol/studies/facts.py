@@ -1,7 +1,6 @@
 """What a reader must know of each row to judge whether the comparison is fair."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
 from linepatrol.pages.tables import Value
 from linepatrol.runtime.card import Card
@@ -21,7 +20,9 @@ def describe(design: Design, rows: Sequence[Sequence[Cell]]) -> dict[str, dict[s
     facts: dict[str, dict[str, Value]] = {}
     for cells, model, latency in zip(rows, models, cost.latencies(models, photos), strict=True):
         card, wiring = model.card, model.card.wiring
-        stages = [cell.card().training[-1] for cell in cells if card.training]
+        # What the study trained, or else all that the finished model has had.
+        first = -1 if any(cell.recipe for cell in cells[0].lineage) else 0
+        stages = [stage for cell in cells for stage in cell.card().training[first:]]
         size = max(wiring.size) if isinstance(wiring, Ultralytics) else None
         facts[cells[0].row.name] = {
             "parameters": cost.parameters(model),
@@ -31,8 +32,8 @@ def describe(design: Design, rows: Sequence[Sequence[Cell]]) -> dict[str, dict[s
             "input_size": card.looks.size if card.looks else size,
             "looks": 2 if card.looks and card.looks.max_strings and model.classes.parts else 1,
             "sampling_steps": wiring.sampling.steps if isinstance(wiring, Diffusion) else None,
-            "training_steps": round(fmean(s.steps for s in stages)) if stages else None,
-            "training_minutes": fmean(s.minutes for s in stages) if stages else None,
+            "training_steps": sum(s.steps for s in stages) // len(cells) if stages else None,
+            "training_minutes": sum(s.minutes for s in stages) / len(cells) if stages else None,
             "hardware": "; ".join(sorted({stage.hardware for stage in stages})),
         }
     return facts

@@ -21,6 +21,7 @@ from linepatrol.training.refiner_loop import fit_refiner
 from linepatrol.training.refiner_pairs import Pair, make_pairs
 
 AGREEMENT_CROPS = 32
+UNMOVED = "Its refiner did not beat the unmoved boxes in validation, so moves none."
 
 
 def frozen_model(job: Job) -> Model:
@@ -53,10 +54,8 @@ def train_refiner(
             both.runners["refiner"](crop[None], corners[None].astype(np.float32))
         old, limits = frozen.card, []
         if not record.best.step:
-            limits.append(
-                "Its refiner did not beat the unmoved boxes in validation, so moves none."
-            )
-            say(limits[0])
+            limits.append(UNMOVED)
+            say(UNMOVED)
         frozen.copy_files(folder)
         changes = {
             "name": folder.resolve().name,

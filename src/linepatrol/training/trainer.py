@@ -37,7 +37,7 @@ class Trainer:
         self.optimiser = (
             torch.optim.SGD(listed, momentum=settings.momentum, nesterov=True, foreach=True)
             if settings.method == "sgd"
-            else torch.optim.AdamW(listed, betas=(settings.momentum, 0.99), foreach=True)
+            else torch.optim.AdamW(listed, betas=(settings.momentum, 0.99), fused=True)
         )
 
     def step(self, pixels: Tensor, targets: Targets, step: int, progress: float) -> list[float]:
@@ -66,7 +66,10 @@ class Trainer:
             decay = self.settings.averaging * (1 - math.exp(-(step + 1) / ramp))
         now = self.net.state_dict()
         for name, kept in self.average.state_dict().items():
-            kept.copy_(kept.lerp(now[name], 1 - decay) if kept.is_floating_point() else now[name])
+            if kept.is_floating_point():
+                kept.lerp_(now[name], 1 - decay)
+            else:
+                kept.copy_(now[name])
         return terms
 
     def _gradients(self, pixels: Tensor, targets: Targets) -> list[float] | None:
