@@ -36,7 +36,7 @@ def test_published_sizes(name, classes, parameters, convolutions, attention):
     flops = counter.get_flop_counts()["Global"]
     assert count(net) == parameters
     assert round(flops[torch.ops.aten.convolution] / 1e9, 1) == convolutions
-    assert round(flops[torch.ops.aten.bmm] / 1e9, 1) == attention
+    assert round(flops.get(torch.ops.aten.bmm, 0) / 1e9, 1) == attention
 
 
 def test_each_layer_of_yolo12n_has_its_published_size():
