@@ -64,7 +64,7 @@ def run(job, folder, pause_at=None):
 
 
 def test_no_recipe_is_left_untested():
-    """`patrol` has test_train.py, and `iddet` is `iddet-small` at full size."""
+    """`patrol` has test_loop.py and test_train.py; `iddet` is `iddet-small` at full size."""
     assert {*RECIPES, "acr", "patrol", "iddet"} == set(recipe_names())
 
 

@@ -110,3 +110,8 @@ def test_mosaics_stop_near_the_end(parts, tmp_path, monkeypatch):
     whole = {"views": {"whole": True}, "looks": {"max_strings": 0}}
     run(parts(augment={"mosaic": 1, "mosaic_until": 0.5}, **whole), tmp_path / "a", steps=6)
     assert len(made) == 3 * 4
+
+
+def test_the_loss_falls(parts, tmp_path):
+    losses = np.sum(run(parts(), tmp_path / "a", steps=150)[1].losses, axis=1)
+    assert losses[-20:].mean() < 0.8 * losses[:20].mean()
