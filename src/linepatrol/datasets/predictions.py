@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
@@ -93,6 +94,7 @@ def _photos(results: list[_Result], dataset: Dataset, files: list[CocoIds]) -> l
         for key in (photo.name, photo.stem, photo.stem.lstrip("0") or "0"):
             by_name[key].add(photo)
 
+    @cache  # a photo has up to hundreds of results
     def named(text: str) -> set[Path]:
         """Of the photos with that name, those whose folders match the most of its own."""
         written = PureWindowsPath(text)

@@ -40,8 +40,8 @@ class Sample:
         """The same sample under the names of `classes`; other labels are left out."""
 
         def renamed(found: Detections) -> Detections:
-            names = [classes.resolve(label) or "" for label in found.labels.tolist()]
-            return Detections.of(found.boxes, names).only(classes.names)
+            labels = set(found.labels.tolist())
+            return found.renamed({old: new for old in labels if (new := classes.resolve(old))})
 
         labelled = {name for label in self.truth.labelled if (name := classes.resolve(label))}
         labelled.update(classes.defects if self.no_other_defects else ())

@@ -79,10 +79,10 @@ class Scores:
             }
         defective, caught, healthy, alarmed, judged, strays = weights @ self._tallies
         overall = {
-            "map50": _mean(one["ap50"] for one in each.values()),
-            "map75": _mean(one["ap75"] for one in each.values()),
-            "map50_95": _mean(one["ap50_95"] for one in each.values()),
-            "defect_map50": _mean(each[name]["ap50"] for name in self.classes.defects),
+            "map50": mean(one["ap50"] for one in each.values()),
+            "map75": mean(one["ap75"] for one in each.values()),
+            "map50_95": mean(one["ap50_95"] for one in each.values()),
+            "defect_map50": mean(each[name]["ap50"] for name in self.classes.defects),
             "defective_flagged": caught / defective if defective else np.nan,
             "healthy_flagged": alarmed / healthy if healthy else np.nan,
             "stray_boxes": strays / judged if judged else np.nan,
@@ -102,10 +102,11 @@ class Scores:
 
     def _map_of(self, size: tuple[float, float]) -> float:
         matches = (match_class(self.truths, self.found, name, size) for name in self.matches)
-        return _mean(one.precision_by_recall(self.once).mean() for one in matches)
+        return mean(one.precision_by_recall(self.once).mean() for one in matches)
 
 
-def _mean(values: Iterable[float]) -> float:
+def mean(values: Iterable[float]) -> float:
+    """Of those that could be measured."""
     known = [value for value in values if not np.isnan(value)]
     return float(np.mean(known)) if known else np.nan
 

@@ -9,7 +9,7 @@ from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks
 from linepatrol.runtime.network import MAX_DETECTIONS, Network
-from linepatrol.runtime.views import GREY, STRIDE, View, string_views, whole_view, zoom
+from linepatrol.runtime.views import STRIDE, View, padded, string_views, whole_view, zoom
 
 SAME_STRING = 0.6
 SAME_PART = 0.4
@@ -29,11 +29,10 @@ class OneLook:
 
     def __call__(self, photo: Photo) -> Detections:
         size = np.rint(np.array(photo.size) * self.size / max(photo.size)).astype(int).clip(1)
-        view, spare = View((0, 0, *photo.size), tuple(size.tolist())), -size % STRIDE
-        (left, top), (right, bottom) = spare // 2, spare - spare // 2
-        edges = ((top, bottom), (left, right), (0, 0))
-        (found,) = self.network([np.pad(photo.view(size=view.size), edges, constant_values=GREY)])
-        found = view.to_photo(found.with_boxes(found.boxes - [left, top, left, top]))
+        view = View((0, 0, *photo.size), tuple(size.tolist()))
+        pixels, shift = padded(photo.view(size=view.size), -size % STRIDE)
+        (found,) = self.network([pixels])
+        found = view.to_photo(found.with_boxes(found.boxes - shift))
         return found[areas(found.boxes) > 0][:MAX_DETECTIONS]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -47,6 +46,8 @@ def decode(boxes: Array, scores: Array, names: Sequence[str], overlap: float) ->
 
 def survivors(boxes: Array, scores: Array, overlap: float) -> NDArray[np.intp]:
     """Non-maximum suppression for thousands of boxes: the indices kept, best first."""
+    import cv2  # not at start-up, since the default model has no use for it
+
     sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
     # To OpenCV, a box that is inside out overlaps every smaller one.
     real = np.flatnonzero((sized[:, 2:] > 0).all(axis=1))

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from linepatrol.boxes import Detections, Floats, Pixels, areas, clip
+from linepatrol.boxes import Detections, Floats, Size, areas
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.kinds import Ultralytics
 from linepatrol.runtime.network import (
@@ -16,7 +15,7 @@ from linepatrol.runtime.network import (
     Runner,
     survivors,
 )
-from linepatrol.runtime.views import GREY
+from linepatrol.runtime.views import View, padded
 
 
 @dataclass(frozen=True)
@@ -27,29 +26,28 @@ class Imported:
     wiring: Ultralytics
 
     def __call__(self, photo: Photo) -> Detections:
-        view, content = self._framed(photo.view())
-        planes = view.transpose(2, 0, 1)[None].astype(np.float32) / 255
+        import cv2  # not at start-up, since the default model has no use for it
+
+        size, spare = self._framing(photo.size)
+        resized = cv2.resize(photo.view(), size, interpolation=cv2.INTER_LINEAR)
+        pixels, shift = padded(np.asarray(resized, np.uint8), spare)
+        planes = pixels.transpose(2, 0, 1)[None].astype(np.float32) / 255
         batch = planes.repeat(self.wiring.batch, 0).astype("f2" if self.wiring.half else "f4")
         boxes, scores, classes = self._read(self.graph(batch)[0][0].astype(np.float32))
-        corner, extent = np.tile(content[:2], 2), np.tile(content[2:] - content[:2], 2)
-        boxes = clip((boxes - corner) / extent * np.tile(photo.size, 2), photo.size)
         names = np.array([name or "" for name in self.wiring.outputs])[classes]
-        found = Detections.of(boxes, names, scores)
-        wanted = (scores >= LOWEST_SCORE) & (names != "") & (areas(boxes) > 0)
+        view = View((0, 0, *photo.size), size)
+        found = view.to_photo(Detections.of(boxes - shift, names, scores))
+        wanted = (scores >= LOWEST_SCORE) & (names != "") & (areas(found.boxes) > 0)
         return found[wanted].ranked()[:MAX_DETECTIONS]
 
-    def _framed(self, pixels: Pixels) -> tuple[Pixels, Floats]:
-        """The graph's input, and the box that the photo fills in it."""
-        frame, photo = np.array(self.wiring.size), np.array(pixels.shape[1::-1])
+    def _framing(self, photo: Size) -> tuple[Size, np.typing.NDArray[np.intp]]:
+        """The photo's size in the graph's input, and the padding that makes up the rest."""
+        frame = np.array(self.wiring.size)
         is_stretched = self.wiring.layout.endswith("queries")
-        size = frame if is_stretched else np.rint(photo * (frame / photo).min()).astype(int).clip(1)
+        fitted = np.rint(np.array(photo) * (frame / photo).min()).astype(int).clip(1)
+        size = frame if is_stretched else fitted
         spare = (frame - size) % self.wiring.stride if self.wiring.any_size else frame - size
-        (left, top), (right, bottom) = (spare // 2).tolist(), (spare - spare // 2).tolist()
-        resized = cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_LINEAR)
-        framed = cv2.copyMakeBorder(
-            resized, top, bottom, left, right, cv2.BORDER_CONSTANT, value=[GREY] * 3
-        )
-        return np.asarray(framed, np.uint8), np.array([left, top, *(size + spare // 2)], float)
+        return tuple(size.tolist()), spare
 
     def _read(self, output: Array) -> tuple[Floats, Floats, np.typing.NDArray[np.intp]]:
         """Boxes in pixels of the input, with each one's score and class."""

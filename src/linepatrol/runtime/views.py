@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from linepatrol.boxes import Box, Detections, Size, clip
+from linepatrol.boxes import Box, Detections, Pixels, Size, clip
 from linepatrol.recipes.schema import Looks
 
 STRIDE = 32
@@ -36,6 +37,14 @@ def whole_view(photo: Size, long_side: int) -> View:
     """All of the photo, stretched a little so that both sides are whole strides."""
     width, height = (_strides(side * long_side / max(photo)) for side in photo)
     return View((0, 0, *photo), (width, height))
+
+
+def padded(pixels: Pixels, spare: NDArray[np.intp]) -> tuple[Pixels, NDArray[np.intp]]:
+    """Centred in `spare` (x, y) more pixels of grey, and how far that moves a box's corners."""
+    before = spare // 2
+    (left, top), (right, bottom) = before, spare - before
+    edges = ((top, bottom), (left, right), (0, 0))
+    return np.pad(pixels, edges, constant_values=GREY), np.tile(before, 2)
 
 
 def zoom(string: Box, looks: Looks) -> float:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from linepatrol.boxes import Floats
-from linepatrol.evaluation.scores import Scores
+from linepatrol.evaluation.scores import Scores, mean
 from linepatrol.studies import statistics
 from linepatrol.studies.cells import Cell
 from linepatrol.studies.design import Design
@@ -85,12 +85,6 @@ class Difference:
     against: str
     estimate: Estimate
     holm: float
-
-
-def mean(values: Floats) -> float:
-    """Of those that could be measured."""
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if len(known) else np.nan
 
 
 def standings(design: Design, part: str) -> list[Standing]:

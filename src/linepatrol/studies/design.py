@@ -36,7 +36,7 @@ def design_study(
 ) -> Design:
     """Recipe files are in `home`, the study file's folder, and finished models in `root`."""
     by_row: dict[str, list[Cell]] = {}
-    turns = 0
+    turns, holdout = 0, photos.digest(photos.holdout)
     for row in study.rows:
         source = row.like or row.start
         parents = by_row.get(source) if source else None
@@ -57,9 +57,7 @@ def design_study(
             cells = _reused(blank, parents)
         else:
             cells = [replace(blank, folder=blank.folder / "finished")]
-        by_row[row.name] = [
-            _planned(cell, classes, photos.digest(photos.holdout)) for cell in cells
-        ]
+        by_row[row.name] = [_planned(cell, classes, holdout) for cell in cells]
     absent = [row for row in study.rows if not by_row[row.name]]
     if len(absent) == len(study.rows):
         raise InputError(f"None of the study's models is under {root}. Import one, or give --root.")
@@ -80,6 +78,7 @@ def _trained(blank: Cell, parents: list[Cell] | None, study: Study, photos: Phot
     if parents and parents[0].row.like:
         raise InputError(f"The row '{blank.row.name}' can't start from one that uses like.")
     settings = blank.recipe.model_dump(exclude_defaults=True, exclude={"name"})
+    digests = [list(map(photos.digest, (f.train, f.val, f.scored))) for f in photos.folds]
     cells = []
     for i, ((number, fold), value) in enumerate(product(enumerate(photos.folds, 1), study.seeds)):
         cell = replace(
@@ -91,7 +90,7 @@ def _trained(blank: Cell, parents: list[Cell] | None, study: Study, photos: Phot
             turn=blank.turn + i,
             parent=parents[i % len(parents)] if parents else None,
         )
-        parts = map(photos.digest, (fold.train, fold.val, fold.scored))
+        parts = digests[number - 1]
         cells.append(_planned(cell, settings, None if refines else study.budget, value, *parts))
     return cells
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from linepatrol.evaluation.scores import mean
 from linepatrol.pages.plots import pareto_plot
 from linepatrol.pages.tables import Value, as_markdown, markdown_table, write_csv
 from linepatrol.studies.cautions import cautions
-from linepatrol.studies.comparison import Difference, Standing, differences, mean, standings
+from linepatrol.studies.comparison import Difference, Standing, differences, standings
 from linepatrol.studies.design import Design
 from linepatrol.studies.facts import describe
 from linepatrol.studies.statistics import Estimate

@@ -8,7 +8,17 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from linepatrol.boxes import Detections, Floats, Pixels, Size, areas, centres, clip, sides
+from linepatrol.boxes import (
+    Detections,
+    Floats,
+    Pixels,
+    Size,
+    areas,
+    centres,
+    clip,
+    intersections,
+    sides,
+)
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.views import GREY
@@ -81,6 +91,15 @@ def within(centre: Floats, window: Floats, photo: Size) -> Floats:
     """The nearest centre at which the window is inside the photo, or the photo inside it."""
     low, high = window / 2, np.array(photo) - window / 2
     return np.clip(centre, np.minimum(low, high), np.maximum(low, high))
+
+
+def free_place(
+    rng: np.random.Generator, extent: Size, size: Size, taken: Floats, tries: int
+) -> Floats | None:
+    """A random box of `extent` in a view of `size` that touches none of the boxes `taken`."""
+    corners = rng.integers(np.array(size) - extent + 1, size=(tries, 2))
+    places = np.hstack([corners, corners + extent]).astype(float)
+    return next(iter(places[~intersections(places, taken).any(axis=1)]), None)
 
 
 def cut(

@@ -77,7 +77,8 @@ def combine(
         val = fresh
 
     train = [[s.in_terms_of(classes) for s in some] for some in train]
-    repeats = [[_repeats(s, classes, augment or Augment()) for s in some] for some in train]
+    augment = augment or Augment()
+    repeats = [[_repeats(s, classes, augment) for s in some] for some in train]
     sizes = np.array([sum(some) for some in repeats])
     amounts = np.array(shares or sizes) * (sizes > 0)
     data = TrainingData(epoch=int(sizes.sum()))

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linepatrol.boxes import Floats, Size, centres, inside, intersections, sides
+from linepatrol.boxes import Floats, Size, centres, inside, sides
 from linepatrol.datasets.sample import Sample
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Recipe
 from linepatrol.runtime.views import zoom
-from linepatrol.training.cutting import Cut, cut, within
+from linepatrol.training.cutting import Cut, cut, free_place, within
 
 
 @dataclass(frozen=True)
@@ -97,17 +97,14 @@ class LookViews:
             feather = rng.uniform(2, 10)
             wanted = sides(box) * scale + 2 * feather + rng.random(2) * min(1.5 * length, 50)
             extent = np.ceil(np.minimum(np.minimum(wanted, scale * sample.size), size)).astype(int)
-            corners = rng.integers(np.array(size) - extent + 1, size=(8, 2))
-            places = np.hstack([corners, corners + extent]).astype(float)
-            free = places[~intersections(places, taken).any(axis=1)]
-            if not len(free):
+            if (place := free_place(rng, tuple(extent), size, taken, tries=8)) is None:
                 continue
             # Some patches hold no string, or the seam itself would give strings away.
             centre = centres(box) if rng.random() < 0.75 else rng.random(2) * sample.size
             centre = within(centre, extent / scale, sample.size)
             patch = cut(sample, centre, scale, tuple(extent.tolist()))
-            view = view.pasted(patch, int(free[0, 0]), int(free[0, 1]), feather)
-            taken = np.vstack([taken, free[0]])
+            view = view.pasted(patch, int(place[0]), int(place[1]), feather)
+            taken = np.vstack([taken, place])
         return view
 
     def _along(self, box: Floats, size: Size) -> Size:

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from linepatrol.boxes import Detections, intersections
+from linepatrol.boxes import Detections
 from linepatrol.recipes.classes import Classes
-from linepatrol.training.cutting import Cut, together
+from linepatrol.training.cutting import Cut, free_place, together
 
 FEATHER = 4
 
@@ -22,9 +22,7 @@ def copy_paste(rng: np.random.Generator, view: Cut, other: Cut, classes: Classes
     objects = other.truth.objects
     for box in rng.permutation(objects.boxes[~objects.among(classes.parts)]):
         patch = other.cropped(box + FEATHER * np.array([-1, -1, 1, 1]))
-        corners = rng.integers(np.array(view.size) - patch.size + 1, size=(16, 2))
-        places = np.hstack([corners, corners + patch.size]).astype(float)
         taken = Detections.join([view.truth.objects, view.truth.ignored]).boxes
-        if len(free := corners[~intersections(places, taken).any(axis=1)]):
-            view = view.pasted(patch, int(free[0, 0]), int(free[0, 1]), FEATHER)
+        if (place := free_place(rng, patch.size, view.size, taken, tries=16)) is not None:
+            view = view.pasted(patch, int(place[0]), int(place[1]), FEATHER)
     return view

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -66,7 +67,11 @@ class ViewSampler:
         return view.mirrored(across, down=rng.random() < 0.5 and not recipe.upright)
 
     def _pick(self, rng: np.random.Generator) -> Sample:
-        return self.samples[rng.choice(len(self.samples), p=self.weights / math.fsum(self.weights))]
+        return self.samples[rng.choice(len(self.samples), p=self._chances)]
+
+    @cached_property
+    def _chances(self) -> Floats:
+        return self.weights / math.fsum(self.weights)
 
 
 def _happens(rng: np.random.Generator, chance: float) -> bool:

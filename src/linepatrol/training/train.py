@@ -34,9 +34,10 @@ VIEWS_A_CHECK = 8
 
 def train(job: Job, folder: Path, say: Callable[[str], None], show: Show) -> Card:
     """Train into `folder`, or go on with the unfinished run of the same job there."""
-    recipe, classes, hardware = job.recipe, job.classes, choose_hardware()
+    recipe, classes = job.recipe, job.classes
     if isinstance(recipe, AcrRecipe):
         return train_refiner(job, recipe, folder, say, show)
+    hardware = choose_hardware()
     parent = read_card(job.start) if job.start else None
     data = combine(job.datasets, job.shares, classes, say, recipe.augment, parent)
     if unseen := [n for n in classes.names if not any(n in s.boxes for s in data.sources)]:
