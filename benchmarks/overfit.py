@@ -77,7 +77,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("runs", type=Path)
-    parser.add_argument("recipes", nargs="*", default=recipe_names()[::-1])  # ACR needs patrol
+    plain = [name for name in recipe_names() if not name.endswith(("-weather", "-hardened"))]
+    parser.add_argument("recipes", nargs="*", default=plain[::-1])  # ACR needs patrol
     options = parser.parse_args()
     dataset, short = eight_photos(options.data, options.runs / "photos"), []
     for name in options.recipes:

@@ -13,13 +13,19 @@ IN_USE = "is in use for something else. Choose a new or empty folder."
 def claim_folder(
     folder: Path, marker: str, harmless: Collection[str] = (), refusal: str = IN_USE
 ) -> None:
-    """Create `folder`, or accept one that has the file `marker` or only `harmless` names."""
+    check_folder(folder, marker, harmless, refusal)
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def check_folder(
+    folder: Path, marker: str, harmless: Collection[str] = (), refusal: str = IN_USE
+) -> None:
+    """Refuse `folder` unless it is new, or has the file `marker` or only `harmless` names."""
     is_foreign = folder.exists() and not (folder / marker).exists()
     if is_foreign and (
         not folder.is_dir() or any(p.name not in harmless for p in folder.iterdir())
     ):
         raise InputError(f"{folder} {refusal}")
-    folder.mkdir(parents=True, exist_ok=True)
 
 
 @contextmanager

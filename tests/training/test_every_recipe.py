@@ -7,37 +7,17 @@ import pytest
 import torch
 from painted import CLASSES
 from safetensors.torch import load_file
+from tiny import RECIPES, tiny
 
 import linepatrol
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
 from linepatrol.nets.build import build_net
 from linepatrol.nets.weights import load_weights
-from linepatrol.recipes.load import load_any_recipe, load_recipe, recipe_names
-from linepatrol.recipes.schema import Augment
-from linepatrol.recipes.settings import merged
+from linepatrol.recipes.load import load_any_recipe, recipe_names
 from linepatrol.runtime.model import model_folder
 from linepatrol.training.job import Job, Pause
 from linepatrol.training.train import train
-
-SMALL = {
-    "looks": {"size": 128},
-    "views": {"shapes": [[128, 96]], "rotation": 0},
-    "augment": Augment().model_dump(),
-    "optimiser": {"batch": 2, "accumulate": 1, "averaging": 0.5, "averaging_ramp": 0},
-    "validation": {"times": 1},
-}
-TWO_GRAPHS = {
-    "net": {"backbone": "convnext_atto.d2_in1k", "pretrained": False, "width": 16},
-    "optimiser": {"rate": 1e-3},
-}
-RECIPES = {
-    "yolo12n": {"optimiser": {"rate": 0.003}},
-    "faster-yolo12n": {"net": {"int8_attention": True}, "optimiser": {"rate": 0.003}},
-    "rppva": {"optimiser": {"rate": 0.003}},
-    "iddet-small": TWO_GRAPHS | {"decoder": {"stages": 2}, "sampling": {"boxes": 20, "steps": 2}},
-    "faster-rcnn": TWO_GRAPHS,
-}
 
 
 @pytest.fixture(scope="module")
@@ -65,12 +45,13 @@ def run(job, folder, pause_at=None):
 
 def test_no_recipe_is_left_untested():
     """`patrol` has test_loop.py and test_train.py; `iddet` is `iddet-small` at full size."""
-    assert {*RECIPES, "acr", "patrol", "iddet"} == set(recipe_names())
+    in_test_hardening = {"patrol-weather", "patrol-hardened", "faster-yolo12n-hardened"}
+    assert {*RECIPES, "acr", "patrol", "iddet", *in_test_hardening} == set(recipe_names())
 
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_recipe_learns_resumes_exports_and_inspects(name, dataset, flight, tmp_path):
-    recipe = load_recipe(name, merged(SMALL, RECIPES[name]))
+    recipe = tiny(name)
     job, folder = Job([dataset], CLASSES, recipe, views=160), tmp_path / "model"
     unbroken = run(job, tmp_path / "unbroken", pause_at=5)
     run(job, folder, pause_at=2)

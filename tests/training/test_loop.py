@@ -5,11 +5,11 @@ from painted import CLASSES
 
 from linepatrol.datasets.load import load_dataset
 from linepatrol.errors import InputError
+from linepatrol.nets.hardware import Hardware
 from linepatrol.nets.one_stage import OneStage
 from linepatrol.recipes.load import load_recipe
 from linepatrol.training import sampler as sampling
 from linepatrol.training.batches import batches
-from linepatrol.training.hardware import Hardware
 from linepatrol.training.loop import Budget, fit
 from linepatrol.training.sampler import ViewSampler
 from linepatrol.training.trainer import Trainer
@@ -25,13 +25,13 @@ def parts(flight, tiny_recipe):
         samples = load_dataset(flight).samples
         torch.manual_seed(0)
         hardware = Hardware(torch.device("cpu"), False, loaders, "test")
-        trainer = Trainer(OneStage(recipe, 3), recipe.optimiser, hardware, say)
+        trainer = Trainer(OneStage(recipe, 3), recipe, hardware, say)
         return trainer, ViewSampler(samples, np.ones(len(samples)), CLASSES, recipe, seed)
 
     return make
 
 
-def run(parts, checkpoint, stop_at=None, plan="a", validate=lambda net: (0.5, 0.5), steps=12):
+def run(parts, checkpoint, stop_at=None, plan="a", validate=lambda net: {"": (0.5, 0.5)}, steps=12):
     def show(spent, record):
         if record.step == stop_at:
             raise KeyboardInterrupt
@@ -62,7 +62,7 @@ def test_it_stops_early_and_keeps_the_best_weights(parts, tmp_path):
 
     def validate(net):
         seen.append({name: value.clone() for name, value in net.state_dict().items()})
-        return (next(scores),) * 2
+        return {"": (next(scores),) * 2}
 
     weights, record = run(parts(patience=2), tmp_path / "a", validate=validate)
     assert record.step == 9
@@ -72,7 +72,7 @@ def test_it_stops_early_and_keeps_the_best_weights(parts, tmp_path):
 
 def test_a_short_run_validates_seldom_but_always_at_the_end(parts, tmp_path):
     budget = Budget(steps=8, gap=5)
-    _, record = fit(*parts(), budget, {}, tmp_path / "a", lambda net: (0, 0), lambda *_: None)
+    _, record = fit(*parts(), budget, {}, tmp_path / "a", lambda net: {"": (0, 0)}, lambda *_: None)
     assert [check.step for check in record.checks] == [6, 8]
 
 

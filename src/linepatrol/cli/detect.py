@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from linepatrol.cli.console import SOME_NOT_INSPECTED, ModelOption, result_json
+from linepatrol.cli.options import MinScore
 from linepatrol.errors import InputError, PhotoError
 
 
@@ -15,9 +16,7 @@ def detect(
         typer.Argument(help="Photos, or folders to search for them."),
     ],
     model: ModelOption = None,
-    min_score: Annotated[
-        float | None, typer.Option(help="From 0 to 1. Replaces the model's thresholds.")
-    ] = None,
+    min_score: MinScore = None,
 ) -> None:
     """Print each photo's strings and defects as a line of JSON.
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from linepatrol.cli import console
+from linepatrol.cli import console, options
 from linepatrol.cli.console import ClassesOption, JsonOption, ModelOption, result, result_table, say
 from linepatrol.cli.model import figure
 from linepatrol.cli.roles import choose_roles
@@ -13,11 +13,9 @@ from linepatrol.errors import InputError
 
 
 def evaluate(
-    data: Annotated[Path, typer.Argument(help="A set's folder, one split's, or a CSV split list.")],
+    data: options.Data,
     model: ModelOption = None,
-    split: Annotated[
-        str | None, typer.Option(help="train, val, test or all. Default: test, else val, else all.")
-    ] = None,
+    split: options.Split = None,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -73,14 +71,7 @@ def evaluate(
         roles = choose_roles(classes, dataset.labels, "scored")
         threshold = UNFITTED if min_score is None else min_score
         done = run.evaluate_predictions(predictions, dataset, roles, split, names, threshold, say)
-    if done.summary["trained_elsewhere"]:
-        say("Its training photos are unknown. If they include these, its scores are too high.")
-    if unknown := done.summary["unknown_labels"]:
-        say(f"Not scored, since the model has no such class: {', '.join(unknown)}.")
-    if leaked := done.summary["trained_on"]:
-        say(f"The model trained on {leaked} of these photos, so its scores on them are too high.")
-    if tuned := done.summary["tuned_on"]:
-        say(f"{tuned} of these photos chose the model's settings, so its scores are somewhat high.")
+    say_provenance(done.summary)
     if as_json:
         console.result_json(done.summary)
     else:
@@ -90,6 +81,17 @@ def evaluate(
 
         write_evaluation(page, done.samples, done.scores, done.summary)
         say(f"Curves and mistakes: {page}")
+
+
+def say_provenance(summary: dict[str, Any]) -> None:
+    if summary["trained_elsewhere"]:
+        say("Its training photos are unknown. If they include these, its scores are too high.")
+    if unknown := summary["unknown_labels"]:
+        say(f"Not scored, since the model has no such class: {', '.join(unknown)}.")
+    if leaked := summary["trained_on"]:
+        say(f"The model trained on {leaked} of these photos, so its scores on them are too high.")
+    if tuned := summary["tuned_on"]:
+        say(f"{tuned} of these photos chose the model's settings, so its scores are somewhat high.")
 
 
 def _print(summary: dict[str, Any]) -> None:

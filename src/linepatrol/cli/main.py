@@ -10,13 +10,16 @@ import typer
 
 from linepatrol.cli import (
     calibrate,
+    data,
     demo,
     detect,
     evaluate,
+    explain,
     export,
     importing,
     inspect,
     model,
+    stress,
     study,
     train,
 )
@@ -37,9 +40,18 @@ for command in (
     export.export,
     train.train,
     evaluate.evaluate,
+    stress.stress,
+    explain.explain,
     study.study,
 ):
     app.command()(command)
+sets = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+sets.command()(data.convert)
+app.add_typer(
+    sets,
+    name="data",
+    help="Labelled data sets.\n\nExample: linepatrol data convert my-labels -o copy",
+)
 models = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 models.command("list")(model.list_recipes)
 models.command("show")(model.show)

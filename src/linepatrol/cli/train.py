@@ -106,7 +106,7 @@ def train(
 
 
 def require_train_extra() -> None:
-    if not all(map(find_spec, ("torch", "timm", "onnxscript", "safetensors", "scipy"))):
+    if not all(map(find_spec, ("torch", "timm", "onnxscript", "safetensors"))):
         raise LinepatrolError("This needs the train extra: pip install '.[train]'")
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, FiniteFloat, StringConstraints, field_validator
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, split_within
-from linepatrol.datasets.sample import CocoIds
+from linepatrol.datasets.sample import CocoIds, Sample
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
 from linepatrol.recipes.settings import validated
@@ -25,6 +25,9 @@ class _Image(_Numbered):
     file_name: str
     width: int | None = None
     height: int | None = None
+    # COCO has no place for these two, so only sets that linepatrol wrote have them.
+    linepatrol_group: str = ""
+    linepatrol_no_other_defects: bool = False
 
 
 class _Category(_Numbered):
@@ -75,6 +78,43 @@ def read(folder: Path, files: list[Path]) -> Labels:
     return labels
 
 
+def write(folder: Path, samples: list[Sample], licence: str) -> None:
+    """The labels of `samples`, whose photos are in `folder`."""
+    names = sorted({name for sample in samples for name in _classes(sample)})
+    images = [
+        _Image(
+            id=str(i),
+            file_name=sample.path.name,
+            width=sample.size[0],
+            height=sample.size[1],
+            linepatrol_group=sample.group,
+            linepatrol_no_other_defects=sample.no_other_defects,
+        ).model_dump(exclude_defaults=True)
+        | {"id": i}
+        for i, sample in enumerate(samples, 1)
+    ]
+    boxes = [
+        {
+            "image_id": i,
+            "category_id": names.index(label) + 1,
+            "bbox": [x1, y1, x2 - x1, y2 - y1],
+            "area": (x2 - x1) * (y2 - y1),
+            "iscrowd": crowd,
+        }
+        for i, sample in enumerate(samples, 1)
+        for crowd, found in enumerate([sample.truth.objects, sample.truth.ignored])
+        for (x1, y1, x2, y2), _, label in found
+    ]
+    values = {
+        "info": {},
+        "licenses": [{"id": 1, "name": licence}],
+        "categories": [{"id": i, "name": name} for i, name in enumerate(names, 1)],
+        "images": images,
+        "annotations": [{"id": i} | box for i, box in enumerate(boxes, 1)],
+    }
+    (folder / "_annotations.coco.json").write_text(json.dumps(values), "utf-8")
+
+
 def _entries(coco: _File, path: Path, photos: dict[str, list[Path]]) -> list[Entry]:
     names = {category.id: category.name for category in coco.categories}
     images = {image.id for image in coco.images}
@@ -99,6 +139,8 @@ def _entries(coco: _File, path: Path, photos: dict[str, list[Path]]) -> list[Ent
             boxes(grouped[image.id, True]),
             size=(image.width, image.height) if image.width and image.height else None,
             split=split_within([path.stem]),
+            no_other_defects=image.linepatrol_no_other_defects,
+            group=image.linepatrol_group,
         )
         for image in coco.images
     ]
@@ -124,3 +166,7 @@ def _locate(file_name: str, labels: Path, photos: dict[str, list[Path]], by_fold
         closest(named, labels.parent.joinpath(labels.stem.removeprefix("instances_"), *parts))
         or beside
     )
+
+
+def _classes(sample: Sample) -> set[str]:
+    return {*sample.truth.labelled, *sample.truth.ignored.labels.tolist()}

@@ -37,7 +37,7 @@ def load_dataset(path: Path) -> Dataset:
     files = list(walk(folder, _refuse))
     labels = _read_labels(folder, files)
     dataset = Dataset(_name(folder, path if listed else None), labels.licence or "not stated")
-    dataset.coco_ids = labels.coco_ids
+    dataset.coco_ids, dataset.folder = labels.coco_ids, folder
     entries = _once_each(labels.entries)
     expected = filter(is_photo, files) if listed is None else listed
     for path in (path for path in expected if path not in entries):
@@ -53,7 +53,7 @@ def load_dataset(path: Path) -> Dataset:
         if split is not None and (sample := _checked(entry, labelled, dataset.warnings)):
             # A set that names no class at all can only be meant as a set of negatives.
             vouched = entry.no_other_defects or not labelled
-            sample = replace(sample, no_other_defects=vouched, group=group)
+            sample = replace(sample, no_other_defects=vouched, group=group or entry.group)
             dataset.splits.setdefault(split, []).append(sample)
     if not dataset.splits:
         raise InputError(f"{folder} has no usable photo. {dataset.warnings[-1]}")

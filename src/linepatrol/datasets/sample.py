@@ -66,6 +66,7 @@ class Dataset:
     splits: dict[str, list[Sample]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     coco_ids: list[CocoIds] = field(default_factory=list)
+    folder: Path = Path()
 
     @property
     def samples(self) -> list[Sample]:

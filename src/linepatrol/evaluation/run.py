@@ -39,17 +39,17 @@ def evaluate(
     """
     split, chosen = choose_split(dataset, split)
     samples = judged(dataset, chosen, model.classes)
-    trained_on, tuned_on = set(model.card.trained_on.split()), set(model.card.tuned_on.split())
+    trained_on = set(model.card.trained_on.split())
 
     def look(sample: Sample) -> tuple[Detections, str]:
         photo = Photo(sample.path)
         return model.detector(photo), photo.digest[:DIGEST_LENGTH]
 
-    found, unseen, tuned = [], [], 0
+    found, unseen, digests = [], [], []
     for i, (detections, digest) in enumerate(in_parallel(look, samples)):
         found.append(detections)
         unseen += [] if digest in trained_on else [i]
-        tuned += digest in tuned_on
+        digests.append(digest)
         on_progress(i + 1, len(samples))
 
     def score(some: range | list[int]) -> Scores:
@@ -57,13 +57,23 @@ def evaluate(
         return Scores(truths, [found[i] for i in some], model.classes, model.card.thresholds)
 
     scores, leaked = score(range(len(samples))), len(samples) - len(unseen)
-    summary = _summary(model.card.name, dataset, split, scores) | {
-        "trained_on": leaked,
-        "tuned_on": tuned,
-        "trained_elsewhere": model.card.trained_elsewhere,
-        "unseen": {"photos": len(unseen), **score(unseen).overall()} if leaked and unseen else None,
-    }
+    summary = _summary(model.card.name, dataset, split, scores)
+    summary |= provenance(model, dataset, digests)
+    if leaked and unseen:
+        summary["unseen"] = {"photos": len(unseen), **score(unseen).overall()}
     return Evaluation(samples, scores, summary)
+
+
+def provenance(model: Model, dataset: Dataset, digests: Sequence[str]) -> dict[str, Any]:
+    """What a reader must know before believing the model's scores on these photos."""
+    card, starts = model.card, [digest[:DIGEST_LENGTH] for digest in digests]
+    trained_on, tuned_on = set(card.trained_on.split()), set(card.tuned_on.split())
+    return {
+        "trained_on": sum(start in trained_on for start in starts),
+        "tuned_on": sum(start in tuned_on for start in starts),
+        "trained_elsewhere": card.trained_elsewhere,
+        **_faults(dataset, model.classes),
+    }
 
 
 def evaluate_predictions(
@@ -105,7 +115,13 @@ def _summary(name: str, dataset: Dataset, split: str, scores: Scores) -> dict[st
         "tuned_on": 0,
         "trained_elsewhere": True,
         "unseen": None,
-        "unknown_labels": [label for label in dataset.labels if not scores.classes.resolve(label)],
+        **_faults(dataset, scores.classes),
+    }
+
+
+def _faults(dataset: Dataset, classes: Classes) -> dict[str, list[str]]:
+    return {
+        "unknown_labels": [label for label in dataset.labels if not classes.resolve(label)],
         "warnings": dataset.warnings,
     }
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from linepatrol.nets.targets import Targets
-from linepatrol.runtime.network import Array
+from linepatrol.runtime.network import Array, Runner
 from linepatrol.runtime.views import STRIDE
 from linepatrol.runtime.wiring import OwnWiring
 
@@ -66,13 +66,15 @@ class Export:
 class DetectorNet(nn.Module, ABC):
     """Takes RGB in [0, 1], shaped (B, 3, H, W) with sides a multiple of 32.
 
-    Its backbone is the attribute `backbone`.
+    Its backbone is the attribute `backbone`, which gives a list of feature maps.
     """
 
     terms: tuple[str, ...]
     """The names of the loss terms."""
     wiring: OwnWiring
     """How the runtime joins the graphs."""
+    neck_name = "pyramid"
+    """The attribute that turns the backbone's maps into those that boxes are read from."""
     background = False
     """Whether the class outputs start with one for the background."""
 
@@ -80,9 +82,21 @@ class DetectorNet(nn.Module, ABC):
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
         """The terms. Their sum times the batch size is minimised."""
 
+    def attack_loss(self, images: Tensor, targets: Targets, plain: bool) -> Tensor:
+        """The loss as one number. With `plain`, no part of it gives up on the worst boxes."""
+        return self.loss(images, targets).sum()
+
+    @abstractmethod
+    def candidates(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """One view's boxes (N, classes or 1, 4) and logits (N, classes), before suppression."""
+
     @abstractmethod
     def exports(self) -> dict[str, Export]:
         """The graphs that ship, by role."""
+
+    def runners(self) -> dict[str, Runner]:
+        """The same graphs, run in torch."""
+        return {role: export.graph.run for role, export in self.exports().items()}
 
     @abstractmethod
     def class_outputs(self) -> list[str]:

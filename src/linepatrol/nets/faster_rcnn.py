@@ -14,6 +14,7 @@ from linepatrol.nets.base import DetectorNet, Export, Graph, as_images, full_pre
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Recipe
 from linepatrol.runtime.kinds import Proposals
+from linepatrol.runtime.proposals import propose
 
 ANCHORS = ((32,), (64,), (128,), (256,), (512,))
 
@@ -81,6 +82,22 @@ class FasterRCNN(DetectorNet):
         logits, deltas = self.heads.box_predictor(self.heads.box_head(pooled))
         return logits.float(), deltas.float()
 
+    def candidates(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        features, anchors, objectness, moves, _ = self(image)
+        size, anchored = pyramid.size_of(image), self.rpn.box_coder.decode_single(moves, anchors[0])
+        inputs = (x.numpy(force=True) for x in (anchored, objectness.sigmoid().flatten(), size))
+        boxes, logits = self._refine(features, size, torch.from_numpy(propose(*inputs)).to(size))
+        # Each class against all others, so that the sigmoid gives the softmax's score.
+        itself = torch.eye(logits.shape[1], dtype=torch.bool, device=logits.device)
+        others = torch.where(itself, -torch.inf, logits[:, None]).logsumexp(2)
+        return boxes, (logits - others)[:, 1:]
+
+    def _refine(self, features: Tensor, size: Tensor, regions: Tensor) -> tuple[Tensor, Tensor]:
+        """One view's boxes (N, classes, 4), and logits that start with the background's."""
+        logits, deltas = self._classify(features, size, regions, torch.zeros_like(regions[:, 0]))
+        boxes = self.heads.box_coder.decode_single(deltas, regions).unflatten(1, (-1, 4))
+        return boxes[:, 1:], logits
+
     def encode(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Features, every anchor's proposal (1, A, 4) and its objectness (1, A)."""
         features, anchors, logits, deltas, _ = self(as_images(pixels))
@@ -89,10 +106,8 @@ class FasterRCNN(DetectorNet):
 
     def decode(self, features: Tensor, size: Tensor, proposals: Tensor) -> tuple[Tensor, Tensor]:
         """A box (1, N, classes, 4) and a score (1, N, classes) for each proposal and class."""
-        regions = proposals[0]
-        logits, deltas = self._classify(features, size, regions, torch.zeros_like(regions[:, 0]))
-        boxes = self.heads.box_coder.decode_single(deltas, regions).unflatten(1, (-1, 4))
-        return boxes[None, :, 1:], logits.softmax(1)[None, :, 1:]
+        boxes, logits = self._refine(features, size, proposals[0])
+        return boxes[None], logits.softmax(1)[None, :, 1:]
 
     def exports(self) -> dict[str, Export]:
         return {

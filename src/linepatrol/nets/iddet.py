@@ -19,6 +19,9 @@ from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Recipe
 from linepatrol.runtime import diffusion
 from linepatrol.runtime.kinds import Diffusion
+from linepatrol.runtime.network import Array
+
+DRAWS = 20
 
 
 class IDDet(DetectorNet):
@@ -61,12 +64,41 @@ class IDDet(DetectorNet):
         return results
 
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
-        size, view = pyramid.size_of(images), (images.shape[3], images.shape[2])
         times = torch.randint(1, diffusion.T + 1, (len(images),))
+        return self._loss_at(times, self(images), images, targets)
+
+    def attack_loss(self, images: Tensor, targets: Targets, plain: bool) -> Tensor:
+        """The mean over draws of the noise that sampling starts from (EOT)."""
+        features, times = self(images), torch.full((len(images),), diffusion.T)
+        leaf, value = features.detach().requires_grad_(), features.new_zeros(())
+        gradient = torch.zeros_like(leaf)
+        for _ in range(DRAWS):  # one at a time, or they would not fit in memory
+            loss = self._loss_at(times, leaf, images, targets).sum() / DRAWS
+            gradient += torch.autograd.grad(loss, leaf)[0]
+            value += loss.detach()
+        total: Tensor = value + ((features - features.detach()) * gradient).sum()
+        return total
+
+    def candidates(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """From the seeded noise that the detector itself uses."""
+        features, size, steps = self(image), pyramid.size_of(image), []
+
+        def predict(noisy: Floats, time: int) -> tuple[Array, Array]:
+            start = torch.from_numpy(noisy[None]).to(size)
+            boxes, logits = self.denoise(features, size, start, size.new_tensor([time]))[-1]
+            steps.append((boxes := within(boxes[0], size), logits[0]))
+            return boxes.numpy(force=True), logits[0].sigmoid().numpy(force=True)
+
+        diffusion.sample(predict, (image.shape[3], image.shape[2]), self.sampling)
+        boxes, logits = (torch.cat(some) for some in zip(*steps, strict=True))
+        return boxes[:, None], logits
+
+    def _loss_at(self, times: Tensor, features: Tensor, images: Tensor, targets: Targets) -> Tensor:
+        size, view = pyramid.size_of(images), (images.shape[3], images.shape[2])
         labels = zip(targets.boxes.cpu(), targets.labels.cpu(), times.tolist(), strict=True)
         noisy = [self._noisy(boxes[real >= 0].numpy(), view, time) for boxes, real, time in labels]
         start = torch.from_numpy(np.stack(noisy)).to(size)
-        stages = self.denoise(self(images), size, start, times.to(size))
+        stages = self.denoise(features, size, start, times.to(size))
         with full_precision(images):
             return torch.stack([set_loss(*one, targets, size, self.gains) for one in stages]).sum(0)
 

@@ -14,7 +14,7 @@ from linepatrol.nets.neck import LightNeck
 from linepatrol.nets.rppva import PriorGuidedAttention, lr_relan
 from linepatrol.nets.targets import Targets
 from linepatrol.nets.yolo12 import Block, Yolo12Neck
-from linepatrol.recipes.schema import Recipe
+from linepatrol.recipes.schema import Loss, Recipe
 from linepatrol.runtime.kinds import Dense
 
 
@@ -22,6 +22,7 @@ class OneStage(DetectorNet):
     """With `download`, the backbone starts from its pretrained weights."""
 
     terms = ("box", "class", "dfl")
+    neck_name = "neck"
 
     def __init__(self, recipe: Recipe, classes: int, download: bool = False) -> None:
         super().__init__()
@@ -50,6 +51,15 @@ class OneStage(DetectorNet):
         prediction = self(images)
         with full_precision(images):
             return detection_loss(prediction, targets, self.box_loss)
+
+    def attack_loss(self, images: Tensor, targets: Targets, plain: bool) -> Tensor:
+        gains = self.box_loss.settings
+        ciou = BoxLoss(Loss(box=gains.box, classes=gains.classes, dfl=gains.dfl))
+        return detection_loss(self(images), targets, ciou if plain else self.box_loss).sum()
+
+    def candidates(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        prediction = self(image)
+        return prediction.boxes()[0, :, None], prediction.class_logits[0]
 
     def detect(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """8-bit views (B, H, W, 3) to boxes (B, A, 4) and scores (B, A, classes)."""

@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -25,18 +26,23 @@ def line_plot(
     lines: Mapping[str, tuple[ArrayLike, ArrayLike]],
     top: float | None = None,
     dots: Mapping[str, Point] | None = None,
+    sparse: bool = False,
 ) -> Picture:
-    """A line for each name in `lines`, with a dot of its colour where `dots` has one."""
-    with _drawing(title, across, (4.2, 3.1), svg := io.BytesIO()) as axes:
+    """A line for each name in `lines`, with a dot of its colour where `dots` has one.
+
+    `sparse` lines have few points, which are marked, and their legend is beside them.
+    """
+    with _drawing(title, across, (6.2 if sparse else 4.2, 3.1), svg := io.BytesIO()) as axes:
         drawn = []
         for i, (name, (x, y)) in enumerate(lines.items()):
             colour, dash = COLOURS[i % len(COLOURS)], DASHES[i // len(COLOURS) % len(DASHES)]
-            drawn += axes.plot(x, y, dash, color=colour, linewidth=1.6)
+            drawn += axes.plot(x, y, dash + "." * sparse, color=colour, linewidth=1.6)
             if dots and name in dots:
                 axes.plot(*dots[name], "o", color=colour, clip_on=False)
         axes.set(ylim=(0, top and top * 1.02))
-        axes.margins(x=0)
-        axes.legend(drawn, list(lines), frameon=False)
+        axes.margins(x=0.02 * sparse)
+        beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if sparse else {}
+        axes.legend(drawn, list(lines), frameon=False, **beside)
     return Picture(svg.getvalue(), "image/svg+xml", title)
 
 

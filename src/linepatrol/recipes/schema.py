@@ -3,7 +3,7 @@
 A setting with a default is one that the recipes stored in format-1 model folders lack.
 """
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import (
     Field,
@@ -22,6 +22,10 @@ BoxLossName = Literal[
     "giou", "diou", "ciou", "eiou", "siou", "inner-siou", "shape-iou", "wise-shape-iou"
 ]
 Schedule = Literal["residual", "residual-only", "cosine"]
+WeatherKind = Literal[
+    "fog", "rain", "snow", "glare", "low-light", "brightness", "noise", "motion-blur", "jpeg"
+]
+WEATHER_KINDS: tuple[WeatherKind, ...] = get_args(WeatherKind)
 UNTRAINED_BACKBONES = ("yolo12n", "fasternet")
 """The papers' own backbones. Any other name is a timm model."""
 
@@ -92,6 +96,9 @@ class Augment(Settings):
     copy_paste: Share = 0.0
     grid: Share = 0.0
     elastic: Share = 0.0
+    weather: Share = 0.0
+    weather_kinds: tuple[WeatherKind, ...] = Field(WEATHER_KINDS, min_length=1)
+    weather_level: Annotated[int, Field(ge=1, le=5)] = 5
 
 
 class Loss(Settings):
@@ -146,6 +153,31 @@ class Optimiser(Settings):
         return self.batch * self.accumulate
 
 
+class TrainingAttack(Settings):
+    """PGD, in 255ths. One step of `eps` without a random start is FGSM."""
+
+    eps: Annotated[float, Field(gt=0, le=255)]
+    steps: Annotated[int, Field(ge=1, le=100)]
+    step: Annotated[float, Field(gt=0, le=510)]
+    random_start: bool
+
+
+class Adversarial(Settings):
+    """`patrol-hardened.toml` beside this file explains each setting."""
+
+    share: Share = 0.0
+    attacks: tuple[TrainingAttack, ...] = ()
+    ramp: Share = 0.0
+    check_eps: Annotated[int, Field(ge=1, le=255)] = 2
+    check_steps: Annotated[int, Field(ge=1, le=100)] = 3
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.share and not self.attacks:
+            raise ValueError("a share needs attacks; the patrol-hardened recipe has an example")
+        return self
+
+
 class Validation(Settings):
     times: PositiveInt
     patience: PositiveInt
@@ -165,6 +197,7 @@ class Recipe(Settings):
     augment: Augment = Augment()
     sampling: Sampling = Sampling()
     decoder: Decoder = Decoder()
+    adversarial: Adversarial = Adversarial()
 
     @property
     def longest_side(self) -> int:
@@ -205,10 +238,12 @@ class Recipe(Settings):
         needs = {"inner_ratio": "inner", "shape_scale": "shape", "shape_swapped": "shape"}
         needs["wise_mean"] = "wise"
         framing = ["augment.mosaic", "augment.scale", "augment.shift"]
+        weather = ["augment.weather_kinds", "augment.weather_level"]
         return {
             f"in a {detector} detector": by_detector[detector],
             f"with {loss}": [f"loss.{key}" for key, word in needs.items() if word not in loss],
             "without views.whole": [] if self.views.whole else framing,
+            "without augment.weather": [] if self.augment.weather else weather,
         }
 
 

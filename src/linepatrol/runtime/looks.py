@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linepatrol.boxes import Detections, Floats, Mask, Size, areas, inside, suppress
+from linepatrol.boxes import Detections, Floats, Mask, Size, inside, suppress
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks
 from linepatrol.runtime.network import MAX_DETECTIONS, Network
-from linepatrol.runtime.views import STRIDE, View, padded, string_views, whole_view, zoom
+from linepatrol.runtime.views import Framed, View, string_views, whole_view, zoom
 
 SAME_STRING = 0.6
 SAME_PART = 0.4
@@ -28,12 +28,11 @@ class OneLook:
     size: int
 
     def __call__(self, photo: Photo) -> Detections:
+        return self.first(photo).look(self.network)[:MAX_DETECTIONS]
+
+    def first(self, photo: Photo) -> Framed:
         size = np.rint(np.array(photo.size) * self.size / max(photo.size)).astype(int).clip(1)
-        view = View((0, 0, *photo.size), tuple(size.tolist()))
-        pixels, shift = padded(photo.view(size=view.size), -size % STRIDE)
-        (found,) = self.network([pixels])
-        found = view.to_photo(found.with_boxes(found.boxes - shift))
-        return found[areas(found.boxes) > 0][:MAX_DETECTIONS]
+        return Framed.of(photo, View((0, 0, *photo.size), tuple(size.tolist())))
 
 
 @dataclass(frozen=True)
@@ -45,17 +44,20 @@ class TwoLooks:
     looks: Looks
 
     def __call__(self, photo: Photo) -> Detections:
-        (first,) = self._look(photo, [whole_view(photo.size, self.looks.size)])
+        first = self.first(photo).look(self.network)
         is_part = first.among(self.classes.parts)
         wholes = suppress(first[~is_part], SAME_STRING)
         views = self.second_views(wholes, photo.size)
-        second = [found.only(self.classes.parts) for found in self._look(photo, views)]
+        second = [Framed.of(photo, v).look(self.network).only(self.classes.parts) for v in views]
         parts = _merged(first[is_part], second, views, photo.size)
         return Detections.join([wholes, parts]).ranked()[:MAX_DETECTIONS]
 
+    def first(self, photo: Photo) -> Framed:
+        return Framed.of(photo, whole_view(photo.size, self.looks.size))
+
     def second_views(self, found: Detections, photo: Size) -> list[View]:
         """Views of each likely string, unless those of a better one already show it as closely."""
-        strings = found.only(self.classes.parents)
+        strings = suppress(found.only(self.classes.parents), SAME_STRING)
         chosen: list[Floats] = []
         for box in strings.boxes[strings.scores >= self.looks.zoom_score]:
             if not any(self._shows(other, box) for other in chosen):
@@ -66,11 +68,6 @@ class TwoLooks:
     def _shows(self, outer: Floats, inner: Floats) -> bool:
         closeness = zoom(tuple(outer), self.looks) / zoom(tuple(inner), self.looks)
         return bool(inside(inner[None], outer[None])[0, 0] > 0.9 and closeness > 0.6)
-
-    def _look(self, photo: Photo, views: list[View]) -> list[Detections]:
-        seen = self.network([photo.view(view.box, view.size) for view in views])
-        moved = (view.to_photo(found) for view, found in zip(views, seen, strict=True))
-        return [found[areas(found.boxes) > 0] for found in moved]
 
 
 def _merged(

@@ -13,6 +13,7 @@ from linepatrol.runtime.card import WEIGHTS_FILE, Card, read_card, read_graph
 from linepatrol.runtime.engine import Engine
 from linepatrol.runtime.fusion import Fused, fused_card
 from linepatrol.runtime.kinds import Dense, Fusion, Ultralytics
+from linepatrol.runtime.looks import OneLook, TwoLooks
 from linepatrol.runtime.network import Detector, Runner
 from linepatrol.runtime.refining import Refined
 from linepatrol.runtime.ultralytics import Imported
@@ -44,7 +45,9 @@ class Model:
             role: engine(read_graph(folder, stated), folder / stated.file)
             for role, stated in self.card.graphs.items()
         }
-        self.detector = self._unrefined(graphs)
+        self.detector = unrefined = self._unrefined(graphs)
+        self.looks = unrefined if isinstance(unrefined, OneLook | TwoLooks) else None
+        """Its network and how it takes views, unless it is imported or fused."""
         if self.card.refining:
             self.detector = Refined(self.detector, graphs["refiner"], self.card.refining)
 
@@ -58,6 +61,15 @@ class Model:
         # A string that is reported as seen must have had its second look.
         lowest = min([looks.zoom_score, *(thresholds[name] for name in self.classes.parents)])
         return wire(wiring, graphs, self.classes, looks.model_copy(update={"zoom_score": lowest}))
+
+    @property
+    def singles(self) -> list["Model"]:
+        """The models that it fuses, or itself."""
+        return [one for member in self.members for one in member.singles] or [self]
+
+    @property
+    def has_weights(self) -> bool:
+        return self.looks is not None and (self.folder / WEIGHTS_FILE).exists()
 
     @property
     def digest(self) -> str:

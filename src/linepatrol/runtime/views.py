@@ -1,4 +1,4 @@
-"""Which views of a photo to take. Pure geometry, shared by inference and training."""
+"""Which views of a photo to take, and how they map to it. Inference and training share this."""
 
 import math
 from dataclasses import dataclass
@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Box, Detections, Pixels, Size, clip
+from linepatrol.boxes import Box, Detections, Pixels, Size, areas, clip
+from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Looks
+from linepatrol.runtime.network import Network
 
 STRIDE = 32
 GREY = 114
@@ -31,6 +33,40 @@ class View:
         x1, y1, x2, y2 = self.box
         scale = np.tile([(x2 - x1) / self.size[0], (y2 - y1) / self.size[1]], 2)
         return found.with_boxes(clip(found.boxes, self.size) * scale + [x1, y1, x1, y1])
+
+
+@dataclass(frozen=True, eq=False)
+class Framed:
+    """A view's pixels as the network gets them, `shift` (x, y, x, y) into any grey padding."""
+
+    view: View
+    pixels: Pixels
+    shift: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, photo: Photo, view: View) -> "Framed":
+        """Padded to whole strides."""
+        return cls(view, *padded(photo.view(view.box, view.size), -np.array(view.size) % STRIDE))
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """The rows and columns that are not padding."""
+        (left, top), (width, height) = self.shift[:2].tolist(), self.view.size
+        return slice(top, top + height), slice(left, left + width)
+
+    def to_photo(self, found: Detections) -> Detections:
+        return self.view.to_photo(found.with_boxes(found.boxes - self.shift))
+
+    def from_photo(self, found: Detections) -> Detections:
+        (x1, y1, x2, y2), size = self.view.box, self.view.size
+        moved = (found.boxes - [x1, y1, x1, y1]) * np.tile(np.divide(size, (x2 - x1, y2 - y1)), 2)
+        return found.with_boxes(clip(moved, size) + self.shift)
+
+    def look(self, network: Network) -> Detections:
+        """What `network` sees here, in pixels of the photo."""
+        (seen,) = network([self.pixels])
+        found = self.to_photo(seen)
+        return found[areas(found.boxes) > 0]
 
 
 def whole_view(photo: Size, long_side: int) -> View:

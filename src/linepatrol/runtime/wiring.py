@@ -7,7 +7,7 @@ from linepatrol.recipes.schema import Looks
 from linepatrol.runtime.diffusion import diffusion_network
 from linepatrol.runtime.kinds import Dense, Diffusion, Proposals
 from linepatrol.runtime.looks import OneLook, TwoLooks
-from linepatrol.runtime.network import Detector, Runner, dense_network
+from linepatrol.runtime.network import Runner, dense_network
 from linepatrol.runtime.proposals import proposal_network
 
 OwnWiring = Dense | Diffusion | Proposals
@@ -15,7 +15,7 @@ OwnWiring = Dense | Diffusion | Proposals
 
 def wire(
     wiring: OwnWiring, graphs: Mapping[str, Runner], classes: Classes, looks: Looks
-) -> Detector:
+) -> OneLook | TwoLooks:
     """Validation passes torch graphs, so it scores the same detector that `inspect` runs."""
     names = classes.names
     match wiring:

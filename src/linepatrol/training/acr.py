@@ -8,6 +8,7 @@ import torch
 
 from linepatrol.errors import InputError
 from linepatrol.evaluation.calibration import calibrated
+from linepatrol.nets.hardware import choose_hardware
 from linepatrol.nets.refiner import Refiner
 from linepatrol.recipes.schema import AcrRecipe
 from linepatrol.runtime.card import Card, digests, read_card, write_graph
@@ -15,7 +16,6 @@ from linepatrol.runtime.model import Model
 from linepatrol.training.curves import write_curves
 from linepatrol.training.data import TrainingData, combine
 from linepatrol.training.export import Comparison, to_onnx
-from linepatrol.training.hardware import choose_hardware
 from linepatrol.training.job import Job, Show, training_in
 from linepatrol.training.refiner_loop import fit_refiner
 from linepatrol.training.refiner_pairs import Pair, make_pairs

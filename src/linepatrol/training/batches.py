@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from linepatrol.errors import LinepatrolError, PhotoError
+from linepatrol.nets.hardware import Hardware
 from linepatrol.nets.targets import Targets
-from linepatrol.training.hardware import Hardware
 from linepatrol.training.sampler import ViewSampler
 
 Batch = tuple[Tensor, Targets]

@@ -11,7 +11,13 @@ from linepatrol.pages.render import write_page
 from linepatrol.training.checkpoint import Record
 
 POINTS = 100
-TITLES = {"map50": "mAP50", "map50_95": "mAP50-95", "loss": "loss"}
+TITLES = {
+    "map50": "mAP50",
+    "map50_95": "mAP50-95",
+    "weather_map50": "mAP50 in weather",
+    "attacked_map50": "mAP50 under attack",
+    "loss": "loss",
+}
 
 
 def write_curves(record: Record, terms: Sequence[str], folder: Path) -> None:

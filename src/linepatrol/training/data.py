@@ -117,4 +117,6 @@ def _hold_out(samples: list[Sample], digests: list[str]) -> list[Sample]:
     for sample in samples:
         folders.setdefault(sample.path.parent, []).append(sample)
     held = [s for some in folders.values() for s in some[len(some) - round(len(some) * HELD_OUT) :]]
-    return held or samples[-1:]
+    held = held or samples[-1:]
+    groups, paths = {s.group for s in held} - {""}, {s.path for s in held}
+    return [s for s in samples if s.path in paths or s.group in groups]

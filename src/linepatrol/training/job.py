@@ -12,12 +12,12 @@ from filelock import FileLock, Timeout
 from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError
 from linepatrol.folders import claim_folder
+from linepatrol.nets.hardware import Hardware
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.runtime.card import CARD_FILE, Stage, read_card
 from linepatrol.training.checkpoint import Record
 from linepatrol.training.data import TrainingData
-from linepatrol.training.hardware import Hardware
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LOCK_FILE = "train.lock"

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from linepatrol.nets.base import DetectorNet
+from linepatrol.recipes.schema import Validation
 from linepatrol.training.batches import batches
 from linepatrol.training.checkpoint import (
     Check,
@@ -48,12 +49,13 @@ def fit(
     budget: Budget,
     plan: dict[str, str],
     checkpoint: Path,
-    validate: Callable[[DetectorNet], tuple[float, float]],
+    validate: Callable[[DetectorNet], dict[str, tuple[float, float]]],
     show: Show,
 ) -> tuple[dict[str, Tensor], Record]:
     """Train, from `checkpoint` if it exists, and give the averaged weights that validated best.
 
-    `validate` gives a network's mAP50 and mAP50-95; `show` gets the share of the budget spent.
+    `validate` gives a network's mAP50 and mAP50-95 under each condition, and all count equally.
+    `show` gets the share of the budget spent.
     """
     record, best = _resume(trainer, plan, checkpoint)
     rules = sampler.recipe.validation
@@ -78,10 +80,7 @@ def fit(
         on_schedule = int(now * rules.times) > int(spent * rules.times)
         due = now == 1 or (on_schedule and record.step - last >= budget.gap)
         if due:
-            map50, map50_95 = validate(trainer.average)
-            score = map50 if rules.by == "map50" else (map50 + map50_95) / 2
-            figures = {"map50": map50, "map50_95": map50_95}
-            record.checks.append(Check(step=record.step, figures=figures, score=score))
+            record.checks.append(_check(record.step, validate(trainer.average), rules))
             if record.best.step == record.step:
                 best = {name: value.clone() for name, value in trainer.average.state_dict().items()}
         if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
@@ -91,6 +90,14 @@ def fit(
     if spent < 1:
         trainer.say(f"Stopped early: no better score in the last {rules.patience} validations.")
     return best, record
+
+
+def _check(step: int, results: dict[str, tuple[float, float]], rules: Validation) -> Check:
+    figures = dict(zip(("map50", "map50_95"), results[""], strict=True))
+    figures |= {f"{name}_map50": pair[0] for name, pair in results.items() if name}
+    map50, map50_95 = np.mean(list(results.values()), axis=0).tolist()
+    score = map50 if rules.by == "map50" else (map50 + map50_95) / 2
+    return Check(step=step, figures=figures, score=score)
 
 
 def _resume(

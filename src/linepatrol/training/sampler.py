@@ -16,6 +16,7 @@ from linepatrol.training.cutting import Cut
 from linepatrol.training.look_views import LookViews
 from linepatrol.training.mixing import copy_paste, mixup
 from linepatrol.training.warps import elastic_warp, grid_warp
+from linepatrol.training.weathering import in_weather
 from linepatrol.training.whole import letterbox, mosaic
 
 
@@ -53,7 +54,10 @@ class ViewSampler:
         pixels = view.pixels
         if strength := self.recipe.views.colour:
             pixels = recolour(pixels, rng, strength)
-        return replace(view, pixels=jitter(pixels, rng, augment))
+        pixels = jitter(pixels, rng, augment)
+        if _happens(rng, augment.weather):
+            pixels = in_weather(pixels, rng, augment)
+        return replace(view, pixels=pixels)
 
     def _view(self, rng: np.random.Generator, size: Size) -> Cut:
         recipe = self.recipe

@@ -8,25 +8,23 @@ import numpy as np
 import torch
 
 from linepatrol.errors import InputError
-from linepatrol.evaluation.scores import Scores
 from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.build import build_net
+from linepatrol.nets.hardware import choose_hardware
 from linepatrol.nets.weights import load_weights
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.load import built_in_backbones
-from linepatrol.recipes.schema import AcrRecipe, Looks, Recipe
+from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.runtime.card import Card, read_card
-from linepatrol.runtime.wiring import wire
 from linepatrol.training.acr import train_refiner
 from linepatrol.training.curves import write_curves
 from linepatrol.training.data import TrainingData, combine
 from linepatrol.training.finish import export_checked, write_model
-from linepatrol.training.hardware import choose_hardware
 from linepatrol.training.job import Job, Show, training_in
 from linepatrol.training.loop import Budget, fit
 from linepatrol.training.sampler import ViewSampler
 from linepatrol.training.trainer import Trainer
+from linepatrol.training.validation import cost, validate
 
 VIEWS_A_CHECK = 8
 """Views to train on for each photo validated, so that validation can't swamp a short run."""
@@ -52,12 +50,12 @@ def train(job: Job, folder: Path, say: Callable[[str], None], show: Show) -> Car
         views = recipe.optimiser.views_a_step
         steps = np.ceil(min(job.epochs * data.epoch, job.views) / views)
         weights, record = fit(
-            Trainer(net, recipe.optimiser, hardware, say),
+            Trainer(net, recipe, hardware, say),
             ViewSampler(data.train, np.array(data.weights), classes, recipe, job.seed),
-            Budget(job.minutes, steps, gap=VIEWS_A_CHECK * validating // views),
+            Budget(job.minutes, steps, gap=VIEWS_A_CHECK * validating * cost(recipe) // views),
             job.plan(data),
             checkpoint,
-            partial(_validate, data, classes, recipe.looks),
+            partial(validate, data, classes, recipe),
             show,
         )
         say("Exporting to ONNX and fitting thresholds.")
@@ -79,24 +77,3 @@ def _starting_net(
         say(f"Checking that {recipe.net.backbone} exports to ONNX before spending time on it.")
         export_checked(net.eval(), job.classes, recipe.looks, [Photo(data.train[0].path)])
     return net
-
-
-def _validate(
-    data: TrainingData, classes: Classes, looks: Looks, net: DetectorNet
-) -> tuple[float, float]:
-    """mAP50 and mAP50-95 of the detector that `inspect` would run.
-
-    Each set counts by its share of training, so that a large minor set doesn't choose the model.
-    """
-    graphs = {role: export.graph.run for role, export in net.exports().items()}
-    detector = wire(net.wiring, graphs, classes, looks)
-    unused = dict.fromkeys(classes.names, 1.0)
-    results, weights = [], []
-    for name, samples in data.val:
-        found = [detector(Photo(sample.path)) for sample in samples]
-        scores = Scores([sample.truth for sample in samples], found, classes, unused).overall()
-        if scores["map50"] is not None:
-            results.append([scores["map50"], scores["map50_95"]])
-            weights.append(sum(source.share for source in data.sources if source.name == name) or 1)
-    map50, map50_95 = np.average(np.array(results), 0, weights).tolist() if results else (0, 0)
-    return map50, map50_95

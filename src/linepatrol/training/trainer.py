@@ -9,10 +9,11 @@ from torch import Tensor
 
 from linepatrol.errors import LinepatrolError
 from linepatrol.nets.base import DetectorNet, as_images
+from linepatrol.nets.hardware import Hardware, is_out_of_memory
 from linepatrol.nets.targets import Targets
-from linepatrol.recipes.schema import Optimiser
+from linepatrol.recipes.schema import Recipe
 from linepatrol.training.checkpoint import optimiser_state, prefixed, restore_optimiser, under
-from linepatrol.training.hardware import Hardware, is_out_of_memory
+from linepatrol.training.hardening import choose_attacks, mixed
 
 CPU_PIXELS = 4 * 640 * 640
 """In one pass on a CPU, where running out of memory gets a program killed, not told."""
@@ -22,9 +23,10 @@ class Trainer:
     """A network, the moving average of its weights, and their optimiser."""
 
     def __init__(
-        self, net: DetectorNet, settings: Optimiser, hardware: Hardware, say: Callable[[str], None]
+        self, net: DetectorNet, recipe: Recipe, hardware: Hardware, say: Callable[[str], None]
     ) -> None:
-        self.settings, self.hardware, self.say = settings, hardware, say
+        self.settings = settings = recipe.optimiser
+        self.adversarial, self.hardware, self.say = recipe.adversarial, hardware, say
         self.net = hardware.place(net).train()
         self.average = copy.deepcopy(self.net).eval().requires_grad_(False)
         self.views_a_pass = settings.batch
@@ -51,7 +53,7 @@ class Trainer:
         if self.hardware.device.type == "cpu":
             fitting = max(2, CPU_PIXELS // pixels[0, ..., 0].numel())
             self.views_a_pass = min(self.views_a_pass, fitting)
-        while (terms := self._gradients(pixels, targets)) is None:
+        while (terms := self._gradients(pixels, targets, progress)) is None:
             self.views_a_pass = math.ceil(self.views_a_pass / 2)
             torch.cuda.empty_cache()
             self.say(f"Out of memory: going on with {self.views_a_pass} views at a time.")
@@ -72,19 +74,23 @@ class Trainer:
                 kept.copy_(now[name])
         return terms
 
-    def _gradients(self, pixels: Tensor, targets: Targets) -> list[float] | None:
+    def _gradients(self, pixels: Tensor, targets: Targets, progress: float) -> list[float] | None:
         """Add up the batch's gradients in as many passes as it takes; None if memory ran out."""
         self.optimiser.zero_grad()
         device = self.hardware.device
         total = torch.zeros(len(self.net.terms), device=device)
+        attacks = choose_attacks(len(pixels), self.adversarial) if self.adversarial.share else None
         try:
             for start in range(0, len(pixels), self.views_a_pass):
-                views, *labels = (
-                    tensor[start : start + self.views_a_pass].to(device, non_blocking=True)
-                    for tensor in (pixels, *targets)
-                )
+                some = slice(start, start + self.views_a_pass)
+                views, *parts = (x[some].to(device, non_blocking=True) for x in (pixels, *targets))
+                images, labels = as_images(views), Targets(*parts)
+                if attacks is not None:
+                    chosen = attacks[some].to(device)
+                    with self.hardware.precision():
+                        images = mixed(self.net, images, labels, chosen, self.adversarial, progress)
                 with self.hardware.precision():
-                    terms = self.net.loss(as_images(views), Targets(*labels)) * len(views)
+                    terms = self.net.loss(images, labels) * len(views)
                 terms.sum().backward()
                 total += terms.detach()
         except (RuntimeError, MemoryError) as error:

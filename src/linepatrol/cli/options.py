@@ -1,0 +1,46 @@
+"""Arguments that the commands which score, attack or explain a model share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linepatrol.errors import InputError
+
+ATTACK_NAMES = "fgsm, pgd, pgd-paper, apgd, apgd-margin, tog-vanishing, tog-fabrication, cw"
+
+Data = Annotated[Path, typer.Argument(help="A set's folder, one split's, or a CSV split list.")]
+Split = Annotated[
+    str | None, typer.Option(help="train, val, test or all. Default: test, else val, else all.")
+]
+Weather = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KIND",
+        help="fog, rain, snow, glare, low-light, brightness, noise, motion-blur, jpeg, or all.",
+    ),
+]
+Steps = Annotated[
+    int | None,
+    typer.Option(min=1, max=10_000, metavar="N", help="An attack's steps. Default: its own."),
+]
+MinScore = Annotated[
+    float | None, typer.Option(help="From 0 to 1. Replaces the model's thresholds.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds all chance.")]
+
+
+def whole_eps(text: str) -> int:
+    """An 8-bit photo can't hold a part of a 255th.
+
+    >>> whole_eps("8"), whole_eps("8.0"), whole_eps("8/255")
+    (8, 8, 8)
+    """
+    try:
+        if (eps := float(text.replace(" ", "").removesuffix("/255"))) in range(256):
+            return int(eps)
+    except ValueError:
+        pass
+    raise InputError(
+        f"--eps takes one whole number of 255ths from 0 to 255, such as --eps 8, not '{text}'."
+    )

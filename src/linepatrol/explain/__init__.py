@@ -1,0 +1,1 @@
+"""Why a detector reported a box: heat maps, and pseudo point clouds."""

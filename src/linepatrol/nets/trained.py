@@ -1,0 +1,21 @@
+"""The torch network of a finished model, for whatever needs its gradients."""
+
+from linepatrol.nets.base import DetectorNet
+from linepatrol.nets.build import build_net
+from linepatrol.nets.hardware import choose_hardware
+from linepatrol.nets.weights import load_weights
+from linepatrol.recipes.schema import Recipe
+from linepatrol.recipes.settings import validated
+from linepatrol.runtime.kinds import Diffusion
+from linepatrol.runtime.model import Model
+
+
+def load_net(model: Model) -> DetectorNet:
+    """Frozen and in evaluation mode, on a GPU if there is one. An ACR refiner is not part of it."""
+    card = model.card
+    stored = {key: value for key, value in card.recipe.items() if key != "acr"}
+    if isinstance(card.wiring, Diffusion):
+        stored["sampling"] = card.wiring.sampling  # users may have edited it since training
+    net = build_net(validated(Recipe, stored, card.name), len(model.classes.names))
+    load_weights(net, model.classes.names, model.folder)
+    return choose_hardware().place(net).eval().requires_grad_(False)

@@ -1,0 +1,1 @@
+"""Attacks that follow a network's gradients. They need torch."""

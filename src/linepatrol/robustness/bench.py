@@ -1,0 +1,119 @@
+"""Running a model on labelled photos under a condition, once for each photo."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, cast
+
+from linepatrol.boxes import Detections, Pixels
+from linepatrol.datasets.sample import Sample
+from linepatrol.errors import InputError
+from linepatrol.evaluation.scores import Scores
+from linepatrol.pages.render import FOUND, TRUE
+from linepatrol.photos.photo import Photo
+from linepatrol.photos.pictures import overview
+from linepatrol.recipes.schema import WeatherKind
+from linepatrol.robustness.budgets import noisy
+from linepatrol.robustness.conditions import Condition
+from linepatrol.robustness.weather import photo_rng, weathered
+from linepatrol.runtime.model import Model
+from linepatrol.runtime.parallel import in_parallel
+
+if TYPE_CHECKING:
+    from linepatrol.robustness.attacks.attacker import Attacker
+
+Progress = Callable[[str], AbstractContextManager[Callable[[float, str], None]]]
+"""Takes a title, and gives a function to call with the share done and a remark."""
+CLEAN = Condition("clean", "weather", 0)
+
+
+def attacker_of(model: Model) -> "Attacker":
+    if not any(one.has_weights for one in model.singles):
+        raise InputError(
+            f"{model.card.name} has no weights, so it gives no gradients to attack with. stress"
+            " can attack it by transfer from a model that has them, such as --source default."
+        )
+    from linepatrol.robustness.attacks.attacker import Attacker
+
+    return Attacker(model)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`used` is how much of an attack's budget the photo's change took."""
+
+    found: Detections
+    used: float
+    picture: bytes | None
+
+
+@dataclass
+class Bench:
+    """`samples` keep their set's own class names. Pictures are kept of the photo `example`."""
+
+    model: Model
+    samples: Sequence[Sample]
+    attacker: "Attacker | None"
+    seed: int
+    progress: Progress
+    example: int = 0
+    outcomes: dict[tuple[Condition, int], Outcome] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.truths = [sample.in_terms_of(self.model.classes).truth for sample in self.samples]
+        self.everyone = range(len(self.samples))
+
+    def run(self, conditions: Sequence[Condition], photos: Sequence[int], title: str) -> None:
+        """Levels of one kind of weather, or budgets of one attack, which may share their work."""
+
+        def work(i: int) -> dict[tuple[Condition, int], Outcome]:
+            if not (due := [one for one in conditions if (one, i) not in self.outcomes]):
+                return {}
+            photo = Photo(self.samples[i].path)
+            clean = photo.view()
+            changed = zip(due, self._changed(i, photo, clean, due), strict=True)
+            return {(one, i): self._outcome(i, photo, clean, one, x) for one, x in changed}
+
+        # torch spreads one photo over the cores itself, and has only one source of random numbers.
+        each = map if conditions[0].needs_gradients else in_parallel
+        with self.progress(title) as update:
+            update(0, "")
+            for done, outcomes in enumerate(each(work, photos), 1):
+                self.outcomes |= outcomes
+                update(done / len(photos), f"{done} of {len(photos)} photos")
+
+    def found(self, condition: Condition, photos: Sequence[int]) -> list[Detections]:
+        return [self.outcomes[condition, i].found for i in photos]
+
+    def scores(self, found: Sequence[Detections], photos: Sequence[int]) -> Scores:
+        truths = [self.truths[i] for i in photos]
+        return Scores(truths, found, self.model.classes, self.model.card.thresholds)
+
+    def _changed(
+        self, i: int, photo: Photo, clean: Pixels, conditions: Sequence[Condition]
+    ) -> Iterable[Pixels]:
+        def plainly(one: Condition) -> Pixels:
+            rng = photo_rng(photo.digest, self.seed)
+            if one.unit != "weather":
+                return noisy(clean, one, rng)
+            kind = cast(WeatherKind, one.name)
+            return clean if one == CLEAN else weathered(clean, kind, int(one.level), rng)
+
+        if not conditions[0].needs_gradients:
+            return map(plainly, conditions)
+        assert self.attacker
+        seed = int(photo_rng(photo.digest, self.seed).integers(2**63))
+        return self.attacker.attack(clean, self.samples[i], conditions, seed)
+
+    def _outcome(
+        self, i: int, photo: Photo, clean: Pixels, condition: Condition, changed: Pixels
+    ) -> Outcome:
+        # An unchanged photo is still its file, which decodes scaled and so a little differently.
+        seen = photo if (changed == clean).all() else Photo(changed)
+        found, picture = self.model.detector(seen), None
+        if i == self.example:
+            said = found.above(self.model.card.thresholds)
+            marks = [(box, TRUE) for box, _, _ in self.truths[i].objects]
+            picture = overview(seen, marks + [(box, FOUND) for box, _, _ in said])
+        used = 0.0 if condition.unit == "weather" else condition.used(clean, changed)
+        return Outcome(found, used, picture)

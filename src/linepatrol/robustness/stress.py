@@ -1,0 +1,139 @@
+"""`stress`: a model's scores under weather and attacks, with the attacks checked."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from statistics import fmean
+from typing import Any
+
+from linepatrol.datasets.sample import Dataset
+from linepatrol.errors import InputError, LinepatrolError
+from linepatrol.evaluation.run import choose_split, judged, provenance
+from linepatrol.evaluation.scores import Scores
+from linepatrol.photos.photo import Photo
+from linepatrol.robustness.bench import CLEAN, Bench, Progress, attacker_of
+from linepatrol.robustness.checks import FAILED, Check, check_attack, spread, with_controls
+from linepatrol.robustness.conditions import Condition, Unit
+from linepatrol.robustness.worst import Case, case, worst_cases, worst_scores
+from linepatrol.runtime.model import Model
+
+RESAMPLES = 200
+
+
+@dataclass(frozen=True)
+class Stressed:
+    """`summary` is the object that `stress --json` prints."""
+
+    bench: Bench
+    conditions: Sequence[Condition]
+    worst: dict[tuple[Unit, float], list[Case]]
+    summary: dict[str, Any]
+
+
+def stress(
+    model: Model,
+    dataset: Dataset,
+    conditions: Sequence[Condition],
+    progress: Progress,
+    source: Model | None = None,
+    split: str | None = None,
+    photos: int | None = None,
+    seed: int = 0,
+) -> Stressed:
+    """Attacks follow the gradients of `source`, or else of `model`. `photos` takes only some."""
+    split, samples = choose_split(dataset, split)
+    samples = [samples[i] for i in spread(range(len(samples)), photos or len(samples))]
+    if not any(len(sample.truth.objects) for sample in judged(dataset, samples, model.classes)):
+        raise InputError("These photos have no box of the model's classes, so there is no score.")
+    if source:
+        judged(dataset, samples, source.classes)
+    needs_gradients = any(one.needs_gradients for one in conditions)
+    attacker = attacker_of(source or model) if needs_gradients else None
+    weights = attacker and attacker.fingerprint()
+    bench = Bench(model, samples, attacker, seed, progress)
+    bench.run([CLEAN], bench.everyone, "Clean")
+    # The example is a photo with something to lose.
+    bench.example = max(bench.everyone, key=lambda i: min(case(bench, CLEAN, i).found, 3))
+    del bench.outcomes[CLEAN, bench.example]
+    bench.run([CLEAN], [bench.example], "Clean")
+
+    checks: dict[Condition, list[Check]] = {}
+    groups = [list(some) for _, some in groupby(conditions, lambda c: (c.name, c.steps))]
+    for number, group in enumerate(groups, 1):
+        title, is_weather = f"{group[0].name} ({number} of {len(groups)})", not group[0].steps
+        bench.run(group if is_weather else with_controls(group), bench.everyone, title)
+        checks |= {} if is_weather else check_attack(bench, group)
+    if attacker and attacker.fingerprint() != weights:
+        raise LinepatrolError("Attacking changed the network, so the figures would be wrong.")
+
+    is_transfer = not all(one.has_weights for one in model.singles) or bool(
+        source and source.digest != model.digest
+    )
+    levels: dict[tuple[Unit, float], list[Condition]] = {}
+    for one in sorted(conditions, key=lambda one: (one.unit, one.level)):
+        levels.setdefault((one.unit, one.level), []).append(one)
+    worst = {level: worst_cases(bench, some) for level, some in levels.items()}
+    clean = _figures(bench.scores(bench.found(CLEAN, bench.everyone), bench.everyone))
+    rows = {
+        one: {"name": one.name, "level": one.level, "unit": one.unit, "steps": one.steps or None}
+        | _figures(bench.scores(bench.found(one, bench.everyone), bench.everyone), clean)
+        | _verdict(checks.get(one, []), is_transfer and one.needs_gradients)
+        for one in conditions
+    }
+    summary = {
+        "model": model.card.name,
+        "source": source and source.card.name,
+        "data": dataset.name,
+        "split": split,
+        "photos": len(samples),
+        "seed": seed,
+        "clean": clean,
+        "conditions": list(rows.values()),
+        "levels": [
+            _level([rows[one] for one in some], worst_scores(bench, some, worst[level]), clean)
+            for level, some in levels.items()
+            if len(some) > 1
+        ],
+        "weights_unchanged": True if attacker else None,
+        **provenance(model, dataset, [Photo(sample.path).digest for sample in samples]),
+    }
+    return Stressed(bench, conditions, worst, summary)
+
+
+def _figures(scores: Scores, clean: dict[str, Any] | None = None) -> dict[str, Any]:
+    """With `clean`, also the share of its defect mAP50 that is kept."""
+    summary = scores.summary(RESAMPLES)
+    keys = ("map50", "defect_map50", "defective_flagged", "healthy_flagged", "stray_boxes")
+    figures = {key: summary[key] for key in keys}
+    figures["intervals"] = {key: summary["intervals"][key] for key in keys}
+    if clean:
+        before = clean["defect_map50"]
+        figures["kept"] = round(figures["defect_map50"] / before, 4) if before else None
+    return figures
+
+
+def _verdict(checks: Sequence[Check], upper_bound: bool) -> dict[str, Any]:
+    marks = _marks(not all(check.passed for check in checks), upper_bound)
+    return marks | {"checks": [asdict(check) for check in checks]}
+
+
+def _marks(failed: bool, upper_bound: bool) -> dict[str, Any]:
+    return {
+        "attack_failed": failed,
+        "upper_bound": upper_bound,
+        "note": "; ".join([FAILED] * failed + ["upper bound: by transfer"] * upper_bound),
+    }
+
+
+def _level(rows: Sequence[dict[str, Any]], worst: Scores, clean: dict[str, Any]) -> dict[str, Any]:
+    """The worst case is sound if any of its attacks is. Only weather has a meaningful mean."""
+    attacks = [row for row in rows if row["name"] != "noise" and row["unit"] != "weather"]
+    failed = bool(attacks) and all(row["attack_failed"] for row in attacks)
+    upper_bound = any(row["upper_bound"] for row in rows)
+    has_mean = rows[0]["unit"] == "weather" and clean["defect_map50"]
+    return {
+        "level": rows[0]["level"],
+        "unit": rows[0]["unit"],
+        "mean_kept": round(fmean(row["kept"] for row in rows), 4) if has_mean else None,
+        "worst": _figures(worst, clean) | _marks(failed, upper_bound),
+    }
