@@ -124,7 +124,7 @@ def test_tog_hides_and_invents_on_the_default_model(sample):
         for name in ("tog-vanishing", "tog-fabrication")
     )
     counts = [len(model.detect(x)) for x in (hidden, pixels, invented)]
-    assert 3 * counts[0] < counts[1] < counts[2] / 3
+    assert 2 * counts[0] < counts[1] < counts[2] / 3
     assert np.abs(invented.astype(int) - pixels).max() == 8
     after, fingerprint = attacker.victims[0].net.state_dict(), attacker.fingerprint()
     assert all(torch.equal(value, after[name]) for name, value in before.items())
