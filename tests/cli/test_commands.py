@@ -10,6 +10,7 @@ import pytest
 from linepatrol.datasets.load import load_dataset
 
 COMMANDS = ["demo", "inspect", "detect", "export", "train", "evaluate", "model", "model show"]
+COMMANDS += ["review", "compare", "stress", "explain", "data convert"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

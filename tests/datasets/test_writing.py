@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -22,7 +23,7 @@ def labels(sample):
 def test_a_real_set_reads_back_as_it_was(name, shared, tmp_path):
     before = load_dataset(shared / "data" / name)
     before.splits = {split: samples[::9] for split, samples in before.splits.items()}
-    write_dataset(before, tmp_path / "copy", plain_copy, lambda *_: None)
+    write_dataset(before, tmp_path / "copy", "coco", plain_copy, lambda *_: None)
     after = load_dataset(tmp_path / "copy")
 
     def content(dataset):
@@ -52,3 +53,18 @@ def test_it_never_writes_into_the_set_or_among_other_files(flight, cli, tmp_path
     shutil.copytree(flight, tmp_path / "set")
     assert "inside" in cli("data", "convert", "set", "-o", "set/copy", code=2).stderr
     assert "in use" in cli("data", "convert", flight, "-o", "set", code=2).stderr
+
+
+@pytest.mark.parametrize("kind", ["yolo", "voc"])
+def test_other_formats_keep_boxes_splits_and_groups(kind, flight, tmp_path):
+    samples = [replace(s, group=f"塔 {i // 2}") for i, s in enumerate(load_dataset(flight).samples)]
+    before = Dataset(
+        "drawn", splits={"train": samples[:4], "val": samples[4:6], "test": samples[6:]}
+    )
+    write_dataset(before, tmp_path / "copy", kind, plain_copy, lambda *_: None)
+    after = load_dataset(tmp_path / "copy")
+    assert not after.warnings
+    for split, some in before.splits.items():
+        assert [(labels(s), s.group) for s in after.splits[split]] == [
+            (labels(s), s.group) for s in some
+        ]

@@ -96,7 +96,7 @@ def gps(latitude, north, longitude, east):
 )
 def test_position(tmp_path, exif, position):
     (path := tmp_path / "photo.jpg").write_bytes(jpeg(exif=exif))
-    assert Photo(path).position == pytest.approx(position)
+    assert Photo(path).tags.position == pytest.approx(position)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
@@ -109,12 +109,12 @@ def test_a_damaged_header_gives_pixels_or_a_photo_error(tmp_path_factory, change
     with suppress(PhotoError):
         photo = Photo(path)
         assert photo.view(size=(64, 32)).shape == (32, 64, 3)
-        assert photo.position is None or abs(photo.position[0]) <= 90
+        assert photo.tags.position is None or abs(photo.tags.position[0]) <= 90
 
 
 def test_a_dji_photo_is_read_with_its_position(shared):
     photo = Photo(shared / "samples/drone/DJI_0018.JPG")
-    assert photo.position == pytest.approx((46.842607, -91.994560), abs=1e-6)
+    assert photo.tags.position == pytest.approx((46.842607, -91.994560), abs=1e-6)
     assert photo.view(size=(64, 32)).std() > 10
 
 

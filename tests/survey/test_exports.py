@@ -41,7 +41,7 @@ def test_only_an_earlier_export_is_replaced(tmp_path, model):
     for _ in range(2):
         export(survey, tmp_path / "out.csv")
     (towers := tmp_path / "towers.csv").write_text("tower,latitude,longitude\n")
-    with pytest.raises(InputError, match="not a list of findings"):
+    with pytest.raises(InputError, match="not an earlier export"):
         export(survey, towers)
     assert towers.read_text() == "tower,latitude,longitude\n"
 

@@ -13,6 +13,9 @@ from linepatrol.errors import InputError
 def convert(
     data: options.Data,
     output: Annotated[Path, typer.Option("--output", "-o", help="A new or empty folder.")],
+    kind: Annotated[
+        options.LabelFormat, typer.Option("--format", case_sensitive=False, help="Of the labels.")
+    ] = options.LabelFormat.coco,
     weather: options.Weather = None,
     level: Annotated[
         list[int] | None,
@@ -20,7 +23,7 @@ def convert(
     ] = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Copy a data set with COCO labels, or make a copy of it in bad weather.
+    """Copy a data set with COCO, YOLO or VOC labels, or make a copy of it in bad weather.
 
     Each photo gets a copy for every --weather and --level, in its own split.
 
@@ -38,7 +41,11 @@ def convert(
     if output.resolve().is_relative_to(dataset.folder.resolve()):
         raise InputError(f"{output} is inside the data set, so it would become part of it.")
     console.say_some(dataset.warnings)
+    if kind == "yolo" and any(len(sample.truth.ignored) for sample in dataset.samples):
+        console.say("YOLO has no ignore regions, so they are left out.")
     in_weather = partial(weather_copies, kinds, sorted(set(level or ())), seed)
     with console.progress("Writing") as update:
-        count = write_dataset(dataset, output, in_weather if kinds else plain_copy, update)
-    console.result(f"Wrote {console.counted(count, 'photo')} with COCO labels to {output}.")
+        count = write_dataset(dataset, output, kind, in_weather if kinds else plain_copy, update)
+    console.result(
+        f"Wrote {console.counted(count, 'photo')} with {kind.upper()} labels to {output}."
+    )

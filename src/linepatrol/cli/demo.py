@@ -33,10 +33,13 @@ def demo(
         draw_flight(output)
         marker.write_bytes(b"drawn\n")
     result(NOTICE)
-    survey = inspect.run([output / "photos"], output / "survey", [], NOTICE)
+    survey = inspect.run(
+        [output / "photos"], output / "survey", [], notice=NOTICE, towers=output / "towers.csv"
+    )
     inspect.print_summary(survey)
     result(
-        "\nOpen the report in a browser. Then try:\n"
-        f"  linepatrol export {shlex.quote(survey.folder.as_posix())} -o demo.csv\n"
-        "  linepatrol inspect YOUR_PHOTOS -o survey"
+        "\nOpen the report in a browser, or try:\n"
+        f"  linepatrol review {(folder := shlex.quote(survey.folder.as_posix()))}\n"
+        f"  linepatrol export {folder} -o demo.pdf\n"
+        "  linepatrol inspect YOUR_PHOTOS -o survey --towers YOUR_TOWERS.csv"
     )

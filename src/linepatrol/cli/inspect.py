@@ -1,11 +1,11 @@
 """`linepatrol inspect`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from linepatrol.cli import console
+from linepatrol.cli import console, options
 from linepatrol.cli.console import JsonOption, ModelOption, counted, result
 
 if TYPE_CHECKING:
@@ -19,6 +19,30 @@ def inspect(
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The survey folder.")],
     model: ModelOption = None,
+    towers: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The tower list: CSV, XLSX, GeoJSON, KML, KMZ, GPKG or zipped SHP."
+        ),
+    ] = None,
+    tower_columns: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PAIRS", help="Such as tower=Mast,line=Route,latitude=N,longitude=E."),
+    ] = None,
+    crs: Annotated[
+        str | None,
+        typer.Option(
+            "--crs", metavar="CRS", help="The list's coordinate system, such as EPSG:32633."
+        ),
+    ] = None,
+    tower_reach: Annotated[
+        float | None,
+        typer.Option(metavar="METRES", help="How far a photo can be from its tower. Default: 100."),
+    ] = None,
+    towers_from_folders: Annotated[
+        bool, typer.Option("--towers-from-folders", help="Each folder of photos is one tower.")
+    ] = False,
+    profile: options.Profile = None,
     as_json: JsonOption = False,
     forget_missing: Annotated[
         bool,
@@ -29,9 +53,20 @@ def inspect(
 
     Run it again to resume or to add photos. Exits with 3 if some photos could not be inspected.
 
-    Example: linepatrol inspect flight-photos -o survey
+    Example: linepatrol inspect flight-photos -o survey --towers towers.csv
     """
-    survey = run(photos, output, model or [], forget_missing=forget_missing)
+    survey = run(
+        photos,
+        output,
+        model or [],
+        forget_missing=forget_missing,
+        towers=towers,
+        tower_columns=",".join(tower_columns or ()),
+        crs=crs,
+        tower_reach=tower_reach,
+        towers_from_folders=towers_from_folders,
+        profile=profile,
+    )
     if as_json:
         console.result_json(survey.summary())
     else:
@@ -40,13 +75,7 @@ def inspect(
         raise typer.Exit(console.SOME_NOT_INSPECTED)
 
 
-def run(
-    photos: list[Path],
-    output: Path,
-    model: list[str],
-    notice: str = "",
-    forget_missing: bool = False,
-) -> "Survey":
+def run(photos: list[Path], output: Path, model: list[str], **settings: Any) -> "Survey":
     from linepatrol.survey import inspection
 
     with console.progress("Inspecting", resumable=True) as update:
@@ -55,8 +84,9 @@ def run(
             output,
             model,
             lambda n, of: update(n / max(of, 1), f"{n} of {of}"),
-            notice,
-            forget_missing,
+            say=console.say,
+            on_matching=lambda n, of: update(1, f"matching {n} of {of}"),
+            **settings,
         )
     console.say_some([f"Not inspected: {one.photo}: {one.reason}" for one in survey.not_inspected])
     if survey.superseded:
@@ -71,6 +101,7 @@ def print_summary(survey: "Survey") -> None:
     result(f"Inspected {survey.inspected} of {counted(survey.photos, 'photo')}.")
     for count, what in (
         (len(survey.no_string), "with no string seen, where defects may be missed"),
+        (len(survey.too_poor), "too dark, distant or blurred to judge"),
         (len(survey.not_inspected), "not inspected"),
         (len(survey.skipped), "more skipped"),
         (survey.copies, "more left out as exact copies"),
@@ -78,11 +109,22 @@ def print_summary(survey: "Survey") -> None:
         if count:
             result(f"  {count} {what}")
     if survey.findings:
-        photos = counted(len({finding.digest for finding in survey.findings}), "photo")
+        photos = counted(len({s.digest for one in survey.findings for s in one.sightings}), "photo")
         kinds = ", ".join(f"{count} {label}" for label, count in survey.labels)
         result(f"{counted(len(survey.findings), 'finding')} in {photos}: {kinds}.")
-    elif survey.with_strings:
-        result(f"No defect seen in the {counted(len(survey.with_strings), 'photo')} judged.")
+    elif survey.judged:
+        result(f"No defect seen in the {counted(survey.judged, 'photo')} judged.")
     else:
         result("No findings, but no photo could be judged.")
+    if states := survey.states:
+        result(f"Towers: {', '.join(f'{count} {state}' for state, count in states.items())}.")
+    if refly := [tower.title for tower in survey.refly]:
+        more = f" and {len(refly) - console.LISTED} more" * (len(refly) > console.LISTED)
+        result(f"To fly again: {', '.join(refly[: console.LISTED])}{more}.")
+    for count, what in (
+        (sum(tower.doubtful for tower in survey.towers), "may be of another tower"),
+        (sum(one.tower_id is None for one in survey.outcomes), "with no tower"),
+    ):
+        if count:
+            result(f"  {counted(count, 'photo')} {what}; review can reassign them")
     result(f"Report: {survey.report}")

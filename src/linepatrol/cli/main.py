@@ -10,6 +10,7 @@ import typer
 
 from linepatrol.cli import (
     calibrate,
+    compare,
     data,
     demo,
     detect,
@@ -19,6 +20,7 @@ from linepatrol.cli import (
     importing,
     inspect,
     model,
+    review,
     stress,
     study,
     train,
@@ -37,7 +39,9 @@ for command in (
     demo.demo,
     inspect.inspect,
     detect.detect,
+    review.review,
     export.export,
+    compare.compare,
     train.train,
     evaluate.evaluate,
     stress.stress,

@@ -1,5 +1,6 @@
-"""Arguments that the commands which score, attack or explain a model share."""
+"""Arguments that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,18 @@ from linepatrol.errors import InputError
 
 ATTACK_NAMES = "fgsm, pgd, pgd-paper, apgd, apgd-margin, tog-vanishing, tog-fabrication, cw"
 
+
+class LabelFormat(StrEnum):
+    coco = "coco"
+    yolo = "yolo"
+    voc = "voc"
+
+
+SurveyFolder = Annotated[Path, typer.Argument(help="A survey folder.")]
+Profile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A TOML file of the client, its severity codes and labels."),
+]
 Data = Annotated[Path, typer.Argument(help="A set's folder, one split's, or a CSV split list.")]
 Split = Annotated[
     str | None, typer.Option(help="train, val, test or all. Default: test, else val, else all.")

@@ -21,6 +21,8 @@ def choose_roles(
             say(f"Not in {path}, so not {use}: {', '.join(unknown)}.")
         return classes
     classes = assume_classes(labels, known)
+    if known and all(map(known.resolve, labels)):
+        return classes
     say("These roles are assumed; a classes file sets them:")
     for name, spec in classes.root.items():
         say(f"  {name}: {spec.role}" + (f", part of {spec.part_of}" if spec.part_of else ""))

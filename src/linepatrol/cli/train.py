@@ -65,7 +65,7 @@ def train(
     from linepatrol.datasets.load import load_dataset
     from linepatrol.recipes.schema import AcrRecipe
     from linepatrol.runtime.card import read_card
-    from linepatrol.runtime.model import model_folder
+    from linepatrol.runtime.model import load_model, model_folder
 
     parent = read_card(model_folder(start)) if start else None
     settings = _recipe(recipe, parent)
@@ -78,6 +78,12 @@ def train(
     say_some([warning for dataset in datasets for warning in dataset.warnings])
     labels = sorted({label for dataset in datasets for label in dataset.labels})
     known = parent.roles if parent else None
+    if known:  # a class that was looked for and not seen must not be dropped from the model
+        boxed = set(map(known.resolve, labels))
+        declared = {known.resolve(name) for dataset in datasets for name in dataset.declared}
+        if unseen := [name for name in known.names if name in declared - boxed]:
+            say(f"No photo has a box of {', '.join(unseen)}. The new model may find fewer of them.")
+            labels = sorted([*labels, *unseen])
     roles = known if known and refines else choose_roles(classes, labels, "learnt", known)
     if known and (lost := [n for n in known.names if n not in map(known.resolve, roles.names)]):
         say(f"Unlike {start}, the new model will not look for: {', '.join(lost)}.")
@@ -103,6 +109,11 @@ def train(
         card = training.train(job, output, say, lambda done, record: update(done, remark(record)))
     print_measured(card)
     result(f"Model: {output}\nCurves: {output / 'training.html'}")
+    if start and any(sample.group for dataset in datasets for sample in dataset.samples):
+        from linepatrol.studies.successor import verdict
+
+        held_out = [s for dataset in datasets for s in dataset.splits.get("test", []) if s.group]
+        result(verdict(load_model(start), load_model(output), held_out))
 
 
 def require_train_extra() -> None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, FiniteFloat, StringConstraints, field_validator
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, split_within
-from linepatrol.datasets.sample import CocoIds, Sample
+from linepatrol.datasets.sample import CocoIds, Dataset, Sample
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
 from linepatrol.recipes.settings import validated
@@ -25,9 +25,7 @@ class _Image(_Numbered):
     file_name: str
     width: int | None = None
     height: int | None = None
-    # COCO has no place for these two, so only sets that linepatrol wrote have them.
-    linepatrol_group: str = ""
-    linepatrol_no_other_defects: bool = False
+    linepatrol_no_other_defects: bool = False  # COCO has no place of its own for this
 
 
 class _Category(_Numbered):
@@ -78,16 +76,19 @@ def read(folder: Path, files: list[Path]) -> Labels:
     return labels
 
 
-def write(folder: Path, samples: list[Sample], licence: str) -> None:
-    """The labels of `samples`, whose photos are in `folder`."""
-    names = sorted({name for sample in samples for name in _classes(sample)})
+def write(dataset: Dataset) -> None:
+    """A label file beside each split's photos."""
+    for samples in dataset.splits.values():
+        _write(samples[0].path.parent, samples, dataset.declared, dataset.licence)
+
+
+def _write(folder: Path, samples: list[Sample], names: list[str], licence: str) -> None:
     images = [
         _Image(
             id=str(i),
             file_name=sample.path.name,
             width=sample.size[0],
             height=sample.size[1],
-            linepatrol_group=sample.group,
             linepatrol_no_other_defects=sample.no_other_defects,
         ).model_dump(exclude_defaults=True)
         | {"id": i}
@@ -140,7 +141,6 @@ def _entries(coco: _File, path: Path, photos: dict[str, list[Path]]) -> list[Ent
             size=(image.width, image.height) if image.width and image.height else None,
             split=split_within([path.stem]),
             no_other_defects=image.linepatrol_no_other_defects,
-            group=image.linepatrol_group,
         )
         for image in coco.images
     ]
@@ -166,7 +166,3 @@ def _locate(file_name: str, labels: Path, photos: dict[str, list[Path]], by_fold
         closest(named, labels.parent.joinpath(labels.stem.removeprefix("instances_"), *parts))
         or beside
     )
-
-
-def _classes(sample: Sample) -> set[str]:
-    return {*sample.truth.labelled, *sample.truth.ignored.labels.tolist()}

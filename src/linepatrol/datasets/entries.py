@@ -34,7 +34,6 @@ class Entry:
     """Whether boxes are in shares of the photo's sides, not in pixels."""
     split: str = ""
     no_other_defects: bool = False
-    group: str = ""
 
 
 @dataclass

@@ -9,6 +9,7 @@ import numpy as np
 from linepatrol.boxes import Detections, areas, clip
 from linepatrol.datasets import coco, voc, yolo
 from linepatrol.datasets.entries import Entry, Labels, split_named, split_within
+from linepatrol.datasets.groups import read_groups
 from linepatrol.datasets.sample import Dataset, Sample, Truth
 from linepatrol.datasets.split_list import read_split_list
 from linepatrol.errors import InputError, PhotoError
@@ -46,14 +47,14 @@ def load_dataset(path: Path) -> Dataset:
         )
     used = {name for entry in labels.entries for name in entry.objects.labels.tolist()}
     labelled = frozenset(labels.declared | used)
-    whole_split = split_named(folder.resolve().name)
+    whole_split, groups = split_named(folder.resolve().name), read_groups(files)
     for photo, entry in sorted(entries.items()):
         named = split_within(photo.relative_to(folder).parent.parts) or whole_split
         split, group = listed.get(photo, (None, "")) if listed else (entry.split or named, "")
         if split is not None and (sample := _checked(entry, labelled, dataset.warnings)):
             # A set that names no class at all can only be meant as a set of negatives.
             vouched = entry.no_other_defects or not labelled
-            sample = replace(sample, no_other_defects=vouched, group=group or entry.group)
+            sample = replace(sample, no_other_defects=vouched, group=group or groups.get(photo, ""))
             dataset.splits.setdefault(split, []).append(sample)
     if not dataset.splits:
         raise InputError(f"{folder} has no usable photo. {dataset.warnings[-1]}")

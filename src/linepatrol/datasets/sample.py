@@ -76,3 +76,9 @@ class Dataset:
     def labels(self) -> list[str]:
         """The names of the classes that have a box, sorted."""
         return sorted({name for s in self.samples for name in s.truth.objects.labels.tolist()})
+
+    @property
+    def declared(self) -> list[str]:
+        """The names of all its classes, sorted, with those that have no box."""
+        truths = [sample.truth for sample in self.samples]
+        return sorted({n for one in truths for n in (*one.labelled, *one.ignored.labels.tolist())})

@@ -3,15 +3,17 @@
 import math
 from collections import defaultdict
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, SubElement, tostring
 
 from defusedxml import ElementTree
 
 from linepatrol.boxes import Detections, Size
 from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, read_lines
+from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
 
+_EDGES = ("xmin", "ymin", "xmax", "ymax")
 _CPLID_FOLDERS = ("Normal_Insulators", "Defective_Insulators")
 
 
@@ -53,6 +55,26 @@ def read(folder: Path, files: list[Path]) -> Labels:
     )
 
 
+def write(dataset: Dataset) -> None:
+    """A label file beside each photo."""
+
+    def add(parent: Element, tag: str, **texts: object) -> Element:
+        child = SubElement(parent, tag)
+        for name, text in texts.items():
+            SubElement(child, name).text = str(text)
+        return child
+
+    for sample in dataset.samples:
+        root = Element("annotation")
+        SubElement(root, "filename").text = "".join(filter(str.isprintable, sample.path.name))
+        add(root, "size", width=sample.size[0], height=sample.size[1], depth=3)
+        for difficult, found in enumerate([sample.truth.objects, sample.truth.ignored]):
+            for box, _, label in found:
+                edges = {edge: f"{value:.10g}" for edge, value in zip(_EDGES, box, strict=True)}
+                add(add(root, "object", name=label, difficult=difficult), "bndbox", **edges)
+        sample.path.with_suffix(".xml").write_bytes(tostring(root, "utf-8"))
+
+
 def _objects(path: Path, root: Element, difficult: bool) -> Detections:
     boxes, names = [], []
     for i, item in enumerate(root.iterfind("object"), 1):
@@ -60,8 +82,7 @@ def _objects(path: Path, root: Element, difficult: bool) -> Detections:
             where = f"{path}: object {i}"
             if not (name := item.findtext("name", "").strip()):
                 raise InputError(f"{where} has no name.")
-            edges = ("xmin", "ymin", "xmax", "ymax")
-            boxes.append([_number(item, f"bndbox/{edge}", where) for edge in edges])
+            boxes.append([_number(item, f"bndbox/{edge}", where) for edge in _EDGES])
             names.append(name)
     return Detections.of(boxes, names)
 

@@ -5,12 +5,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from linepatrol.datasets import coco
+from linepatrol.datasets import coco, voc, yolo
+from linepatrol.datasets.groups import write_groups
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.folders import new_folder
 
 Copies = Callable[[Sample, Path], list[Sample]]
 """Writes copies of a sample's photo, under names that start with the path given."""
+WRITERS: dict[str, tuple[Callable[[Dataset], None], str]] = {
+    "coco": (coco.write, ""),
+    "yolo": (yolo.write, "images"),
+    "voc": (voc.write, ""),
+}
+"""Each format's writer of labels, and the subfolder of a split that its photos go in."""
 UNSPLIT = "photos"
 
 
@@ -20,21 +27,28 @@ def plain_copy(sample: Sample, stem: Path) -> list[Sample]:
 
 
 def write_dataset(
-    dataset: Dataset, folder: Path, copies: Copies, update: Callable[[float, str], None]
+    dataset: Dataset,
+    folder: Path,
+    kind: str,
+    copies: Copies,
+    update: Callable[[float, str], None],
+    note: str = "",
 ) -> int:
     """Gives the number of photos written."""
-    done, total, count = 0, len(dataset.samples), 0
+    (write_labels, within), done, total = WRITERS[kind], 0, len(dataset.samples)
     with new_folder(folder) as draft:
+        written = Dataset(dataset.name, dataset.licence, folder=draft)
         for split, samples in dataset.splits.items():
-            (home := draft / (split or UNSPLIT)).mkdir()
-            written: list[Sample] = []
+            (home := draft / (split or UNSPLIT) / within).mkdir(parents=True)
             for sample, stem in zip(samples, distinct(s.path.stem for s in samples), strict=True):
-                written += copies(sample, home / stem)
+                written.splits.setdefault(split, []).extend(copies(sample, home / stem))
                 done += 1
                 update(done / total, f"{done} of {total} photos")
-            coco.write(home, written, dataset.licence)
-            count += len(written)
-    return count
+            write_groups(draft / (split or UNSPLIT), written.splits[split])
+        write_labels(written)
+        if note:
+            (draft / "README.md").write_text(note, "utf-8")
+    return len(written.samples)
 
 
 def distinct(names: Iterable[str]) -> list[str]:

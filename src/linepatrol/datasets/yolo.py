@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import yaml
 
-from linepatrol.boxes import Detections
+from linepatrol.boxes import Detections, centres, sides
 from linepatrol.datasets.entries import Entry, Labels, read_bytes, read_lines, split_named
+from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
 
@@ -43,6 +44,28 @@ def read(folder: Path, files: list[Path]) -> Labels:
             Entry(photo, text, _boxes(text, settings), relative=True, split=split)
         )
     return labels
+
+
+def write(dataset: Dataset) -> None:
+    """For photos in each split's `images` folder. The format has no ignore regions."""
+    names = dataset.declared
+    settings: dict[str, object] = {}
+    for split, samples in dataset.splits.items():
+        images = samples[0].path.parent
+        settings |= {split: images.relative_to(dataset.folder).as_posix()} if split else {}
+        images.with_name("labels").mkdir()
+        for sample in samples:
+            objects = sample.truth.objects
+            shares = np.hstack([centres(objects.boxes), sides(objects.boxes)]) / np.tile(
+                sample.size, 2
+            )
+            lines = [
+                f"{names.index(label)} {' '.join(f'{share:.10f}' for share in box)}\n"
+                for label, box in zip(objects.labels.tolist(), shares, strict=True)
+            ]
+            (images.with_name("labels") / f"{sample.path.stem}.txt").write_text("".join(lines))
+    text = yaml.safe_dump(settings | {"names": names}, allow_unicode=True)
+    (dataset.folder / "data.yaml").write_text(text, "utf-8")
 
 
 def _pairs(files: list[Path]) -> dict[Path, Path]:

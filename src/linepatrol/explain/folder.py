@@ -1,6 +1,5 @@
 """Writing explanations into a folder: pictures, clouds, a JSON summary and one page."""
 
-import base64
 import json
 import re
 from collections.abc import Sequence
@@ -9,21 +8,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
-from matplotlib import colormaps
-
-from linepatrol.explain.clouds import HEIGHT, VIRIDIS, Cloud
+from linepatrol.explain.clouds import VIRIDIS, Cloud
+from linepatrol.explain.drawing import overlay, packed
 from linepatrol.explain.explain import Explained, Scene
 from linepatrol.explain.maps import METHODS, HeatMap
 from linepatrol.explain.measures import SHARES
 from linepatrol.pages.plots import line_plot
 from linepatrol.pages.render import FOUND, Picture, write_page
-from linepatrol.photos.pictures import close_up, marked, overview
+from linepatrol.photos.pictures import close_up, overview
 
 SUMMARY, PAGE = "explanation.json", "explanation.html"
-PICTURE = 480
-OPACITY = 0.7
 
 
 def write_explanation(
@@ -38,7 +32,7 @@ def write_explanation(
         for method, some in one.maps.items():
             for scene, heat_map in zip(scenes, some, strict=True):
                 name = f"{stem}_{method}{f'_{scene.name}' * (len(scenes) > 1)}.jpg"
-                (folder / name).write_bytes(content := _overlay(heat_map))
+                (folder / name).write_bytes(content := overlay(heat_map))
                 pictures.append(Picture(content, "image/jpeg", f"{method}, {scene.name}"))
                 maps.append({"method": method, "file": name} | _measured(scene, one, heat_map))
         rows.append(
@@ -57,7 +51,7 @@ def write_explanation(
                 "close_up": Picture(close, "image/jpeg", label),
                 "maps": pictures,
                 "curves": _curves(one),
-                "cloud": _packed(one.cloud),
+                "cloud": packed(one.cloud),
             }
         )
     summary = facts | {"deleted_shares": SHARES, "detections": rows}
@@ -70,7 +64,6 @@ def write_explanation(
         shown=shown,
         about=METHODS,
         viridis=VIRIDIS.tolist(),
-        height=HEIGHT,
     )
     return summary
 
@@ -90,20 +83,6 @@ def _saved(cloud: Cloud, kind: str, folder: Path, stem: str) -> dict[str, Any]:
     return {"points": kept, "removed": 1 - kept / len(cloud.points), "npy": npy, "ply": ply}
 
 
-def _overlay(heat_map: HeatMap) -> bytes:
-    """The window in grey, under the heat in colour."""
-    probe, scale = heat_map.probe, PICTURE / max(heat_map.heat.shape)
-    size = [max(1, round(side * scale)) for side in heat_map.heat.shape[::-1]]
-    grey = cv2.cvtColor(probe.shown, cv2.COLOR_RGB2GRAY)
-    under = cv2.resize(grey, size, interpolation=cv2.INTER_CUBIC)[..., None]
-    heat = cv2.resize(heat_map.heat / (heat_map.heat.max() or 1), size).clip(0, 1)
-    cover = OPACITY * np.sqrt(heat)[..., None]
-    mixed = (
-        under * (1 - cover) + colormaps["inferno"](0.15 + 0.8 * heat, bytes=True)[..., :3] * cover
-    )
-    return marked(mixed.astype(np.uint8), [(tuple(probe.box * scale), FOUND)])
-
-
 def _overview(scene: Scene) -> tuple[Picture, int]:
     said = scene.found.above(scene.mapper.model.card.thresholds)
     content = overview(scene.photo, [(box, FOUND) for box, _, _ in said])
@@ -116,10 +95,3 @@ def _curves(one: Explained) -> Picture:
         lines[method] = (SHARES, clean.measures.deletion)
         lines[f"random, for {method}"] = (SHARES, clean.measures.random_deletion)
     return line_plot("Score as the hottest pixels are hidden", "share hidden", lines, sparse=True)
-
-
-def _packed(cloud: Cloud) -> dict[str, Any]:
-    """For the page's script: a byte a point."""
-    layers = {"grey": cloud.grey, **cloud.kept}
-    texts = {name: base64.b64encode(layer.tobytes()).decode() for name, layer in layers.items()}
-    return texts | {"columns": cloud.grey.shape[1]}

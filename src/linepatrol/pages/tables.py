@@ -38,3 +38,8 @@ def as_markdown(text: str) -> str:
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [f"| {' | '.join(map(as_markdown, row))} |" for row in (header, *rows)]
     return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def encodable(text: str) -> str:
+    """With the bytes of a file's name that are not valid text spelt out."""
+    return text.encode(errors="backslashreplace").decode()

@@ -17,7 +17,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from linepatrol.boxes import Box, Pixels, Size
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.jpeg import is_thermal, is_whole
-from linepatrol.photos.position import Position, read_position
+from linepatrol.photos.tags import Tags, read_tags
 
 MAX_PIXELS = 300_000_000
 MAX_BYTES = 2_000_000_000
@@ -79,10 +79,15 @@ class Photo:
         return isinstance(self._source, Path) and is_thermal(self._content)
 
     @property
-    def position(self) -> Position | None:
-        """Where the camera was, if the photo says."""
+    def tags(self) -> Tags:
+        """Of a file, only the start is read."""
         with self._reading():
-            return read_position(self._open().getexif())
+            if "_content" in vars(self) or isinstance(self._source, np.ndarray):
+                return read_tags(self._open())
+            if not self._source.is_file():
+                raise PhotoError(self.name, "not a file")
+            with Image.open(self._source, formats=FORMATS) as image:
+                return read_tags(image)
 
     def view(self, box: Box | None = None, size: Size | None = None, slack: float = 1) -> Pixels:
         """The part of the upright photo in `box` (default: all), resized to `size`.

@@ -68,6 +68,13 @@ class Model:
         return [one for member in self.members for one in member.singles] or [self]
 
     @property
+    def places(self) -> list[str]:
+        """What to give `load_model` to get it again."""
+        if self.members and self.members[0].folder == self.folder:
+            return [place for member in self.members for place in member.places]
+        return [DEFAULT if self.folder == model_folder(DEFAULT) else str(self.folder.resolve())]
+
+    @property
     def has_weights(self) -> bool:
         return self.looks is not None and (self.folder / WEIGHTS_FILE).exists()
 

@@ -1,4 +1,4 @@
-"""Reading a survey: its findings, and what became of each photo."""
+"""Reading a whole survey: its findings and towers, and what became of each photo."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,26 +7,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from linepatrol.boxes import Box
-from linepatrol.survey.database import open_database
-from linepatrol.survey.schema import files, findings, outcomes, photos, runs, sightings
+from linepatrol.survey import schema
+from linepatrol.survey.audit import Audit, read_audit
+from linepatrol.survey.coverage import STATES, Tower, read_towers
+from linepatrol.survey.database import open_database, setting
+from linepatrol.survey.findings import Finding, homes, read_findings
+from linepatrol.survey.profile import Profile, stored_profile
+from linepatrol.survey.schema import REJECTED, UNREVIEWED, files, outcomes, photos, runs, spots
 
 _REPLACED = "another file took its place before it could be inspected"
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A likely defect. The position is the camera's."""
-
-    id: int
-    label: str
-    score: float
-    box: Box
-    photo: Path
-    digest: str
-    latitude: float | None
-    longitude: float | None
-    note: str
 
 
 @dataclass(frozen=True)
@@ -36,15 +25,30 @@ class Unread:
 
 
 @dataclass(frozen=True)
+class Inspected:
+    """`flaw` is why it can't be judged. `strings` is None if the model has no class for them."""
+
+    id: int
+    path: Path
+    digest: str
+    tower_id: int | None
+    visit: int | None
+    strings: int | None
+    flaw: str | None
+    fully_checked: bool
+
+
+@dataclass(frozen=True)
 class Survey:
     """A whole survey. Copies of a photo count once."""
 
     folder: Path
     findings: list[Finding]
-    """Most likely first."""
-    with_strings: list[Path]
-    """With a model that has no class for strings, every inspected photo."""
-    no_string: list[Path]
+    """Most likely first, without those that a person rejected."""
+    rejected: int
+    towers: list[Tower]
+    outcomes: list[Inspected]
+    """By path."""
     not_inspected: list[Unread]
     skipped: list[Unread]
     copies: int
@@ -54,19 +58,60 @@ class Survey:
     """Findings that only a model used earlier made. They return with that model."""
     models: list[dict[str, Any]]
     """The name, classes and limits of each model whose results stand."""
+    profile: Profile
+    notice: str
+    audit: Audit | None
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def with_strings(self) -> list[Path]:
+        """With a model that has no class for strings, every inspected photo."""
+        return [one.path for one in self.outcomes if one.strings != 0]
+
+    @property
+    def no_string(self) -> list[Path]:
+        return [one.path for one in self.outcomes if one.strings == 0]
+
+    @property
+    def too_poor(self) -> list[Unread]:
+        """Photos with a string that are too dark, distant or blurred to judge."""
+        return [
+            Unread(one.path, one.flaw) for one in self.outcomes if one.flaw and one.strings != 0
+        ]
+
+    @property
+    def judged(self) -> int:
+        return sum(not one.flaw for one in self.outcomes)
 
     @property
     def inspected(self) -> int:
-        return len(self.with_strings) + len(self.no_string)
+        return len(self.outcomes)
 
     @property
     def photos(self) -> int:
         return self.inspected + len(self.not_inspected)
 
     @property
+    def unreviewed(self) -> int:
+        return sum(finding.status == UNREVIEWED for finding in self.findings)
+
+    @property
     def labels(self) -> list[tuple[str, int]]:
         """Each label and its number of findings, commonest first."""
         return Counter(finding.label for finding in self.findings).most_common()
+
+    @property
+    def states(self) -> dict[str, int]:
+        """The number of towers in each state that has any."""
+        counts = Counter(tower.state for tower in self.towers if tower.id)
+        return {state: counts[state] for state in STATES if counts[state]}
+
+    @property
+    def refly(self) -> list[Tower]:
+        return [tower for tower in self.towers if tower.needs_flying]
 
     @property
     def report(self) -> Path:
@@ -83,65 +128,68 @@ class Survey:
             "inspected": self.inspected,
             "with_strings": len(self.with_strings),
             "no_string_seen": [str(path) for path in self.no_string],
+            "too_poor": listed(self.too_poor),
             "not_inspected": listed(self.not_inspected),
             "skipped": listed(self.skipped),
             "copies": self.copies,
             "findings": len(self.findings),
+            "unreviewed": self.unreviewed,
+            "rejected": self.rejected,
             "superseded": self.superseded,
+            "towers": self.states,
+            "refly": [tower.title for tower in self.refly],
             "report": str(self.report),
         }
 
 
+def standing_models(db: sa.Connection) -> list[dict[str, Any]]:
+    in_use = sa.exists().where(photos.c.run_id == runs.c.id)
+    return list(db.scalars(sa.select(runs.c.card).where(in_use)))
+
+
+def defect_labels(models: list[dict[str, Any]]) -> list[str]:
+    specs = (item for model in models for item in model["classes"].items())
+    return list(dict.fromkeys(name for name, spec in specs if spec["role"] == "defect"))
+
+
 def read_survey(folder: Path) -> Survey:
-    with open_database(folder) as engine, engine.begin() as db:
-        entries = db.execute(files.select().order_by(files.c.replaced, files.c.id)).all()
-        standing = (outcomes.c.photo_id == photos.c.id) & (outcomes.c.run_id == photos.c.run_id)
-        query = sa.select(photos, outcomes.c.strings).join(outcomes, standing)
-        by_id = {photo.id: photo for photo in db.execute(query)}
-        seen = db.execute(
-            sightings.select()
-            .join(photos)
-            .where(sightings.c.run_id == photos.c.run_id, sightings.c.finding_id.is_not(None))
-            .order_by(sightings.c.score.desc(), sightings.c.finding_id)
-        ).all()
-        ever = db.execute(sa.select(sa.func.count()).select_from(findings)).scalar_one()
-        models = sa.select(runs.c.card).where(runs.c.id.in_(sa.select(photos.c.run_id)))
-        cards = list(db.scalars(models))
-
-    homes = {file.photo_id: file for file in reversed(entries)}
-    read = [file for file in entries if not file.problem]
-    inspected = [(homes[i].path, by_id[i].strings) for i in {file.photo_id for file in read}]
-
-    def finding(row: sa.Row[Any]) -> Finding:
-        photo, home = by_id[row.photo_id], homes[row.photo_id]
-        return Finding(
-            row.finding_id,
-            row.label,
-            row.score,
-            (row.x1, row.y1, row.x2, row.y2),
-            home.path,
-            photo.digest,
-            photo.latitude,
-            photo.longitude,
-            "Another photo has since replaced this file." if home.replaced else "",
-        )
+    with open_database(folder, to_read=True) as engine, engine.begin() as db:
+        troubled = sa.or_(files.c.problem.is_not(None), files.c.replaced)
+        entries = sorted(db.execute(files.select().where(troubled)), key=lambda file: file.path)
+        read = sa.select(files.c.photo_id).where(files.c.problem.is_(None))
+        copies = Counter(db.scalars(read))
+        columns = (*photos.c["id", "digest", "tower_id", "visit"], outcomes.c.strings)
+        query = sa.select(*columns, schema.flaw, schema.is_fully_checked)
+        rows, files_of = db.execute(query.select_from(schema.with_outcomes)).all(), homes(db)
+        towers = read_towers(db)
+        findings = read_findings(db, {tower.id: tower for tower in towers})
+        ever = sa.select(sa.func.count(spots.c.finding.distinct()))
+        made = db.execute(ever.where(~spots.c.drawn | schema.is_shown)).scalar_one()
+        models, profile, notice = standing_models(db), stored_profile(db), setting(db, "notice", "")
+        audit = read_audit(db, defect_labels(models))
 
     def unread(skipped: bool) -> list[Unread]:
         return [
             Unread(file.path, _REPLACED if file.replaced else file.problem)
-            for file in sorted(entries, key=lambda file: file.path)
+            for file in entries
             if file.problem and file.skipped == skipped
         ]
 
+    inspected = [Inspected(i, files_of[i].path, *rest) for i, *rest in rows if i in copies]
+    kept = [finding for finding in findings if finding.status != REJECTED]
     return Survey(
         folder,
-        findings=[finding(row) for row in seen],
-        with_strings=sorted(path for path, strings in inspected if strings != 0),
-        no_string=sorted(path for path, strings in inspected if strings == 0),
+        findings=kept,
+        rejected=len(findings) - len(kept),
+        towers=towers,
+        outcomes=sorted(inspected, key=lambda one: one.path.parts),
         not_inspected=unread(skipped=False),
         skipped=unread(skipped=True),
-        copies=len(read) - len(inspected),
+        copies=copies.total() - len(copies),
         reused={file.path for file in entries if file.replaced},
-        superseded=ever - len(seen),
-        models=cards,
+        superseded=made - len(findings),
+        models=models,
+        profile=profile,
+        notice=notice,
+        audit=audit,
     )

@@ -11,6 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from linepatrol.photos.files import Found
+from linepatrol.survey.database import writing
 from linepatrol.survey.schema import files, photos
 
 NOT_REACHED = "the inspection has not reached it; run inspect again"
@@ -25,15 +26,15 @@ class Ledger:
         self.engine = engine
         self.todo: list[Path] = []
         self._same: set[Path] = set()  # folders that still hold a file entered earlier
-        with engine.begin() as db:
-            query = sa.select(files, photos.c.run_id).outerjoin(photos).where(~files.c.replaced)
-            known = {row.path: row for row in db.execute(query)}
+        with writing(engine) as db:
+            query = sa.select(files, photos.c.run_id, photos.c.tagged).outerjoin(photos)
+            known = {row.path: row for row in db.execute(query.where(~files.c.replaced))}
             for item in listed:
                 row, now = known.get(item.path), _stamp(item.path)
                 state = {"problem": item.problem or NOT_REACHED, "skipped": item.skipped}
                 if row and row.stamp == now:
                     self._same.update(item.path.parents)
-                    if row.run_id == run and not row.problem:
+                    if row.run_id == run and row.tagged and not row.problem:
                         continue
                     db.execute(files.update().where(files.c.id == row.id), state)
                 else:
@@ -56,7 +57,7 @@ class Ledger:
         That is so if the photo is now at another path, or if a bad file was deleted or mended in
         a folder that still holds other files entered earlier.
         """
-        with self.engine.begin() as db:
+        with writing(self.engine) as db:
             rows = db.execute(files.select()).all()
             gone = {row.id for row in rows if row.replaced or _stamp(row.path) is None}
             present = [row for row in rows if row.id not in gone]

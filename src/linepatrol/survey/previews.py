@@ -1,26 +1,79 @@
-"""A finding's two pictures in the survey folder. Either can be made again from the photo."""
+"""Small pictures in the survey folder. Any can be made again from its photo."""
 
+import io
 import threading
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
 from linepatrol.boxes import Box
+from linepatrol.errors import PhotoError
 from linepatrol.pages.render import FOUND
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.pictures import close_up, overview
 
+SKETCH = 800
+"""The long side of the grey copy that photos are matched by."""
+
 
 def preview_names(digest: str, box: Box) -> tuple[str, str]:
     """The close-up and the whole photo, relative to the survey folder."""
-    stem = f"previews/{digest[:2]}/{digest[:16]}-{'-'.join(str(round(edge)) for edge in box)}"
+    stem = f"{_stem(digest)}-{'-'.join(str(round(edge)) for edge in box)}"
     return f"{stem}-close.jpg", f"{stem}-whole.jpg"
 
 
 def write_previews(folder: Path, photo: Photo, box: Box) -> None:
-    marks = [(box, FOUND)]
-    pictures = (close_up(photo, box, marks), overview(photo, marks))
-    for name, picture in zip(preview_names(photo.digest, box), pictures, strict=True):
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{threading.get_ident()}.partial")
-        partial.write_bytes(picture)
-        partial.replace(path)
+    for name, picture in zip(preview_names(photo.digest, box), _drawn(photo, box), strict=True):
+        _store(folder / name, picture)
+
+
+def previews(folder: Path, path: Path, digest: str, box: Box) -> tuple[bytes, bytes] | None:
+    """Drawn again if they are not stored; None if the photo is gone too."""
+    close, whole = (folder / name for name in preview_names(digest, box))
+    with suppress(FileNotFoundError):
+        return close.read_bytes(), whole.read_bytes()
+    try:
+        pictures = _drawn(unchanged(path, digest), box)
+    except PhotoError:
+        return None
+    with suppress(OSError):  # the survey may be read-only
+        for place, picture in zip((close, whole), pictures, strict=True):
+            _store(place, picture)
+    return pictures
+
+
+def unchanged(path: Path, digest: str) -> Photo:
+    if (photo := Photo(path)).digest != digest:
+        raise PhotoError(photo.name, "another photo has taken this file's place")
+    return photo
+
+
+def write_sketch(folder: Path, photo: Photo) -> None:
+    width, height = (max(1, round(side * min(1, SKETCH / max(photo.size)))) for side in photo.size)
+    grey = Image.fromarray(photo.view(size=(width, height), slack=1.3)).convert("L")
+    grey.save(encoded := io.BytesIO(), "JPEG", quality=85)
+    _store(folder / f"{_stem(photo.digest)}-sketch.jpg", encoded.getvalue())
+
+
+def read_sketch(folder: Path, digest: str, path: Path) -> NDArray[np.uint8]:
+    if not (stored := folder / f"{_stem(digest)}-sketch.jpg").exists():
+        write_sketch(folder, unchanged(path, digest))
+    return Photo(stored).view()[..., 0].copy()
+
+
+def _stem(digest: str) -> str:
+    return f"previews/{digest[:2]}/{digest[:16]}"
+
+
+def _drawn(photo: Photo, box: Box) -> tuple[bytes, bytes]:
+    return close_up(photo, box, [(box, FOUND)]), overview(photo, [(box, FOUND)])
+
+
+def _store(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{threading.get_native_id()}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)

@@ -4,18 +4,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
-from linepatrol.boxes import Detections, Size, iou
+from linepatrol.boxes import Detections, Size
 from linepatrol.photos.files import Found
-from linepatrol.photos.position import Position
+from linepatrol.photos.tags import Tags
 from linepatrol.runtime.model import Model
-from linepatrol.survey.schema import files, findings, outcomes, photos, runs, sightings
-
-SAME_FINDING = 0.3
-"""The IoU at which another model's box keeps a finding's number."""
+from linepatrol.survey.database import writing
+from linepatrol.survey.schema import EDGES, files, outcomes, photos, runs, sightings
+from linepatrol.survey.spots import follow_run, spots_for
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,9 @@ class Seen:
     path: Path
     digest: str
     size: Size
-    position: Position | None
+    tags: Tags
     found: Detections | None
+    flaw: str | None
 
 
 class Recorder:
@@ -35,19 +34,19 @@ class Recorder:
     def __init__(self, engine: sa.Engine, model: Model) -> None:
         self.engine, self.model = engine, model
         card = model.card.model_dump(mode="json", include={"name", "classes", "limits"})
+        card["places"] = model.places
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        with engine.begin() as db:
+        with writing(engine) as db:
             new = insert(runs).values(model=model.digest, card=card, started=now)
-            db.execute(new.on_conflict_do_nothing())
-            mine = sa.select(runs.c.id).where(runs.c.model == model.digest)
-            self.run: int = db.execute(mine).scalar_one()
-            inspected = (
-                sa.select(photos.c.digest).join(outcomes).where(outcomes.c.run_id == self.run)
+            kept = new.on_conflict_do_update(["model"], set_={"card": card})
+            self.run: int = db.execute(kept.returning(runs.c.id)).scalar_one()
+            done = sa.select(photos.c.digest).join(outcomes)
+            self.digests = set(
+                db.scalars(done.where(outcomes.c.run_id == self.run, photos.c.tagged))
             )
-            self.digests = set(db.scalars(inspected))
 
     def record(self, result: Seen | Found) -> None:
-        with self.engine.begin() as db:
+        with writing(self.engine) as db:
             values: dict[str, object]
             if isinstance(result, Found):
                 values = {"problem": result.problem, "skipped": result.skipped}
@@ -58,51 +57,39 @@ class Recorder:
             self.digests.add(result.digest)
 
     def _photo(self, db: sa.Connection, seen: Seen) -> int:
-        (width, height), (latitude, longitude) = seen.size, seen.position or (None, None)
-        current = {"run_id": self.run}
-        upsert = insert(photos).values(
-            digest=seen.digest,
-            width=width,
-            height=height,
-            latitude=latitude,
-            longitude=longitude,
-            **current,
-        )
+        tags, nowhere = seen.tags, (None, None)
+        names = ("width", "height", "latitude", "longitude", "target_latitude", "target_longitude")
+        numbers = (*seen.size, *(tags.position or nowhere), *(tags.target or nowhere))
+        values: dict[str, object] = dict(zip(names, numbers, strict=True))
+        values |= {"taken": tags.taken, "yaw": tags.yaw, "pitch": tags.pitch, "tagged": True}
+        values |= {"run_id": self.run, "repeats": None}
+        upsert = insert(photos).values(digest=seen.digest, **values)
         photo: int = db.execute(
-            upsert.on_conflict_do_update(["digest"], set_=current).returning(photos.c.id)
+            upsert.on_conflict_do_update(["digest"], set_=values).returning(photos.c.id)
         ).scalar_one()
-        if seen.found is not None and seen.digest not in self.digests:
-            self._outcome(db, photo, seen.found)
+        if seen.found is not None:
+            known = outcomes.update().filter_by(photo_id=photo, run_id=self.run)
+            if not db.execute(known, {"flaw": seen.flaw}).rowcount:
+                self._outcome(db, photo, seen.found.ranked(), seen.flaw)
+        follow_run(db, photo, self.run)
         return photo
 
-    def _outcome(self, db: sa.Connection, photo: int, found: Detections) -> None:
+    def _outcome(self, db: sa.Connection, photo: int, found: Detections, flaw: str | None) -> None:
         classes, thresholds = self.model.classes, self.model.card.thresholds
-        strings = len(found.only(classes.parents).above(thresholds)) if classes.parents else None
-        db.execute(outcomes.insert().values(photo_id=photo, run_id=self.run, strings=strings))
-        earlier = db.execute(
-            sightings.select().where(
-                sightings.c.photo_id == photo, sightings.c.finding_id.is_not(None)
-            )
-        ).all()
-        for box, score, label in found.ranked():
-            finding = None
-            if label in classes.defects and score >= thresholds[label]:
-                alike = [row for row in earlier if row.label == label]
-                boxes = np.array([[row.x1, row.y1, row.x2, row.y2] for row in alike]).reshape(-1, 4)
-                overlap = iou(np.array([box]), boxes)[0]
-                if (overlap >= SAME_FINDING).any():
-                    finding = alike[overlap.argmax()].finding_id
-                    earlier = [row for row in earlier if row.finding_id != finding]
-                else:
-                    finding = db.scalar(findings.insert().returning(findings.c.id))
-            edges = dict(zip(("x1", "y1", "x2", "y2"), box, strict=True))
-            db.execute(
-                sightings.insert().values(
-                    photo_id=photo,
-                    run_id=self.run,
-                    label=label,
-                    score=score,
-                    finding_id=finding,
-                    **edges,
-                )
-            )
+        strings = found.only(classes.parents).above(thresholds)
+        key = {"photo_id": photo, "run_id": self.run}
+        count = len(strings) if classes.parents else None
+        db.execute(outcomes.insert(), key | {"strings": count, "flaw": flaw})
+        reported = [
+            i
+            for i, (_, score, label) in enumerate(found)
+            if label in classes.defects and score >= thresholds[label]
+        ]
+        chosen = spots_for(db, photo, found[reported], strings) if reported else []
+        spot_of = dict(zip(reported, chosen, strict=True))
+        rows = [
+            dict(zip(EDGES, box, strict=True), label=label, score=score, spot_id=spot_of.get(i))
+            for i, (box, score, label) in enumerate(found)
+        ]
+        if rows:
+            db.execute(sightings.insert().values(key), rows)

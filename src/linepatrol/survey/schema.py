@@ -2,8 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
+
+from linepatrol.boxes import Box
 
 
 class FilePath(sa.TypeDecorator[Path]):
@@ -20,6 +23,31 @@ class FilePath(sa.TypeDecorator[Path]):
 
 
 metadata = sa.MetaData()
+EDGES = ("x1", "y1", "x2", "y2")
+UNREVIEWED, CONFIRMED, REJECTED = "unreviewed", "confirmed", "rejected"
+
+settings = sa.Table(
+    "settings",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.JSON, nullable=False),
+)
+
+towers = sa.Table(
+    "towers",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("line", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),  # list, folder, cluster, or former (list)
+    sa.Column("rank", sa.Integer, nullable=False),  # its place in reports
+    sa.Column("latitude", sa.Float),  # unless it is from a list, the mean of the cameras'
+    sa.Column("longitude", sa.Float),
+    sa.Column("expected", sa.Integer),  # strings
+    sa.Column("extra", sa.JSON, nullable=False),  # the list's other columns
+    sa.Column("unread", sa.Integer, nullable=False),  # uninspected files among its photos
+    sa.UniqueConstraint("line", "name"),
+)
 
 runs = sa.Table(
     "runs",
@@ -40,6 +68,19 @@ photos = sa.Table(
     sa.Column("latitude", sa.Float),
     sa.Column("longitude", sa.Float),
     sa.Column("run_id", sa.ForeignKey("runs.id"), nullable=False),  # whose outcome stands
+    sa.Column("tagged", sa.Boolean, nullable=False),  # format 1 read only the position
+    sa.Column("taken", sa.DateTime),
+    sa.Column("yaw", sa.Float),
+    sa.Column("pitch", sa.Float),
+    sa.Column("target_latitude", sa.Float),
+    sa.Column("target_longitude", sa.Float),
+    sa.Column("tower_id", sa.ForeignKey("towers.id"), index=True),
+    sa.Column("placed_by", sa.Text),  # folder or person; else its position decides
+    sa.Column("visit", sa.Integer),  # the lowest id among the visit's photos
+    sa.Column("doubt", sa.Text),  # why the tower may be wrong
+    sa.Column("repeats", sa.Integer),  # strings that earlier photos show; null until matched
+    sa.Column("checked", sa.Boolean, nullable=False),  # a person has searched all of it
+    sa.Column("judgeable", sa.Boolean),  # a person's word on whether it is good enough
 )
 
 files = sa.Table(
@@ -61,9 +102,30 @@ outcomes = sa.Table(
     sa.Column("photo_id", sa.ForeignKey("photos.id"), primary_key=True),
     sa.Column("run_id", sa.ForeignKey("runs.id"), primary_key=True),
     sa.Column("strings", sa.Integer),  # null if the model has no class for strings
+    sa.Column("flaw", sa.Text),  # dark, distant or blurred
 )
 
-findings = sa.Table("findings", metadata, sa.Column("id", sa.Integer, primary_key=True))
+# A spot is a place in one photo that stays the same from model to model. Once a person has decided
+# on it, no model changes its label or box.
+spots = sa.Table(
+    "spots",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("photo_id", sa.ForeignKey("photos.id"), nullable=False, index=True),
+    sa.Column("finding", sa.Integer, nullable=False, index=True),  # the id of one of its spots
+    sa.Column("string", sa.Integer, nullable=False, index=True),  # shared by a work order's spots
+    sa.Column("label", sa.Text, nullable=False),
+    sa.Column("score", sa.Float),
+    *(sa.Column(edge, sa.Float, nullable=False) for edge in EDGES),
+    sa.Column("standing", sa.Boolean, nullable=False),  # the photo's standing run reports it
+    sa.Column("drawn", sa.Boolean, nullable=False),
+    *(
+        sa.Column(name, sa.Text, nullable=False)
+        for name in ("status", "severity", "note", "circuit", "phase", "position")
+    ),
+    sa.Column("decided_by", sa.Text),
+    sa.Column("decided_at", sa.Text),
+)
 
 sightings = sa.Table(
     "sightings",
@@ -73,6 +135,41 @@ sightings = sa.Table(
     sa.Column("run_id", sa.ForeignKey("runs.id"), nullable=False),
     sa.Column("label", sa.Text, nullable=False),
     sa.Column("score", sa.Float, nullable=False),
-    *(sa.Column(edge, sa.Float, nullable=False) for edge in ("x1", "y1", "x2", "y2")),
-    sa.Column("finding_id", sa.ForeignKey("findings.id"), index=True),
+    *(sa.Column(edge, sa.Float, nullable=False) for edge in EDGES),
+    sa.Column("spot_id", sa.ForeignKey("spots.id")),
 )
+
+# Rows are only ever added. Those of one step were decided together, and are undone together.
+decisions = sa.Table(
+    "decisions",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("step", sa.Integer, nullable=False, index=True),
+    *(sa.Column(name, sa.Text, nullable=False) for name in ("at", "who", "action")),
+    sa.Column("photo_id", sa.ForeignKey("photos.id"), nullable=False, index=True),
+    sa.Column("spot_id", sa.ForeignKey("spots.id")),  # null if it is about the whole photo
+    sa.Column("anchor", sa.JSON),  # the spot's label and box at the time
+    sa.Column("before", sa.JSON, nullable=False),
+    sa.Column("after", sa.JSON, nullable=False),
+)
+
+is_shown = spots.c.standing | spots.c.decided_by.is_not(None)
+"""Other spots were reported only by a model used earlier, and return with it."""
+with_outcomes = photos.join(
+    outcomes, (outcomes.c.photo_id == photos.c.id) & (outcomes.c.run_id == photos.c.run_id)
+)
+NO_STRING, UNFIT = "no string", "marked unfit"
+flaw = sa.case(
+    (photos.c.judgeable.is_(True), None),
+    (photos.c.judgeable.is_(False), UNFIT),
+    (outcomes.c.flaw.is_not(None), outcomes.c.flaw),
+    (outcomes.c.strings == 0, NO_STRING),
+)
+"""Why a photo can't be judged, or null."""
+is_fully_checked = photos.c.checked & ~sa.exists().where(
+    spots.c.photo_id == photos.c.id, is_shown, spots.c.status == UNREVIEWED
+).correlate(photos)
+
+
+def box_of(row: sa.Row[Any]) -> Box:
+    return row.x1, row.y1, row.x2, row.y2

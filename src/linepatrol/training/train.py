@@ -38,7 +38,8 @@ def train(job: Job, folder: Path, say: Callable[[str], None], show: Show) -> Car
     hardware = choose_hardware()
     parent = read_card(job.start) if job.start else None
     data = combine(job.datasets, job.shares, classes, say, recipe.augment, parent)
-    if unseen := [n for n in classes.names if not any(n in s.boxes for s in data.sources)]:
+    new = [name for name in classes.names if not (parent and parent.roles.resolve(name))]
+    if unseen := [name for name in new if not any(name in s.boxes for s in data.sources)]:
         raise InputError(
             f"No training photo has a box of {', '.join(unseen)}, so the model would never find"
             " it. Add such photos, or leave the class out with a classes file."

@@ -3,15 +3,15 @@ const bytes = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeA
 const KEYS = { ArrowLeft: [-10, 0], ArrowRight: [10, 0], ArrowUp: [0, -10], ArrowDown: [0, 10] };
 
 function draw(canvas, cloud, kept, turn, tilt) {
-  const { width, height } = canvas, { grey, columns, rows, middle } = cloud;
+  const { width, height } = canvas, { grey, columns, rows, middle, white, palette } = cloud;
   const image = new ImageData(width, height), nearest = new Float32Array(width * height).fill(-Infinity);
-  const scale = 1.1 * height / Math.hypot(columns, rows, HEIGHT);
+  const scale = 1.1 * height / Math.hypot(columns, rows, white);
   const dot = Math.min(6, Math.max(2, Math.round(0.7 * scale)));
   const [cosTurn, sinTurn, cosTilt, sinTilt] = [turn, tilt].flatMap((a) => [Math.cos(a), Math.sin(a)]);
   for (let i = 0; i < grey.length; i++) {
     if (!kept[i]) continue;
     const x = i % columns - columns / 2, y = Math.floor(i / columns) - rows / 2;
-    const z = (grey[i] - middle) / 255 * HEIGHT, forward = x * sinTurn + y * cosTurn;
+    const z = (grey[i] - middle) / 255 * white, forward = x * sinTurn + y * cosTurn;
     const left = Math.round(width / 2 + scale * (x * cosTurn - y * sinTurn));
     const top = Math.round(height / 2 + scale * (forward * cosTilt - z * sinTilt));
     const nearness = forward * sinTilt + z * cosTilt;
@@ -20,7 +20,7 @@ function draw(canvas, cloud, kept, turn, tilt) {
         const at = row * width + column;
         if (nearness < nearest[at]) continue;
         nearest[at] = nearness;
-        image.data.set(VIRIDIS[grey[i]], 4 * at);
+        image.data.set(palette[grey[i]], 4 * at);
         image.data[4 * at + 3] = 255;
       }
     }
@@ -28,10 +28,11 @@ function draw(canvas, cloud, kept, turn, tilt) {
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
-for (const row of document.querySelectorAll("[data-cloud]")) {
-  const packed = JSON.parse(row.dataset.cloud), grey = bytes(packed.grey), { columns } = packed;
+/** `row` holds a canvas for each kind of cloud, named by its data-kind. */
+function showClouds(row, packed, palette) {
+  const grey = bytes(packed.grey), { columns, white } = packed;
   const middle = grey.reduce((sum, value) => sum + value, 0) / grey.length;
-  const cloud = { grey, columns, rows: grey.length / columns, middle };
+  const cloud = { grey, columns, rows: grey.length / columns, middle, white, palette };
   const views = [...row.querySelectorAll("canvas")].map((canvas) => [canvas, bytes(packed[canvas.dataset.kind])]);
   let turn = 0.4, tilt = 0.9;
   const move = (across, down) => {

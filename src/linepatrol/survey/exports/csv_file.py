@@ -1,16 +1,18 @@
-"""Findings as CSV that a spreadsheet opens as it is."""
+"""One table as CSV that a spreadsheet opens as it is."""
 
 from pathlib import Path
 
 from linepatrol.pages import tables
 from linepatrol.survey.contents import Survey
-from linepatrol.survey.exports.table import COLUMNS, row
+from linepatrol.survey.exports.table import FINDING_COLUMNS, TOWER_COLUMNS, Which, table
 
 
-def write_csv(survey: Survey, path: Path) -> None:
-    tables.write_csv(path, COLUMNS, map(row, survey.findings))
+def write_csv(survey: Survey, path: Path, which: Which) -> None:
+    chosen = table(survey, which)
+    tables.write_csv(path, chosen.columns, chosen.rows)
 
 
-def is_findings_csv(path: Path) -> bool:
+def is_export(path: Path) -> bool:
+    starts = tuple(",".join(columns[:4]) for columns in (FINDING_COLUMNS, TOWER_COLUMNS))
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(100).startswith(",".join(COLUMNS[:4]))
+        return file.read(100).startswith(starts)

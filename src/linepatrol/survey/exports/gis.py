@@ -1,0 +1,96 @@
+"""Findings and towers as points on a map, in WGS 84. A row with no position has no geometry."""
+
+import html
+import json
+import struct
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from linepatrol.pages.render import write_page
+from linepatrol.pages.tables import Value, encodable
+from linepatrol.survey.contents import Survey
+from linepatrol.survey.exports import statements
+from linepatrol.survey.exports.table import Table, Which, table
+
+Point = tuple[float, float]
+WHOLE = {"finding", "work_order", "sightings", "x1", "y1", "x2", "y2", "confirmed", "unreviewed"}
+WHOLE |= {"photos", "photos_judged", "photos_checked", "strings_seen", "strings_expected"}
+REAL = {"score", "latitude", "longitude", "camera_latitude", "camera_longitude"}
+
+
+def write_geojson(survey: Survey, path: Path, which: Which) -> None:
+    features = [
+        {
+            "type": "Feature",
+            "geometry": point and {"type": "Point", "coordinates": point},
+            "properties": cells,
+        }
+        for cells, point in _features(table(survey, which))
+    ]
+    head = {"type": "FeatureCollection", "name": which, "generator": statements.MARK}
+    about = {"description": " ".join(statements.everything(survey))}
+    path.write_text(
+        json.dumps(head | about | {"features": features}, ensure_ascii=False),
+        "utf-8",
+        "backslashreplace",
+    )
+
+
+def write_kml(survey: Survey, path: Path, which: Which) -> None:
+    layers = [(name, one.columns, _features(one)) for name, one in _layers(survey, which)]
+    write_page(
+        path,
+        "map.kml",
+        name=survey.name + " (draft)" * bool(survey.unreviewed),
+        mark=statements.MARK,
+        about=statements.everything(survey),
+        layers=layers,
+        kind=lambda column: "int" if column in WHOLE else "double" if column in REAL else "string",
+        as_html=lambda text: html.escape(str(text)),
+        printable=lambda text: "".join(c for c in str(text) if c >= " " or c in "\t\n"),
+    )
+
+
+def write_geopackage(survey: Survey, path: Path, which: Which) -> None:
+    from pyogrio import raw
+
+    about = {"DESCRIPTION": encodable(" ".join([*statements.everything(survey), statements.MARK]))}
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch, "draft.gpkg")  # GDAL insists on the suffix
+        for name, one in _layers(survey, which):
+            shapes = [point and struct.pack("<BIdd", 1, 1, *point) for _, point in _features(one)]
+            columns = [[row[i] for row in one.rows] for i in range(len(one.columns))]
+            raw.write(
+                draft,
+                np.array(shapes, object),
+                [_array(title, cells) for title, cells in zip(one.columns, columns, strict=True)],
+                one.columns,
+                [np.array([cell is None for cell in cells], bool) for cells in columns],
+                layer=name,
+                geometry_type="Point",
+                crs="EPSG:4326",
+                dataset_options={"VERSION": "1.2"},  # older readers warn about later ones
+                layer_options=about,
+            )
+        path.write_bytes(draft.read_bytes())
+
+
+def _layers(survey: Survey, which: Which) -> list[tuple[Which, Table]]:
+    names: list[Which] = ["findings", "towers"] if which == "findings" else [which]
+    return [(name, table(survey, name)) for name in names]
+
+
+def _features(one: Table) -> Iterator[tuple[dict[str, Any], Point | None]]:
+    for row in one.rows:
+        cells: dict[str, Any] = dict(zip(one.columns, row, strict=True))
+        yield cells, None if cells["latitude"] is None else (cells["longitude"], cells["latitude"])
+
+
+def _array(title: str, cells: list[Value]) -> np.ndarray:
+    if title in WHOLE | REAL:
+        return np.array([cell or 0 for cell in cells], np.int64 if title in WHOLE else np.float64)
+    return np.array([encodable(str(cell or "")) for cell in cells], object)

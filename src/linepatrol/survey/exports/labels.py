@@ -1,0 +1,81 @@
+"""The photos that a person has fully checked, as a data set that is split by tower."""
+
+import hashlib
+from collections import defaultdict
+from itertools import cycle
+
+import numpy as np
+
+from linepatrol.boxes import Detections
+from linepatrol.datasets.sample import Dataset, Sample, Truth
+from linepatrol.errors import InputError, PhotoError
+from linepatrol.photos.photo import Photo
+from linepatrol.survey.contents import Inspected, Survey, defect_labels
+from linepatrol.survey.database import open_database
+from linepatrol.survey.previews import unchanged
+from linepatrol.survey.schema import UNFIT
+from linepatrol.survey.spots import on_strings, strings_in
+
+TURNS = ("train", "val", "test", "train", "train")
+NOTE = """\
+A person checked every defect box in these photos, and searched them for missed defects.
+The boxes of whole strings are model-labelled.
+The photos of one tower are all in one split.
+"""
+
+
+def checked_photos(survey: Survey) -> Dataset:
+    """Its warnings name the checked photos that are no longer there."""
+    chosen = [one for one in survey.outcomes if one.fully_checked and one.flaw != UNFIT]
+    if not chosen:
+        raise InputError(
+            "No photo is fully checked. In review, decide on a photo's findings, draw what was"
+            " missed, and mark it as checked."
+        )
+    defects: dict[int, list[Detections]] = defaultdict(list)
+    for finding in survey.findings:
+        for seen in finding.sightings:
+            defects[seen.photo_id].append(Detections.of([seen.box], [finding.label]))
+    parents = {s["part_of"] for model in survey.models for s in model["classes"].values()} - {None}
+    drawn = {label for one in chosen for some in defects[one.id] for _, _, label in some}
+    labelled = frozenset({*defect_labels(survey.models), *drawn, *parents})
+    titles = {tower.id: tower.title * bool(tower.id) for tower in survey.towers}
+    dataset, groups = Dataset(survey.name), defaultdict(list)
+    with open_database(survey.folder, to_read=True) as engine, engine.begin() as db:
+        strings = [(strings_in(db, one.id), strings_in(db, one.id, faint=True)) for one in chosen]
+    for one, (sure, faint) in zip(chosen, strings, strict=True):
+        try:
+            photo = unchanged(one.path, one.digest)
+        except PhotoError as error:
+            dataset.warnings.append(f"{error}; left out.")
+            continue
+        true = Detections.join(defects[one.id])
+        truth = Truth(
+            Detections.join([sure, true]), _unsure(photo, true, sure, faint, parents), labelled
+        )
+        group = titles.get(one.tower_id) or _visit(one)
+        groups[group].append(Sample(one.path, photo.size, truth, group=group))
+    if not groups:
+        raise InputError(f"None of the checked photos is still there: {dataset.warnings[0]}")
+
+    def order(group: str) -> tuple[bool, bytes]:
+        """Towers with defects are dealt out first, so that each split gets some."""
+        is_sound = all(sample.truth.objects.among(parents).all() for sample in groups[group])
+        return is_sound, hashlib.sha256(group.encode()).digest()
+
+    for group, split in zip(sorted(groups, key=order), cycle(TURNS)):
+        dataset.splits.setdefault(split, []).extend(groups[group])
+    return dataset
+
+
+def _visit(one: Inspected) -> str:
+    return f"visit {one.visit}" if one.visit else f"photo {one.id}"
+
+
+def _unsure(
+    photo: Photo, defects: Detections, sure: Detections, faint: Detections, parents: set[str]
+) -> Detections:
+    """Where a string may be unlabelled: a defect off every string means that one was missed."""
+    if -1 not in on_strings([box for box, _, _ in defects], sure):
+        return faint
+    return Detections.of(np.tile([0, 0, *photo.size], (len(parents), 1)), sorted(parents))

@@ -1,0 +1,1 @@
+"""What a person sees and decides while reviewing a survey."""

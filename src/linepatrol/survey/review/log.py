@@ -1,0 +1,74 @@
+"""Changing spots and photos, always with a line in the log that can undo it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from linepatrol.errors import LinepatrolError
+from linepatrol.survey.schema import box_of, decisions, photos, spots
+from linepatrol.survey.spots import next_number
+
+Row = sa.Row[Any]
+Values = Mapping[str, object]
+SIGNATURE = ("decided_by", "decided_at")
+
+
+class Conflict(LinepatrolError):
+    """Someone else decided first."""
+
+
+@dataclass
+class Step:
+    """One thing that a person did, inside a writing transaction."""
+
+    db: sa.Connection
+    who: str
+    action: str
+    at: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+
+    def __post_init__(self) -> None:
+        self.number = next_number(self.db, decisions.c.step)
+        self.changed = 0
+
+    def change_spots(self, rows: Iterable[Row], values: Values) -> None:
+        signed = {"decided_by": self.who, "decided_at": self.at}
+        self._change(spots, [(row, {**values, **signed}) for row in rows])
+
+    def change_photos(self, rows: Iterable[Row], values: Values) -> None:
+        self._change(photos, [(row, values) for row in rows])
+
+    def undo(self, step: int) -> None:
+        """The log keeps both. It is refused if a value has been changed again since."""
+        lines = decisions.select().where(decisions.c.step == step).order_by(decisions.c.id.desc())
+        for line in self.db.execute(lines).all():
+            table, key = (spots, line.spot_id) if line.spot_id else (photos, line.photo_id)
+            row = self.db.execute(table.select().where(table.c.id == key)).one()
+            changed = {name for name, value in line.after.items() if row._mapping[name] != value}
+            if changed.difference(SIGNATURE):
+                raise Conflict("That has been changed again since, so it was not undone.")
+            # Someone else's later decision on another field keeps its signature.
+            values = {k: v for k, v in line.before.items() if not changed or k not in SIGNATURE}
+            self._change(table, [(row, values)])
+
+    def _change(self, table: sa.Table, changes: list[tuple[Row, Values]]) -> None:
+        if not changes:
+            return
+        is_spot = table is spots
+        lines = [
+            {
+                "photo_id": row.photo_id if is_spot else row.id,
+                "spot_id": row.id if is_spot else None,
+                "anchor": {"label": row.label, "box": box_of(row)} if is_spot else None,
+                "before": {name: getattr(row, name) for name in values},
+                "after": values,
+            }
+            for row, values in changes
+        ]
+        shared = {"step": self.number, "at": self.at, "who": self.who, "action": self.action}
+        self.db.execute(decisions.insert().values(shared), lines)
+        update = table.update().where(table.c.id == sa.bindparam("key"))
+        self.db.execute(update, [{"key": row.id, **values} for row, values in changes])
+        self.changed += len(changes)

@@ -1,0 +1,61 @@
+"""The lists that a reviewer works through, as ids in order."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from linepatrol.survey import schema
+from linepatrol.survey.audit import is_flagged
+from linepatrol.survey.findings import likelihood
+from linepatrol.survey.profile import UNRATED
+from linepatrol.survey.schema import REJECTED, is_shown, photos, spots
+
+NO_TOWER = 0
+
+
+@dataclass(frozen=True)
+class FindingFilter:
+    """An empty value lets all through. `tower` is an id, or `NO_TOWER`."""
+
+    status: str = ""
+    label: str = ""
+    severity: str = ""
+    tower: int | None = None
+    least: float = 0
+    most: float = 1
+
+
+def finding_queue(db: sa.Connection, only: FindingFilter) -> list[int]:
+    """Most likely first."""
+    query = sa.select(spots.c.finding).where(is_shown)
+    for column, value in ((spots.c.status, only.status), (spots.c.label, only.label)):
+        query = query.where(column == value) if value else query
+    if only.severity:
+        query = query.where(spots.c.severity == only.severity.replace(UNRATED, ""))
+    if only.tower is not None:
+        query = query.join(photos).where(photos.c.tower_id == (only.tower or None))
+    best = sa.func.max(likelihood)
+    query = query.group_by(spots.c.finding).having(best.between(only.least, only.most))
+    return list(db.scalars(query.order_by(best.desc(), spots.c.finding)))
+
+
+PhotoKind = Literal["no finding", "unchecked", "poor", "all", "audit"]
+
+
+def photo_queue(db: sa.Connection, kind: PhotoKind, tower: int | None = None) -> list[int]:
+    """In the order taken, or for the audit in its random order."""
+    query = sa.select(photos.c.id).select_from(schema.with_outcomes)
+    if kind == "audit":
+        return list(db.scalars(query.where(~is_flagged).order_by(photos.c.digest)))
+    open_findings = (spots.c.photo_id == photos.c.id, is_shown, spots.c.status != REJECTED)
+    conditions = {
+        "no finding": ~sa.exists().where(*open_findings).correlate(photos),
+        "unchecked": ~schema.is_fully_checked,
+        "poor": schema.flaw.is_not(None),
+        "all": sa.true(),
+    }
+    query = query.where(conditions[kind])
+    if tower is not None:
+        query = query.where(photos.c.tower_id == (tower or None))
+    return list(db.scalars(query.order_by(photos.c.taken, photos.c.id)))

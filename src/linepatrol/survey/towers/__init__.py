@@ -1,0 +1,1 @@
+"""Towers: reading the utility's list, and deciding which photos show which."""

@@ -1,0 +1,61 @@
+"""Checking, before any time is spent, that a tower list is where the photos are."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from linepatrol.boxes import Floats
+from linepatrol.errors import InputError, PhotoError
+from linepatrol.photos.photo import Photo
+from linepatrol.photos.tags import Position
+from linepatrol.runtime.parallel import in_parallel
+from linepatrol.survey.towers.earth import nearest
+from linepatrol.survey.towers.listing import TowerList
+
+ENOUGH = 0.2
+"""With a smaller share of the photos near a tower, the list is taken to be wrong."""
+
+
+def check_fit(listed: TowerList, paths: Sequence[Path], reach: float) -> str:
+    """Says how well they match, or raises if they don't."""
+    cameras = np.array([place for place in in_parallel(_position, paths) if place])
+    unplaced = [
+        t.name for t, place in zip(listed.towers, listed.places, strict=True) if np.isnan(place[0])
+    ]
+    start = f"{listed.path.name} lists {len(listed.towers)} towers"
+    start += f"; no position for {', '.join(unplaced[:10])}{', ...' * (len(unplaced) > 10)}" * bool(
+        unplaced
+    )
+    if not len(cameras):
+        return f"{start}. No photo has a position, so none can be matched to them by it."
+    away, swapped = (_away(cameras, places) for places in (listed.places, listed.swapped))
+    near = away[away <= reach]
+    counts = f"{len(near)} of {len(cameras)} photos with a position are within {reach:g} m of one"
+    if (swapped <= reach).sum() > len(near):
+        raise InputError(
+            f"{start}, and {counts}, but {(swapped <= reach).sum()} would be with the axes swapped."
+            " Exchange the two columns' titles, or name them with --tower-columns."
+        )
+    if len(near) < ENOUGH * len(cameras):
+        usual = float(np.median(away))
+        distance = f"{usual:.0f} m" if usual < 2000 else f"{usual / 1000:,.0f} km"
+        raise InputError(
+            f"{start}, but only {counts}: the median is {distance}. Check that it is this line's"
+            " list, its signs, and its coordinate system (--crs). If the drone did stand so far"
+            " off, raise --tower-reach."
+        )
+    rest = f" {len(paths) - len(cameras)} more have no position." * (len(paths) > len(cameras))
+    return f"{start}. {counts}: median {np.median(near):.0f} m, at most {near.max():.0f} m.{rest}"
+
+
+def _away(cameras: Floats, places: Floats) -> Floats:
+    known = places[~np.isnan(places[:, 0])]
+    return nearest(cameras, known, 1)[0][:, 0] if len(known) else np.full(len(cameras), np.inf)
+
+
+def _position(path: Path) -> Position | None:
+    try:
+        return Photo(path).tags.position
+    except PhotoError:
+        return None  # the inspection reports it

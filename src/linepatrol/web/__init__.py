@@ -1,0 +1,1 @@
+"""The review app: a server on loopback, and its page in `static`."""

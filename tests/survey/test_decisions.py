@@ -1,0 +1,169 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+import pytest
+from flown import BURN, CHIP, STRING, shoot
+
+from linepatrol import Detections, InputError
+from linepatrol.survey.audit import interval
+from linepatrol.survey.compare import compare
+from linepatrol.survey.contents import read_survey
+from linepatrol.survey.review import edits
+from linepatrol.survey.review.log import Conflict, Step
+
+
+@pytest.fixture
+def now(run_line, tmp_path):
+    """Gives the findings by number. Those of the first photo are 1, broken, and 2, flashover."""
+    assert [one.label for one in run_line().findings] == ["broken", "flashover"]
+    return lambda: {one.id: one for one in read_survey(tmp_path / "survey").findings}
+
+
+def another(model, *objects):
+    looks = model.card.looks.model_copy(update={"size": model.card.looks.size + 32})
+    model.card = model.card.model_copy(update={"looks": looks})
+    found = Detections.of(
+        [box for _, box in objects], [n for n, _ in objects], [0.8] * len(objects)
+    )
+    model.detector = lambda photo: found if photo.name.endswith("1.jpg") else found[:1]
+
+
+def test_confirmed_findings_stay_and_rejected_ones_do_not_return(now, act, run_line, model):
+    act(edits.decide, [1], {"status": "confirmed", "severity": "high", "label": "nest"}, {})
+    act(edits.decide, [2], {"status": "rejected"}, {})
+    act(edits.adjust, 1, (150, 210, 200, 250))
+    kept = now()[1]
+    another(model, STRING)
+    assert run_line().findings == [kept]
+    another(
+        model,
+        STRING,
+        CHIP,
+        BURN,
+        ("broken", (505, 236, 546, 284)),
+        ("broken", (600, 240, 640, 280)),
+    )
+    first, new = run_line().findings
+    assert (first.id, first.label, first.box, first.severity) == (1, "nest", kept.box, "high")
+    assert (new.id, new.box[0], new.status, new.string) == (3, 600, "unreviewed", kept.string)
+
+
+def test_a_drawn_defect_is_not_repeated_when_a_model_finds_it(now, act, run_line, model):
+    _, number = act(edits.draw, 1, (600, 240, 640, 280), "broken")
+    assert (now()[number].status, now()[number].score) == ("confirmed", None)
+    another(model, STRING, ("flashover", (602, 240, 640, 284)))
+    assert [(one.id, one.label) for one in run_line().findings] == [(number, "broken")]
+
+
+def test_every_edit_can_be_undone_and_the_log_only_grows(now, act, run_line, tmp_path):
+    before = read_survey(tmp_path / "survey")
+    done = [
+        act(edits.decide, [1, 2], {"label": "broken", "note": "x", "phase": "A"}, {}),
+        act(edits.join, [1, 2]),
+        act(edits.split, 1),
+        act(edits.draw, 2, (10, 10, 50, 50), "nest"),
+        act(edits.adjust, 2, (-5, 0, 90, 9000)),
+        act(edits.mark, [1, 2], {"checked": True, "judgeable": False}),
+        act(edits.assign, [1], "9"),
+    ]
+    assert now()[2].box == (0, 0, 90, 600)
+    for step, _ in reversed(done):
+        act(Step.undo, step)
+    assert read_survey(tmp_path / "survey") == before
+    with closing(sqlite3.connect(tmp_path / "survey/survey.sqlite")) as db:
+        log = db.execute("SELECT DISTINCT step, who, substr(at, 20) FROM decisions").fetchall()
+    assert log == [(step, "ann", "+00:00") for step in range(1, 15)]
+
+
+def test_a_join_loses_no_note_and_a_split_is_looked_at_again(now, act):
+    act(edits.decide, [1], {"severity": "low", "note": "a"}, {})
+    act(edits.decide, [2], {"status": "confirmed", "severity": "high", "note": "b"}, {})
+    with pytest.raises(InputError, match="one label"):
+        act(edits.join, [1, 2])
+    act(edits.decide, [2], {"label": "broken", "circuit": "II"}, {})
+    act(edits.join, [1, 2])
+    (one,) = now().values()
+    assert (one.status, one.severity, one.note, one.place) == (
+        "confirmed",
+        "high",
+        "a\nb",
+        "circuit II",
+    )
+    act(edits.split, 1)
+    assert {n: one.status for n, one in now().items()} == {1: "unreviewed", 2: "confirmed"}
+
+
+def test_a_stale_tab_overwrites_nothing(now, act):
+    step, _ = act(edits.decide, [1], {"status": "confirmed"}, {"status": "unreviewed"})
+    with pytest.raises(Conflict, match="now 'confirmed', after a change by ann"):
+        act(edits.decide, [1], {"status": "rejected"}, {"status": "unreviewed"}, who="bo")
+    assert act(edits.decide, [1, 2], {"status": "rejected"}, {"status": "unreviewed"})[1] == 1
+    act(edits.decide, [1], {"note": "mine"}, {"note": ""}, who="bo")
+    act(Step.undo, step)
+    assert (now()[1].status, now()[1].note, now()[1].decided_by) == ("unreviewed", "mine", "bo")
+    with pytest.raises(Conflict):
+        act(Step.undo, step)
+
+
+def test_decisions_made_during_an_inspection_are_all_kept(now, act, run_line, line):
+    for n in range(12):
+        shoot(line / f"more {n}.jpg", [STRING, CHIP], 900, -12, 900 + n)
+    with ThreadPoolExecutor(4) as pool:
+        inspection = pool.submit(run_line)
+        drawn = list(
+            pool.map(lambda n: act(edits.draw, 2, (n * 20, 0, n * 20 + 9, 9), "nest"), range(30))
+        )
+        inspection.result()
+    assert len({step for step, _ in drawn}) == 30
+    assert len(now()) == 2 + 12 + 30
+
+
+def test_the_audit_counts_only_an_unbroken_random_run(now, act, tmp_path):
+    survey = read_survey(tmp_path / "survey")
+    first, second, third = (one.id for one in sorted(survey.outcomes[1:], key=lambda x: x.digest))
+    act(edits.decide, [1], {"status": "confirmed"}, {})
+    act(edits.mark, [third], {"checked": True})
+    assert read_survey(tmp_path / "survey").audit is None
+    act(edits.mark, [first], {"checked": True})
+    act(edits.draw, first, (0, 0, 9, 9), "broken")
+    act(edits.draw, second, (0, 0, 9, 9), "nest")
+    audit = read_survey(tmp_path / "survey").audit
+    assert (audit.unflagged, audit.sample, audit.missed, audit.missed_in_all) == (
+        3,
+        1,
+        1,
+        (3, 1, 3),
+    )
+    assert audit.miss_rate == (0.75, 0.5, 0.75)
+    act(edits.mark, [second], {"checked": True})
+    assert read_survey(tmp_path / "survey").audit.missed_in_all == (1, 1, 1)
+
+
+def test_the_audits_interval_holds_the_truth_95_times_in_100():
+    hits = np.random.default_rng(0).hypergeometric(40, 960, 80, 2000)
+    ends = {k: interval(1000, 80, k) for k in set(hits.tolist())}
+    assert 0.95 <= np.mean([ends[k][0] <= 40 <= ends[k][1] for k in hits.tolist()]) < 0.995
+
+
+@pytest.mark.parametrize("with_list", [True, False])
+def test_a_defect_is_gone_only_once_a_person_has_checked(run_line, line, act, tmp_path, with_list):
+    options = {} if with_list else {"towers": None}
+    old = run_line("old", **options)
+    shoot(line / "0.jpg", [STRING, BURN], -400, -12, -100)
+    shoot(line / "1.jpg", [STRING, CHIP], 0, -12, 1)
+    new = run_line(**options)
+
+    def changes():
+        found = compare(old, read_survey(tmp_path / "survey"))
+        return sorted((one.kind, (one.old or one.new).label) for one in found)
+
+    waiting = [("new", "flashover"), ("not seen again", "flashover"), ("persisting", "broken")]
+    assert changes() == waiting
+    act(edits.mark, [one.id for one in new.outcomes], {"checked": True})
+    assert changes() == waiting  # its photo still has an unreviewed finding
+    act(edits.decide, [one.id for one in new.findings], {"status": "confirmed"}, {})
+    assert changes() == [("gone", "flashover"), *waiting[::2]]
+    act(edits.mark, [one.id for one in new.outcomes], {"judgeable": False})
+    assert changes() == waiting

@@ -1,0 +1,163 @@
+import csv
+import json
+import struct
+
+import openpyxl
+import pyogrio
+import pytest
+from flown import CHIP, STRING, place, shoot, tower_list
+from PIL import Image
+from pyogrio import raw
+from pypdf import PdfReader
+
+from linepatrol import InputError
+from linepatrol.datasets.load import load_dataset
+from linepatrol.survey.contents import read_survey
+from linepatrol.survey.exports.formats import FORMATS, export
+from linepatrol.survey.review import edits
+
+NOTE = '=1+1 <b>é</b> & #read("x") $a$ \x07'
+
+
+@pytest.fixture
+def reviewed(run_line, act, tmp_path):
+    """One finding is confirmed, one rejected, and one is drawn on the tower named <b>8."""
+    Image.new("RGBA", (90, 30), "red").save(tmp_path / "logo.png")
+    (tmp_path / "p.toml").write_text(
+        'client = "A & B"\nlogo = "logo.png"\nseverities = [{code = 1, action = "Go now"}]'
+    )
+    run_line(profile=tmp_path / "p.toml")
+    act(
+        edits.decide, [1], {"status": "confirmed", "severity": "1", "note": NOTE, "phase": "L1"}, {}
+    )
+    act(edits.decide, [2], {"status": "rejected"}, {})
+    act(edits.draw, 3, (200, 240, 260, 280), "nest")
+    return read_survey(tmp_path / "survey")
+
+
+def test_the_table_has_the_tower_its_columns_and_the_decision(reviewed, tmp_path):
+    export(reviewed, tmp_path / "f.csv")
+    with (tmp_path / "f.csv").open(encoding="utf-8-sig", newline="") as file:
+        drawn, chip = csv.DictReader(file)
+    wanted = {"tower": "007", "severity": "1", "action": "Go now", "phase": "L1", "label": "broken"}
+    wanted |= {
+        "note": f"'{NOTE}",
+        "tower_Label": "'=1+1",
+        "position_of": "tower",
+        "decided_by": "ann",
+    }
+    assert wanted.items() <= chip.items()
+    assert (drawn["score"], drawn["severity"], drawn["tower"]) == ("", "unrated", "<b>8")
+    assert float(chip["camera_latitude"]) == pytest.approx(place(0, -12)[0], abs=1e-7)
+
+
+def test_the_workbook_has_crops_and_no_formula(reviewed, tmp_path):
+    export(reviewed, tmp_path / "f.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "f.xlsx")
+    assert book.sheetnames == ["Work orders", "Towers", "Re-fly", "About"]
+    header, chip, _ = book["Work orders"].values
+    assert dict(zip(header, chip, strict=True))["tower"] == "007"
+    assert [image.anchor._from.row for image in book["Work orders"]._images] == [1, 2]
+    assert not [c for sheet in book for row in sheet for c in row if c.data_type == "f"]
+    assert [row[0] for row in book["Re-fly"].values] == ["tower", "9", "10"]
+    assert "porcelain" in str(list(book["About"].values))
+
+
+@pytest.mark.parametrize("suffix", ["geojson", "kml", "gpkg"])
+def test_map_files_read_back_in_gdal_in_the_south_and_west(reviewed, tmp_path, suffix):
+    export(reviewed, path := tmp_path / f"f.{suffix}")
+    meta, _, shapes, columns = raw.read(path, layer="findings", force_2d=True)
+    cells = dict(zip(meta["fields"], columns, strict=True))
+    places = [x for shape in shapes for x in struct.unpack("<BIdd", shape)[:1:-1]]
+    assert places == pytest.approx([*place(300, 0), *place(0, 0)], abs=1e-7)
+    assert (meta["crs"], list(cells["tower"]), list(cells["finding"])) == (
+        "EPSG:4326",
+        ["<b>8", "007"],
+        [3, 1],
+    )
+    assert cells["note"][1].startswith(NOTE[:-2])
+    assert suffix != "kml" or "<b>" not in cells["description"][1]
+    export(reviewed, path := tmp_path / f"refly.{suffix}", "refly")
+    assert pyogrio.read_info(path)["features"] == 2
+
+
+def test_the_pdf_has_a_page_a_tower_and_is_a_draft_until_all_is_reviewed(reviewed, act, tmp_path):
+    export(reviewed, tmp_path / "f.pdf")
+    pages = PdfReader(tmp_path / "f.pdf").pages
+    summary, coverage, first, second, _, sign_off = (
+        " ".join(p.extract_text().split()) for p in pages
+    )
+    assert all(words in summary for words in ("A & B", "porcelain", "Towers to fly again: 2"))
+    assert "10 not photographed" in coverage
+    assert all(words in first for words in ("007", NOTE[:-2], "Go now", "phase L1"))
+    assert ("flashover" not in first, "<b>8" in second, "Signature" in sign_off) == (True,) * 3
+    assert [len(page.images) for page in pages[:3]] == [1, 0, 2]
+    assert "DRAFT" not in summary
+    act(edits.decide, [2], {"status": "unreviewed"}, {})
+    export(read_survey(tmp_path / "survey"), tmp_path / "f.pdf")
+    assert all("DRAFT" in page.extract_text() for page in PdfReader(tmp_path / "f.pdf").pages)
+
+
+def test_the_page_is_self_contained_and_text_stays_text(reviewed, tmp_path):
+    export(reviewed, tmp_path / "f.html")
+    page = (tmp_path / "f.html").read_text("utf-8")
+    assert page.count('src="') == page.count('src="data:') == 5
+    assert ("<b>8" in page, "<b>é" in page, "file:" in page, "Draft" in page) == (False,) * 4
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_no_format_replaces_a_users_file_or_fails_on_no_findings(run_line, line, tmp_path, suffix):
+    (line / "1.jpg").unlink()
+    survey, path = run_line(), tmp_path / f"out{suffix}"
+    for _ in range(2):
+        export(survey, path)
+    path.write_text("mine")
+    with pytest.raises(InputError, match="not an earlier export"):
+        export(survey, path)
+
+
+def test_photos_are_copied_by_tower(reviewed, line, cli, tmp_path):
+    cli("export", "survey", "--photos", "-o", "out")
+    names = sorted(
+        p.relative_to(tmp_path / "out").as_posix() for p in tmp_path.glob("out/**/*.jpg")
+    )
+    assert names == [
+        "007/1.jpg",
+        "007/2.jpg",
+        "007/annotated/1.jpg",
+        "9/4.jpg",
+        "b_8/3.jpg",
+        "b_8/annotated/3.jpg",
+    ]
+    assert (tmp_path / "out/007/1.jpg").read_bytes() == (line / "1.jpg").read_bytes()
+    marked = Image.open(tmp_path / "out/007/annotated/1.jpg")
+    assert marked.getpixel((320, 238))[:2] == pytest.approx((255, 230), abs=70)
+    (line / "2.jpg").unlink()
+    assert "2.jpg" in cli("export", "survey", "--photos", "-o", "again", code=3).stderr
+
+
+@pytest.mark.parametrize("kind", ["coco", "yolo", "voc"])
+def test_labels_are_only_of_fully_checked_photos(reviewed, act, cli, tmp_path, kind):
+    assert (
+        "No photo is fully" in cli("export", "survey", "--labels", kind, "-o", "set", code=2).stderr
+    )
+    act(edits.mark, [1, 2, 3], {"checked": True})
+    act(edits.decide, [3], {"status": "unreviewed"}, {})
+    cli("export", "survey", "--labels", kind, "-o", "set")
+    (samples,) = load_dataset(tmp_path / "set").splits.values()
+    found = [(s.path.name, s.group, sorted(s.truth.objects.labels)) for s in samples]
+    assert found == [("1.jpg", "007", ["broken", "insulator"]), ("2.jpg", "007", ["insulator"])]
+
+
+def test_labels_hold_whole_towers_out(run_line, line, act, cli, tmp_path):
+    for n in range(10):
+        shoot(line / f"t{n}.jpg", [STRING, CHIP], 2000 + n // 2 * 300, -12, 1000 + 9 * n)
+    survey = run_line(towers=tower_list(line / "t.csv", [(n, 2000 + n * 300, 0) for n in range(5)]))
+    act(edits.decide, [one.id for one in survey.findings], {"status": "confirmed"}, {})
+    act(edits.mark, [one.id for one in survey.outcomes[4:]], {"checked": True})
+    cli("export", "survey", "--labels", "coco", "-o", "set")
+    splits = load_dataset(tmp_path / "set").splits
+    counts = {name: (len(some), len({s.group for s in some})) for name, some in splits.items()}
+    assert counts == {"train": (6, 3), "val": (2, 1), "test": (2, 1)}
+    changes = json.loads(cli("compare", "survey", "survey", "--json").stdout)
+    assert (changes["persisting"], changes["new"]) == (12, 0)
