@@ -75,7 +75,7 @@ def test_a_flight_has_both_defects_healthy_strings_and_bare_ground(drawn: Path) 
 
 def test_the_drone_is_near_its_tower_and_faces_it(drawn: Path) -> None:
     towers = list(csv.DictReader((drawn / "towers.csv").read_text().splitlines()))
-    assert len(towers) == 4
+    assert len(towers) == 5
     for index, path in enumerate(sorted(drawn.glob("photos/*.JPG"))):
         (latitude, longitude, _), dji = tags(path)
         tower = towers[index // 3]

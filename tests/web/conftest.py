@@ -8,6 +8,14 @@ from pathlib import Path
 import pytest
 
 import linepatrol
+from linepatrol.datasets.drawn.flight import draw_flight
+
+
+@pytest.fixture(scope="session")
+def flight(tmp_path_factory):
+    """Large enough that the model leaves the sound photos unflagged."""
+    draw_flight(folder := tmp_path_factory.mktemp("flight"), photos=8)
+    return folder / "photos"
 
 
 @pytest.fixture(scope="session")

@@ -56,9 +56,9 @@ def _inspect(settings: dict[str, Any], pipe: Connection, stop: Event) -> None:
             on_matching=lambda done, total: report("Matching photos", done, total),
             say=lambda text: pipe.send({"fit": text}),
         )
-        pipe.send({"stage": f"Inspected {survey.inspected} of {survey.photos} photos"})
+        pipe.send({"end": f"Inspected {survey.inspected} of {survey.photos} photos."})
     except KeyboardInterrupt:
-        pipe.send({"stage": "Cancelled. Start it again to go on from here"})
+        pipe.send({"end": "Cancelled. Start it again to go on from here."})
     except BrokenPipeError:
         pass  # the server has gone
     except (LinepatrolError, OSError) as error:

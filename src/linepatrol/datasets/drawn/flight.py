@@ -49,7 +49,8 @@ NOTE = (
 def draw_flight(folder: Path, photos: int = 12, seed: int = 0, size: Size = (1600, 1200)) -> None:
     """Write `photos/` with COCO labels, `towers.csv` and `README.txt`. A seed fixes every byte."""
     (folder / "photos").mkdir(parents=True, exist_ok=True)
-    towers = _towers(np.random.default_rng(seed), math.ceil(photos / PHOTOS_PER_TOWER))
+    # The last tower is not flown.
+    towers = _towers(np.random.default_rng(seed), math.ceil(photos / PHOTOS_PER_TOWER) + 1)
     truth = {}
     for index in range(photos):
         rng = np.random.default_rng([seed, index + 1])

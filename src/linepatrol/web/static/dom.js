@@ -29,7 +29,7 @@ export function history(lines) {
 
 /** `options` are [value, text]. The chosen value stays if it is still there. */
 export function offer(select, options) {
-  const chosen = select.value;
+  const chosen = select.length ? select.value : null;
   fill(select, options.map(([value, text]) => h("option", { value }, text ?? value)));
   if (options.some(([value]) => String(value) === chosen)) select.value = chosen;
   return select;

@@ -26,7 +26,7 @@ export async function begin(done, start) {
   map.dragging.disable();
   $("viewer").classList.replace("bare", "editing") || $("viewer").classList.add("editing");
   const choice = !start && [offer(labels, status.labels.map((name) => [name])), h("kbd", "L")];
-  fill($("editing"), h("span.soft", "Drag, or move with the arrows and size with Shift."), choice, button(keep, { className: "main" }), button(cancel)).hidden = false;
+  fill($("editing"), h("span.soft", "Drag, or use the arrows. Shift resizes."), choice, button(keep, { className: "main" }), button(cancel)).hidden = false;
 }
 
 export function end() {

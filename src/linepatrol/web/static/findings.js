@@ -98,7 +98,9 @@ async function decide(values, moveOn = false, ids = [...list.selected]) {
   say(`${isBulk ? counted(changed, "finding") : `Finding ${one.id}`}: ${words.join(", ")}.${spared}${isLast ? " That was the last in this list." : ""} U undoes it.`);
   if (!Object.keys(values).every((key) => key in texts)) list.selected.clear();
   if (!moveOn || isBulk) return list.refresh();
-  list.known.delete(one.id);
+  // Other findings in these photos show this one's box in the colour of its status.
+  const photos = one.sightings.map((seen) => seen.photo.id);
+  for (const other of list.known.values()) if (other.sightings.some((seen) => photos.includes(seen.photo.id))) list.known.delete(other.id);
   return list.go(list.index + 1);
 }
 

@@ -84,7 +84,7 @@ export function showProgress() {
   [startButton.disabled, cancelButton.hidden] = [Boolean(job?.running), !job?.running];
   surveyField.hidden = openButton.hidden = Boolean(status.survey);
   fill(progress, job?.fit && h("p.soft", job.fit),
-    job && (job.error ? h("p.doubt", { role: "alert" }, job.error) : h("p", `${job.stage}${job.running && job.total ? `: ${job.done} of ${job.total}` : "."}`)),
+    job && (job.error ? h("p.doubt", { role: "alert" }, job.error) : h("p", job.running ? `${job.stage}${job.total ? `: ${job.done} of ${job.total}` : ""}` : job.end)),
     job?.running && h("progress", job.total ? { max: job.total, value: job.done } : {}));
 }
 

@@ -7,7 +7,7 @@ import { List } from "./list.js";
 import { offerTowers, towerField } from "./towers.js";
 import * as viewer from "./viewer.js";
 
-const KINDS = [["no finding", "with no finding"], ["unchecked", "not fully checked"], ["poor", "can't be judged"], ["all", "all photos"]];
+const KINDS = [["no finding"], ["unchecked"], ["poor", "can't judge"], ["all", "all photos"]];
 const AUDIT = "These photos have no finding, and come in a random order. Search each, draw what the model missed, and mark it checked. Only an unbroken run from the first counts.";
 const visit = (detail) => { dispatchEvent(new CustomEvent("visit", { detail })); };
 
@@ -25,7 +25,7 @@ function screen(name, key, title) {
       editor.end();
       const chosen = list.selected.size;
       count.textContent = one ? `${(list.index + 1).toLocaleString("en")} of ${list.ids.length.toLocaleString("en")}${chosen ? `, ${chosen} selected` : ""}` : "";
-      if (!one) return fill(panel) && viewer.clear(h("h2", "No photos match"));
+      if (!one) return fill(panel) && viewer.clear(h("h2", isAudit ? "Every photo has a finding, so there is none to audit" : "No photos match"));
       viewer.show(one);
       const toFinding = (mark) => button({ act: () => visit({ screen: "findings", id: mark.finding }) }, {}, [`${mark.finding} ${mark.label} `, state(mark.status)]);
       fill(panel,

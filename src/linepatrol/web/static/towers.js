@@ -79,7 +79,7 @@ async function showVisits(tower, below) {
 }
 
 function makeMap() {
-  map = L.map("map", { preferCanvas: true, keyboard: false, attributionControl: false, zoomAnimation: false, maxZoom: 21 }).setView([0, 0], 2);
+  map = L.map("map", { preferCanvas: true, keyboard: false, attributionControl: false, zoomAnimation: false, zoomSnap: 0.25, maxZoom: 21 }).setView([0, 0], 2);
   if (status.tiles) L.tileLayer(status.tiles, { maxNativeZoom: 19, maxZoom: 21 }).addTo(map);
   [dots, labels, picked] = [0, 1, 2].map(() => L.featureGroup().addTo(map));
   L.control.scale().addTo(map);

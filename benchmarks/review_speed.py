@@ -1,0 +1,103 @@
+"""Time the review page and the CSV export on a survey of 50,000 photos and 45,000 findings.
+
+The findings that are looked at are real, in byte-distinct copies of the photos given. The rest
+are rows with lower scores. It needs Chromium.
+
+    python benchmarks/review_speed.py FULL_SIZE_PHOTOS
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+import linepatrol
+from linepatrol.survey import schema
+from linepatrol.survey.database import open_database, writing
+
+PHOTOS, FINDINGS, TOWERS, REAL, STEPS = 50_000, 45_000, 2500, 40, 25
+SHOWN = "body[aria-busy=false] #viewer[aria-busy=false]"
+NEXT = """(shown) => new Promise((done) => {
+  const start = performance.now();
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "c", bubbles: true }));
+  const look = () => (document.querySelector(shown) ? done(performance.now() - start)
+    : requestAnimationFrame(look));
+  requestAnimationFrame(look);
+})"""
+
+
+def build(source: Path, home: Path) -> Path:
+    (home / "photos").mkdir()
+    originals = sorted(source.glob("*.jpg"))
+    for n in range(REAL):
+        (home / f"photos/{n}.jpg").write_bytes(
+            originals[n % len(originals)].read_bytes() + b"%d" % n
+        )
+    survey = linepatrol.inspect(home / "photos", home / "survey")
+    first, rng = 1000, np.random.default_rng(0)
+    ids, made = range(first, first + PHOTOS - REAL), FINDINGS - len(survey.findings)
+    box = dict(zip(schema.EDGES, (10, 10, 90, 90), strict=True))
+    rows = {
+        schema.towers: [
+            {"id": n, "line": "L", "name": f"{n:04}", "source": "list", "rank": n}
+            | {"latitude": 44 + n / 1e3, "longitude": -99, "extra": {"kind": "lattice"}}
+            for n in range(1, TOWERS + 1)
+        ],
+        schema.photos: [
+            {"id": n, "digest": f"{n:064x}", "width": 5472, "height": 3648, "run_id": 1}
+            | {"latitude": 44, "longitude": -99, "tower_id": n % TOWERS + 1, "visit": n // 20}
+            for n in ids
+        ],
+        schema.files: [
+            {"path": home / f"{n // 999}/DJI_{n}.JPG", "photo_id": n, "skipped": 0, "replaced": 0}
+            for n in ids
+        ],
+        schema.outcomes: [{"photo_id": n, "run_id": 1, "strings": 2} for n in ids],
+        schema.spots: [
+            {"id": n, "finding": n, "string": n, "photo_id": int(rng.integers(first, ids.stop))}
+            | {"label": "broken", "score": rng.uniform(0.1, 0.19), "standing": True, **box}
+            for n in ids[:made]
+        ],
+    }
+    with open_database(survey.folder) as engine, writing(engine) as db:
+        for table, some in rows.items():
+            db.execute(table.insert(), some)
+    survey.report.unlink()
+    return survey.folder
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        survey, started = build(Path(sys.argv[1]), Path(scratch)), time.perf_counter()
+        export = ["linepatrol", "export", survey, "-o", f"{scratch}/a.csv"]
+        subprocess.run(export, check=True, stderr=subprocess.DEVNULL)
+        print(f"CSV export: {time.perf_counter() - started:.1f} s")
+        command = ["linepatrol", "review", survey, "--no-browser"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                page = browser.new_page(viewport={"width": 1600, "height": 900})
+                address, started = server.stdout.readline().strip(), time.perf_counter()
+                page.goto(address)
+                page.wait_for_function(f"() => document.querySelector('{SHOWN}')")
+                print(f"First screen, with its photo: {time.perf_counter() - started:.2f} s")
+                times = [
+                    page.wait_for_timeout(1000) or page.evaluate(NEXT, SHOWN) for _ in range(STEPS)
+                ]
+                middle, most = np.percentile(times, [50, 100])
+                print(f"Confirm, to the next photo: {middle:.0f} ms, at most {most:.0f}")
+                started = time.perf_counter()
+                page.keyboard.press("t")
+                page.wait_for_selector("body[aria-busy=false] #map canvas")
+                print(f"The map: {time.perf_counter() - started:.2f} s")
+            finally:
+                server.terminate()
+
+
+if __name__ == "__main__":
+    main()
