@@ -28,8 +28,8 @@ def check(path, **options):
 @pytest.mark.parametrize(
     "text",
     [
-        "line,tower,latitude,longitude,strings,Owner\nNorth,007,-33.5,-70.25,6,é\nSouth,007,-33.75,-70.5,,",
-        "\ufeffList 2025\r\n\r\nLINE;Tower No.;Lat (deg);LONG;Strings;Owner\r\nNorth;007;-33,5;-70,25;6,0;é\r\n;;;;;\r\nSouth; 007 ;-33,75;-70,5\r\n",  # noqa: E501
+        "line,tower,latitude,longitude,strings,Owner\n,,deg,deg,,\nNorth,007,-33.5,-70.25,6,é\nSouth,007,-33.75,-70.5,,",
+        "\ufeffList 2025\r\n\r\nLINE;Tower No.;Lat (deg);LONG;Strings;Owner\r\nNorth;007;-33,5;-70,25;6,0;é\r\n;;;;;\r\nSouth; 007 ;-33,75;-70,5\r\nTotal;2;;;6",  # noqa: E501
         "Owner\tx\ty\tStructure_ID\tLine Name\tstrings\né\t70°15'W\t33° 30' 0\" S\t007\tNorth\t6\n\tW70.5\tS33.75\t007\tSouth\n",  # noqa: E501
     ],
 )
@@ -51,6 +51,7 @@ def test_a_workbook_keeps_ids_as_shown_and_takes_sheets_for_lines(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["geojson", "gpkg", "zip", "kml", "kmz"])
+@pytest.mark.filterwarnings("ignore:Layer name")
 def test_map_files(suffix, tmp_path):
     path, inner = tmp_path / f"塔 1.{suffix}", tmp_path / "in"
     inner.mkdir()

@@ -162,7 +162,7 @@ def read_survey(folder: Path) -> Survey:
         query = sa.select(*columns, schema.flaw, schema.is_fully_checked)
         rows, files_of = db.execute(query.select_from(schema.with_outcomes)).all(), homes(db)
         towers = read_towers(db)
-        findings = read_findings(db, {tower.id: tower for tower in towers})
+        findings = read_findings(db, {tower.id: tower for tower in towers}, files_of)
         ever = sa.select(sa.func.count(spots.c.finding.distinct()))
         made = db.execute(ever.where(~spots.c.drawn | schema.is_shown)).scalar_one()
         models, profile, notice = standing_models(db), stored_profile(db), setting(db, "notice", "")

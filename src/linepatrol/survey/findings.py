@@ -73,13 +73,15 @@ def homes(db: sa.Connection, only: Collection[int] | None = None) -> dict[int, s
 
 
 def read_findings(
-    db: sa.Connection, towers: Mapping[int | None, Tower], only: Collection[int] | None = None
+    db: sa.Connection,
+    towers: Mapping[int | None, Tower],
+    files_of: Mapping[int, sa.Row[Any]],
+    only: Collection[int] | None = None,
 ) -> list[Finding]:
     """Most likely first, rejected ones too."""
     query = sa.select(spots, *photos.c["digest", "latitude", "longitude", "tower_id"]).join(photos)
     query = query.where(is_shown, sa.true() if only is None else spots.c.finding.in_(only))
     rows = db.execute(query.order_by(likelihood.desc(), spots.c.id)).all()
-    files_of = homes(db, None if only is None else {row.photo_id for row in rows})
     groups: dict[int, list[sa.Row[Any]]] = {}
     for row in rows:
         groups.setdefault(row.finding, []).append(row)

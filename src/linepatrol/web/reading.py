@@ -70,11 +70,11 @@ def queue_of_photos(work: Work, kind: PhotoKind, tower: int | None = None) -> li
 @routes.get("/findings")
 def findings(work: Work, ids: Ids) -> list[Json]:
     with work.engine.begin() as db:
-        seen_in = sa.select(photos.c.tower_id).join(spots).where(spots.c.finding.in_(ids))
-        some = read_findings(db, bare_towers(db, towers.c.id.in_(seen_in)), ids)
-        shown = _photos(db, {seen.photo_id for one in some for seen in one.sightings})
-        own = db.execute(spots.select().where(spots.c.finding.in_(ids)))
-        notes = {row.finding: row.note for row in own}
+        own = db.execute(spots.select().where(spots.c.finding.in_(ids))).all()
+        notes, seen_in = {row.finding: row.note for row in own}, {row.photo_id for row in own}
+        at = towers.c.id.in_(sa.select(photos.c.tower_id).where(photos.c.id.in_(seen_in)))
+        some = read_findings(db, bare_towers(db, at), homes(db, seen_in), ids)
+        shown = _photos(db, seen_in)
         keys = ("id", "label", "score", "status", "circuit", "phase", "position", "severity")
         return [
             {key: getattr(one, key) for key in keys}

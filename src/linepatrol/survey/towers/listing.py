@@ -17,7 +17,7 @@ from linepatrol.survey.towers.sheets import Sheet, read_sheets
 TITLE_ROWS = 50
 _PART = r"(\d+(?:\.\d+)?)"
 _MARK = r"['\"\u2019\u201d\u2032\u2033 ]"
-_ANGLE = re.compile(rf"([-+NSEW]?) ?{_PART}[°º ]*(?:{_PART}{_MARK}+(?:{_PART}{_MARK}*)?)?([NSEW]?)")
+_ANGLE = re.compile(rf"([-+NSEW]?) ?{_PART}[° ]*(?:{_PART}{_MARK}+(?:{_PART}{_MARK}*)?)?([NSEW]?)")
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _towers(path: Path, sheet: Sheet, chosen: Mapping[str, str], crs: str | None
         cells = {role: row[i] for role, i in columns.items()}
         where = f"{'feature' if sheet.points else 'row'} {number - bool(sheet.points)}"
         where += f" of '{sheet.name}'" * bool(sheet.name)
-        if row[: len(header)] == header or not (any(cells.values()) or sheet.points):
+        if not sheet.points and (row[: len(header)] == header or _is_remark(row, cells)):
             continue
         try:
             if any(row[len(header) :]):
@@ -113,8 +113,14 @@ def _towers(path: Path, sheet: Sheet, chosen: Mapping[str, str], crs: str | None
     return towers
 
 
+def _is_remark(row: list[str], cells: Mapping[str, str]) -> bool:
+    """An empty row, a row of units, a footnote or a total."""
+    is_total = next(filter(None, row), "").casefold().rstrip(":") in ("total", "totals", "sum")
+    return is_total or not (cells["tower"] or re.search(r"\d", cells["x"] + cells["y"]))
+
+
 def _tidy(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).replace("\ufeff", "").split())
+    return " ".join(re.sub("[\0\ufeff]", "", unicodedata.normalize("NFC", cell)).split())
 
 
 def _number(text: str) -> float:
@@ -123,7 +129,8 @@ def _number(text: str) -> float:
     >>> _number("-99,72"), _number("44°18'36\\" S"), _number("5 432 100,5"), _number("")
     (-99.72, -44.31, 5432100.5, nan)
     """
-    plain = text.upper().replace("\N{MINUS SIGN}", "-").removeprefix("'")
+    plain = unicodedata.normalize("NFKC", text.replace("º", "°")).upper()
+    plain = plain.replace("\N{MINUS SIGN}", "-").removeprefix("'")
     if plain in ("", "-", "NA", "N/A", "NULL", "NAN"):
         return math.nan
     if grouped := re.fullmatch(

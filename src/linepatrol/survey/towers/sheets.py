@@ -102,12 +102,13 @@ def _layers(path: Path) -> list[Sheet]:
 
 
 def _sources(path: Path) -> Iterator[str]:
-    if path.suffix.lower() != ".zip":
+    """GDAL can open a KMZ whole, but then it drops the columns that a schema declares."""
+    if not (wanted := {".zip": ".shp", ".kmz": ".kml"}.get(path.suffix.lower())):
         yield str(path.absolute())
         return
     with zipfile.ZipFile(path) as archive:
         for name in archive.namelist():
-            if name.lower().endswith(".shp") and not Path(name).name.startswith("._"):
+            if name.lower().endswith(wanted) and not Path(name).name.startswith("._"):
                 yield f"/vsizip/{{{path.absolute()}}}/{name}"
 
 
