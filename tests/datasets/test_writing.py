@@ -42,6 +42,7 @@ def test_a_weather_set_keeps_the_boxes_and_keeps_copies_together(flight, cli, tm
     assert [labels(s) for s in wet.samples] == [labels(s) for s in clean.samples for _ in range(3)]
     assert wet.samples[0].path.name == "DJI_0001_fog-2.jpg"
     fog, before = (Photo(one.samples[0].path).view().astype(int) for one in (wet, clean))
+    assert Photo(wet.samples[0].path).origin == Photo(clean.samples[0].path).digest
     assert np.abs(fog - before).mean() > 5
 
     data = combine([Dataset("wet", splits=wet.splits)], (), assume_classes(wet.labels), print)

@@ -67,7 +67,7 @@ def test_an_attack_on_masked_gradients_is_marked_as_failed(one_photo, monkeypatc
     done = run(one_photo, ["fgsm"], [2])
     (row,) = done.summary["conditions"]
     assert failures(row) == {"it beats noise", "a huge budget leaves about 0"}
-    assert row["note"] == FAILED
+    assert row["note"] == f"{FAILED}; upper bound: one step"
     write_stress(tmp_path / "page.html", done)
     assert FAILED in (tmp_path / "page.html").read_text("utf-8")
 
@@ -85,7 +85,9 @@ def test_each_other_check_can_fail(one_photo, monkeypatch, works, failed):
         return (np.zeros_like(pixels) if works(budget) else pixels for budget in budgets)
 
     monkeypatch.setattr(Attacker, "attack", attack)
-    assert failed <= failures(run(one_photo, ["pgd"], [2]).summary["conditions"][0])
+    summary = run(one_photo, ["fgsm", "pgd"], [2]).summary
+    assert failed <= failures(summary["conditions"][1])
+    assert summary["levels"][0]["worst"]["attack_failed"]
 
 
 def test_a_network_that_an_attack_changed_gives_no_figures(one_photo, monkeypatch):
@@ -105,7 +107,7 @@ def test_a_model_without_weights_is_attacked_by_transfer(one_photo, tmp_path):
         run(one_photo, ["fgsm"], [8], model=bare)
     summary = run(one_photo, ["noise", "fgsm"], [8], None, bare, linepatrol.load_model()).summary
     noise, fgsm = summary["conditions"]
-    assert (noise["upper_bound"], fgsm["upper_bound"]) == (False, True)
+    assert (noise["note"], "by transfer" in fgsm["note"]) == ("", True)
     assert fgsm["map50"] < summary["clean"]["map50"]
 
 

@@ -99,3 +99,27 @@ def test_real_photos_are_judged_until_they_are_spoilt(shared):
             frame,
         ]
         assert [flaw_of(Photo(x), strings) for x in spoilt] == [None, "dark", "blurred", "distant"]
+
+
+def test_a_folder_of_unreadable_photos_or_of_another_line_clears_no_tower(line, model, tmp_path):
+    for folder in ("South/a", "North/b", "North/c"):
+        (tmp_path / "in" / folder).mkdir(parents=True)
+    shutil.copy(line / "2.jpg", tmp_path / "in/South/a")
+    shutil.copy(line / "3.jpg", tmp_path / "in/North/b")
+    (tmp_path / "in/North/c/1.jpg").touch()
+    rows = [("a", 0, 0, "North"), ("b", 300, 0, "")]
+    listed = tower_list(line / "t.csv", rows, "tower,lat,lon,line")
+    survey = linepatrol.inspect(
+        tmp_path / "in", tmp_path / "s", model, towers=listed, towers_from_folders=True
+    )
+    assert [tower.title for tower in survey.refly] == ["North / a", "North / c"]
+
+
+def test_a_persons_placing_follows_its_tower_into_a_new_list(run_line, line, act):
+    act(edits.assign, [run_line().outcomes[0].id], "10")
+    tower_list(line / "towers.csv", [("007", 0, 0, "N"), ("10", 900, 0, "N")], "tower,lat,lon,line")
+    assert [(t.title, t.photos) for t in run_line().towers] == [
+        ("N / 007", 1),
+        ("N / 10", 1),
+        ("no tower", 2),
+    ]

@@ -92,7 +92,7 @@ def test_a_join_loses_no_note_and_a_split_is_looked_at_again(now, act):
         "circuit II",
     )
     act(edits.split, 1)
-    assert {n: one.status for n, one in now().items()} == {1: "unreviewed", 2: "confirmed"}
+    assert {n: one.status for n, one in now().items()} == {1: "unreviewed", 2: "unreviewed"}
 
 
 def test_a_stale_tab_overwrites_nothing(now, act):
@@ -167,3 +167,29 @@ def test_a_defect_is_gone_only_once_a_person_has_checked(run_line, line, act, tm
     assert changes() == [("gone", "flashover"), *waiting[::2]]
     act(edits.mark, [one.id for one in new.outcomes], {"judgeable": False})
     assert changes() == waiting
+
+
+def test_a_join_renames_no_string_and_spans_no_two_towers(now, act, tmp_path):
+    _, drawn = act(edits.draw, 2, CHIP[1], "broken")
+    act(edits.decide, [1], {"phase": "A"}, {})
+    act(edits.decide, [drawn], {"phase": "C"}, {})
+    with pytest.raises(InputError, match="differ in phase"):
+        act(edits.join, [1, drawn])
+    act(edits.decide, [drawn], {"phase": ""}, {})
+    act(edits.join, [1, drawn])
+    act(edits.assign, [2], "9")
+    assert [(now()[n].tower.name, now()[n].status) for n in (1, drawn)] == [
+        ("007", "confirmed"),
+        ("9", "confirmed"),
+    ]
+
+
+def test_two_old_findings_of_one_defect_are_not_half_gone(run_line, line, act, tmp_path):
+    run_line("old")
+    act(edits.draw, 2, CHIP[1], "broken", survey="old")
+    text = (line / "towers.csv").read_text().replace("\n", "\nNorth,")
+    (line / "towers.csv").write_text(f"line,{text}")
+    act(edits.mark, [one.id for one in run_line().outcomes], {"checked": True})
+    act(edits.decide, [1, 2], {"status": "confirmed"}, {})
+    changes = compare(*(read_survey(tmp_path / name) for name in ("old", "survey")))
+    assert [(one.tower, one.kind) for one in changes] == [("North / 007", "persisting")] * 3

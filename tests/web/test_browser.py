@@ -86,7 +86,7 @@ def test_from_a_folder_of_photos_to_work_orders_by_keyboard(
     ) == (True,) * 3
 
     tab.press("* c")
-    tab.shows("#said", "had another decision")
+    tab.shows("#said", "1 had another decision")
     assert (read_survey(survey).unreviewed, read_survey(survey).rejected) == (0, 1)
 
     tab.press("a d Enter c c")
@@ -138,6 +138,15 @@ def test_zooming_joining_splitting_and_explaining(review, open_tab, survey):
     assert cloud.screenshot() != before
     tab.press("Escape ?")
     tab.shows("#dialog", "Undo")
+
+
+def test_a_click_straight_after_typing_a_note_counts(review, open_tab, survey):
+    tab = open_tab(review(survey))
+    tab.page.get_by_label("Note").fill("chipped")
+    tab.page.get_by_role("button", name="Confirm").click(delay=400)
+    tab.shows("#said", "confirmed")
+    first = read_survey(survey).findings[0]
+    assert (first.note, first.status) == ("chipped", "confirmed")
 
 
 def test_a_second_tab_is_told_before_it_overrides_the_first(review, open_tab, survey):

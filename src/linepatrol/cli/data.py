@@ -18,8 +18,8 @@ def convert(
     ] = options.LabelFormat.coco,
     weather: options.Weather = None,
     level: Annotated[
-        list[int] | None,
-        typer.Option(min=1, max=5, metavar="N", help="Of weather, 1 to 5. Default: one at random."),
+        list[str] | None,
+        typer.Option(metavar="N", help="Of weather, 1 to 5. Default: one at random."),
     ] = None,
     seed: options.Seed = 0,
 ) -> None:
@@ -43,7 +43,7 @@ def convert(
     console.say_some(dataset.warnings)
     if kind == "yolo" and any(len(sample.truth.ignored) for sample in dataset.samples):
         console.say("YOLO has no ignore regions, so they are left out.")
-    in_weather = partial(weather_copies, kinds, sorted(set(level or ())), seed)
+    in_weather = partial(weather_copies, kinds, options.weather_levels(level), seed)
     with console.progress("Writing") as update:
         count = write_dataset(dataset, output, kind, in_weather if kinds else plain_copy, update)
     console.result(

@@ -89,10 +89,11 @@ def explain(
     victims = {"attacked": loaded} | ({"defended": load_model(defended)} if defended else {})
     found = defects_first(loaded, loaded.detect(clean, min_score))
     scenes = [Scene.of("clean", Mapper(loaded, clean, masks, seed), clean)]
+    attacks = attacks if len(found) else []
     for one in attacks:
         for name, victim in victims.items():
             console.say(f"Attacking {victim.card.name} with {one}.")
-            changed = attacked(clean, found, victim, one, seed)
+            changed = attacked(clean, victim, min_score, one, seed)
             scenes.append(Scene.of(name, Mapper(victim, clean, masks, seed), changed))
     filters = Filters(*sor, *ror)
     with console.progress("Explaining") as update:

@@ -43,6 +43,20 @@ MinScore = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds all chance.")]
 
 
+def listed(given: list[str] | None) -> list[str]:
+    return [part.strip() for text in given or () for part in text.split(",")]
+
+
+def weather_levels(given: list[str] | None) -> list[int]:
+    """
+    >>> weather_levels(["5, 3", "3"])
+    [3, 5]
+    """
+    if wrong := set(listed(given)) - set("12345"):
+        raise InputError(f"--level takes numbers from 1 to 5, not '{min(wrong)}'.")
+    return sorted(set(map(int, listed(given))))
+
+
 def whole_eps(text: str) -> int:
     """An 8-bit photo can't hold a part of a 255th.
 
@@ -55,5 +69,5 @@ def whole_eps(text: str) -> int:
     except ValueError:
         pass
     raise InputError(
-        f"--eps takes one whole number of 255ths from 0 to 255, such as --eps 8, not '{text}'."
+        f"--eps takes whole numbers of 255ths from 0 to 255, such as --eps 8, not '{text}'."
     )

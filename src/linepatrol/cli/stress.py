@@ -19,8 +19,8 @@ def stress(
     model: ModelOption = None,
     weather: options.Weather = None,
     level: Annotated[
-        list[int] | None,
-        typer.Option(min=1, max=5, metavar="N", help="Of weather, 1 to 5. Default: all five."),
+        list[str] | None,
+        typer.Option(metavar="N", help="Of weather, 1 to 5. Default: all five."),
     ] = None,
     attack: Annotated[
         list[str] | None,
@@ -54,8 +54,8 @@ def stress(
 ) -> None:
     """Score a model on labelled photos in bad weather, or under attack.
 
-    Without --weather or --attack, it tries every kind of weather. Repeat --weather, --level,
-    --attack or --eps for several.
+    Without --weather or --attack, it tries every kind of weather. --weather, --level,
+    --attack and --eps take several, with commas.
 
     Example: linepatrol stress my-labels --attack pgd --eps 2 --weather fog
     """
@@ -73,9 +73,9 @@ def stress(
     from linepatrol.runtime.model import load_model
 
     kinds = known.weather_kinds(weather or (() if attack else ["all"]))
-    levels = sorted(set(level or known.LEVELS))
+    levels = options.weather_levels(level) or known.LEVELS
     conditions = [known.Condition(kind, "weather", n) for kind in kinds for n in levels]
-    budgets = [options.whole_eps(text) for text in eps or ()]
+    budgets = [options.whole_eps(text) for text in options.listed(eps)]
     conditions += known.attack_conditions(attack or (), budgets, l2 or (), steps)
     if any(one.needs_gradients for one in conditions):
         require_train_extra()
@@ -107,7 +107,8 @@ def _print(summary: dict[str, Any]) -> None:
         scores = [figure(row["defect_map50"]), interval, kept, figure(row["map50"])]
         return [name, level, *scores, note]
 
-    result("{model} on {data}, {split}: {photos} photos\n".format_map(summary))
+    photos = console.counted(summary["photos"], "photo")
+    result(f"{summary['model']} on {summary['data']}, {summary['split']}: {photos}\n")
     rows, failures = [line("clean", "", summary["clean"], "")], []
     for row in summary["conditions"]:
         level = level_text(row["unit"], row["level"])
@@ -117,7 +118,8 @@ def _print(summary: dict[str, Any]) -> None:
     for one in summary["levels"]:
         mean = "" if one["mean_kept"] is None else f"{one['mean_kept']:.0%} kept on average"
         level = level_text(one["unit"], one["level"])
-        rows.append(line("worst case", level, one["worst"], one["worst"]["note"] or mean))
+        name = "worst weather" if one["unit"] == "weather" else "worst attack"
+        rows.append(line(name, level, one["worst"], one["worst"]["note"] or mean))
     result_table(["", "level", "defect mAP50", "95% interval", "kept", "mAP50", ""], rows)
     if failures:
         result("\n" + "\n".join(failures))

@@ -38,7 +38,7 @@ def calibrate(
     else:
         split, chosen = "unsplit", dataset.splits[""]
     trained_on = set(model.card.trained_on.split())
-    new = [s for s in chosen if Photo(s.path).digest[:DIGEST_LENGTH] not in trained_on]
+    new = [s for s in chosen if Photo(s.path).origin[:DIGEST_LENGTH] not in trained_on]
     if not new:
         raise InputError("The model trained on all of these photos. Calibrate it on others.")
     if len(new) < len(chosen):
@@ -67,7 +67,7 @@ def calibrated(
 
     def look(sample: Sample) -> tuple[Detections, str]:
         photo = Photo(sample.path)
-        return model.detector(photo), photo.digest
+        return model.detector(photo), photo.origin
 
     samples = [sample for _, some in sets for sample in some]
     found, seen = zip(*in_parallel(look, samples), strict=True)

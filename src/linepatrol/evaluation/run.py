@@ -43,7 +43,7 @@ def evaluate(
 
     def look(sample: Sample) -> tuple[Detections, str]:
         photo = Photo(sample.path)
-        return model.detector(photo), photo.digest[:DIGEST_LENGTH]
+        return model.detector(photo), photo.origin[:DIGEST_LENGTH]
 
     found, unseen, digests = [], [], []
     for i, (detections, digest) in enumerate(in_parallel(look, samples)):

@@ -39,7 +39,7 @@ class Scores:
         rng, count = np.random.default_rng(0), len(self.truths)
         draws = [
             self.figures(rng.multinomial(count, self.once / count).astype(float))
-            for _ in range(resamples)
+            for _ in range(resamples if count > 1 else 0)  # one photo has no spread to show
         ]
         groups: dict[str | None, dict[str, Any]] = {}
         for group, figures in self.figures(self.once).items():

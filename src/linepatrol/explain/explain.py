@@ -16,7 +16,8 @@ from linepatrol.robustness.budgets import noisy
 from linepatrol.robustness.conditions import Condition
 from linepatrol.runtime.model import Model
 
-MATCH = 0.5
+MATCH = 0.3
+"""Models box one defect differently, so this is looser than scoring's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +28,17 @@ class Scene:
     mapper: Mapper
     photo: Photo
     found: Detections
+    unattacked: Detections
 
     @classmethod
     def of(cls, name: str, mapper: Mapper, photo: Photo) -> "Scene":
-        return cls(name, mapper, photo, mapper.model.detector(photo))
+        return cls(name, mapper, photo, *map(mapper.model.detector, (photo, mapper.clean)))
 
-    def verdict(self, target: Detections) -> tuple[float, bool]:
-        """The score that `target` gets here, and whether that reaches the model's threshold."""
+    def verdict(self, target: Detections, found: Detections) -> tuple[float, bool]:
+        """The score that `target` gets in `found`, and whether that reaches the threshold."""
         model = self.mapper.model
         label = model.classes.resolve(target.labels.tolist()[0]) or ""
-        same = self.found.only([label])
+        same = found.only([label])
         score = float(same.scores[iou(same.boxes, target.boxes)[:, 0] >= MATCH].max(initial=0))
         return score, score >= model.card.thresholds[label]
 
@@ -54,11 +56,13 @@ def defects_first(model: Model, found: Detections) -> Detections:
     return found[np.argsort(~found.among(model.classes.defects), kind="stable")]
 
 
-def attacked(photo: Photo, found: Detections, victim: Model, attack: Condition, seed: int) -> Photo:
-    """The photo has no labels, so the attack takes what was `found` in it for the truth."""
+def attacked(
+    photo: Photo, victim: Model, min_score: float | None, attack: Condition, seed: int
+) -> Photo:
+    """The photo has no labels, so the attack takes what the victim finds in it for the truth."""
     if not attack.needs_gradients:
         return Photo(noisy(photo.view(), attack, np.random.default_rng(seed)))
-    truth = Truth(found, labelled=frozenset(victim.classes.names))
+    truth = Truth(victim.detect(photo, min_score), labelled=frozenset(victim.classes.names))
     sample = Sample(Path(photo.name), photo.size, truth)
     (pixels,) = attacker_of(victim).attack(photo.view(), sample, [attack], seed)
     return Photo(pixels)

@@ -69,9 +69,10 @@ def write_explanation(
 
 
 def _measured(scene: Scene, one: Explained, heat_map: HeatMap) -> dict[str, Any]:
-    (score, reported), measures = scene.verdict(one.target), heat_map.measures
+    (score, reported), measures = scene.verdict(one.target, scene.found), heat_map.measures
     own, random = measures.areas or (None, None)
     verdict = {"scene": scene.name, "score": round(score, 5), "reported": reported}
+    verdict["clean_score"] = round(scene.verdict(one.target, scene.unattacked)[0], 5)
     areas = {"deletion_area": own, "random_deletion_area": random}
     return verdict | {"blank": not heat_map.heat.any()} | asdict(measures) | areas
 
@@ -94,4 +95,6 @@ def _curves(one: Explained) -> Picture:
     for method, (clean, *_) in one.maps.items():
         lines[method] = (SHARES, clean.measures.deletion)
         lines[f"random, for {method}"] = (SHARES, clean.measures.random_deletion)
-    return line_plot("Score as the hottest pixels are hidden", "share hidden", lines, sparse=True)
+    return line_plot(
+        "Clean score as the hottest pixels are hidden", "share hidden", lines, sparse=True
+    )

@@ -31,6 +31,8 @@ def check_replaceable(path: Path) -> None:
     """Refuse a place for a page that holds anything but an earlier page."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path}: the page's name must end in .html.")
+    if blocked := next((above for above in path.parents if above.is_file()), None):
+        raise InputError(f"{blocked} is a file, so the page can't go inside it.")
     if path.exists() and path.stat().st_size:
         with path.open("rb") as file:
             if b'name="generator" content="linepatrol"' not in file.read(1000):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import os
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ from linepatrol.photos.tags import Tags, read_tags
 
 MAX_PIXELS = 300_000_000
 MAX_BYTES = 2_000_000_000
+COPY_OF = "linepatrol made this from SHA-256 "
+"""The start of a changed copy's JPEG comment."""
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 
 # Pillow warns at this value and refuses at twice it; `_open` refuses everything that would warn.
@@ -73,6 +76,12 @@ class Photo:
     def digest(self) -> str:
         """SHA-256 of the content, which is the same for every copy of a file."""
         return hashlib.sha256(self._content).hexdigest()
+
+    @property
+    def origin(self) -> str:
+        """The digest of the photo that linepatrol made this one from, or else its own."""
+        named = re.search(rb"%s([0-9a-f]{64})" % COPY_OF.encode(), self._content[:1000])
+        return named[1].decode() if named else self.digest
 
     @property
     def thermal(self) -> bool:

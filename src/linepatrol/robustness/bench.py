@@ -9,7 +9,7 @@ from linepatrol.boxes import Detections, Pixels
 from linepatrol.datasets.sample import Sample
 from linepatrol.errors import InputError
 from linepatrol.evaluation.scores import Scores
-from linepatrol.pages.render import FOUND, TRUE
+from linepatrol.pages.render import FOUND, IGNORED, TRUE
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.pictures import overview
 from linepatrol.recipes.schema import WeatherKind
@@ -113,7 +113,10 @@ class Bench:
         found, picture = self.model.detector(seen), None
         if i == self.example:
             said = found.above(self.model.card.thresholds)
-            marks = [(box, TRUE) for box, _, _ in self.truths[i].objects]
-            picture = overview(seen, marks + [(box, FOUND) for box, _, _ in said])
+            truth, defects = self.truths[i], self.model.classes.defects
+            marks = [(box, IGNORED) for box, _, _ in truth.ignored]
+            marks += [(box, TRUE) for box, _, _ in truth.objects.only(defects)]
+            marks += [(box, FOUND if label in defects else "white") for box, _, label in said]
+            picture = overview(seen, marks)
         used = 0.0 if condition.unit == "weather" else condition.used(clean, changed)
         return Outcome(found, used, picture)

@@ -77,7 +77,7 @@ def stress(
     rows = {
         one: {"name": one.name, "level": one.level, "unit": one.unit, "steps": one.steps or None}
         | _figures(bench.scores(bench.found(one, bench.everyone), bench.everyone), clean)
-        | _verdict(checks.get(one, []), is_transfer and one.needs_gradients)
+        | _verdict(one, checks.get(one, []), is_transfer)
         for one in conditions
     }
     summary = {
@@ -87,6 +87,7 @@ def stress(
         "split": split,
         "photos": len(samples),
         "seed": seed,
+        "by_transfer": is_transfer and needs_gradients,
         "clean": clean,
         "conditions": list(rows.values()),
         "levels": [
@@ -95,7 +96,7 @@ def stress(
             if len(some) > 1
         ],
         "weights_unchanged": True if attacker else None,
-        **provenance(model, dataset, [Photo(sample.path).digest for sample in samples]),
+        **provenance(model, dataset, [Photo(sample.path).origin for sample in samples]),
     }
     return Stressed(bench, conditions, worst, summary)
 
@@ -112,28 +113,29 @@ def _figures(scores: Scores, clean: dict[str, Any] | None = None) -> dict[str, A
     return figures
 
 
-def _verdict(checks: Sequence[Check], upper_bound: bool) -> dict[str, Any]:
-    marks = _marks(not all(check.passed for check in checks), upper_bound)
+def _verdict(condition: Condition, checks: Sequence[Check], is_transfer: bool) -> dict[str, Any]:
+    """One step can't show that more would add little, so FGSM's score only bounds the truth."""
+    is_attack = condition.needs_gradients and condition.level > 0
+    bounds = ["by transfer"] * is_transfer + ["one step"] * (condition.steps == 1)
+    marks = _marks(not all(check.passed for check in checks), bounds * is_attack)
     return marks | {"checks": [asdict(check) for check in checks]}
 
 
-def _marks(failed: bool, upper_bound: bool) -> dict[str, Any]:
-    return {
-        "attack_failed": failed,
-        "upper_bound": upper_bound,
-        "note": "; ".join([FAILED] * failed + ["upper bound: by transfer"] * upper_bound),
-    }
+def _marks(failed: bool, bounds: Sequence[str]) -> dict[str, Any]:
+    bound = [f"upper bound: {', '.join(bounds)}"] * bool(bounds)
+    note = "; ".join([FAILED] * failed + bound)
+    return {"attack_failed": failed, "upper_bound": bool(bounds), "bounds": bounds, "note": note}
 
 
 def _level(rows: Sequence[dict[str, Any]], worst: Scores, clean: dict[str, Any]) -> dict[str, Any]:
-    """The worst case is sound if any of its attacks is. Only weather has a meaningful mean."""
+    """The worst case is as sound as its strongest attack. Only weather has a meaningful mean."""
     attacks = [row for row in rows if row["name"] != "noise" and row["unit"] != "weather"]
-    failed = bool(attacks) and all(row["attack_failed"] for row in attacks)
-    upper_bound = any(row["upper_bound"] for row in rows)
+    strong = [row for row in attacks if row["steps"] > 1] or attacks
+    failed = bool(strong) and all(row["attack_failed"] for row in strong)
     has_mean = rows[0]["unit"] == "weather" and clean["defect_map50"]
     return {
         "level": rows[0]["level"],
         "unit": rows[0]["unit"],
         "mean_kept": round(fmean(row["kept"] for row in rows), 4) if has_mean else None,
-        "worst": _figures(worst, clean) | _marks(failed, upper_bound),
+        "worst": _figures(worst, clean) | _marks(failed, strong[0]["bounds"] if strong else []),
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from linepatrol.datasets.sample import Sample
-from linepatrol.photos.photo import Photo
+from linepatrol.photos.photo import COPY_OF, Photo
 from linepatrol.recipes.schema import WeatherKind
 from linepatrol.robustness.conditions import LEVELS
 from linepatrol.robustness.weather import photo_rng, weathered
@@ -26,6 +26,8 @@ def weather_copies(
     for kind, level in product(kinds, levels) if levels else zip(kinds, drawn, strict=True):
         path = stem.with_name(f"{stem.name}_{kind}-{level}.jpg")
         pixels = weathered(clean, kind, level, photo_rng(photo.digest, seed))
-        Image.fromarray(pixels).save(path, quality=QUALITY, subsampling=0)
+        Image.fromarray(pixels).save(
+            path, quality=QUALITY, subsampling=0, comment=COPY_OF + photo.origin
+        )
         copies.append(replace(sample, path=path, group=sample.group or photo.digest[:16]))
     return copies

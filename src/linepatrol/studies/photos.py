@@ -54,7 +54,7 @@ def load_photos(study: Study, root: Path) -> Photos:
         name, holdout = other.name, other.samples
         dataset.warnings += other.warnings
     samples = [*dataset.samples, *holdout]
-    digests = {sample.path: Photo(sample.path).digest for sample in samples}
+    digests = {sample.path: Photo(sample.path).origin for sample in samples}
     groups = find_groups(samples, digests)
     trains = any(row.recipe for row in study.rows)
     folds = make_folds(study, dataset, groups) if trains else []

@@ -20,7 +20,7 @@ FEWEST = 5
 def verdict(old: Model, new: Model, held_out: Sequence[Sample]) -> str:
     """A group is usually a tower. Only the defects that both models look for are scored."""
     known = {d for m in (old, new) for d in f"{m.card.trained_on} {m.card.tuned_on}".split()}
-    seen = {s.group for s in held_out if Photo(s.path).digest[:DIGEST_LENGTH] in known}
+    seen = {s.group for s in held_out if Photo(s.path).origin[:DIGEST_LENGTH] in known}
     samples = [s.in_terms_of(new.classes) for s in held_out if s.group not in seen]
     names = new.classes.matching(old.classes)
     specs = {name: new.classes.root[name] for name in names.values()} or new.classes.root

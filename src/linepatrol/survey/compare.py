@@ -39,10 +39,13 @@ def compare(old: Survey, new: Survey) -> list[Change]:
     for tower in (tower for tower in old.towers if earlier[tower.id]):
         now = counterpart.of(tower)
         name, candidates = (now or tower).title, waiting[now.id] if now else waiting[None]
+        there = list(candidates)
         # Those whose string is named choose first.
         for was in sorted(earlier[tower.id], key=lambda one: not one.place):
-            if alike := [one for one in candidates if _could_be(was, one)]:
-                candidates.remove(same := max(alike, key=lambda one: one.place == was.place))
+            # One defect can be two findings in one flight, so several may persist as one.
+            if alike := [one for one in there if _could_be(was, one)]:
+                same = max(alike, key=lambda one: (one in candidates, one.place == was.place))
+                candidates[:] = [one for one in candidates if one is not same]
                 changes.append(Change(name, PERSISTING, was, same))
             else:
                 why = _unproven(now)
@@ -69,7 +72,8 @@ class _Counterparts:
             return None
         away = metres(self.places, (tower.latitude, tower.longitude))
         near = [self.placed[i] for i in np.flatnonzero(away <= SAME_SITE)]
-        return near[0] if len(near) == 1 and CLUSTER in (tower.source, near[0].source) else None
+        near = [t for t in near if t.name == tower.name or CLUSTER in (tower.source, t.source)]
+        return near[0] if len(near) == 1 else None
 
 
 def _could_be(old: Finding, new: Finding) -> bool:

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from linepatrol.survey import schema
 from linepatrol.survey.schema import CONFIRMED, UNREVIEWED, outcomes, photos, spots, towers
-from linepatrol.survey.towers.register import CLUSTER, FOLDER, LIST, title
+from linepatrol.survey.towers.register import FOLDER, FORMER, LIST, title
 
 NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, SEEN = COVERAGES = (
     *("not photographed", "could not judge", "partly seen", "seen"),
@@ -57,7 +57,7 @@ class Tower:
     def position_of(self) -> str:
         if self.latitude is None:
             return ""
-        return "camera" if self.source in (FOLDER, CLUSTER) else "tower"
+        return "tower" if self.source in (LIST, FORMER) else "camera"
 
     @property
     def is_short(self) -> bool:
@@ -121,4 +121,4 @@ def read_towers(db: sa.Connection) -> list[Tower]:
     for key, status, count in db.execute(findings.group_by(photos.c.tower_id, spots.c.status)):
         if status in (CONFIRMED, UNREVIEWED):
             setattr(by_id[key], status, count)
-    return [tower for tower in by_id.values() if tower.photos or tower.source == LIST]
+    return [tower for tower in by_id.values() if tower.photos or tower.source in (LIST, FOLDER)]

@@ -39,7 +39,7 @@ towers = sa.Table(
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("line", sa.Text, nullable=False),
     sa.Column("name", sa.Text, nullable=False),
-    sa.Column("source", sa.Text, nullable=False),  # list, folder, cluster, or former (list)
+    sa.Column("source", sa.Text, nullable=False),  # list, former (list), folder, cluster, person
     sa.Column("rank", sa.Integer, nullable=False),  # its place in reports
     sa.Column("latitude", sa.Float),  # unless it is from a list, the mean of the cameras'
     sa.Column("longitude", sa.Float),

@@ -50,7 +50,7 @@ def combine(
             "There is nothing to train on: every photo is in a val or test split, by its folder's"
             " name or the set's lists."
         )
-    digests = {s.path: Photo(s.path).digest for d in datasets for s in d.samples}
+    digests = {s.path: Photo(s.path).origin for d in datasets for s in d.samples}
     if not any(val):
         val = [_hold_out(some, [digests[s.path] for s in some]) for some in train]
         say(

@@ -79,7 +79,7 @@ Strings seen is an upper bound: a string in several photos may count in each.
           *Finding #one.id: #wrapped(one.label)* \
           #stated(one.status), #one.severity \
           #for line in (one.action, one.note).filter(line => line != "") [#wrapped(line) \ ]
-          #text(7.5pt, soft)[#one.source \ #wrapped(one.photos) \ #one.decided]
+          #text(7.5pt, soft)[#wrapped(tower.title), work order #order.number \ #one.source \ #wrapped(one.photos) \ #one.decided]
         ],
       )
     }

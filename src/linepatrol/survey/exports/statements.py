@@ -10,7 +10,9 @@ MARK = "linepatrol export"
 
 def standing(survey: Survey) -> str:
     if count := survey.unreviewed:
-        return f"Draft: no person has checked {count} of the {len(survey.findings)} findings."
+        return (
+            f"Draft. Findings still to be checked by a person: {count} of {len(survey.findings)}."
+        )
     if survey.findings or survey.rejected:
         return f"A person has checked every finding. Rejected, and left out: {survey.rejected}."
     return "There is no finding for a person to check."

@@ -13,7 +13,8 @@ from linepatrol.survey.profile import stored_profile
 from linepatrol.survey.review.log import Conflict, Row, Step
 from linepatrol.survey.schema import CONFIRMED, EDGES, REJECTED, UNREVIEWED, photos, spots, towers
 from linepatrol.survey.spots import new_spot, next_number, strings_in
-from linepatrol.survey.towers.register import FOLDER, LIST, PERSON, new_tower, title
+from linepatrol.survey.towers.earth import middle
+from linepatrol.survey.towers.register import LIST, PERSON, new_tower, title
 
 PLACE = ("circuit", "phase", "position")
 CHUNK = 10_000
@@ -77,8 +78,13 @@ def join(step: Step, findings: Collection[int]) -> int:
         raise InputError("A rejected finding can't be joined.")
     if len({row.label for row in rows}) > 1:
         raise InputError("Give the findings one label before joining them.")
-    if len({_one(step.db, photos, row.photo_id).tower_id for row in rows} - {None}) > 1:
+    if len({_one(step.db, photos, row.photo_id).tower_id for row in rows}) > 1:
         raise InputError("These findings are on different towers. Reassign one first.")
+    for name in PLACE:
+        if len(named := {getattr(row, name).casefold() for row in rows} - {""}) > 1:
+            raise InputError(
+                f"They differ in {name}: {' and '.join(sorted(named))}. Mend that first."
+            )
     place = {name: next((x for row in rows if (x := getattr(row, name))), "") for name in PLACE}
     on_strings = _among(step.db, spots.c.string, {row.string for row in rows})
     step.change_spots(on_strings, place | {"string": rows[0].string})
@@ -97,7 +103,7 @@ def join(step: Step, findings: Collection[int]) -> int:
 def split(step: Step, spot: int) -> list[int]:
     """Make a sighting a finding of its own, on a string of its own. Gives the findings' numbers.
 
-    What was decided stays with the rest; the sighting is unreviewed again, so it can't be lost.
+    Both are unreviewed again, since what was decided may have been meant for either.
     """
     row = _one(step.db, spots, spot)
     rest = [one for one in _among(step.db, spots.c.finding, [row.finding]) if one.id != spot]
@@ -107,8 +113,9 @@ def split(step: Step, spot: int) -> list[int]:
         step.change_spots([row], alone)
         return [spot]
     number = min(one.id for one in rest) if row.finding == spot else row.finding
-    step.change_spots(rest, {"finding": number})
-    step.change_spots([row], alone | {"status": UNREVIEWED, "severity": ""})
+    afresh = {"status": UNREVIEWED, "severity": ""}
+    step.change_spots(rest, {"finding": number, **afresh})
+    step.change_spots([row], alone | afresh)
     return [spot, number]
 
 
@@ -125,9 +132,23 @@ def assign(step: Step, ids: Collection[int], name: str) -> None:
         raise InputError(f"Several lines have a tower '{name}'. Choose it with its line.")
     if not named and any(row.source == LIST for row in rows):
         raise InputError(f"The list has no tower '{name}'.")
-    tower = named[0] if named else new_tower(step.db, "", name, FOLDER)
-    values = {"tower_id": tower, "placed_by": PERSON, "doubt": None}
-    step.change_photos(_among(step.db, photos.c.id, ids), values)
+    moved = list(_among(step.db, photos.c.id, ids))
+    cameras = [(row.latitude, row.longitude) for row in moved if row.latitude is not None]
+    place = dict(zip(("latitude", "longitude"), middle(cameras), strict=True)) if cameras else {}
+    tower = named[0] if named else new_tower(step.db, "", name, PERSON, **place)
+    step.change_photos(moved, {"tower_id": tower, "placed_by": PERSON, "doubt": None})
+    _part_findings(step, {spot.finding for spot in _among(step.db, spots.c.photo_id, ids)})
+
+
+def _part_findings(step: Step, findings: Collection[int]) -> None:
+    """A finding can't be on two towers, so each gets its own, with what was decided."""
+    parts: dict[tuple[int, int | None], list[Row]] = {}
+    for spot in _among(step.db, spots.c.finding, findings):
+        tower = _one(step.db, photos, spot.photo_id).tower_id
+        parts.setdefault((spot.finding, tower), []).append(spot)
+    for (finding, _), some in parts.items():
+        if finding not in (ids := [spot.id for spot in some]):
+            step.change_spots(some, {"finding": min(ids)})
 
 
 def _check(db: sa.Connection, values: Mapping[str, str]) -> None:

@@ -44,15 +44,18 @@ def parse_columns(text: str) -> dict[str, str]:
     return chosen
 
 
-def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
-    """The place of each role that the header has."""
+def find_columns(
+    header: Sequence[str], chosen: Mapping[str, str], projected: bool = False
+) -> dict[str, int]:
+    """The place of each role that the header has. If `projected`, degrees are the last choice."""
     places: dict[str, int] = {}
     exact, loose = [title.strip() for title in header], list(map(_plain, header))
     for role, title in chosen.items():
         if title in exact or (_plain(title) and _plain(title) in loose):
             places[role] = exact.index(title) if title in exact else loose.index(_plain(title))
     for role in (role for role in USUAL if role not in chosen):
-        found = (loose.index(name) for name in USUAL[role] if name in loose)
+        names = USUAL[role][:: -1 if projected and role in "xy" else 1]
+        found = (loose.index(name) for name in names if name in loose)
         if (place := next((i for i in found if i not in places.values()), None)) is not None:
             places[role] = place
     return places

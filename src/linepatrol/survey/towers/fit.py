@@ -23,7 +23,7 @@ def check_fit(listed: TowerList, paths: Sequence[Path], reach: float) -> str:
     unplaced = [
         t.name for t, place in zip(listed.towers, listed.places, strict=True) if np.isnan(place[0])
     ]
-    start = f"{listed.path.name} lists {len(listed.towers)} towers"
+    start = f"{listed.path.name} lists {len(listed.towers)} towers ({listed.columns})"
     start += f"; no position for {', '.join(unplaced[:10])}{', ...' * (len(unplaced) > 10)}" * bool(
         unplaced
     )

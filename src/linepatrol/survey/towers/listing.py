@@ -15,6 +15,7 @@ from linepatrol.survey.towers.columns import find_columns, parse_columns
 from linepatrol.survey.towers.sheets import Sheet, read_sheets
 
 TITLE_ROWS = 50
+BLANK = ("", "-", "?", "NA", "N/A", "NULL", "NAN", "UNKNOWN")
 _PART = r"(\d+(?:\.\d+)?)"
 _MARK = r"['\"\u2019\u201d\u2032\u2033 ]"
 _ANGLE = re.compile(rf"([-+NSEW]?) ?{_PART}[° ]*(?:{_PART}{_MARK}+(?:{_PART}{_MARK}*)?)?([NSEW]?)")
@@ -38,6 +39,8 @@ class TowerList:
     """`places` are latitudes and longitudes, NaN if unknown; `swapped`, those of (y, x)."""
 
     path: Path
+    columns: str
+    """Which were used for what."""
     towers: list[Listed]
     places: Floats
     swapped: Floats
@@ -45,8 +48,8 @@ class TowerList:
 
 def read_tower_list(path: Path, columns: str = "", crs: str | None = None) -> TowerList:
     chosen, sheets = parse_columns(columns), read_sheets(path)
-    read = [(sheet, _towers(path, sheet, chosen, crs)) for sheet in sheets]
-    if not (filled := [(sheet, some) for sheet, some in read if some]):
+    read = [(sheet, *_towers(path, sheet, chosen, crs)) for sheet in sheets]
+    if not (filled := [one for one in read if one[1]]):
         wanted = ", ".join(chosen.values()) or "tower, latitude and longitude"
         first = next((row for sheet in sheets for row in sheet.rows if len(row) > 1), [])
         has = f" It has: {', '.join(first[:20])[:300]}." if first else ""
@@ -55,14 +58,15 @@ def read_tower_list(path: Path, columns: str = "", crs: str | None = None) -> To
             " --tower-columns tower=...,latitude=...,longitude=..."
         )
     known: dict[tuple[str, str], Listed] = {}
-    for sheet, some in filled:
+    for sheet, some, used in filled:
         for one in some:
             # With no column for the line, each sheet or layer is one.
             named = replace(one, line=one.line or sheet.name * (len(filled) > 1))
             if (first_seen := known.setdefault((named.line, named.name), named)) != named:
                 raise InputError(
-                    f"{path}: tower '{one.name}' is on {first_seen.where} and on {one.where}. If"
-                    " they are on different lines, name that column: --tower-columns line=..."
+                    f"{path}: tower '{one.name}' is on {first_seen.where} and on {one.where}."
+                    f" It was read as {used}. Name the column of ids, or of lines, with"
+                    " --tower-columns tower=...,line=..."
                 )
     towers = list(known.values())
     points = np.array([one.point for one in towers])
@@ -74,20 +78,22 @@ def read_tower_list(path: Path, columns: str = "", crs: str | None = None) -> To
             raise InputError(f"{path}, {one.where}: x {x}, y {y} is no place on Earth. {fix}")
     if np.isnan(places).all():
         raise InputError(f"{path} gives no tower a position.")
-    return TowerList(path, towers, places, swapped)
+    return TowerList(path, filled[0][2], towers, places, swapped)
 
 
 _CRS = "For projected coordinates, give their system, such as --crs EPSG:32633."
 
 
-def _towers(path: Path, sheet: Sheet, chosen: Mapping[str, str], crs: str | None) -> list[Listed]:
+def _towers(
+    path: Path, sheet: Sheet, chosen: Mapping[str, str], crs: str | None
+) -> tuple[list[Listed], str]:
     needed = {"tower", *chosen, *(() if sheet.points else "xy")}
     heads = enumerate(sheet.rows[: 1 if sheet.points else TITLE_ROWS])
     top = next((i for i, row in heads if needed <= find_columns(row, chosen).keys()), None)
     if top is None:
-        return []
+        return [], ""
     header, towers = [_tidy(title) for title in sheet.rows[top]], []
-    columns = find_columns(header, chosen)
+    columns, line = find_columns(header, chosen, projected=bool(crs)), ""
     others = [i for i, title in enumerate(header) if title and i not in columns.values()]
     for number, row in enumerate(sheet.rows[top + 1 :], top + 2):
         row = [_tidy(cell) for cell in row] + [""] * len(header)
@@ -108,15 +114,16 @@ def _towers(path: Path, sheet: Sheet, chosen: Mapping[str, str], crs: str | None
             raise InputError(f"{path}, {where}: {error}.".replace("?.", "?")) from None
         point = (math.nan, math.nan) if point == (0, 0) else point
         extra = {header[i]: row[i] for i in others if row[i]}
-        line, system = cells.get("line", ""), crs or sheet.crs
+        # In a table, merged cells leave the line's name only in their first row.
+        line, system = cells.get("line") or line * (not sheet.points), crs or sheet.crs
         towers.append(Listed(line, cells["tower"], point, system, expected, extra, where))
-    return towers
+    return towers, ", ".join(f"{role}={header[i]}" for role, i in columns.items())
 
 
 def _is_remark(row: list[str], cells: Mapping[str, str]) -> bool:
     """An empty row, a row of units, a footnote or a total."""
-    is_total = next(filter(None, row), "").casefold().rstrip(":") in ("total", "totals", "sum")
-    return is_total or not (cells["tower"] or re.search(r"\d", cells["x"] + cells["y"]))
+    is_total = re.match(r"(?i)(totals?|sum)(:|$| \d)", next(filter(None, row), ""))
+    return bool(is_total) or not (cells["tower"] or re.search(r"\d", cells["x"] + cells["y"]))
 
 
 def _tidy(cell: str) -> str:
@@ -131,7 +138,7 @@ def _number(text: str) -> float:
     """
     plain = unicodedata.normalize("NFKC", text.replace("º", "°")).upper()
     plain = plain.replace("\N{MINUS SIGN}", "-").removeprefix("'")
-    if plain in ("", "-", "NA", "N/A", "NULL", "NAN"):
+    if plain in BLANK:
         return math.nan
     if grouped := re.fullmatch(
         r"-?\d{1,3}([ ,.'])\d{3}(\1\d{3})+|.*?\d([ ,.'])\d{3}(?!\3)[.,]\d+", plain
@@ -146,11 +153,11 @@ def _number(text: str) -> float:
 
 
 def _count(text: str) -> int | None:
-    if math.isnan(value := _number(text)):
+    if text.upper() in BLANK:
         return None
-    if value not in range(1000):
-        raise ValueError(f"'{text[:40]}' is not a number of strings")
-    return int(value)
+    if not (whole := re.fullmatch(r"(\d{1,3})([.,]0+)?", text)):
+        raise ValueError(f"'{text[:40]}' is not a number of strings; give one, or leave it empty")
+    return int(whole[1])
 
 
 def _on_earth(towers: list[Listed], points: Floats) -> Floats:

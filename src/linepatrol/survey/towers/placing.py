@@ -111,7 +111,9 @@ def _settled(
 
 def _refresh_towers(db: sa.Connection, entries: Sequence[Row]) -> None:
     used = sa.select(photos.c.tower_id).where(photos.c.tower_id > 0)
-    db.execute(towers.delete().where(towers.c.source != LIST, towers.c.id.not_in(used)))
+    db.execute(
+        towers.delete().where(towers.c.source.not_in((LIST, FOLDER)), towers.c.id.not_in(used))
+    )
     rows = db.execute(sa.select(*photos.c["id", "tower_id", "latitude", "longitude"])).all()
     cameras = defaultdict(list)
     for row in (row for row in rows if row.latitude is not None):

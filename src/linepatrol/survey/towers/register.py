@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
@@ -24,7 +26,7 @@ def title(line: str, name: str) -> str:
 
 
 def enter_list(db: sa.Connection, listed: TowerList, reach: float) -> None:
-    """It takes the place of any earlier list."""
+    """It takes the place of any earlier list, and of the towers that it has under their names."""
     db.execute(towers.update().where(towers.c.source == LIST), {"source": FORMER})
     places = np.where(np.isnan(listed.places), None, listed.places).tolist()  # type: ignore[call-overload]
     rows = [
@@ -39,6 +41,26 @@ def enter_list(db: sa.Connection, listed: TowerList, reach: float) -> None:
         rows,
     )
     store_setting(db, "reach", reach)
+    known = db.execute(towers.select()).all()
+    namesakes = _by_name(known)
+    for old in (row for row in known if row.source not in (LIST, CLUSTER)):
+        if heir := _listed_as(namesakes, old.line, old.name):
+            db.execute(photos.update().where(photos.c.tower_id == old.id), {"tower_id": heir})
+            db.execute(towers.delete().where(towers.c.id == old.id))
+
+
+def _by_name(known: Sequence[sa.Row[Any]]) -> dict[str, list[sa.Row[Any]]]:
+    namesakes = defaultdict(list)
+    for row in (row for row in known if row.source == LIST):
+        namesakes[row.name.casefold()].append(row)
+    return namesakes
+
+
+def _listed_as(namesakes: dict[str, list[sa.Row[Any]]], line: str, name: str) -> int | None:
+    """The one listed tower of that name whose line, if both have one, is part of `line`."""
+    lines = {"", line.casefold(), *line.casefold().split("/")}
+    alike = [r.id for r in namesakes[name.casefold()] if not line or r.line.casefold() in lines]
+    return alike[0] if len(alike) == 1 else None
 
 
 def new_tower(db: sa.Connection, line: str, name: str, source: str, **more: object) -> int:
@@ -55,10 +77,9 @@ def enter_folders(db: sa.Connection, inputs: Sequence[Path], paths: Sequence[Pat
     roots = [path.resolve() for path in inputs if path.is_dir()]
     named = {folder: _named(folder, roots) for folder in {path.parent for path in paths}}
     known = db.execute(towers.select()).all()
-    ids = {(row.line, row.name): row.id for row in known}
+    ids, namesakes = {(row.line, row.name): row.id for row in known}, _by_name(known)
     for line, name in sorted(set(filter(None, named.values())) - ids.keys(), key=_natural):
-        alike = [r.id for r in known if r.source == LIST and r.name.casefold() == name.casefold()]
-        ids[line, name] = alike[0] if len(alike) == 1 else new_tower(db, line, name, FOLDER)
+        ids[line, name] = _listed_as(namesakes, line, name) or new_tower(db, line, name, FOLDER)
     current = sa.select(files.c.path, files.c.photo_id).where(
         ~files.c.replaced, files.c.photo_id > 0
     )

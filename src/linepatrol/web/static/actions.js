@@ -3,9 +3,18 @@ import { h, say } from "./dom.js";
 
 let line = Promise.resolve(), waiting = 0;
 
+// Leaving a field saves it and redraws the page, which would take a button from under the pointer.
+let pressed = Promise.resolve();
+addEventListener("pointerdown", () => {
+  pressed = new Promise((done) => {
+    addEventListener("pointerup", () => setTimeout(done), { once: true, capture: true });
+    setTimeout(done, 1500);
+  });
+}, true);
+
 export function run(action) {
   document.body.ariaBusy = ++waiting > 0;
-  line = line.then(action).catch((error) => say(error.message, true)).then(() => {
+  line = line.then(() => pressed).then(action).catch((error) => say(error.message, true)).then(() => {
     document.body.ariaBusy = --waiting > 0;
   });
   return line;

@@ -17,7 +17,7 @@ export async function send(path, values, options) {
   });
   if (answer.ok) return answer;
   const text = await answer.text();
-  throw new Error(text.startsWith("{") ? JSON.parse(text).detail : text);
+  throw Object.assign(new Error(text.startsWith("{") ? JSON.parse(text).detail : text), { code: answer.status });
 }
 
 export const get = async (path, values) => (await send(path, values)).json();
@@ -48,8 +48,10 @@ export async function save(path, body, from) {
 export async function undo() {
   const body = signed({}), last = steps.pop();
   if (!last) throw new Error("There is nothing to undo in this tab.");
-  keepSteps();
-  await post(`steps/${last.step}/undo`, body);
+  await post(`steps/${last.step}/undo`, body).catch((error) => {
+    if (error.code !== 409) steps.push(last);  // it may work next time
+    throw error;
+  }).finally(keepSteps);
   dispatchEvent(new Event("saved"));
   return last;
 }

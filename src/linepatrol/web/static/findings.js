@@ -11,6 +11,8 @@ import * as viewer from "./viewer.js";
 const filters = Object.fromEntries(["status", "label", "severity", "tower", "score"].map((name) => [name, chooser(`Filter by ${name}`, reload)]));
 const [count, head, choices, sightings, past] = ["p.soft", "div.stack", "div.stack", "div.stack", "div.stack"].map((name) => h(name));
 let sighting = 0, shownId;
+/** Whether another screen set the filters, to show one tower. */
+let isNarrowed = false;
 
 const picture = (seen, kind) => address(`spots/${seen.spot}/${kind}.jpg`, { box: seen.box.map(Math.round).join() });
 const rated = (one) => (one.severity === "unrated" ? "" : one.severity);
@@ -55,7 +57,7 @@ function show(one) {
   viewer.show(seen.photo, seen.box, seen.spot, picture(seen, "close"));
   fill(head, h("h2", `${one.label} `, h("small", `${scored(one)} · finding ${one.id}`)), h("p", state(one.status), ` · ${one.tower}`),
     seen.photo.doubt && h("p.doubt", `Check the tower: ${seen.photo.doubt}.`),
-    chosen > 0 && h("p.doubt", `Decisions go to the ${counted(chosen, "selected finding")}. Esc clears the selection.`));
+    chosen > 0 && h("p.doubt", `Status, severity and label go to the ${counted(chosen, "selected finding")}. Esc clears the selection.`));
   const label = offer(chooser("Label", () => decide({ label: label.value })), [...new Set([...status.labels, one.label])].map((name) => [name]));
   label.value = one.label;
   fill(choices,
@@ -66,9 +68,9 @@ function show(one) {
   const turn = (i) => button({ act: () => look(i) }, { ariaPressed: i === sighting }, i + 1);
   fill(sightings, h("h3", counted(one.sightings.length, "sighting")),
     one.sightings.length > 1 && h("div.row", one.sightings.map((_, i) => turn(i)), button(split, {}, "Split off")),
+    h("div.pairs", button(adjust, {}, "Adjust box"), button(draw, {}, "Draw missed"), button(why, {}, "Heat map"), button(whole, {}, "Open photo")),
     h("img.inset", { src: picture(seen, "whole"), alt: "Where it is in the photo" }),
-    h("p", { title: seen.photo.path }, h("small", seen.photo.name)),
-    h("div.pairs", button(adjust, {}, "Adjust box"), button(draw, {}, "Draw missed"), button(why, {}, "Heat map"), button(whole, {}, "Open photo")));
+    h("p", { title: seen.photo.path }, h("small", seen.photo.name)));
   fill(past, history(one.history));
   viewer.ready.then(() => list.upcoming.forEach(({ sightings: [next] }) => viewer.prepare(next.photo, next.box)));
 }
@@ -83,12 +85,15 @@ function look(i) {
 async function decide(values, moveOn = false, ids = [...list.selected]) {
   const one = list.current, isBulk = ids.length > 0 && String(ids) !== String(one.id);
   const now = { ...one, severity: rated(one) };
-  const seen = isBulk ? values.status && { status: filters.status.value || "unreviewed" } : Object.fromEntries(Object.keys(values).map((key) => [key, now[key]]));
+  const picked = new Set(ids.map((id) => list.picked.get(id)?.status));
+  const was = (picked.size === 1 && [...picked][0]) || filters.status.value || "unreviewed";
+  const seen = isBulk ? values.status && { status: was } : Object.fromEntries(Object.keys(values).map((key) => [key, now[key]]));
   await viewer.ready;
   let changed;
   try {
     changed = await save("findings/decide", { ids: isBulk ? ids : [one.id], values, seen }, here());
   } catch (error) {
+    if (isBulk) list.selected.clear();
     await list.refresh().catch(() => {});
     throw error;
   }
@@ -124,7 +129,7 @@ const draw = onFinding("d", "Draw a missed defect", (_, seen) => editor.begin(as
 const split = onFinding("s", "Split this sighting off, or take it off its string", async (_, seen) => {
   const ids = await save(`spots/${seen.spot}/split`, {}, here());
   list.ids.splice(list.index, 1, ...ids);
-  say(`It is now finding ${ids[0]}, on a string of its own. U undoes it.`);
+  say(`It is now finding ${ids[0]}, on a string of its own.${ids.length > 1 ? " Decide on both again." : ""} U undoes it.`);
   await list.refresh();
 });
 const join = onFinding("g", "Join the selected findings", async () => {
@@ -136,7 +141,7 @@ const join = onFinding("g", "Join the selected findings", async () => {
   say(`They are now finding ${id}. U undoes it.`);
   await list.reach(id);
 });
-const selectAll = onFinding("*", "Select all in the list", () => { list.selected = new Set(list.ids); return list.go(list.index); });
+const selectAll = onFinding("*", "Select all in the list", () => { list.picked.clear(); list.selected = new Set(list.ids); return list.go(list.index); });
 
 async function reload(id = list.current?.id) {
   const { score, ...rest } = Object.fromEntries(Object.entries(filters).map(([name, select]) => [name, select.value]));
@@ -163,7 +168,9 @@ export const findings = {
   ],
   async enter({ id, tower }) {
     arrange([h("div.tools.stack", h("div.pairs", Object.values(filters), button(selectAll, {}, "Select all")), h("div.row", count)), list.element], "viewer", panel);
-    const isFirst = !filters.status.length;
+    const isFirst = !filters.status.length || isNarrowed;
+    if (isNarrowed && !id) [filters.tower.value, filters.status.value] = ["", "unreviewed"];
+    isNarrowed = tower !== undefined || (isNarrowed && Boolean(id));
     offer(filters.status, [["unreviewed"], ["confirmed"], ["rejected"], ["", "any status"]]);
     offer(filters.label, [["", "any label"], ...status.labels.map((name) => [name])]);
     offer(filters.severity, [["", "any severity"], ...status.severities.map(({ code }) => [code]), ["unrated"]]);

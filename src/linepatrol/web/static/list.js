@@ -9,11 +9,17 @@ export class List {
   index = 0;
   known = new Map();
   selected = new Set();
+  /** Each entry as it was when it was picked by hand. */
+  picked = new Map();
 
   /** `fetch(ids)` gives entries, `draw(entry)` a row's content; `show(entry)` gets the current one. */
   constructor(name, { fetch, draw, show }) {
     Object.assign(this, { fetch, draw, show });
-    this.rows = h("div");
+    const onclick = ({ clientY, ctrlKey, metaKey, shiftKey }) => {
+      const index = Math.floor((clientY - this.rows.getBoundingClientRect().top) / ROW);
+      run(() => (ctrlKey || metaKey || shiftKey ? this.toggle(this.ids[index]) : this.go(index)));
+    };
+    this.rows = h("div", { onclick });
     this.element = h("div.list", { role: "list", ariaLabel: name, onscroll: () => this.paint() }, this.rows);
   }
 
@@ -68,8 +74,7 @@ export class List {
     const first = Math.floor(this.element.scrollTop / ROW);
     const ids = this.ids.slice(first, first + Math.ceil(this.element.clientHeight / ROW) + AHEAD);
     fill(this.rows, ids.map((id, i) => {
-      const onclick = (event) => run(() => (event.ctrlKey || event.metaKey || event.shiftKey ? this.toggle(id) : this.go(first + i)));
-      const marks = { role: "listitem", ariaCurrent: first + i === this.index, ariaSelected: this.selected.has(id), onclick };
+      const marks = { role: "listitem", ariaCurrent: first + i === this.index, ariaSelected: this.selected.has(id) };
       const row = h("div.entry", marks, this.known.has(id) && this.draw(this.known.get(id)));
       row.style.top = `${(first + i) * ROW}px`;
       return row;
@@ -78,6 +83,7 @@ export class List {
   }
 
   toggle(id) {
+    this.picked.set(id, this.known.get(id));
     this.selected.delete(id) || this.selected.add(id);
     return this.go(this.index);
   }
