@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -42,3 +43,42 @@ def test_a_format_1_survey_opens_whole(tmp_path):
     assert finding.box == pytest.approx((300, 240, 340, 280), abs=2)
     paths = [*survey.with_strings, *survey.no_string, survey.not_inspected[0].photo]
     assert paths == [Path(f"/flight/{n}.jpg") for n in (1, 2, 3)]
+
+
+def test_format_1_keeps_which_findings_only_an_earlier_model_made(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "survey.sqlite")) as db:
+        db.executescript(Path(__file__).with_name("format_1.sql").read_text())
+        db.executescript(
+            """
+            INSERT INTO runs SELECT 2, 'another', card, started FROM runs;
+            INSERT INTO findings VALUES (2);
+            INSERT INTO sightings VALUES (3, 1, 2, 'broken', 0.99, 301, 241, 345, 285, 1),
+                (4, 1, 2, 'flashover', 0.5, 1, 1, 9, 9, 2);
+            """
+        )
+    survey = read_survey(tmp_path)
+    assert ([(one.id, one.score) for one in survey.findings], survey.superseded) == ([(1, 0.9)], 1)
+
+
+def test_a_read_only_survey_is_read_through_a_copy(tmp_path, monkeypatch):
+    with closing(sqlite3.connect(path := tmp_path / "survey.sqlite")) as db:
+        db.executescript(Path(__file__).with_name("format_1.sql").read_text())
+    before = path.read_bytes()
+    monkeypatch.setattr("os.access", lambda _, mode: mode != os.W_OK)  # root may write anywhere
+    assert len(read_survey(tmp_path).findings) == 1
+    assert path.read_bytes() == before
+
+
+def test_a_format_2_survey_opens_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "survey.sqlite")) as db:
+        db.executescript(Path(__file__).with_name("format_2.sql").read_text())
+    survey = read_survey(tmp_path)
+    (one,) = survey.findings
+    assert (one.id, one.tower.title, one.tower.extra) == (1, "N / 007", {"owner": "A"})
+    assert (one.status, one.severity, one.note, one.phase) == ("confirmed", "high", "chipped", "L1")
+    assert (len(one.sightings), one.decided_by, survey.rejected) == (2, "reviewer", 1)
+    assert [(t.state, t.checked) for t in survey.towers] == [
+        ("needs a crew", 1),
+        ("not photographed", 0),
+    ]
+    assert survey.profile.client == "Example Grid"

@@ -10,6 +10,7 @@ from PIL import Image
 from pyogrio import raw
 from pypdf import PdfReader
 
+import linepatrol
 from linepatrol import InputError
 from linepatrol.datasets.load import load_dataset
 from linepatrol.survey.contents import read_survey
@@ -161,3 +162,22 @@ def test_labels_hold_whole_towers_out(run_line, line, act, cli, tmp_path):
     assert counts == {"train": (6, 3), "val": (2, 1), "test": (2, 1)}
     changes = json.loads(cli("compare", "survey", "survey", "--json").stdout)
     assert (changes["persisting"], changes["new"]) == (12, 0)
+
+
+def test_a_review_fine_tunes_the_default_model_which_keeps_all_its_classes(
+    flight, act, cli, tmp_path
+):
+    survey = linepatrol.inspect(flight, tmp_path / "survey", towers=flight.parent / "towers.csv")
+    for label, status in (("broken", "confirmed"), ("flashover", "rejected")):
+        act(
+            edits.decide,
+            [f.id for f in survey.findings if f.label == label],
+            {"status": status},
+            {},
+        )
+    act(edits.mark, [one.id for one in survey.outcomes], {"checked": True})
+    cli("export", "survey", "--labels", "coco", "-o", "checked")
+    done = cli("train", "checked", "-o", "mine", "--from", "default", "--epochs", 1)
+    assert "No photo has a box of flashover" in done.stderr
+    assert "Held-out towers: 1," in done.stdout
+    assert linepatrol.load_model(tmp_path / "mine").classes.defects == ["broken", "flashover"]

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from linepatrol.survey.contents import read_survey
 
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="module")

@@ -51,7 +51,7 @@ def review(
         if survey:
             work.open(survey)
         serve(work, port, ready)
-    if work.opened and (work.folder / "report.html").exists():
+    if work.has_changed and (work.folder / "report.html").exists():
         from linepatrol.survey.contents import read_survey
         from linepatrol.survey.exports.html_file import write_report
 

@@ -109,4 +109,5 @@ def undo(work: Work, earlier: Id, body: Signed) -> Json:
 def _saved(work: Workspace, body: Signed, action: str, edit: Callable[[Step], object]) -> Json:
     with writing(work.engine) as db:
         result = edit(step := Step(db, body.who, action))
+    work.has_changed = True
     return {"step": step.number if step.changed else None, "result": result}

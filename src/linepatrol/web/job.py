@@ -48,7 +48,7 @@ def _inspect(settings: dict[str, Any], pipe: Connection, stop: Event) -> None:
             raise KeyboardInterrupt
 
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(3)
     try:
         survey = inspect(
             **settings,

@@ -24,6 +24,7 @@ class Workspace:
     profile: Profile | None = None
     tiles: str = ""
     job: Job | None = None
+    has_changed: bool = False
     opened: tuple[Path, sa.Engine] | None = None
     _stack: ExitStack = field(default_factory=ExitStack)
 
@@ -36,6 +37,7 @@ class Workspace:
         if self.profile:
             with writing(engine) as db:
                 store_setting(db, "profile", self.profile.model_dump())
+            self.has_changed = True
         self.opened = folder.absolute(), engine
 
     @property

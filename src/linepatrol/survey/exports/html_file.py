@@ -1,15 +1,14 @@
 """The report as a page: the survey's own `report.html`, or one file with its pictures inside."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from linepatrol.pages.render import Picture, write_page
+from linepatrol.runtime.parallel import in_parallel
 from linepatrol.survey.contents import Survey
 from linepatrol.survey.exports import statements
-from linepatrol.survey.exports.pictures import each_preview
 from linepatrol.survey.exports.table import Which, work_orders
 from linepatrol.survey.findings import Finding
-from linepatrol.survey.previews import preview_names
+from linepatrol.survey.previews import preview_names, previews
 
 
 def write_report(survey: Survey) -> None:
@@ -21,20 +20,19 @@ def write_html(survey: Survey, path: Path, _: Which) -> None:
 
 
 def _write(survey: Survey, path: Path, embedded: bool) -> None:
-    def pictured(findings: list[Finding]) -> Iterator[tuple[Finding, tuple[str, ...]]]:
-        for one in findings:
-            if not (pictures := next(previews)):
-                yield one, ()
-            elif embedded:
-                yield one, tuple(Picture(picture, "image/jpeg", "").url for picture in pictures)
-            else:
-                yield one, preview_names(one.sightings[0].digest, one.box)
+    def sources(one: Finding) -> tuple[str, ...]:
+        digest = one.sightings[0].digest
+        names = preview_names(digest, one.box)
+        if not embedded and all((survey.folder / name).exists() for name in names):
+            return names
+        if not (pictures := previews(survey.folder, one.photo, digest, one.box)):
+            return ()
+        return tuple(Picture(x, "image/jpeg", "").url for x in pictures) if embedded else names
 
     orders = work_orders(survey)
     # The page asks for them in this order, one at a time, so that memory stays flat.
-    previews = each_preview(
-        survey, (f for some in orders.values() for o in some for f in o.findings)
-    )
+    in_order = (one for some in orders.values() for order in some for one in order.findings)
+    each = in_parallel(sources, in_order)
     flagged = {seen.photo_id for finding in survey.findings for seen in finding.sightings}
     write_page(
         path,
@@ -44,7 +42,7 @@ def _write(survey: Survey, path: Path, embedded: bool) -> None:
         standing=statements.standing(survey),
         scope=statements.scope(survey.models),
         orders=orders,
-        pictured=pictured,
+        pictured=lambda findings: zip(findings, each, strict=False),
         flagged=len(flagged),
         unflagged=[one.path for one in survey.outcomes if not one.flaw and one.id not in flagged],
     )

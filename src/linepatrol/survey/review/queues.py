@@ -32,7 +32,7 @@ def finding_queue(db: sa.Connection, only: FindingFilter) -> list[int]:
     for column, value in ((spots.c.status, only.status), (spots.c.label, only.label)):
         query = query.where(column == value) if value else query
     if only.severity:
-        query = query.where(spots.c.severity == only.severity.replace(UNRATED, ""))
+        query = query.where(spots.c.severity == ("" if only.severity == UNRATED else only.severity))
     if only.tower is not None:
         query = query.join(photos).where(photos.c.tower_id == (only.tower or None))
     best = sa.func.max(likelihood)
