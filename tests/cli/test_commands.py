@@ -10,7 +10,8 @@ import pytest
 from linepatrol.datasets.load import load_dataset
 
 COMMANDS = ["demo", "inspect", "detect", "export", "train", "evaluate", "model", "model show"]
-COMMANDS += ["review", "compare", "stress", "explain", "data convert"]
+COMMANDS += ["review", "compare", "stress", "explain", "relink"]
+COMMANDS += ["data check", "data split", "data convert"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

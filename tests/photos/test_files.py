@@ -11,12 +11,11 @@ def test_a_card_yields_its_photos_once_and_names_what_cannot_be_read(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / "b/loop").symlink_to(tmp_path)
     found = find_photos([tmp_path, tmp_path / "a/1.JPG"])
-    assert [f.path.name for f in found if not f.problem] == ["1.JPG", "2.png"]
+    assert [f.path.name for f in found if not f.problem] == ["1.JPG", "5.heic", "2.png"]
     assert [f.path.name for f in found if f.skipped] == ["1.DNG"]
     assert [f.path.name for f in found if f.problem and not f.skipped] == [
         "3.DNG",
         "4.MP4",
-        "5.heic",
     ]
 
 

@@ -75,3 +75,11 @@ def test_assumed_roles_report_what_they_do_not_know():
     classes = assume_classes(["insulator", "broken insulator", "good disc", "damper", "xyz"])
     assert classes.defects == classes.parts == ["broken insulator", "xyz"]
     assert classes.parents == ["insulator"]
+
+
+def test_a_recipe_in_another_letter_case_is_the_same(tmp_path):
+    (tmp_path / "a.toml").write_text('\ufeff[Loss]\r\nBox_Loss = "SIoU"\r\n', "utf-8")
+    assert (
+        load_recipe(tmp_path / "a.toml").loss
+        == load_recipe("patrol", {"loss": {"box_loss": "siou"}}).loss
+    )

@@ -1,12 +1,13 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 import linepatrol
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.model import model_folder
-from linepatrol.runtime.parallel import in_parallel
 
 
 def test_a_file_and_its_pixels_give_the_same_string(flight):
@@ -74,3 +75,12 @@ def test_a_format_1_model_opens_with_the_digest_that_its_surveys_hold():
         linepatrol.load_model().digest
         == "1cf9cdb83e67251b3ac88de5f00112b16baddcc477fa81845bdd1516e48541fe"
     )
+
+
+def test_a_stored_format_2_card_opens_whole(tmp_path, flight):
+    """Never change the file. It names the default model's graph, which is of the same form."""
+    folder = shutil.copytree(model_folder("default"), tmp_path / "model")
+    stored = shutil.copy(Path(__file__).with_name("format_2.json"), folder / "model.json")
+    model = linepatrol.load_model(folder)
+    assert model.card.model_dump(mode="json") == json.loads(stored.read_text())
+    assert len(model.detect(flight / "DJI_0001.JPG"))

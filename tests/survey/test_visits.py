@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import Geod
 
-from linepatrol.survey.towers.earth import bearing, metres, middle
+from linepatrol.photos.earth import bearing, metres, middle
 from linepatrol.survey.towers.visits import Flight, sites, visits
 
 AT = np.array([(0, 0), (0, 30), (300, 30), (300, 0), (600, 0), (600, 30)])

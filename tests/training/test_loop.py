@@ -12,6 +12,7 @@ from linepatrol.training import sampler as sampling
 from linepatrol.training.batches import batches
 from linepatrol.training.loop import Budget, fit
 from linepatrol.training.sampler import ViewSampler
+from linepatrol.training.team import Team
 from linepatrol.training.trainer import Trainer
 from linepatrol.training.whole import mosaic
 
@@ -115,3 +116,25 @@ def test_mosaics_stop_near_the_end(parts, tmp_path, monkeypatch):
 def test_the_loss_falls(parts, tmp_path):
     losses = np.sum(run(parts(), tmp_path / "a", steps=150)[1].losses, axis=1)
     assert losses[-20:].mean() < 0.8 * losses[:20].mean()
+
+
+def test_a_team_adds_up_to_one_process_that_takes_the_batch_in_two_passes(parts):
+    class Pair(Team):
+        """Its first member hands its gradients to the second."""
+
+        def add_up(self, tensors):
+            for one in tensors:
+                handed.append(one.clone()) if self.leads else one.add_(handed.pop(0))
+
+    handed, (alone, sampler), (first, _), (second, _) = [], parts(), parts(), parts()
+    first.team, second.team, alone.views_a_pass = Pair(0, 2), Pair(1, 2), 2
+    pixels, targets = next(batches(sampler, 0, alone.hardware))
+    order = [0, 2, 1, 3]
+    wanted = alone.step(pixels[order], type(targets)(*(x[order] for x in targets)), 0, 0.5)
+    _, terms = (one.step(pixels, targets, 0, 0.5) for one in (first, second))
+    assert terms == pytest.approx(wanted)
+    shared, own = (
+        torch.cat([p.grad.flatten() for p in one.net.parameters() if p.grad is not None])
+        for one in (second, alone)
+    )
+    assert (shared - own).norm() < 0.01 * own.norm()

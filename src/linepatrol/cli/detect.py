@@ -27,10 +27,10 @@ def detect(
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError("--min-score must be from 0 to 1.")
 
-    from linepatrol.photos.files import Found, find_photos
+    from linepatrol.parallel import in_parallel
+    from linepatrol.photos.files import THERMAL, Found, find_photos
     from linepatrol.photos.photo import Photo
-    from linepatrol.runtime.model import THERMAL, load_model
-    from linepatrol.runtime.parallel import in_parallel
+    from linepatrol.runtime.model import load_model
 
     listed, loaded = (
         [item for item in find_photos(photos) if not item.skipped],

@@ -7,6 +7,7 @@ import typer
 
 from linepatrol.cli import console, options
 from linepatrol.cli.console import ClassesOption, JsonOption, ModelOption, result, result_table, say
+from linepatrol.cli.data import grouped_if_split
 from linepatrol.cli.model import figure
 from linepatrol.cli.roles import choose_roles
 from linepatrol.errors import InputError
@@ -60,6 +61,7 @@ def evaluate(
     if page:
         check_replaceable(page)
     loaded, dataset = None if predictions else load_model(model or ()), load_dataset(data)
+    dataset = grouped_if_split(dataset)
     console.say_some(dataset.warnings)
     if loaded:
         with console.progress("Evaluating") as bar:
@@ -90,6 +92,8 @@ def say_provenance(summary: dict[str, Any]) -> None:
         say(f"Not scored, since the model has no such class: {', '.join(unknown)}.")
     if leaked := summary["trained_on"]:
         say(f"The model trained on {leaked} of these photos, so its scores on them are too high.")
+    if leaked := summary["leaked"]:
+        say(f"{leaked} of these photos show what the set's training photos do, so they are leaked.")
     if tuned := summary["tuned_on"]:
         say(f"{tuned} of these photos chose the model's settings, so its scores are somewhat high.")
 
@@ -111,7 +115,7 @@ def _print(summary: dict[str, Any]) -> None:
         for key, name in names.items()
     ]
     if unseen:
-        header.append(f"on the {unseen['photos']} photos not trained on")
+        header.append(f"on the {unseen['photos']} clean photos")
         rows = [[*row, figure(unseen[key])] for row, key in zip(rows, names, strict=True)]
     rows += [[f"mAP50-95, {size}", figure(x)] for size, x in summary["map50_95_by_size"].items()]
     result_table(header, rows)

@@ -91,7 +91,7 @@ def _write_photos(survey: "Survey", folder: Path) -> None:
     console.say_some([f"Not copied: {fault}" for fault in faults])
     result(f"Copied {counted(survey.inspected - len(faults), 'photo')} to {folder}.")
     if faults:
-        say("If photos have moved, inspect their new folder into the survey, and export again.")
+        say("If photos have moved, find them with linepatrol relink, and export again.")
         raise typer.Exit(console.SOME_NOT_INSPECTED)
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def inspect(
     photos: Annotated[
         list[Path],
-        typer.Argument(help="Photos, or folders to search for them."),
+        typer.Argument(help="Photos and videos, or folders to search for them."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The survey folder.")],
     model: ModelOption = None,
@@ -42,6 +42,9 @@ def inspect(
     towers_from_folders: Annotated[
         bool, typer.Option("--towers-from-folders", help="Each folder of photos is one tower.")
     ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
+    ] = None,
     profile: options.Profile = None,
     as_json: JsonOption = False,
     forget_missing: Annotated[
@@ -66,6 +69,7 @@ def inspect(
         tower_reach=tower_reach,
         towers_from_folders=towers_from_folders,
         profile=profile,
+        scheduler=scheduler,
     )
     if as_json:
         console.result_json(survey.summary())
@@ -85,7 +89,7 @@ def run(photos: list[Path], output: Path, model: list[str], **settings: Any) -> 
             model,
             lambda n, of: update(n / max(of, 1), f"{n} of {of}"),
             say=console.say,
-            on_matching=lambda n, of: update(1, f"matching {n} of {of}"),
+            on_stage=lambda stage, n, of: update(0, f"{console.printable(stage)}: {n} of {of}"),
             **settings,
         )
     console.say_some([f"Not inspected: {one.photo}: {one.reason}" for one in survey.not_inspected])

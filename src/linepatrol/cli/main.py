@@ -20,6 +20,7 @@ from linepatrol.cli import (
     importing,
     inspect,
     model,
+    relink,
     review,
     stress,
     study,
@@ -42,6 +43,7 @@ for command in (
     review.review,
     export.export,
     compare.compare,
+    relink.relink,
     train.train,
     evaluate.evaluate,
     stress.stress,
@@ -50,11 +52,13 @@ for command in (
 ):
     app.command()(command)
 sets = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+sets.command()(data.check)
+sets.command()(data.split)
 sets.command()(data.convert)
 app.add_typer(
     sets,
     name="data",
-    help="Labelled data sets.\n\nExample: linepatrol data convert my-labels -o copy",
+    help="Labelled data sets.\n\nExample: linepatrol data check my-labels",
 )
 models = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 models.command("list")(model.list_recipes)

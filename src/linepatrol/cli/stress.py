@@ -8,6 +8,7 @@ import typer
 
 from linepatrol.cli import console, options
 from linepatrol.cli.console import JsonOption, ModelOption, result, result_table, say
+from linepatrol.cli.data import grouped_if_split
 from linepatrol.cli.evaluate import say_provenance
 from linepatrol.cli.model import figure
 from linepatrol.cli.train import require_train_extra
@@ -83,7 +84,7 @@ def stress(
     if page:
         check_replaceable(page)
     loaded, other = load_model(model or ()), load_model(source) if source else None
-    dataset = load_dataset(data)
+    dataset = grouped_if_split(load_dataset(data))
     console.say_some(dataset.warnings)
     done = run_stress(loaded, dataset, conditions, console.progress, other, split, photos, seed)
     say_provenance(done.summary)
@@ -105,6 +106,8 @@ def _print(summary: dict[str, Any]) -> None:
         kept = "" if row.get("kept") is None else f"{row['kept']:.0%}"
         interval = " to ".join(f"{end:.2f}" for end in row["intervals"]["defect_map50"] or ())
         scores = [figure(row["defect_map50"]), interval, kept, figure(row["map50"])]
+        if unseen := row["unseen"]:
+            scores[0] += f" ({figure(unseen['defect_map50'])} not leaked)"
         return [name, level, *scores, note]
 
     photos = console.counted(summary["photos"], "photo")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from linepatrol.cli.console import ClassesOption, progress, result, say, say_some
+from linepatrol.cli.data import grouped
 from linepatrol.cli.roles import choose_roles
 from linepatrol.errors import InputError, LinepatrolError
 
@@ -75,6 +76,10 @@ def train(
     if refines and (classes or share):
         raise InputError("ACR keeps the model's classes and takes no shares; leave those out.")
     datasets = [load_dataset(path) for path in data]
+    has_towers = any(sample.group for dataset in datasets for sample in dataset.samples)
+    datasets = datasets if preview else list(map(grouped, datasets))
+    if leaked := sum(len(dataset.leaked) for dataset in datasets):
+        say(f"{leaked} validation and test photos show what training does. data split mends that.")
     say_some([warning for dataset in datasets for warning in dataset.warnings])
     labels = sorted({label for dataset in datasets for label in dataset.labels})
     known = parent.roles if parent else None
@@ -91,6 +96,7 @@ def train(
     from linepatrol.training import train as training
     from linepatrol.training.job import Job
     from linepatrol.training.preview import write_preview
+    from linepatrol.training.team import joined_team
 
     job = Job(
         datasets,
@@ -105,11 +111,17 @@ def train(
     if preview:
         result(f"Preview: {write_preview(job, output, say)}")
         return
-    with progress("Training", resumable=True) as update:
-        card = training.train(job, output, say, lambda done, record: update(done, remark(record)))
+    with joined_team() as team:
+        if not team.leads:
+            training.assist(job, output, team)
+            return
+        with progress("Training", resumable=True) as update:
+            card = training.train(
+                job, output, say, lambda done, record: update(done, remark(record)), team
+            )
     print_measured(card)
     result(f"Model: {output}\nCurves: {output / 'training.html'}")
-    if start and any(sample.group for dataset in datasets for sample in dataset.samples):
+    if start and has_towers:
         from linepatrol.studies.successor import verdict
 
         held_out = [s for dataset in datasets for s in dataset.splits.get("test", []) if s.group]

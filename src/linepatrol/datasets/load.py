@@ -7,19 +7,26 @@ from pathlib import Path
 import numpy as np
 
 from linepatrol.boxes import Detections, areas, clip
-from linepatrol.datasets import coco, voc, yolo
+from linepatrol.datasets import coco, cvat, epri, label_studio, labelme, supervisely, voc, yolo
 from linepatrol.datasets.entries import Entry, Labels, split_named, split_within
 from linepatrol.datasets.groups import read_groups
-from linepatrol.datasets.sample import Dataset, Sample, Truth
+from linepatrol.datasets.sample import Dataset, Fault, Sample, Truth
 from linepatrol.datasets.split_list import read_split_list
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.files import is_photo, walk
 from linepatrol.photos.photo import Photo
 
+WITHIN = 0.8
+"""A box with less of it in the photo is reported, and cut to fit like any other."""
 FORMATS: dict[str, Callable[[Path, list[Path]], Labels]] = {
     "COCO": coco.read,
     "Pascal VOC": voc.read,
     "YOLO": yolo.read,
+    "CVAT XML": cvat.read,
+    "LabelMe": labelme.read,
+    "Label Studio": label_studio.read,
+    "Supervisely": supervisely.read,
+    "EPRI": epri.read,
 }
 
 
@@ -42,14 +49,14 @@ def load_dataset(path: Path) -> Dataset:
     entries = _once_each(labels.entries)
     expected = filter(is_photo, files) if listed is None else listed
     for path in (path for path in expected if path not in entries):
-        dataset.warnings.append(
-            f"{path} {'has no labels' if path.exists() else 'is missing'}; left out."
-        )
+        why = "has no labels" if path.exists() else "is missing"
+        dataset.warnings.append(Fault.at(path, f"{path} {why}; left out."))
     used = {name for entry in labels.entries for name in entry.objects.labels.tolist()}
     labelled = frozenset(labels.declared | used)
     whole_split, groups = split_named(folder.resolve().name), read_groups(files)
     for photo, entry in sorted(entries.items()):
-        named = split_within(photo.relative_to(folder).parent.parts) or whole_split
+        place = photo if photo.is_relative_to(folder) else entry.source  # it may be embedded
+        named = split_within(place.relative_to(folder).parent.parts) or whole_split
         split, group = listed.get(photo, (None, "")) if listed else (entry.split or named, "")
         if split is not None and (sample := _checked(entry, labelled, dataset.warnings)):
             # A set that names no class at all can only be meant as a set of negatives.
@@ -103,22 +110,29 @@ def _checked(entry: Entry, labelled: frozenset[str], warnings: list[str]) -> Sam
         photo.view(size=(8, 8))  # some damage shows only in decoding
         size = photo.size
     except PhotoError as error:
-        warnings.append(f"{error}; left out.")
+        warnings.append(Fault.at(entry.photo, f"{error}; left out."))
         return None
     if entry.size not in (None, size):
         turned = entry.size == size[::-1]
         cause = "the labels ignore its rotation" if turned else "it was resized after labelling"
-        warnings.append(
+        text = (
             f"{entry.photo} is {size[0]}x{size[1]} upright, but {entry.source.name} says"
             f" {entry.size[0]}x{entry.size[1]}: perhaps {cause}; left out."
         )
+        warnings.append(Fault.at(entry.photo, text))
         return None
 
     def in_pixels(found: Detections) -> Detections:
         ordered = np.sort(found.boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
-        boxes = clip(ordered * (np.tile(size, 2) if entry.relative else 1), size)
-        if empty := int((areas(boxes) == 0).sum()):
-            warnings.append(f"{entry.source}: {empty} box(es) cover none of {entry.photo.name}.")
+        stated = ordered * (np.tile(size, 2) if entry.relative else 1)
+        boxes = clip(stated, size)
+        for bad, what in (
+            (~(areas(boxes) > 0), "cover none of"),
+            ((areas(boxes) > 0) & (areas(boxes) < WITHIN * areas(stated)), "reach well outside"),
+        ):
+            if count := int(bad.sum()):
+                text = f"{entry.source}: {count} box(es) {what} {entry.photo.name}."
+                warnings.append(Fault.at(entry.photo, text))
         return found.with_boxes(boxes)[areas(boxes) > 0]
 
     truth = Truth(in_pixels(entry.objects), in_pixels(entry.ignored), labelled)

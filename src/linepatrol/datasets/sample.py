@@ -49,6 +49,18 @@ class Sample:
         return replace(self, truth=truth)
 
 
+class Fault(str):
+    """A warning that also knows which file it is about."""
+
+    file: Path
+
+    @classmethod
+    def at(cls, file: Path, text: str) -> Fault:
+        fault = cls(text)
+        fault.file = file
+        return fault
+
+
 @dataclass(frozen=True)
 class CocoIds:
     """What the ids in one COCO file stand for."""
@@ -82,3 +94,10 @@ class Dataset:
         """The names of all its classes, sorted, with those that have no box."""
         truths = [sample.truth for sample in self.samples]
         return sorted({n for one in truths for n in (*one.labelled, *one.ignored.labels.tolist())})
+
+    @property
+    def leaked(self) -> set[Path]:
+        """The validation and test photos whose group reaches training."""
+        trained = {s.group for split in ("train", "") for s in self.splits.get(split, [])} - {""}
+        held = (s for split in ("val", "test") for s in self.splits.get(split, []))
+        return {sample.path for sample in held if sample.group in trained}

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement, tostring
 
@@ -29,16 +30,11 @@ def read(folder: Path, files: list[Path]) -> Labels:
         for line in read_lines(path)
     }
     by_photo: dict[tuple[Path, Path | None], list[tuple[Path, Element]]] = defaultdict(list)
-    for path in (path for path in files if path.suffix.lower() == ".xml"):
-        try:
-            root = ElementTree.fromstring(read_bytes(path))
-        except (ParseError, ValueError, LookupError) as error:
-            raise InputError(f"{path} is not valid XML: {error}") from None
-        if root.tag == "annotation":
-            # The name inside is often stale, so the label file's own name decides.
-            photo = closest(photos.get(path.stem, []), path) or path.with_suffix(".jpg")
-            a_file_a_class = path.parent.parent.name == "labels"
-            by_photo[photo, None if a_file_a_class else path].append((path, root))
+    for path, root in xml_files(files, "annotation"):
+        # The name inside is often stale, so the label file's own name decides.
+        photo = closest(photos.get(path.stem, []), path) or path.with_suffix(".jpg")
+        a_file_a_class = path.parent.parent.name == "labels"
+        by_photo[photo, None if a_file_a_class else path].append((path, root))
     return Labels(
         [
             Entry(
@@ -53,6 +49,17 @@ def read(folder: Path, files: list[Path]) -> Labels:
             for (photo, _), parts in by_photo.items()
         ]
     )
+
+
+def xml_files(files: list[Path], tag: str) -> Iterator[tuple[Path, Element]]:
+    """Those whose root is `tag`."""
+    for path in (path for path in files if path.suffix.lower() == ".xml"):
+        try:
+            root = ElementTree.fromstring(read_bytes(path))
+        except (ParseError, ValueError, LookupError) as error:
+            raise InputError(f"{path} is not valid XML: {error}") from None
+        if root.tag == tag:
+            yield path, root
 
 
 def write(dataset: Dataset) -> None:

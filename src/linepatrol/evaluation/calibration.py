@@ -8,6 +8,7 @@ from linepatrol.errors import InputError
 from linepatrol.evaluation.run import choose_split, judged
 from linepatrol.evaluation.scores import Scores
 from linepatrol.evaluation.thresholds import CANDIDATES, fit_threshold
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.card import (
     DIGEST_LENGTH,
@@ -18,7 +19,6 @@ from linepatrol.runtime.card import (
     with_thresholds,
 )
 from linepatrol.runtime.model import Model
-from linepatrol.runtime.parallel import in_parallel
 
 
 def calibrate(

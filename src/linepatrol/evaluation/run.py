@@ -11,11 +11,11 @@ from linepatrol.datasets.predictions import read_predictions
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.errors import InputError
 from linepatrol.evaluation.scores import Scores
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.runtime.card import DIGEST_LENGTH
 from linepatrol.runtime.model import Model
-from linepatrol.runtime.parallel import in_parallel
 
 ALL = "all"
 
@@ -35,44 +35,54 @@ def evaluate(
 ) -> Evaluation:
     """Without `split`: the test split, else the validation split, else every photo.
 
-    If the model trained on some of the photos, the summary also has the scores without them.
+    If some photos are leaked or were trained on, the summary also has the scores without them.
     """
     split, chosen = choose_split(dataset, split)
     samples = judged(dataset, chosen, model.classes)
-    trained_on = set(model.card.trained_on.split())
 
     def look(sample: Sample) -> tuple[Detections, str]:
         photo = Photo(sample.path)
-        return model.detector(photo), photo.origin[:DIGEST_LENGTH]
+        return model.detector(photo), photo.origin
 
-    found, unseen, digests = [], [], []
-    for i, (detections, digest) in enumerate(in_parallel(look, samples)):
+    found, digests = [], []
+    for detections, digest in in_parallel(look, samples):
         found.append(detections)
-        unseen += [] if digest in trained_on else [i]
         digests.append(digest)
-        on_progress(i + 1, len(samples))
-
-    def score(some: range | list[int]) -> Scores:
-        truths = [samples[i].truth for i in some]
-        return Scores(truths, [found[i] for i in some], model.classes, model.card.thresholds)
-
-    scores, leaked = score(range(len(samples))), len(samples) - len(unseen)
-    summary = _summary(model.card.name, dataset, split, scores)
-    summary |= provenance(model, dataset, digests)
-    if leaked and unseen:
-        summary["unseen"] = {"photos": len(unseen), **score(unseen).overall()}
-    return Evaluation(samples, scores, summary)
+        on_progress(len(found), len(samples))
+    scores = Scores([s.truth for s in samples], found, model.classes, model.card.thresholds)
+    facts, unseen = provenance(model, dataset, samples, digests)
+    summary = _summary(model.card.name, dataset, split, scores) | facts
+    return Evaluation(samples, scores, summary | {"unseen": figures_on(unseen, scores)})
 
 
-def provenance(model: Model, dataset: Dataset, digests: Sequence[str]) -> dict[str, Any]:
-    """What a reader must know before believing the model's scores on these photos."""
+def provenance(
+    model: Model | None, dataset: Dataset, samples: Sequence[Sample], digests: Sequence[str] = ()
+) -> tuple[dict[str, Any], list[int]]:
+    """What a reader must know before believing scores on these photos; and which are clean."""
+    leaked = dataset.leaked
+    unseen = [i for i, sample in enumerate(samples) if sample.path not in leaked]
+    facts: dict[str, Any] = {"leaked": len(samples) - len(unseen)}
+    if not model:
+        return facts, unseen
     card, starts = model.card, [digest[:DIGEST_LENGTH] for digest in digests]
     trained_on, tuned_on = set(card.trained_on.split()), set(card.tuned_on.split())
-    return {
+    facts |= {
         "trained_on": sum(start in trained_on for start in starts),
         "tuned_on": sum(start in tuned_on for start in starts),
         "trained_elsewhere": card.trained_elsewhere,
         **_faults(dataset, model.classes),
+    }
+    return facts, [i for i in unseen if starts[i] not in trained_on]
+
+
+def figures_on(unseen: Sequence[int], scores: Scores) -> dict[str, Any] | None:
+    """The overall figures on those photos alone, if they are neither all nor none."""
+    if not 0 < len(unseen) < len(scores.truths):
+        return None
+    truths, found = [scores.truths[i] for i in unseen], [scores.found[i] for i in unseen]
+    return {
+        "photos": len(unseen),
+        **Scores(truths, found, scores.classes, scores.thresholds).overall(),
     }
 
 
@@ -91,7 +101,9 @@ def evaluate_predictions(
     found = read_predictions(path, dataset, chosen, classes, categories, say)
     thresholds = dict.fromkeys(classes.names, threshold)
     scores = Scores([sample.truth for sample in samples], found, classes, thresholds)
-    return Evaluation(samples, scores, _summary(path.name, dataset, split, scores))
+    facts, unseen = provenance(None, dataset, samples)
+    summary = _summary(path.name, dataset, split, scores) | facts
+    return Evaluation(samples, scores, summary | {"unseen": figures_on(unseen, scores)})
 
 
 def judged(dataset: Dataset, samples: Sequence[Sample], classes: Classes) -> list[Sample]:
@@ -114,7 +126,6 @@ def _summary(name: str, dataset: Dataset, split: str, scores: Scores) -> dict[st
         "trained_on": 0,
         "tuned_on": 0,
         "trained_elsewhere": True,
-        "unseen": None,
         **_faults(dataset, scores.classes),
     }
 

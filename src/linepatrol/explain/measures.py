@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from linepatrol.boxes import areas, clip
 from linepatrol.explain.probes import Heat, Probe
 from linepatrol.explain.rise import CELLS, faded, smooth
-from linepatrol.runtime.parallel import in_parallel
+from linepatrol.parallel import in_parallel
 
 SHARES = (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1)
 """Of a window's pixels, hidden at each point of a deletion curve."""

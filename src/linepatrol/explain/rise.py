@@ -5,7 +5,7 @@ import numpy as np
 
 from linepatrol.boxes import Pixels
 from linepatrol.explain.probes import Heat, Probe
-from linepatrol.runtime.parallel import in_parallel
+from linepatrol.parallel import in_parallel
 from linepatrol.runtime.views import GREY
 
 MASKS = 400

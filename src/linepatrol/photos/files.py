@@ -1,12 +1,16 @@
 """Finding photos on disk, and naming the pictures that can't be opened as photos."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from linepatrol.errors import InputError
 
+READS_HEIC = find_spec("pillow_heif") is not None
+_HEIC = (".heic", ".heif", ".hif")
 PHOTO_SUFFIXES = (
     ".jpg",
     ".jpeg",
@@ -18,8 +22,13 @@ PHOTO_SUFFIXES = (
     ".tiff",
     ".webp",
     ".bmp",
+    *_HEIC * READS_HEIC,
 )
 SURVEY_FILE = "survey.sqlite"
+FRAMES = "frames"
+THERMAL = "a thermal frame; the model is for visible light"
+VIDEO = "only inspect reads video"
+_CAPTURE = re.compile(r"(?i)(DJI_(?:\d{8})?)(?:\d{6}_)?(\d{4})_([WZVTR])(?:_.*)?")
 _STILLS = ".dng .raw .arw .cr2 .cr3 .nef .orf .raf .rw2 .iiq .heic .heif .hif .avif .jxl .jp2 .gif"
 _VIDEOS = ".mp4 .mov .avi .mkv .m4v .mts .wmv .mpg .webm"
 _CLUTTER = ("._", ".Trash", ".Spotlight", ".fseventsd", "__MACOSX", "$RECYCLE", "System Volume Inf")
@@ -48,13 +57,30 @@ def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[Found]:
             found.setdefault(item.path.absolute(), item)
     if not found:
         raise InputError(f"No photos in {', '.join(map(str, paths)) or 'an empty list'}.")
-    photos = {path.with_suffix("") for path in found if is_photo(path)}
-    return [
-        Found(item.path, "the photo of the same name stands for it", skipped=True)
-        if path.suffix.lower() in _STILLS.split() and path.with_suffix("") in photos
-        else item
-        for path, item in found.items()
-    ]
+    stills = _STILLS.split()
+    photos = {p.with_suffix("") for p in found if is_photo(p) and p.suffix.lower() not in stills}
+    visible = {one[0] for path in found if (one := capture(path)) and one[1] not in "TR"}
+
+    def sorted_out(path: Path, item: Found) -> Found:
+        if path.suffix.lower() in stills and path.with_suffix("") in photos:
+            return Found(item.path, "the photo of the same name stands for it", skipped=True)
+        if (one := capture(path)) and one[1] in "TR" and one[0] in visible:
+            return Found(item.path, THERMAL, skipped=True)
+        return item
+
+    return [sorted_out(path, item) for path, item in found.items()]
+
+
+def capture(path: Path) -> tuple[Path, str] | None:
+    """What a DJI file shares with those of the other lenses, and its own lens's letter.
+
+    The seconds in their names can differ.
+
+    >>> capture(Path("DJI_20250612093001_0007_W_point1.JPG"))[1], capture(Path("DJI_0007.JPG"))
+    ('W', None)
+    """
+    named = _CAPTURE.fullmatch(path.stem)
+    return (path.with_name(named[1] + named[2]), named[3].upper()) if named else None
 
 
 def walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
@@ -66,7 +92,7 @@ def walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
-        own = ["previews"] if SURVEY_FILE in names else []
+        own = ["previews", FRAMES] if SURVEY_FILE in names else []
         folders[:] = sorted(n for n in folders if not n.startswith(_CLUTTER) and n not in own)
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith(_CLUTTER))
 
@@ -85,10 +111,12 @@ def _in_folder(folder: Path) -> Iterator[Found]:
 
 
 def _problem(path: Path) -> str | None:
+    if path.suffix.lower() in _HEIC:
+        return None if READS_HEIC else "HEIC needs the heic extra: pip install '.[heic]'"
     if path.suffix.lower() in _STILLS.split():
         return f"{path.suffix[1:].upper()} can't be read; convert the file to JPEG"
     if path.suffix.lower() in _VIDEOS.split():
-        return "video can't be read; save its frames as photos"
+        return VIDEO
     if path.suffix.lower() in (".part", ".partial", ".crdownload") and is_photo(Path(path.stem)):
         return "the copy is unfinished"
     if path.is_symlink() and not os.path.exists(path):  # noqa: PTH110

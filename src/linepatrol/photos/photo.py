@@ -10,6 +10,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from linepatrol.boxes import Box, Pixels, Size
 from linepatrol.errors import InputError, PhotoError
+from linepatrol.photos.files import READS_HEIC
 from linepatrol.photos.jpeg import is_thermal, is_whole
 from linepatrol.photos.tags import Tags, read_tags
 
@@ -24,7 +26,9 @@ MAX_PIXELS = 300_000_000
 MAX_BYTES = 2_000_000_000
 COPY_OF = "linepatrol made this from SHA-256 "
 """The start of a changed copy's JPEG comment."""
-FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
+FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", *["HEIF"] * READS_HEIC)
+if READS_HEIC:
+    import_module("pillow_heif").register_heif_opener()
 
 # Pillow warns at this value and refuses at twice it; `_open` refuses everything that would warn.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -199,6 +203,14 @@ class Photo:
             raise PhotoError(self.name, "not a JPEG, PNG, TIFF, WebP or BMP image") from None
         except Image.DecompressionBombError:
             raise PhotoError(self.name, _TOO_LARGE) from None
-        except (OSError, ValueError, TypeError, SyntaxError, EOFError, struct.error) as error:
+        except (
+            OSError,
+            ValueError,
+            TypeError,
+            SyntaxError,
+            EOFError,
+            RuntimeError,
+            struct.error,
+        ) as error:
             reason = getattr(error, "strerror", None) or "the image data is damaged"
             raise PhotoError(self.name, reason) from error

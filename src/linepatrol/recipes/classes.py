@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import RootModel, field_validator, model_validator
+from pydantic import RootModel, model_validator
 
 from linepatrol.recipes.settings import Settings, read_toml, validated
 
@@ -15,11 +15,6 @@ class ClassSpec(Settings):
     role: Literal["defect", "component"]
     part_of: str | None = None
     aliases: tuple[str, ...] = ()
-
-    @field_validator("role", mode="before")
-    @classmethod
-    def _any_case(cls, role: object) -> object:
-        return plain(role) if isinstance(role, str) else role
 
 
 def plain(name: str) -> str:

@@ -48,7 +48,7 @@ def _find(recipe: str | Path, folder: Path) -> Path | None:
 
 
 def _values(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
-    values = {"name": path.stem, **read_toml(path)}
+    values = {"name": path.stem, **_lower(read_toml(path))}
     if path.parent == BUILT_IN and path.stem in STANDALONE:
         return values
     usual = "acr" if {"refiner", "refining"} & values.keys() else "patrol"
@@ -57,3 +57,8 @@ def _values(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
     if path.resolve() in children:
         raise InputError(f"{path} is its own base.")
     return merged(_values(base, (*children, path.resolve())), values)
+
+
+def _lower(values: dict[str, Any]) -> dict[str, Any]:
+    """Before merging, or `[Net]` would not change its base's `[net]`."""
+    return {key.lower(): _lower(x) if isinstance(x, dict) else x for key, x in values.items()}

@@ -3,9 +3,9 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from linepatrol.errors import InputError
 
@@ -14,6 +14,19 @@ class Settings(BaseModel):
     """Immutable, and a misspelt key is an error rather than a silent default."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_case(cls, values: object) -> object:
+        """Of keys, and of values that are one of a few words."""
+        if not isinstance(values, dict):
+            return values
+        tidied = {}
+        for key, value in values.items():
+            field = cls.model_fields.get(str(key).lower())
+            is_word = field and get_origin(field.annotation) is Literal and isinstance(value, str)
+            tidied[key.lower() if field else key] = value.strip().lower() if is_word else value
+        return tidied
 
 
 Schema = TypeVar("Schema", bound=BaseModel)

@@ -10,6 +10,7 @@ from linepatrol.datasets.sample import Sample
 from linepatrol.errors import InputError
 from linepatrol.evaluation.scores import Scores
 from linepatrol.pages.render import FOUND, IGNORED, TRUE
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.pictures import overview
 from linepatrol.recipes.schema import WeatherKind
@@ -17,7 +18,6 @@ from linepatrol.robustness.budgets import noisy
 from linepatrol.robustness.conditions import Condition
 from linepatrol.robustness.weather import photo_rng, weathered
 from linepatrol.runtime.model import Model
-from linepatrol.runtime.parallel import in_parallel
 
 if TYPE_CHECKING:
     from linepatrol.robustness.attacks.attacker import Attacker

@@ -8,7 +8,7 @@ from typing import Any
 
 from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError, LinepatrolError
-from linepatrol.evaluation.run import choose_split, judged, provenance
+from linepatrol.evaluation.run import choose_split, figures_on, judged, provenance
 from linepatrol.evaluation.scores import Scores
 from linepatrol.photos.photo import Photo
 from linepatrol.robustness.bench import CLEAN, Bench, Progress, attacker_of
@@ -73,10 +73,11 @@ def stress(
     for one in sorted(conditions, key=lambda one: (one.unit, one.level)):
         levels.setdefault((one.unit, one.level), []).append(one)
     worst = {level: worst_cases(bench, some) for level, some in levels.items()}
-    clean = _figures(bench.scores(bench.found(CLEAN, bench.everyone), bench.everyone))
+    facts, unseen = provenance(model, dataset, samples, [Photo(s.path).origin for s in samples])
+    clean = _figures(bench.scores(bench.found(CLEAN, bench.everyone), bench.everyone), unseen)
     rows = {
         one: {"name": one.name, "level": one.level, "unit": one.unit, "steps": one.steps or None}
-        | _figures(bench.scores(bench.found(one, bench.everyone), bench.everyone), clean)
+        | _figures(bench.scores(bench.found(one, bench.everyone), bench.everyone), unseen, clean)
         | _verdict(one, checks.get(one, []), is_transfer)
         for one in conditions
     }
@@ -91,22 +92,27 @@ def stress(
         "clean": clean,
         "conditions": list(rows.values()),
         "levels": [
-            _level([rows[one] for one in some], worst_scores(bench, some, worst[level]), clean)
+            _level(
+                [rows[one] for one in some], worst_scores(bench, some, worst[level]), unseen, clean
+            )
             for level, some in levels.items()
             if len(some) > 1
         ],
         "weights_unchanged": True if attacker else None,
-        **provenance(model, dataset, [Photo(sample.path).origin for sample in samples]),
+        **facts,
     }
     return Stressed(bench, conditions, worst, summary)
 
 
-def _figures(scores: Scores, clean: dict[str, Any] | None = None) -> dict[str, Any]:
+def _figures(
+    scores: Scores, unseen: list[int], clean: dict[str, Any] | None = None
+) -> dict[str, Any]:
     """With `clean`, also the share of its defect mAP50 that is kept."""
     summary = scores.summary(RESAMPLES)
     keys = ("map50", "defect_map50", "defective_flagged", "healthy_flagged", "stray_boxes")
     figures = {key: summary[key] for key in keys}
     figures["intervals"] = {key: summary["intervals"][key] for key in keys}
+    figures["unseen"] = figures_on(unseen, scores)
     if clean:
         before = clean["defect_map50"]
         figures["kept"] = round(figures["defect_map50"] / before, 4) if before else None
@@ -127,7 +133,9 @@ def _marks(failed: bool, bounds: Sequence[str]) -> dict[str, Any]:
     return {"attack_failed": failed, "upper_bound": bool(bounds), "bounds": bounds, "note": note}
 
 
-def _level(rows: Sequence[dict[str, Any]], worst: Scores, clean: dict[str, Any]) -> dict[str, Any]:
+def _level(
+    rows: Sequence[dict[str, Any]], worst: Scores, unseen: list[int], clean: dict[str, Any]
+) -> dict[str, Any]:
     """The worst case is as sound as its strongest attack. Only weather has a meaningful mean."""
     attacks = [row for row in rows if row["name"] != "noise" and row["unit"] != "weather"]
     strong = [row for row in attacks if row["steps"] > 1] or attacks
@@ -137,5 +145,6 @@ def _level(rows: Sequence[dict[str, Any]], worst: Scores, clean: dict[str, Any])
         "level": rows[0]["level"],
         "unit": rows[0]["unit"],
         "mean_kept": round(fmean(row["kept"] for row in rows), 4) if has_mean else None,
-        "worst": _figures(worst, clean) | _marks(failed, strong[0]["bounds"] if strong else []),
+        "worst": _figures(worst, unseen, clean)
+        | _marks(failed, strong[0]["bounds"] if strong else []),
     }

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from linepatrol.boxes import Detections, Pixels
 from linepatrol.errors import InputError, PhotoError
+from linepatrol.photos.files import THERMAL
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.card import WEIGHTS_FILE, Card, read_card, read_graph
 from linepatrol.runtime.engine import Engine
@@ -20,7 +21,6 @@ from linepatrol.runtime.ultralytics import Imported
 from linepatrol.runtime.wiring import wire
 
 DEFAULT = "default"
-THERMAL = "a thermal frame; the model is for visible light"
 Place = str | os.PathLike[str]
 
 

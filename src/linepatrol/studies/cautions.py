@@ -31,7 +31,9 @@ def cautions(design: Design, finished: Sequence[Sequence[Cell]]) -> list[str]:
 
 def _leaks(photos: Photos) -> Iterator[str]:
     held = len(photos.holdout)
-    if leaked := max((photos.leaked(fold, photos.holdout) for fold in photos.folds), default=0):
+    if leaked := max(
+        (sum(photos.leaked(fold, photos.holdout)) for fold in photos.folds), default=0
+    ):
         yield (
             f"{leaked} of the {held} held-out photos are in a group that training also shows, so"
             " scores on them are too high."

@@ -42,6 +42,10 @@ class Standing:
     def runs(self) -> dict[str, Floats]:
         """Each figure in each cell. Precision and recall are means over the classes."""
         columns: dict[str, list[float]] = {}
+        photos = self.design.photos
+        held = photos.holdout if self.part == "holdout" else []
+        leaks = [[False] * len(held), *(photos.leaked(fold, held) for fold in photos.folds)]
+        clean = 1.0 - np.any(leaks, axis=0)
         for scores in self.scores:
             by_class = scores.figures(scores.once)
             overall = by_class.pop(None)
@@ -49,6 +53,9 @@ class Standing:
             judged = [one for one in by_class.values() if not np.isnan(one["ap50"])]
             for key in ("precision", "recall"):
                 figures[key] = mean(np.nan_to_num([one[key] for one in judged]))
+            if clean.size and not clean.all():
+                metric = self.design.study.metric
+                figures[f"clean_{metric}"] = scores.figures(clean)[None][metric]
             figures |= {f"ap50_{name}": one["ap50"] for name, one in by_class.items()}
             for key, value in figures.items():
                 columns.setdefault(key, []).append(value)

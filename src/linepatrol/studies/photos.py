@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linepatrol.datasets.entries import split_named
+from linepatrol.datasets.leaks.grouping import with_groups
+from linepatrol.datasets.leaks.splitting import find_groups
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.errors import InputError
 from linepatrol.photos.photo import Photo
-from linepatrol.studies.folds import Fold, find_groups, make_folds
+from linepatrol.studies.folds import Fold, make_folds
 from linepatrol.studies.schema import Study
 
 
@@ -30,16 +32,16 @@ class Photos:
         ]
         return hashlib.sha256(repr(described).encode()).hexdigest()
 
-    def leaked(self, fold: Fold, scored: Sequence[Sample]) -> int:
-        """How many of `scored` are in a group that the fold trains on, other than as a copy."""
+    def leaked(self, fold: Fold, scored: Sequence[Sample]) -> list[bool]:
+        """Which of `scored` are in a group that the fold trains on, other than as a copy."""
         copies = {self.digests[sample.path] for sample in scored}
         seen = {self.groups[s.path] for s in fold.train if self.digests[s.path] not in copies}
-        return sum(self.groups[sample.path] in seen for sample in scored)
+        return [self.groups[sample.path] in seen for sample in scored]
 
 
 def load_photos(study: Study, root: Path) -> Photos:
     """With neither folds nor a declared hold-out, the validation split is what is scored."""
-    dataset = load_dataset(root / study.data)
+    dataset = with_groups(load_dataset(root / study.data))
     split = split_named(study.holdout or ("" if study.folds else "val"))
     name, holdout = split, dataset.splits.get(split, []) if split else []
     if split and not holdout:

@@ -21,6 +21,9 @@ TITLES = {
     "map50": "mAP50",
     "map50_95": "mAP50-95",
     "defect_map50": "defect mAP50",
+    "clean_map50": "mAP50, not leaked",
+    "clean_map50_95": "mAP50-95, not leaked",
+    "clean_defect_map50": "defect mAP50, not leaked",
     "gflops": "GFLOPs a photo",
     "latency_ms": "ms a photo",
 }
@@ -119,15 +122,17 @@ def _section(
 
 
 def _write_tables(folder: Path, every: Sequence[Standing], facts: Facts) -> None:
-    figures, metric = list(every[0].runs), every[0].design.study.metric
+    figures = list(dict.fromkeys(key for one in every for key in one.runs))
+    metric = every[0].design.study.metric
     header = ["part", "row", "runs", *figures, f"{metric}_low", f"{metric}_high"]
     rows: list[list[Value]] = []
     cells: list[list[Value]] = []
     for one in every:
-        means, estimate = map(mean, one.runs.values()), one.estimate
+        runs = [one.runs.get(key, np.full(len(one.cells), np.nan)) for key in figures]
+        means, estimate = map(mean, runs), one.estimate
         known = (estimate.low, estimate.high, *facts[one.row.name].values(), one.row.claimed)
         rows.append([one.part, one.row.name, len(one.cells), *means, *known])
-        for cell, *values in zip(one.cells, *one.runs.values(), strict=True):
+        for cell, *values in zip(one.cells, *runs, strict=True):
             place = (cell.fold_number, cell.seed) if cell.fold else (None, None)
             cells.append([one.part, one.row.name, *place, *values])
     write_csv(folder / "results.csv", [*header, *next(iter(facts.values())), "claimed"], rows)

@@ -14,9 +14,9 @@ from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.evaluation.calibration import calibrated
 from linepatrol.folders import new_folder
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.card import CARD_FILE, read_card
-from linepatrol.runtime.parallel import in_parallel
 from linepatrol.studies.cells import RESULT_FILE, Cell, Result
 from linepatrol.studies.design import Design
 from linepatrol.training.checkpoint import Record

@@ -6,11 +6,11 @@ import numpy as np
 
 from linepatrol.datasets.sample import Sample
 from linepatrol.evaluation.scores import Scores
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.runtime.card import DIGEST_LENGTH
 from linepatrol.runtime.model import Model
-from linepatrol.runtime.parallel import in_parallel
 from linepatrol.studies import statistics
 
 FEWEST = 5

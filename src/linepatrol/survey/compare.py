@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linepatrol.photos.earth import metres
 from linepatrol.survey.contents import Survey
 from linepatrol.survey.coverage import SEEN, Tower
 from linepatrol.survey.findings import Finding
-from linepatrol.survey.towers.earth import metres
 from linepatrol.survey.towers.placing import SAME_SITE
 from linepatrol.survey.towers.register import CLUSTER
 

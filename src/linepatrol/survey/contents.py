@@ -79,7 +79,9 @@ class Survey:
     def too_poor(self) -> list[Unread]:
         """Photos with a string that are too dark, distant or blurred to judge."""
         return [
-            Unread(one.path, one.flaw) for one in self.outcomes if one.flaw and one.strings != 0
+            Unread(one.path, one.flaw or "")
+            for one in self.outcomes
+            if one.flaw not in (None, schema.WIDE) and one.strings != 0
         ]
 
     @property

@@ -97,4 +97,6 @@ def _migrate(engine: sa.Engine, folder: Path) -> None:
     except CommandError:
         raise InputError(f"{folder} was made by a newer linepatrol. Upgrade to open it.") from None
     except sa.exc.DatabaseError as error:
+        if getattr(error.orig, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            raise  # the disk is at fault, not the survey
         raise InputError(f"{folder / SURVEY_FILE} can't be opened: {error.orig}.") from None

@@ -1,20 +1,19 @@
 """The inspection run: photos in, a survey with its report out."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence, Set
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
+from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
-import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from linepatrol.errors import InputError, PhotoError
-from linepatrol.photos.files import Found, find_photos
-from linepatrol.photos.photo import Photo
-from linepatrol.runtime.model import DEFAULT, THERMAL, Model, Place, load_model
-from linepatrol.runtime.parallel import in_parallel
+from linepatrol.errors import InputError, LinepatrolError
+from linepatrol.parallel import in_parallel
+from linepatrol.photos.files import VIDEO, Found, find_photos
+from linepatrol.runtime.model import DEFAULT, Model, Place, load_model
 from linepatrol.survey.contents import Survey, read_survey
 from linepatrol.survey.database import (
     LOCK_FILE,
@@ -24,19 +23,18 @@ from linepatrol.survey.database import (
     writing,
 )
 from linepatrol.survey.exports.html_file import write_report
+from linepatrol.survey.frames import frames_of
 from linepatrol.survey.joining import join_sightings
-from linepatrol.survey.ledger import Ledger
-from linepatrol.survey.previews import write_previews, write_sketch
+from linepatrol.survey.ledger import NOT_REACHED, Ledger, absolute
+from linepatrol.survey.looking import Looks, Seen, look
+from linepatrol.survey.previews import store
 from linepatrol.survey.profile import read_profile
-from linepatrol.survey.quality import flaw_of
-from linepatrol.survey.recording import Recorder, Seen
+from linepatrol.survey.recording import Recorder
 from linepatrol.survey.towers.fit import check_fit
 from linepatrol.survey.towers.listing import read_tower_list
 from linepatrol.survey.towers.placing import place_photos
 from linepatrol.survey.towers.register import enter_folders, enter_list
 
-KEPT = 0.5
-"""Sightings are stored down to this share of their class's threshold."""
 REACH = 100
 Progress = Callable[[int, int], None]
 
@@ -55,15 +53,17 @@ def inspect(
     tower_reach: float | None = None,
     towers_from_folders: bool = False,
     profile: Place | None = None,
+    scheduler: str | None = None,
     say: Callable[[str], None] = lambda text: None,
-    on_matching: Progress = lambda done, total: None,
+    on_stage: Callable[[str, int, int], None] = lambda stage, done, total: None,
 ) -> Survey:
     """Inspect files and folders into the survey folder, write its report, and give all it holds.
 
     Call it again to resume or to add photos. A file that can't be read ends in `not_inspected`.
     `notice` is shown at the top of reports. `forget_missing` drops the entries of files that were
     never inspected and are gone. The survey keeps the `towers` list and the `profile`. `say` is
-    told how well that list fits the photos, before any is inspected.
+    told how well that list fits the photos, before any is inspected. `on_stage` gets the progress
+    of the work besides inspecting.
     """
     if not towers and (tower_columns or crs or tower_reach):
         raise InputError("--tower-columns, --crs and --tower-reach go with --towers.")
@@ -71,7 +71,7 @@ def inspect(
         raise InputError("--tower-reach must be above 0 and at most 5000 metres.")
     inputs = [Path(p) for p in ([photos] if isinstance(photos, str | os.PathLike) else photos)]
     listed = {
-        (path := _absolute(item.path)): replace(item, path=path) for item in find_photos(inputs)
+        (path := absolute(item.path)): replace(item, path=path) for item in find_photos(inputs)
     }
     model, folder = model if isinstance(model, Model) else load_model(model), Path(survey)
     if not model.classes.defects:
@@ -82,75 +82,78 @@ def inspect(
         tower_reach or REACH,
     )
     if tower_list:
-        say(check_fit(tower_list, [path for path, one in listed.items() if not one.problem], reach))
-    claim_survey(folder)
-    try:
-        with FileLock(folder / LOCK_FILE, timeout=0):
-            with open_database(folder, create=True) as engine:
-                # If this run is cut short, an older report must not pass for the whole survey.
-                (folder / "report.html").unlink(missing_ok=True)
+        say(check_fit(tower_list, list(listed.values()), reach))
+    with ExitStack() as stack:
+        looks = stack.enter_context(_cluster(scheduler, model, say)) if scheduler else None
+        claim_survey(folder)
+        try:
+            stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
+        except Timeout:
+            raise InputError(f"Another linepatrol is inspecting into {folder}.") from None
+        engine = stack.enter_context(open_database(folder, create=True))
+        # If this run is cut short, an older report must not pass for the whole survey.
+        (folder / "report.html").unlink(missing_ok=True)
+        with writing(engine) as db:
+            for name, value in kept.items():
+                if value:
+                    store_setting(db, name, value)
+            if tower_list:
+                enter_list(db, tower_list, reach)
+        run = _Run(Recorder(engine, model), folder, looks, on_progress)
+        try:
+            run.look_at_all(list(listed.values()), forget_missing, on_stage)
+        finally:  # what was inspected before a Ctrl-C can be reviewed by tower
+            if towers_from_folders:
                 with writing(engine) as db:
-                    for name, value in kept.items():
-                        if value:
-                            store_setting(db, name, value)
-                    if tower_list:
-                        enter_list(db, tower_list, reach)
-                try:
-                    _look_at_all(
-                        engine, folder, model, listed.values(), on_progress, forget_missing
+                    enter_folders(
+                        db, inputs, {path.parent: path.parent for path in listed} | run.sources
                     )
-                finally:  # what was inspected before a Ctrl-C can be reviewed by tower
-                    if towers_from_folders:
-                        with writing(engine) as db:
-                            enter_folders(db, inputs, list(listed))
-                    place_photos(engine)
-                join_sightings(engine, folder, on_matching)
-            contents = read_survey(folder)
-            write_report(contents)
-    except Timeout:
-        raise InputError(f"Another linepatrol is inspecting into {folder}.") from None
+            place_photos(engine)
+        join_sightings(engine, folder, partial(on_stage, "Matching photos"))
+        write_report(contents := read_survey(folder))
     return contents
 
 
-def _look_at_all(
-    engine: sa.Engine,
-    folder: Path,
-    model: Model,
-    listed: Iterable[Found],
-    on_progress: Progress,
-    forget_missing: bool,
-) -> None:
-    recorder = Recorder(engine, model)
-    ledger = Ledger(engine, list(listed), recorder.run)
-    on_progress(0, len(ledger.todo))
-    with closing(
-        in_parallel(partial(_look, model, folder, recorder.digests), ledger.todo)
-    ) as results:
-        for done, result in enumerate(results, 1):
-            recorder.record(result)
-            on_progress(done, len(ledger.todo))
-    ledger.tidy(forget_missing)
+def _cluster(
+    address: str, model: Model, say: Callable[[str], None]
+) -> AbstractContextManager[Looks]:
+    if not find_spec("distributed"):
+        raise LinepatrolError("--scheduler needs the cluster extra: pip install '.[cluster]'")
+    from linepatrol.survey.cluster import on_cluster
+
+    return on_cluster(address, model, say)
 
 
-def _absolute(path: Path) -> Path:
-    """A linked file keeps its own name, which is the one that the user knows."""
-    return path.parent.resolve() / path.name
+@dataclass
+class _Run:
+    """Without `looks`, it looks here. `sources` gives each folder of frames its video's."""
 
+    recorder: Recorder
+    folder: Path
+    looks: Looks | None
+    on_progress: Progress
+    sources: dict[Path, Path] = field(default_factory=dict)
 
-def _look(model: Model, folder: Path, inspected: Set[str], path: Path) -> Seen | Found:
-    photo, found, flaw = Photo(path), None, None
-    thresholds = model.card.thresholds
-    try:
-        if photo.thermal:
-            return Found(path, THERMAL, skipped=True)
-        if photo.digest not in inspected:
-            found = model.detector(photo).above({n: KEPT * t for n, t in thresholds.items()})
-            reported = found.above(thresholds)
-            flaw = flaw_of(photo, reported.only(model.classes.parents))
-            for box, _, _ in (defects := reported.only(model.classes.defects)):
-                write_previews(folder, photo, box)
-            if len(defects):
-                write_sketch(folder, photo)
-        return Seen(path, photo.digest, photo.size, photo.tags, found, flaw)
-    except PhotoError as error:
-        return Found(path, error.reason)
+    def look_at_all(
+        self, listed: list[Found], forget_missing: bool, on_stage: Callable[[str, int, int], None]
+    ) -> None:
+        videos = [one.path for one in listed if one.problem == VIDEO and not one.skipped]
+        # Until its frames are entered, a video is listed as not inspected.
+        ledger = self._look([Found(x.path, NOT_REACHED) if x.path in videos else x for x in listed])
+        for video in videos:
+            entries = frames_of(video, self.folder, partial(on_stage, f"Reading {video.name}"))
+            self.sources |= {frame.path.parent: video.parent for frame in entries[1:]}
+            self._look(entries)
+        ledger.tidy(forget_missing)
+
+    def _look(self, listed: list[Found]) -> Ledger:
+        recorder = self.recorder
+        ledger = Ledger(recorder.engine, listed, recorder.run)
+        here = partial(in_parallel, partial(look, recorder.model, recorder.digests))
+        self.on_progress(0, len(ledger.todo))
+        with closing((self.looks or here)(ledger.todo)) as results:
+            for done, result in enumerate(results, 1):
+                store(self.folder, result.pictures if isinstance(result, Seen) else {})
+                recorder.record(result)
+                self.on_progress(done, len(ledger.todo))
+        return ledger

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from linepatrol.boxes import Detections, Floats
 from linepatrol.errors import PhotoError
-from linepatrol.runtime.parallel import in_parallel
+from linepatrol.parallel import in_parallel
 from linepatrol.survey.database import writing
 from linepatrol.survey.findings import homes
 from linepatrol.survey.previews import read_sketch

@@ -30,7 +30,7 @@ class Ledger:
             query = sa.select(files, photos.c.run_id, photos.c.tagged).outerjoin(photos)
             known = {row.path: row for row in db.execute(query.where(~files.c.replaced))}
             for item in listed:
-                row, now = known.get(item.path), _stamp(item.path)
+                row, now = known.get(item.path), stamp(item.path)
                 state = {"problem": item.problem or NOT_REACHED, "skipped": item.skipped}
                 if row and row.stamp == now:
                     self._same.update(item.path.parents)
@@ -47,7 +47,7 @@ class Ledger:
             # Decided now: by the next run, the new card's files would count as entered earlier.
             swapped = {folder for item in listed for folder in item.path.parents} - self._same
             for row in known.values():
-                gone = row.path.parent in swapped and _stamp(row.path) != row.stamp
+                gone = row.path.parent in swapped and stamp(row.path) != row.stamp
                 if gone and row.problem not in (None, NOT_REACHED):
                     db.execute(files.update().where(files.c.id == row.id), {"problem": LOST})
 
@@ -59,7 +59,7 @@ class Ledger:
         """
         with writing(self.engine) as db:
             rows = db.execute(files.select()).all()
-            gone = {row.id for row in rows if row.replaced or _stamp(row.path) is None}
+            gone = {row.id for row in rows if row.replaced or stamp(row.path) is None}
             present = [row for row in rows if row.id not in gone]
             homes = {row.photo_id for row in present}
             # Photos with no camera tags can start alike, so the name must match too.
@@ -79,7 +79,12 @@ class Ledger:
                     db.execute(files.delete().where(entry))
 
 
-def _stamp(path: Path) -> str | None:
+def absolute(path: Path) -> Path:
+    """A linked file keeps its own name, which is the one that the user knows."""
+    return path.parent.resolve() / path.name
+
+
+def stamp(path: Path) -> str | None:
     """Changes whenever the file does."""
     try:
         status = path.stat()

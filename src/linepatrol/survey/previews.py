@@ -25,9 +25,9 @@ def preview_names(digest: str, box: Box) -> tuple[str, str]:
     return f"{stem}-close.jpg", f"{stem}-whole.jpg"
 
 
-def write_previews(folder: Path, photo: Photo, box: Box) -> None:
-    for name, picture in zip(preview_names(photo.digest, box), _drawn(photo, box), strict=True):
-        _store(folder / name, picture)
+def draw_previews(photo: Photo, box: Box) -> dict[str, bytes]:
+    pictures = close_up(photo, box, [(box, FOUND)]), overview(photo, [(box, FOUND)])
+    return dict(zip(preview_names(photo.digest, box), pictures, strict=True))
 
 
 def previews(folder: Path, path: Path, digest: str, box: Box) -> tuple[bytes, bytes] | None:
@@ -36,13 +36,13 @@ def previews(folder: Path, path: Path, digest: str, box: Box) -> tuple[bytes, by
     with suppress(FileNotFoundError):
         return close.read_bytes(), whole.read_bytes()
     try:
-        pictures = _drawn(unchanged(path, digest), box)
+        pictures = draw_previews(unchanged(path, digest), box)
     except PhotoError:
         return None
     with suppress(OSError):  # the survey may be read-only
-        for place, picture in zip((close, whole), pictures, strict=True):
-            _store(place, picture)
-    return pictures
+        store(folder, pictures)
+    first, second = pictures.values()
+    return first, second
 
 
 def unchanged(path: Path, digest: str) -> Photo:
@@ -51,16 +51,16 @@ def unchanged(path: Path, digest: str) -> Photo:
     return photo
 
 
-def write_sketch(folder: Path, photo: Photo) -> None:
+def draw_sketch(photo: Photo) -> dict[str, bytes]:
     width, height = (max(1, round(side * min(1, SKETCH / max(photo.size)))) for side in photo.size)
     grey = Image.fromarray(photo.view(size=(width, height), slack=1.3)).convert("L")
     grey.save(encoded := io.BytesIO(), "JPEG", quality=85)
-    _store(folder / f"{_stem(photo.digest)}-sketch.jpg", encoded.getvalue())
+    return {f"{_stem(photo.digest)}-sketch.jpg": encoded.getvalue()}
 
 
 def read_sketch(folder: Path, digest: str, path: Path) -> NDArray[np.uint8]:
     if not (stored := folder / f"{_stem(digest)}-sketch.jpg").exists():
-        write_sketch(folder, unchanged(path, digest))
+        store(folder, draw_sketch(unchanged(path, digest)))
     return Photo(stored).view()[..., 0].copy()
 
 
@@ -68,12 +68,9 @@ def _stem(digest: str) -> str:
     return f"previews/{digest[:2]}/{digest[:16]}"
 
 
-def _drawn(photo: Photo, box: Box) -> tuple[bytes, bytes]:
-    return close_up(photo, box, [(box, FOUND)]), overview(photo, [(box, FOUND)])
-
-
-def _store(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{threading.get_native_id()}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+def store(folder: Path, pictures: dict[str, bytes]) -> None:
+    for name, content in pictures.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{threading.get_native_id()}.partial")
+        partial.write_bytes(content)
+        partial.replace(path)

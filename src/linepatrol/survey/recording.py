@@ -1,31 +1,17 @@
 """Writing an inspection into the survey: a transaction a photo."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
-from linepatrol.boxes import Detections, Size
+from linepatrol.boxes import Detections
 from linepatrol.photos.files import Found
-from linepatrol.photos.tags import Tags
 from linepatrol.runtime.model import Model
 from linepatrol.survey.database import writing
+from linepatrol.survey.looking import Seen
 from linepatrol.survey.schema import EDGES, files, outcomes, photos, runs, sightings
 from linepatrol.survey.spots import follow_run, spots_for
-
-
-@dataclass(frozen=True)
-class Seen:
-    """A file that was read. `found` is None if this run has already inspected its photo."""
-
-    path: Path
-    digest: str
-    size: Size
-    tags: Tags
-    found: Detections | None
-    flaw: str | None
 
 
 class Recorder:

@@ -81,6 +81,7 @@ photos = sa.Table(
     sa.Column("repeats", sa.Integer),  # strings that earlier photos show; null until matched
     sa.Column("checked", sa.Boolean, nullable=False),  # a person has searched all of it
     sa.Column("judgeable", sa.Boolean),  # a person's word on whether it is good enough
+    sa.Column("zoom_id", sa.ForeignKey("photos.id")),  # of a wide frame: its twin, if that is good
 )
 
 files = sa.Table(
@@ -158,10 +159,11 @@ is_shown = spots.c.standing | spots.c.decided_by.is_not(None)
 with_outcomes = photos.join(
     outcomes, (outcomes.c.photo_id == photos.c.id) & (outcomes.c.run_id == photos.c.run_id)
 )
-NO_STRING, UNFIT = "no string", "marked unfit"
+NO_STRING, UNFIT, WIDE = "no string", "marked unfit", "its zoom twin stands for it"
 flaw = sa.case(
     (photos.c.judgeable.is_(True), None),
     (photos.c.judgeable.is_(False), UNFIT),
+    (photos.c.zoom_id.is_not(None), WIDE),
     (outcomes.c.flaw.is_not(None), outcomes.c.flaw),
     (outcomes.c.strings == 0, NO_STRING),
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from linepatrol.datasets.leaks.splitting import split
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.errors import InputError
 from linepatrol.photos.photo import Photo
@@ -54,7 +55,7 @@ def combine(
     if not any(val):
         val = [_hold_out(some, [digests[s.path] for s in some]) for some in train]
         say(
-            f"No validation split: holding out the last {sum(map(len, val))} photos by name."
+            f"No validation split: holding out {sum(map(len, val))} photos, by group and by name."
             " If they show strings that other photos show too, validation scores will be too high."
         )
     tests = [d.splits.get("test", []) for d in datasets]
@@ -110,13 +111,13 @@ def _repeats(sample: Sample, classes: Classes, augment: Augment) -> int:
 
 
 def _hold_out(samples: list[Sample], digests: list[str]) -> list[Sample]:
-    """The last photos of each folder: neighbours in a flight overlap, so random ones leak."""
+    """Whole groups, or else the last of each folder: neighbours overlap, so random ones leak."""
     if len(set(digests)) < 2:
         return []
+    if any(sample.group for sample in samples):
+        return split(samples, {"train": 1 - HELD_OUT, "val": HELD_OUT})["val"]
     folders: dict[object, list[Sample]] = {}
     for sample in samples:
         folders.setdefault(sample.path.parent, []).append(sample)
     held = [s for some in folders.values() for s in some[len(some) - round(len(some) * HELD_OUT) :]]
-    held = held or samples[-1:]
-    groups, paths = {s.group for s in held} - {""}, {s.path for s in held}
-    return [s for s in samples if s.path in paths or s.group in groups]
+    return held or samples[-1:]

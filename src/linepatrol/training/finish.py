@@ -1,12 +1,14 @@
 """From trained weights to a model folder: export, agreement, thresholds, scores and card."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from linepatrol.evaluation.calibration import calibrated
+from linepatrol.evaluation.scores import Scores
 from linepatrol.evaluation.thresholds import UNFITTED
 from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.weights import compact, save_weights
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks, Recipe
@@ -55,8 +57,24 @@ def write_model(
         tuned_on=parent.tuned_on if parent else "",
     )
     written = calibrated(Model(folder, draft), data.val, "val", say)
+    written = written.model_copy(
+        update={"measured": [*written.measured, *_unleaked(Model(folder, written), data)]}
+    )
     written.write(folder)
     return written
+
+
+def _unleaked(model: Model, data: TrainingData) -> Iterator[card.Measured]:
+    """For each set that leaks, the scores on those of its validation photos that don't."""
+    trained = {sample.group for sample in data.train} - {""}
+    for name, samples in data.val:
+        if len(clean := [s for s in samples if s.group not in trained]) < len(samples):
+            found = list(in_parallel(lambda sample: model.detector(Photo(sample.path)), clean))
+            truths, thresholds = [sample.truth for sample in clean], model.card.thresholds
+            scores = Scores(truths, found, model.classes, thresholds).overall() if clean else {}
+            yield card.Measured(
+                data=name, split="val, not leaked", photos=len(clean), scores=scores
+            )
 
 
 def export_checked(

@@ -8,11 +8,11 @@ import numpy as np
 
 from linepatrol.boxes import Floats, Pixels, areas, clip, iou, sides
 from linepatrol.datasets.sample import Sample
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import AcrRecipe
 from linepatrol.runtime import refining
 from linepatrol.runtime.network import Detector
-from linepatrol.runtime.parallel import in_parallel
 
 SAME = 0.5
 MAX_BYTES = 1_500_000_000

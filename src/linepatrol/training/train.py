@@ -17,12 +17,14 @@ from linepatrol.recipes.load import built_in_backbones
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.runtime.card import Card, read_card
 from linepatrol.training.acr import train_refiner
+from linepatrol.training.checkpoint import Record
 from linepatrol.training.curves import write_curves
 from linepatrol.training.data import TrainingData, combine
 from linepatrol.training.finish import export_checked, write_model
-from linepatrol.training.job import Job, Show, training_in
+from linepatrol.training.job import CHECKPOINT_FILE, Job, Show, training_in
 from linepatrol.training.loop import Budget, fit
 from linepatrol.training.sampler import ViewSampler
+from linepatrol.training.team import ALONE, Team
 from linepatrol.training.trainer import Trainer
 from linepatrol.training.validation import cost, validate
 
@@ -30,40 +32,74 @@ VIEWS_A_CHECK = 8
 """Views to train on for each photo validated, so that validation can't swamp a short run."""
 
 
-def train(job: Job, folder: Path, say: Callable[[str], None], show: Show) -> Card:
+def train(
+    job: Job, folder: Path, say: Callable[[str], None], show: Show, team: Team = ALONE
+) -> Card:
     """Train into `folder`, or go on with the unfinished run of the same job there."""
-    recipe, classes = job.recipe, job.classes
-    if isinstance(recipe, AcrRecipe):
+    if isinstance(recipe := job.recipe, AcrRecipe):
         return train_refiner(job, recipe, folder, say, show)
-    hardware = choose_hardware()
-    parent = read_card(job.start) if job.start else None
-    data = combine(job.datasets, job.shares, classes, say, recipe.augment, parent)
-    new = [name for name in classes.names if not (parent and parent.roles.resolve(name))]
+    hardware, parent = choose_hardware(), read_card(job.start) if job.start else None
+    data = _data(job, recipe, parent, say)
+    with training_in(folder) as checkpoint:
+        net, record = _learn(job, recipe, data, checkpoint, say, show, team)
+        say("Exporting to ONNX and fitting thresholds.")
+        write_curves(record, net.terms, folder)
+        stage = job.stage(data, record, hardware)
+        return write_model(net, folder, recipe, job.classes, data, stage, parent, say)
+
+
+def assist(job: Job, folder: Path, team: Team) -> None:
+    """What the processes do that don't lead their team. They write nothing."""
+    if not isinstance(recipe := job.recipe, AcrRecipe):  # a refiner is too small to share out
+        data = _data(job, recipe, read_card(job.start) if job.start else None, lambda _: None)
+        _learn(job, recipe, data, folder / CHECKPOINT_FILE, lambda _: None, lambda *_: None, team)
+
+
+def _data(
+    job: Job, recipe: Recipe, parent: Card | None, say: Callable[[str], None]
+) -> TrainingData:
+    data = combine(job.datasets, job.shares, job.classes, say, recipe.augment, parent)
+    new = [name for name in job.classes.names if not (parent and parent.roles.resolve(name))]
     if unseen := [name for name in new if not any(name in s.boxes for s in data.sources)]:
         raise InputError(
             f"No training photo has a box of {', '.join(unseen)}, so the model would never find"
             " it. Add such photos, or leave the class out with a classes file."
         )
-    with training_in(folder) as checkpoint:
-        net = _starting_net(job, recipe, data, checkpoint.exists(), say)
-        validating = sum(len(some) for _, some in data.val)
-        say(f"Training on {len(data.train)} photos, validating on {validating}; {hardware}.")
-        views = recipe.optimiser.views_a_step
-        steps = np.ceil(min(job.epochs * data.epoch, job.views) / views)
-        weights, record = fit(
-            Trainer(net, recipe, hardware, say),
-            ViewSampler(data.train, np.array(data.weights), classes, recipe, job.seed),
-            Budget(job.minutes, steps, gap=VIEWS_A_CHECK * validating * cost(recipe) // views),
-            job.plan(data),
-            checkpoint,
-            partial(validate, data, classes, recipe),
-            show,
+    return data
+
+
+def _learn(
+    job: Job,
+    recipe: Recipe,
+    data: TrainingData,
+    checkpoint: Path,
+    say: Callable[[str], None],
+    show: Show,
+    team: Team,
+) -> tuple[DetectorNet, Record]:
+    hardware, views = choose_hardware(), recipe.optimiser.views_a_step
+    if views < team.size:
+        raise InputError(
+            f"The recipe's {views} views a step are too few for {team.size} processes."
         )
-        say("Exporting to ONNX and fitting thresholds.")
-        net.load_state_dict(weights)
-        write_curves(record, net.terms, folder)
-        stage = job.stage(data, record, hardware)
-        return write_model(net, folder, recipe, classes, data, stage, parent, say)
+    if team.leaders(checkpoint.exists) != checkpoint.exists():
+        raise InputError(f"To resume, every machine must see {checkpoint.parent}.")
+    net = _starting_net(job, recipe, data, checkpoint.exists(), say)
+    validating = sum(len(some) for _, some in data.val)
+    together = f", in {team.size} processes" * (team.size > 1)
+    say(f"Training on {len(data.train)} photos, validating on {validating}; {hardware}{together}.")
+    steps = np.ceil(min(job.epochs * data.epoch, job.views) / views)
+    weights, record = fit(
+        Trainer(net, recipe, hardware, say, team),
+        ViewSampler(data.train, np.array(data.weights), job.classes, recipe, job.seed),
+        Budget(job.minutes, steps, gap=VIEWS_A_CHECK * validating * cost(recipe) // views),
+        job.plan(data),
+        checkpoint,
+        partial(validate, data, job.classes, recipe),
+        show,
+    )
+    net.load_state_dict(weights)
+    return net, record
 
 
 def _starting_net(

@@ -14,6 +14,7 @@ from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Recipe
 from linepatrol.training.checkpoint import optimiser_state, prefixed, restore_optimiser, under
 from linepatrol.training.hardening import choose_attacks, mixed
+from linepatrol.training.team import ALONE, Team
 
 CPU_PIXELS = 4 * 640 * 640
 """In one pass on a CPU, where running out of memory gets a program killed, not told."""
@@ -23,8 +24,14 @@ class Trainer:
     """A network, the moving average of its weights, and their optimiser."""
 
     def __init__(
-        self, net: DetectorNet, recipe: Recipe, hardware: Hardware, say: Callable[[str], None]
+        self,
+        net: DetectorNet,
+        recipe: Recipe,
+        hardware: Hardware,
+        say: Callable[[str], None],
+        team: Team = ALONE,
     ) -> None:
+        self.team = team
         self.settings = settings = recipe.optimiser
         self.adversarial, self.hardware, self.say = recipe.adversarial, hardware, say
         self.net = hardware.place(net).train()
@@ -53,10 +60,15 @@ class Trainer:
         if self.hardware.device.type == "cpu":
             fitting = max(2, CPU_PIXELS // pixels[0, ..., 0].numel())
             self.views_a_pass = min(self.views_a_pass, fitting)
-        while (terms := self._gradients(pixels, targets, progress)) is None:
+        mine, labels = self.team.share(pixels), Targets(*map(self.team.share, targets))
+        while (terms := self._gradients(mine, labels, progress)) is None:
             self.views_a_pass = math.ceil(self.views_a_pass / 2)
             torch.cuda.empty_cache()
             self.say(f"Out of memory: going on with {self.views_a_pass} views at a time.")
+        learning = [one for one in self.net.parameters() if one.requires_grad]
+        for one in (one for one in learning if one.grad is None and self.team.size > 1):
+            one.grad = torch.zeros_like(one)  # another process's views may have reached it
+        self.team.add_up([terms, *(one.grad for one in learning if one.grad is not None)])
         norm = torch.nn.utils.clip_grad_norm_(self.net.parameters(), self.settings.max_gradient)
         if not norm.isfinite():
             raise LinepatrolError(f"Training diverged at step {step}. Lower the recipe's rate.")
@@ -72,9 +84,9 @@ class Trainer:
                 kept.lerp_(now[name], 1 - decay)
             else:
                 kept.copy_(now[name])
-        return terms
+        return (terms / len(pixels)).tolist()
 
-    def _gradients(self, pixels: Tensor, targets: Targets, progress: float) -> list[float] | None:
+    def _gradients(self, pixels: Tensor, targets: Targets, progress: float) -> Tensor | None:
         """Add up the batch's gradients in as many passes as it takes; None if memory ran out."""
         self.optimiser.zero_grad()
         device = self.hardware.device
@@ -101,7 +113,7 @@ class Trainer:
                     "One view does not fit in memory. Choose smaller shapes or a smaller backbone."
                 ) from error
             return None
-        return (total / len(pixels)).tolist()
+        return total
 
     def state(self) -> dict[str, Tensor]:
         """Everything that a step changes, by name."""

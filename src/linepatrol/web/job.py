@@ -53,7 +53,7 @@ def _inspect(settings: dict[str, Any], pipe: Connection, stop: Event) -> None:
         survey = inspect(
             **settings,
             on_progress=lambda done, total: report("Inspecting", done, total),
-            on_matching=lambda done, total: report("Matching photos", done, total),
+            on_stage=report,
             say=lambda text: pipe.send({"fit": text}),
         )
         pipe.send({"end": f"Inspected {survey.inspected} of {survey.photos} photos."})

@@ -9,6 +9,8 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.TiffImagePlugin import IFDRational
 
+from linepatrol.photos.tags import dji_xmp, sexagesimal
+
 TAKE_OFF_ALTITUDE = 212.0
 
 
@@ -33,9 +35,9 @@ def exif(shot: Shot) -> Image.Exif:
     tags[IFD.GPSInfo] = {
         GPS.GPSVersionID: bytes([2, 3, 0, 0]),
         GPS.GPSLatitudeRef: "N" if shot.latitude >= 0 else "S",
-        GPS.GPSLatitude: _sexagesimal(shot.latitude),
+        GPS.GPSLatitude: sexagesimal(shot.latitude),
         GPS.GPSLongitudeRef: "E" if shot.longitude >= 0 else "W",
-        GPS.GPSLongitude: _sexagesimal(shot.longitude),
+        GPS.GPSLongitude: sexagesimal(shot.longitude),
         GPS.GPSAltitudeRef: bytes(1),
         GPS.GPSAltitude: IFDRational(round((TAKE_OFF_ALTITUDE + shot.height) * 100), 100),
     }
@@ -43,20 +45,13 @@ def exif(shot: Shot) -> Image.Exif:
 
 
 def xmp(shot: Shot) -> bytes:
-    return (
-        '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
-        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
-        '<rdf:Description rdf:about="" xmlns:drone-dji="http://www.dji.com/drone-dji/1.0/"'
-        f' drone-dji:GpsLatitude="{shot.latitude:+.8f}"'
-        f' drone-dji:GpsLongitude="{shot.longitude:+.8f}"'
-        f' drone-dji:AbsoluteAltitude="{TAKE_OFF_ALTITUDE + shot.height:+.2f}"'
-        f' drone-dji:RelativeAltitude="{shot.height:+.2f}"'
-        f' drone-dji:GimbalYawDegree="{shot.yaw:+.2f}"'
-        f' drone-dji:GimbalPitchDegree="{shot.pitch:+.2f}"'
-        "/></rdf:RDF></x:xmpmeta>"
-    ).encode()
-
-
-def _sexagesimal(angle: float) -> tuple[IFDRational, ...]:
-    minutes, seconds = divmod(round(abs(angle) * 3600 * 10_000), 60 * 10_000)
-    return IFDRational(minutes // 60), IFDRational(minutes % 60), IFDRational(seconds, 10_000)
+    return dji_xmp(
+        {
+            "GpsLatitude": f"{shot.latitude:+.8f}",
+            "GpsLongitude": f"{shot.longitude:+.8f}",
+            "AbsoluteAltitude": f"{TAKE_OFF_ALTITUDE + shot.height:+.2f}",
+            "RelativeAltitude": f"{shot.height:+.2f}",
+            "GimbalYawDegree": f"{shot.yaw:+.2f}",
+            "GimbalPitchDegree": f"{shot.pitch:+.2f}",
+        }
+    )

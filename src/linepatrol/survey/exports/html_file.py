@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from linepatrol.pages.render import Picture, write_page
-from linepatrol.runtime.parallel import in_parallel
+from linepatrol.parallel import in_parallel
 from linepatrol.survey.contents import Survey
 from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.table import Which, work_orders

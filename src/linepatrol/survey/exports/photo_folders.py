@@ -13,8 +13,8 @@ from linepatrol.errors import PhotoError
 from linepatrol.folders import new_folder
 from linepatrol.pages.render import FOUND
 from linepatrol.pages.tables import encodable
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.parallel import in_parallel
 from linepatrol.survey.contents import Inspected, Survey
 from linepatrol.survey.exports import statements
 from linepatrol.survey.findings import Finding, Sighting

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from linepatrol.runtime.parallel import in_parallel
+from linepatrol.parallel import in_parallel
 from linepatrol.survey.contents import Survey
 from linepatrol.survey.findings import Finding
 from linepatrol.survey.previews import previews

@@ -8,12 +8,12 @@ import sqlalchemy as sa
 
 from linepatrol.boxes import Box, areas, clip
 from linepatrol.errors import InputError
+from linepatrol.photos.earth import middle
 from linepatrol.survey.contents import defect_labels, standing_models
 from linepatrol.survey.profile import stored_profile
 from linepatrol.survey.review.log import Conflict, Row, Step
 from linepatrol.survey.schema import CONFIRMED, EDGES, REJECTED, UNREVIEWED, photos, spots, towers
 from linepatrol.survey.spots import new_spot, next_number, strings_in
-from linepatrol.survey.towers.earth import middle
 from linepatrol.survey.towers.register import LIST, PERSON, new_tower, title
 
 PLACE = ("circuit", "phase", "position")

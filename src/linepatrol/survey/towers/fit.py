@@ -7,19 +7,28 @@ import numpy as np
 
 from linepatrol.boxes import Floats
 from linepatrol.errors import InputError, PhotoError
+from linepatrol.parallel import in_parallel
+from linepatrol.photos.earth import nearest
+from linepatrol.photos.files import VIDEO, Found
 from linepatrol.photos.photo import Photo
+from linepatrol.photos.subtitles import track_of
 from linepatrol.photos.tags import Position
-from linepatrol.runtime.parallel import in_parallel
-from linepatrol.survey.towers.earth import nearest
 from linepatrol.survey.towers.listing import TowerList
 
 ENOUGH = 0.2
 """With a smaller share of the photos near a tower, the list is taken to be wrong."""
 
 
-def check_fit(listed: TowerList, paths: Sequence[Path], reach: float) -> str:
+def check_fit(listed: TowerList, files: Sequence[Found], reach: float) -> str:
     """Says how well they match, or raises if they don't."""
-    cameras = np.array([place for place in in_parallel(_position, paths) if place])
+    paths = [one.path for one in files if not one.problem]
+    places = list(in_parallel(_position, paths))
+    for track in (track_of(one.path) for one in files if one.problem == VIDEO):
+        # A video counts as a photo every ten seconds.
+        places += [
+            track.at(at).position for at in range(0, int(max(track.seconds, default=0)) + 1, 10)
+        ]
+    cameras = np.array([place for place in places if place])
     unplaced = [
         t.name for t, place in zip(listed.towers, listed.places, strict=True) if np.isnan(place[0])
     ]
@@ -45,7 +54,7 @@ def check_fit(listed: TowerList, paths: Sequence[Path], reach: float) -> str:
             " list, its signs, and its coordinate system (--crs). If the drone did stand so far"
             " off, raise --tower-reach."
         )
-    rest = f" {len(paths) - len(cameras)} more have no position." * (len(paths) > len(cameras))
+    rest = f" {len(places) - len(cameras)} more have no position." * (len(places) > len(cameras))
     return f"{start}. {counts}: median {np.median(near):.0f} m, at most {near.max():.0f} m.{rest}"
 
 

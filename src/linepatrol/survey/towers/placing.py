@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from linepatrol.photos.files import is_photo
+from linepatrol.photos.earth import in_space, middle
+from linepatrol.photos.files import capture, is_photo
 from linepatrol.survey.database import setting, writing
-from linepatrol.survey.schema import files, photos, towers
-from linepatrol.survey.towers.earth import in_space, middle
+from linepatrol.survey.schema import files, flaw, photos, towers, with_outcomes
 from linepatrol.survey.towers.register import CLUSTER, FOLDER, LIST, new_tower, title
 from linepatrol.survey.towers.visits import Flight, sites, visits
 
@@ -49,6 +49,7 @@ def place_photos(engine: sa.Engine) -> None:
         if changes:
             db.execute(photos.update().where(photos.c.id == sa.bindparam("photo")), changes)
         _refresh_towers(db, entries)
+        _pair_lenses(db, homes)
 
 
 def _flight(rows: Sequence[Row], folders: Sequence[object]) -> Flight:
@@ -123,10 +124,20 @@ def _refresh_towers(db: sa.Connection, entries: Sequence[Row]) -> None:
         values: dict[str, float] = (
             {"unread": unread[tower.id]} if unread[tower.id] != tower.unread else {}
         )
-        if tower.source == FOLDER and cameras[tower.id]:
+        if tower.source in (FOLDER, CLUSTER) and cameras[tower.id]:
             values["latitude"], values["longitude"] = middle(cameras[tower.id])
         if values:
             db.execute(towers.update().where(towers.c.id == tower.id), values)
+
+
+def _pair_lenses(db: sa.Connection, homes: dict[int, Path]) -> None:
+    """A wide frame is there for context. With a good zoom twin, it counts neither way."""
+    lenses = {photo: one for photo, path in homes.items() if photo and (one := capture(path))}
+    good = set(db.scalars(sa.select(photos.c.id).select_from(with_outcomes).where(flaw.is_(None))))
+    zooms = {shot: photo for photo, (shot, lens) in lenses.items() if lens == "Z" and photo in good}
+    wide = [(photo, shot) for photo, (shot, lens) in lenses.items() if lens in "WV"]
+    if pairs := [{"photo": photo, "zoom_id": zooms.get(shot)} for photo, shot in wide]:
+        db.execute(photos.update().where(photos.c.id == sa.bindparam("photo")), pairs)
 
 
 def _unread(entries: Sequence[Row], tower_of: dict[int, int | None]) -> Counter[int | None]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -69,13 +69,14 @@ def new_tower(db: sa.Connection, line: str, name: str, source: str, **more: obje
     return int(db.execute(row.returning(towers.c.id)).scalar_one())
 
 
-def enter_folders(db: sa.Connection, inputs: Sequence[Path], paths: Sequence[Path]) -> None:
+def enter_folders(db: sa.Connection, inputs: Sequence[Path], folders: Mapping[Path, Path]) -> None:
     """A photo's folder is its tower, and the folders between that and the input are its line.
 
-    A folder that is named as one listed tower is that tower.
+    A folder that is named as one listed tower is that tower. `folders` gives, for each that
+    holds photos, the one whose name counts: for frames, their video's.
     """
     roots = [path.resolve() for path in inputs if path.is_dir()]
-    named = {folder: _named(folder, roots) for folder in {path.parent for path in paths}}
+    named = {folder: _named(source, roots) for folder, source in folders.items()}
     known = db.execute(towers.select()).all()
     ids, namesakes = {(row.line, row.name): row.id for row in known}, _by_name(known)
     for line, name in sorted(set(filter(None, named.values())) - ids.keys(), key=_natural):

@@ -13,7 +13,7 @@ from itertools import groupby
 import numpy as np
 
 from linepatrol.boxes import Floats
-from linepatrol.survey.towers.earth import bearing, in_space, metres, nearest, turn
+from linepatrol.photos.earth import bearing, in_space, metres, nearest, turn
 
 PAUSE, JUMP = 300, 60
 """Seconds or metres between two photos that always end a visit."""

@@ -90,7 +90,7 @@ export function show(next, box, spot, standIn) {
   ready = frame().then((isThere) => {
     if (photo !== next) return false;
     $("viewer").ariaBusy = false;
-    if (!isThere) cover(standIn && h("img", { src: standIn, alt: "The stored close-up" }), h("p", `${next.path} can't be read. If it has moved, inspect its new folder into this survey.`));
+    if (!isThere) cover(standIn && h("img", { src: standIn, alt: "The stored close-up" }), h("p", `${next.path} can't be read. If it has moved, find it with linepatrol relink.`));
     else if (box) setTimeout(() => photo === next && underlay(next), 400);
     return isThere;
   });

@@ -25,6 +25,7 @@ ALTER TABLE photos ADD doubt TEXT;
 ALTER TABLE photos ADD repeats INTEGER;
 ALTER TABLE photos ADD checked BOOLEAN NOT NULL DEFAULT 0;
 ALTER TABLE photos ADD judgeable BOOLEAN;
+ALTER TABLE photos ADD zoom_id INTEGER REFERENCES photos (id);
 CREATE INDEX ix_photos_tower_id ON photos (tower_id);
 ALTER TABLE outcomes ADD flaw TEXT;
 

@@ -1,0 +1,83 @@
+"""`data check`: what a set holds, what is wrong with its labels, and where it leaks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from linepatrol.boxes import iou, sides
+from linepatrol.datasets.sample import Dataset, Fault, Sample
+from linepatrol.pages.render import FOUND, Picture, write_page
+from linepatrol.photos.photo import Photo
+from linepatrol.photos.pictures import overview
+
+THIN, TWICE = 2, 0.95
+GROUPS_SHOWN, PHOTOS_SHOWN = 60, 6
+
+
+def check(dataset: Dataset) -> dict[str, Any]:
+    """The object that `data check --json` prints, for a set whose groups have been found."""
+    sizes = defaultdict(list)
+    for sample in dataset.samples:
+        objects = sample.truth.objects
+        for label, size in zip(
+            objects.labels.tolist(), np.sqrt(sides(objects.boxes).prod(1)), strict=True
+        ):
+            sizes[label].append(size)
+    faults = [
+        *dataset.warnings,
+        *(fault for sample in dataset.samples for fault in _faults(sample)),
+    ]
+    return {
+        "data": dataset.name,
+        "images": len(dataset.samples),
+        "splits": {name or "unsplit": len(some) for name, some in dataset.splits.items()},
+        "boxes": {label: len(sizes[label]) for label in dataset.declared},
+        "box_sizes": {
+            n: np.percentile(x, [5, 50, 95]).round(1).tolist() for n, x in sizes.items() if x
+        },
+        "problems": [
+            {"file": str(getattr(one, "file", dataset.folder)), "message": one} for one in faults
+        ],
+        "groups": [[str(sample.path) for sample in some] for some in _groups(dataset)],
+        "leaked": [str(path) for path in sorted(dataset.leaked)],
+    }
+
+
+def write_check(path: Path, dataset: Dataset, summary: dict[str, Any]) -> None:
+    split_of = {s.path: name or "unsplit" for name, some in dataset.splits.items() for s in some}
+
+    def shown(group: list[Sample]) -> tuple[Counter[str], list[Picture]]:
+        """Those that leak come first, beside one that they leak from."""
+        ordered = sorted(group, key=lambda sample: sample.path not in leaked)
+        pictures = [
+            Picture(
+                overview(Photo(s.path), [(box, FOUND) for box, _, _ in s.truth.objects]),
+                "image/jpeg",
+                f"{split_of[s.path]}: {s.path.name}",
+            )
+            for s in [*ordered[: PHOTOS_SHOWN - 1], *ordered[PHOTOS_SHOWN - 1 :][-1:]]
+        ]
+        return Counter(split_of[sample.path] for sample in group), pictures
+
+    leaked = dataset.leaked
+    groups = sorted(_groups(dataset), key=lambda some: not any(s.path in leaked for s in some))
+    write_page(path, "check.html", summary=summary, groups=list(map(shown, groups[:GROUPS_SHOWN])))
+
+
+def _groups(dataset: Dataset) -> list[list[Sample]]:
+    groups = defaultdict(list)
+    for sample in (sample for sample in dataset.samples if sample.group):
+        groups[sample.group].append(sample)
+    return sorted((some for some in groups.values() if len(some) > 1), key=len, reverse=True)
+
+
+def _faults(sample: Sample) -> Iterator[Fault]:
+    objects = sample.truth.objects
+    if thin := int((sides(objects.boxes).min(axis=1) < THIN).sum()):
+        yield Fault.at(sample.path, f"{sample.path}: {thin} box(es) are under {THIN} px across.")
+    same = (iou(objects.boxes, objects.boxes) > TWICE) & (objects.labels[:, None] == objects.labels)
+    if twice := int(np.triu(same, 1).any(axis=0).sum()):
+        yield Fault.at(sample.path, f"{sample.path}: {twice} box(es) repeat another.")

@@ -1,0 +1,55 @@
+"""CVAT's own XML, as "CVAT for images" writes it: one file for all photos."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from linepatrol.boxes import Box
+from linepatrol.datasets.entries import Entry, Labels, by_stem, split_named
+from linepatrol.datasets.shapes import around, detections, photo_named, turned
+from linepatrol.datasets.voc import xml_files
+from linepatrol.errors import InputError
+from linepatrol.photos.files import is_photo
+
+_SHAPES = ("box", "polygon", "ellipse", "mask")
+
+
+def read(folder: Path, files: list[Path]) -> Labels:
+    labels, photos = Labels(), by_stem(filter(is_photo, files))
+    for path, root in xml_files(files, "annotations"):
+        if root.find("track") is not None:
+            raise InputError(f"{path} has video tracks. Export it as 'CVAT for images'.")
+        declared = root.iterfind("meta//labels/label")
+        labels.declared |= {
+            one.findtext("name", "").strip() for one in declared if one.findtext("type") != "tag"
+        } - {""}
+        for image in root.iterfind("image"):
+            name = image.get("name", "")
+            try:
+                shapes = [
+                    (one.attrib["label"].strip(), _box(one)) for one in image if one.tag in _SHAPES
+                ]
+                size = int(image.attrib["width"]), int(image.attrib["height"])
+            except (KeyError, ValueError) as error:
+                raise InputError(f"{path}: image '{name}' lacks, or has a bad, {error}.") from None
+            split = split_named(image.get("subset", ""))
+            photo = photo_named(name, path, photos)
+            labels.entries.append(Entry(photo, path, detections(shapes), size=size, split=split))
+    return labels
+
+
+def _box(shape: Element) -> Box:
+    def numbers(*names: str) -> list[float]:
+        return [float(shape.attrib[name]) for name in names]
+
+    if shape.tag == "polygon":
+        pairs = (pair.split(",") for pair in shape.attrib["points"].split(";"))
+        return around([(float(x), float(y)) for x, y in pairs])
+    if shape.tag == "mask":
+        x, y, width, height = numbers("left", "top", "width", "height")
+        return x, y, x + width, y + height
+    if shape.tag == "ellipse":
+        x, y, across, down = numbers("cx", "cy", "rx", "ry")
+        x1, y1, x2, y2 = x - across, y - down, x + across, y + down
+    else:
+        x1, y1, x2, y2 = numbers("xtl", "ytl", "xbr", "ybr")
+    return turned((x1, y1, x2, y2), float(shape.get("rotation", 0)), ((x1 + x2) / 2, (y1 + y2) / 2))

@@ -1,0 +1,58 @@
+"""LabelMe: a JSON file a photo, which may hold the photo itself."""
+
+import math
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from pydantic import Base64Bytes, BaseModel
+
+from linepatrol.boxes import Box
+from linepatrol.datasets.entries import Entry, Labels, by_stem, closest
+from linepatrol.datasets.shapes import Name, Points, around, detections, json_files, photo_named
+from linepatrol.photos.files import is_photo
+from linepatrol.recipes.settings import validated
+
+
+class _Shape(BaseModel, coerce_numbers_to_str=True):
+    label: Name
+    points: Points
+    shape_type: str | None = "polygon"
+
+    @property
+    def box(self) -> Box:
+        if self.shape_type != "circle":
+            return around(self.points)
+        (x, y), radius = self.points[0], math.dist(self.points[0], self.points[-1])
+        return x - radius, y - radius, x + radius, y + radius
+
+
+class _File(BaseModel):
+    shapes: list[_Shape]
+    imagePath: str
+    imageData: Base64Bytes | None = None
+    imageWidth: int | None = None
+    imageHeight: int | None = None
+
+
+def read(folder: Path, files: list[Path]) -> Labels:
+    labels, photos = Labels(), by_stem(filter(is_photo, files))
+    for path, values in json_files(files, "imagePath"):
+        one = validated(_File, values, path)
+        # The name inside is stale once both files are renamed.
+        photo = closest(photos.get(path.stem, []), path) or photo_named(one.imagePath, path, photos)
+        if one.imageData and not photo.exists():
+            photo = Path(tempfile.mkdtemp(dir=_scratch().name), photo.name)
+            photo.write_bytes(one.imageData)
+        areas = (s for s in one.shapes if s.shape_type not in ("point", "line", "linestrip"))
+        size = (one.imageWidth, one.imageHeight) if one.imageWidth and one.imageHeight else None
+        labels.entries.append(
+            Entry(photo, path, detections([(s.label, s.box) for s in areas]), size=size)
+        )
+    return labels
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    """For embedded photos, until the program ends."""
+    return tempfile.TemporaryDirectory()

@@ -1,0 +1,1 @@
+"""Finding the photos of a set that show one scene or one object, and keeping them together."""

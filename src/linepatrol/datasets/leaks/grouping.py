@@ -1,0 +1,127 @@
+"""Putting photos in groups: by what they show, and by what the user knows of them."""
+
+import csv
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from linepatrol.datasets.entries import read_lines
+from linepatrol.datasets.leaks.copies import Grey, copies, thumbnail
+from linepatrol.datasets.leaks.objects import Features, same_objects
+from linepatrol.datasets.sample import Dataset, Sample
+from linepatrol.errors import InputError
+from linepatrol.parallel import in_parallel
+from linepatrol.photos.earth import in_space
+from linepatrol.photos.photo import Photo
+
+MOST_MATCHED = 30_000
+"""Matching objects takes about 100 kB a photo, so larger sets are searched for copies only."""
+SAME_PLACE = 50
+Update = Callable[[float, str], None]
+
+
+def with_groups(
+    dataset: Dataset, update: Update = lambda *_: None, keys: Sequence[Hashable] = ()
+) -> Dataset:
+    """The same set, with a `group` for every photo that shares a scene or an object with another.
+
+    Photos that had a group, or that have one of `keys` in common, stay together too.
+    """
+    samples, warnings = dataset.samples, list(dataset.warnings)
+    if not (matches := len(samples) <= MOST_MATCHED):
+        warnings.append(f"With over {MOST_MATCHED:,} photos, pasted objects are not looked for.")
+
+    def describe(sample: Sample) -> tuple[str, Grey, Features]:
+        photo, objects = Photo(sample.path), sample.truth.objects
+        return photo.origin, thumbnail(photo), Features.of(photo, objects[: len(objects) * matches])
+
+    described = []
+    for one in in_parallel(describe, samples):
+        described.append(one)
+        update(0.8 * len(described) / len(samples), f"{len(described)} of {len(samples)} photos")
+    origins, thumbnails, features = map(list, zip(*described, strict=True))
+    joined = DisjointSet(range(len(samples)))
+    for shared in (origins, [sample.group for sample in samples], keys):
+        first: dict[Hashable, int] = {}
+        for i, key in enumerate(shared):
+            joined.merge(i, first.setdefault(key, i) if key else i)
+    for pair in copies(thumbnails):
+        joined.merge(*pair)
+    for pair in same_objects(features, joined.connected):
+        joined.merge(*pair)
+        update(0.8 + 0.2 * pair[0] / len(samples), "matching")
+
+    names: dict[Path, str] = {}
+    for members in (sorted(some) for some in joined.subsets()):
+        given = next(filter(None, (samples[i].group for i in members)), "")
+        name = given or origins[members[0]][:16] * (len(members) > 1)
+        names |= {samples[i].path: name for i in members}
+    splits = {
+        n: [replace(s, group=names[s.path]) for s in some] for n, some in dataset.splits.items()
+    }
+    return replace(dataset, splits=splits, warnings=warnings)
+
+
+def keys_by(how: str, dataset: Dataset) -> list[Hashable]:
+    """For each photo, what it shares with the rest of its group. `how` is folder, gps or a file."""
+    if how.lower() == "folder":
+        return [sample.path.parent for sample in dataset.samples]
+    return _places(dataset.samples) if how.lower() == "gps" else _listed(Path(how), dataset)
+
+
+def _places(samples: Sequence[Sample]) -> list[Hashable]:
+    """Each photo joins the nearest place that an earlier one began, or begins one."""
+    places, keys = np.empty((0, 3)), list[Hashable]()
+    for position in (Photo(sample.path).tags.position for sample in samples):
+        if not position:
+            keys.append(None)
+            continue
+        away = np.linalg.norm(places - in_space(position), axis=1)
+        if away.min(initial=np.inf) > SAME_PLACE:
+            places, away = np.vstack([places, in_space(position)]), np.append(away, 0)
+        keys.append(int(away.argmin()) + 1)
+    if not len(places):
+        raise InputError("No photo has a position, so they can't be grouped by gps.")
+    return keys
+
+
+def _listed(path: Path, dataset: Dataset) -> list[Hashable]:
+    if not path.is_file():
+        raise InputError(f"--group-by takes folder, gps or a CSV file; there is no file {path}.")
+    try:
+        tables = [list(csv.reader(read_lines(path), delimiter=separator)) for separator in ",;\t"]
+    except csv.Error as error:
+        raise InputError(f"{path} is not valid CSV: {error}") from None
+    for rows in tables:
+        for top, header in enumerate([cell.strip().lower() for cell in row] for row in rows[:50]):
+            if {"image", "group"} <= set(header):
+                cells = (
+                    dict(zip(header, map(str.strip, row), strict=False)) for row in rows[top + 1 :]
+                )
+                groups = {
+                    PureWindowsPath(r["image"]).parts: r.get("group")
+                    for r in cells
+                    if r.get("image")
+                }
+                return _by_path(groups, dataset.samples, path)
+    raise InputError(f"{path} needs a header row with the columns image and group.")
+
+
+def _by_path(
+    groups: dict[tuple[str, ...], str | None], samples: Sequence[Sample], path: Path
+) -> list[Hashable]:
+    """A row names a photo by the end of its path."""
+    tails = [
+        next((s.path.parts[i:] for i in range(len(s.path.parts)) if s.path.parts[i:] in groups), ())
+        for s in samples
+    ]
+    counts = Counter(tails)
+    if odd := next((tail for tail in groups if counts[tail] != 1), None):
+        raise InputError(
+            f"{path}: {'/'.join(odd)} names {counts[odd]} of the set's photos, not one."
+        )
+    return [groups.get(tail) for tail in tails]

@@ -1,0 +1,56 @@
+"""What the readers of labelling tools' own formats share: JSON files, and shapes as boxes."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, FiniteFloat, StringConstraints
+
+from linepatrol.boxes import Box, Detections
+from linepatrol.datasets.entries import closest, read_bytes
+from linepatrol.errors import InputError
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Points = Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=1)]
+
+
+def json_files(files: Iterable[Path], key: str) -> Iterator[tuple[Path, Any]]:
+    """Those that have `key` somewhere, with their values."""
+    for path in (path for path in files if path.suffix.lower() == ".json"):
+        if f'"{key}"'.encode() in (content := read_bytes(path)):
+            try:
+                yield path, json.loads(content)
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"{path} is not valid JSON: {error}") from None
+
+
+def photo_named(written: str, labels: Path, photos: dict[str, list[Path]]) -> Path:
+    """The set's photo that a label file means, or where it would be if it is missing."""
+    given = PureWindowsPath(written)
+    beside = labels.parent.joinpath(*given.parts[bool(given.anchor) :])
+    named = photos.get(given.stem, [])
+    exact = [photo for photo in named if photo.suffix.lower() == given.suffix.lower()]
+    return closest(exact or named, beside) or labels.with_name(given.name or "unnamed")
+
+
+def around(points: Sequence[Sequence[float]]) -> Box:
+    (x1, y1), (x2, y2) = np.min(points, axis=0).tolist(), np.max(points, axis=0).tolist()
+    return x1, y1, x2, y2
+
+
+def turned(box: Box, degrees: float, pivot: tuple[float, float]) -> Box:
+    """The upright box around one that is turned clockwise.
+
+    >>> [round(edge) for edge in turned((0, 0, 4, 2), 90, (0, 0))]
+    [-2, 0, 0, 4]
+    """
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    corners = np.array([(x, y) for x in box[::2] for y in box[1::2]]) - pivot
+    return around((corners @ [[cos, sin], [-sin, cos]] + pivot).tolist())
+
+
+def detections(named: Sequence[tuple[str, Box]]) -> Detections:
+    return Detections.of([box for _, box in named], [name for name, _ in named])

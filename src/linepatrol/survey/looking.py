@@ -1,0 +1,56 @@
+"""Looking at one photo. It writes nothing, so it can be done on any machine."""
+
+from collections.abc import Callable, Container, Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from linepatrol.boxes import Detections, Size
+from linepatrol.errors import PhotoError
+from linepatrol.photos.files import THERMAL, Found
+from linepatrol.photos.photo import Photo
+from linepatrol.photos.tags import Tags
+from linepatrol.runtime.model import Model
+from linepatrol.survey.previews import draw_previews, draw_sketch
+from linepatrol.survey.quality import flaw_of
+
+KEPT = 0.5
+"""Sightings are stored down to this share of their class's threshold."""
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A file that was read. `found` is None if this run has already inspected its photo.
+
+    `pictures` are its previews, by their names in the survey folder.
+    """
+
+    path: Path
+    digest: str
+    size: Size
+    tags: Tags
+    found: Detections | None
+    flaw: str | None
+    pictures: dict[str, bytes]
+
+
+Looks = Callable[[Sequence[Path]], Generator[Seen | Found]]
+"""Maps photos to what is seen in them, in their order."""
+
+
+def look(model: Model, inspected: Container[str], path: Path) -> Seen | Found:
+    photo, found, flaw = Photo(path), None, None
+    thresholds, pictures = model.card.thresholds, {}
+    try:
+        if photo.thermal:
+            return Found(path, THERMAL, skipped=True)
+        if photo.digest not in inspected:
+            found = model.detector(photo).above({n: KEPT * t for n, t in thresholds.items()})
+            reported = found.above(thresholds)
+            flaw = flaw_of(photo, reported.only(model.classes.parents))
+            if len(defects := reported.only(model.classes.defects)):
+                pictures = draw_sketch(photo)
+            for box, _, _ in defects:
+                pictures |= draw_previews(photo, box)
+        return Seen(path, photo.digest, photo.size, photo.tags, found, flaw, pictures)
+    except PhotoError as error:
+        return Found(path, error.reason)
