@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from linepatrol.boxes import Detections
-from linepatrol.datasets.leaks.grouping import keys_by, with_groups
+from linepatrol.datasets.leaks.grouping import keys_by, with_groups, with_shared_groups
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Truth
 from linepatrol.datasets.writing import plain_copy, write_dataset
@@ -114,3 +114,8 @@ def test_the_published_mirrors_are_found_and_different_strings_are_not_joined(sh
     idid = with_groups(load_dataset(shared / "data/idid"))
     assert all(int(some[-1]) - int(some[0]) <= 3 for some in groups(idid))  # shots of one string
     assert not idid.leaked
+
+
+def test_sets_that_are_used_together_share_their_groups(leaky):
+    train, test = with_shared_groups([load_dataset(leaky / name) for name in ("train", "test")])
+    assert len({s.group for s in train.samples} & {s.group for s in test.samples} - {""}) == 3

@@ -118,7 +118,7 @@ def test_crowds_and_difficult_objects_are_ignore_regions(tmp_path, form):
         ("2 .5 .5 .1 .1", "no class has id 2"),
         ("0 100 50 20 20", "from 0 to 1"),
         ("0 nan .5 .1 .1", "from 0 to 1"),
-        ("0 0,5 0,5 0,1 0,1", "expected a class id"),
+        ("0 0,5 half 0,1 0,1", "expected a class id"),
     ],
 )
 def test_a_yolo_fault_names_file_and_line(tmp_path, line, message):

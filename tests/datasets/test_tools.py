@@ -166,3 +166,41 @@ def test_real_label_studio_exports(shared, tmp_path, name, photo):
         size=(results[0]["original_width"], results[0]["original_height"]),
     )
     assert len(load_dataset(tmp_path).samples[0].truth.objects) == len(results)
+
+
+def test_labels_never_go_to_another_cards_namesake(tmp_path):
+    path = written(tmp_path, "cvat")
+    save(tmp_path / "card 2/a.jpg", [])
+    (tmp_path / "img/a.jpg").unlink()
+    with pytest.raises(InputError, match="no usable photo"):
+        load_dataset(tmp_path)
+    path.unlink()
+    for folder in (tmp_path, tmp_path / "card 3"):
+        written(folder, "labelme")
+    (tmp_path / "img/a.txt").write_text("a note, not YOLO")
+    assert len(load_dataset(tmp_path).samples) == 2
+
+
+def test_a_brush_mask_is_not_read_as_no_defect(tmp_path):
+    path = written(tmp_path, "label studio")
+    path.write_text(path.read_text("utf-8").replace('"points"', '"rle"'), "utf-8")
+    with pytest.raises(InputError, match="brush masks"):
+        load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Labels/a.TXT": "0 0,5 0,5 0,5 0,5", "classes.txt": "insulator"},
+        {
+            "Images/a.xml": "<annotation><object><name>insulator</name><bndbox><xmin>200,0</xmin>"
+            "<ymin>150</ymin><xmax>600</xmax><ymax>450</ymax></bndbox></object></annotation>"
+        },
+    ],
+)
+def test_decimal_commas_and_other_letter_case(files, tmp_path):
+    save(tmp_path / "Images/A.JPG", [])
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert load_dataset(tmp_path).samples[0].truth.objects.boxes.tolist() == [[200, 150, 600, 450]]

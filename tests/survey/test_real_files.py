@@ -123,3 +123,18 @@ def test_half_a_video_is_not_called_inspected(video, model, tmp_path, kept, word
     video.write_bytes(content[: int(len(content) * kept)])
     (unread,) = linepatrol.inspect(video, tmp_path / "survey", model).not_inspected
     assert (unread.photo, words in unread.reason) == (video, True)
+
+
+def test_lost_frames_are_saved_again_and_a_thermal_video_is_skipped(video, model, tmp_path):
+    shutil.copy(video, video.with_name("DJI_20250601120000_0002_T.AVI"))
+    first = linepatrol.inspect(video.parent, tmp_path / "survey", model)
+    first.outcomes[0].path.unlink()
+    again = linepatrol.inspect(video.parent, tmp_path / "survey", model)
+    assert again.summary() == first.summary()
+    assert "thermal" in again.skipped[1].reason
+
+
+def test_a_survey_that_was_cut_to_nothing_is_not_begun_again(run_line, tmp_path):
+    (run_line().folder / "survey.sqlite").write_bytes(b"")
+    with pytest.raises(linepatrol.InputError, match="it is empty"):
+        run_line()

@@ -92,7 +92,10 @@ def split(
     from linepatrol.datasets.writing import plain_copy
 
     dataset = _load_to_copy(data, output, kind)
-    dataset = grouped(dataset, keys_by(group_by, dataset) if group_by else ())
+    keys = keys_by(group_by, dataset) if group_by else []
+    if loose := sum(not key for key in keys):
+        console.say(f"--group-by says nothing of {console.counted(loose, 'photo')}.")
+    dataset = grouped(dataset, keys)
     splits = splitting.split(dataset.samples, {"train": 1 - val - test, "val": val, "test": test})
     if empty := [name for name, some in splits.items() if not some]:
         raise InputError(f"The photos form too few groups to leave any for {' and '.join(empty)}.")

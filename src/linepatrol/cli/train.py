@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from linepatrol.cli.console import ClassesOption, progress, result, say, say_some
-from linepatrol.cli.data import grouped
 from linepatrol.cli.roles import choose_roles
 from linepatrol.errors import InputError, LinepatrolError
 
@@ -63,7 +62,9 @@ def train(
     require_train_extra()
 
     from linepatrol.cli.model import print_measured
+    from linepatrol.datasets.leaks.grouping import with_shared_groups
     from linepatrol.datasets.load import load_dataset
+    from linepatrol.datasets.sample import Dataset
     from linepatrol.recipes.schema import AcrRecipe
     from linepatrol.runtime.card import read_card
     from linepatrol.runtime.model import load_model, model_folder
@@ -77,8 +78,14 @@ def train(
         raise InputError("ACR keeps the model's classes and takes no shares; leave those out.")
     datasets = [load_dataset(path) for path in data]
     has_towers = any(sample.group for dataset in datasets for sample in dataset.samples)
-    datasets = datasets if preview else list(map(grouped, datasets))
-    if leaked := sum(len(dataset.leaked) for dataset in datasets):
+    if not preview:
+        with progress("Looking for leaks") as update:
+            datasets = with_shared_groups(datasets, update)
+    splits = {
+        name: [s for d in datasets for s in d.splits.get(name, [])]
+        for name in ("", "train", "val", "test")
+    }
+    if leaked := len(Dataset("", splits=splits).leaked):
         say(f"{leaked} validation and test photos show what training does. data split mends that.")
     say_some([warning for dataset in datasets for warning in dataset.warnings])
     labels = sorted({label for dataset in datasets for label in dataset.labels})

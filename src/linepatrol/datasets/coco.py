@@ -9,10 +9,9 @@ from typing import Annotated
 from pydantic import BaseModel, FiniteFloat, StringConstraints, field_validator
 
 from linepatrol.boxes import Detections
-from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, split_within
+from linepatrol.datasets.entries import Entry, Labels, Stems, closest, read_bytes, split_within
 from linepatrol.datasets.sample import CocoIds, Dataset, Sample
 from linepatrol.errors import InputError
-from linepatrol.photos.files import is_photo
 from linepatrol.recipes.settings import validated
 
 
@@ -54,7 +53,7 @@ class _File(BaseModel):
 
 
 def read(folder: Path, files: list[Path]) -> Labels:
-    labels, photos = Labels(), by_stem(filter(is_photo, files))
+    labels, photos = Labels(), Stems(files)
     for path in (path for path in files if path.suffix.lower() == ".json"):
         if path.name.startswith(("captions_", "person_keypoints_")):
             continue
@@ -116,7 +115,7 @@ def _write(folder: Path, samples: list[Sample], names: list[str], licence: str) 
     (folder / "_annotations.coco.json").write_text(json.dumps(values), "utf-8")
 
 
-def _entries(coco: _File, path: Path, photos: dict[str, list[Path]]) -> list[Entry]:
+def _entries(coco: _File, path: Path, photos: Stems) -> list[Entry]:
     names = {category.id: category.name for category in coco.categories}
     images = {image.id for image in coco.images}
     grouped: dict[tuple[str, bool], list[_Annotation]] = defaultdict(list)
@@ -146,7 +145,7 @@ def _entries(coco: _File, path: Path, photos: dict[str, list[Path]]) -> list[Ent
     ]
 
 
-def _locate(file_name: str, labels: Path, photos: dict[str, list[Path]], by_folder: bool) -> Path:
+def _locate(file_name: str, labels: Path, photos: Stems, by_folder: bool) -> Path:
     """Beside the label file if it is there, else wherever the set has a photo of that name.
 
     With `by_folder`, its folder's name must match too.
@@ -156,7 +155,7 @@ def _locate(file_name: str, labels: Path, photos: dict[str, list[Path]], by_fold
     beside = labels.parent.joinpath(*parts)
     named = [
         photo
-        for photo in photos.get(written.stem, [])
+        for photo in photos[written.stem]
         if photo.suffix.lower() == written.suffix.lower()
         and (not by_folder or written.parent.name in ("", photo.parent.name))
     ]

@@ -4,17 +4,16 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from linepatrol.boxes import Box
-from linepatrol.datasets.entries import Entry, Labels, by_stem, split_named
-from linepatrol.datasets.shapes import around, detections, photo_named, turned
+from linepatrol.datasets.entries import Entry, Labels, Stems, number, split_named
+from linepatrol.datasets.shapes import around, detections, in_several_folders, photo_named, turned
 from linepatrol.datasets.voc import xml_files
 from linepatrol.errors import InputError
-from linepatrol.photos.files import is_photo
 
 _SHAPES = ("box", "polygon", "ellipse", "mask")
 
 
 def read(folder: Path, files: list[Path]) -> Labels:
-    labels, photos = Labels(), by_stem(filter(is_photo, files))
+    labels, photos = Labels(), Stems(files)
     for path, root in xml_files(files, "annotations"):
         if root.find("track") is not None:
             raise InputError(f"{path} has video tracks. Export it as 'CVAT for images'.")
@@ -22,6 +21,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
         labels.declared |= {
             one.findtext("name", "").strip() for one in declared if one.findtext("type") != "tag"
         } - {""}
+        by_folder = in_several_folders(one.get("name", "") for one in root.iterfind("image"))
         for image in root.iterfind("image"):
             name = image.get("name", "")
             try:
@@ -29,17 +29,21 @@ def read(folder: Path, files: list[Path]) -> Labels:
                     (one.attrib["label"].strip(), _box(one)) for one in image if one.tag in _SHAPES
                 ]
                 size = int(image.attrib["width"]), int(image.attrib["height"])
-            except (KeyError, ValueError) as error:
-                raise InputError(f"{path}: image '{name}' lacks, or has a bad, {error}.") from None
+            except KeyError as error:
+                raise InputError(
+                    f"{path}: image '{name}' has a shape or size with no {error}."
+                ) from None
+            except ValueError as error:
+                raise InputError(f"{path}: image '{name}' has a bad number: {error}.") from None
             split = split_named(image.get("subset", ""))
-            photo = photo_named(name, path, photos)
+            photo = photo_named(name, path, photos, by_folder)
             labels.entries.append(Entry(photo, path, detections(shapes), size=size, split=split))
     return labels
 
 
 def _box(shape: Element) -> Box:
     def numbers(*names: str) -> list[float]:
-        return [float(shape.attrib[name]) for name in names]
+        return [number(shape.attrib[name]) for name in names]
 
     if shape.tag == "polygon":
         pairs = (pair.split(",") for pair in shape.attrib["points"].split(";"))

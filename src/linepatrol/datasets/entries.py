@@ -8,6 +8,7 @@ from pathlib import Path
 from linepatrol.boxes import Detections, Size
 from linepatrol.datasets.sample import CocoIds
 from linepatrol.errors import InputError
+from linepatrol.photos.files import is_photo
 
 MAX_LABEL_BYTES = 2_000_000_000
 _SPLITS = {
@@ -97,6 +98,8 @@ def closest(candidates: list[Path], to: Path) -> Path | None:
 
     if not (candidates := [photo for photo in candidates if not in_another_split(photo)]):
         return None
+    if len(beside := [path for path in candidates if path.parent == to.parent]) == 1:
+        return beside[0]
     likeness = [len(set(path.parent.parts) & set(to.parent.parts)) for path in candidates]
     best = [path for path, n in zip(candidates, likeness, strict=True) if n == max(likeness)]
     if len(best) > 1:
@@ -104,8 +107,19 @@ def closest(candidates: list[Path], to: Path) -> Path | None:
     return best[0]
 
 
-def by_stem(photos: Iterable[Path]) -> dict[str, list[Path]]:
-    index: dict[str, list[Path]] = {}
-    for photo in photos:
-        index.setdefault(photo.stem, []).append(photo)
-    return index
+class Stems:
+    """Photos by their names without the suffix. Case counts only where it tells two apart."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._index: dict[str, list[Path]] = {}
+        for photo in filter(is_photo, files):
+            self._index.setdefault(photo.stem.casefold(), []).append(photo)
+
+    def __getitem__(self, stem: str) -> list[Path]:
+        alike = self._index.get(stem.casefold(), [])
+        return [photo for photo in alike if photo.stem == stem] or alike
+
+
+def number(text: str) -> float:
+    """With a decimal point or comma."""
+    return float(text.replace(",", "."))

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, FiniteFloat, RootModel
 
-from linepatrol.datasets.entries import Entry, Labels, by_stem
+from linepatrol.datasets.entries import Entry, Labels, Stems
 from linepatrol.datasets.shapes import detections, json_files, photo_named
-from linepatrol.photos.files import is_photo
 from linepatrol.recipes.settings import validated
 
 _DEFECTS = {"broken": "broken", "flashover damage": "flashover"}
@@ -34,7 +33,7 @@ class _Photo(BaseModel):
 
 
 def read(folder: Path, files: list[Path]) -> Labels:
-    labels, photos = Labels(), by_stem(filter(is_photo, files))
+    labels, photos = Labels(), Stems(files)
     for path, values in json_files(files, "Labels"):
         labels.declared |= {"insulator", *_DEFECTS.values()}
         for one in validated(RootModel[list[_Photo]], values, path).root:

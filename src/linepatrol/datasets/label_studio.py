@@ -5,10 +5,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
-from pydantic import BaseModel, FiniteFloat, RootModel
+from pydantic import BaseModel, FiniteFloat, RootModel, field_validator
 
 from linepatrol.boxes import Box
-from linepatrol.datasets.entries import Entry, Labels, by_stem
+from linepatrol.datasets.entries import Entry, Labels, Stems
 from linepatrol.datasets.shapes import (
     Name,
     Points,
@@ -31,7 +31,16 @@ class _Value(BaseModel):
     points: Points | None = None
     rectanglelabels: list[Name] = []
     polygonlabels: list[Name] = []
+    ellipselabels: list[Name] = []
     labels: list[Name] = []
+    radiusX: FiniteFloat = 0
+    radiusY: FiniteFloat = 0
+    rle: None = None
+
+    @field_validator("rle", mode="before")
+    @classmethod
+    def _no_brush(cls, _: object) -> None:
+        raise ValueError("brush masks can't be read; label with rectangles or polygons")
 
 
 class _Result(BaseModel):
@@ -45,6 +54,9 @@ class _Result(BaseModel):
         if value.points:
             return around([(x * across, y * down) for x, y in value.points])
         x, y = value.x * across, value.y * down
+        if value.radiusX:
+            wide, high = value.radiusX * across, value.radiusY * down
+            return turned((x - wide, y - high, x + wide, y + high), value.rotation, (x, y))
         return turned(
             (x, y, x + value.width * across, y + value.height * down), value.rotation, (x, y)
         )
@@ -65,7 +77,7 @@ class _Task(BaseModel):
 
 def read(folder: Path, files: list[Path]) -> Labels:
     """A task's ground truth counts, else its latest annotation. With none, it is no negative."""
-    labels, photos = Labels(), by_stem(filter(is_photo, files))
+    labels, photos = Labels(), Stems(files)
     for path, values in json_files(files, "was_cancelled"):
         for task in validated(RootModel[list[_Task]], values, path).root:
             if not (done := [one for one in task.annotations if not one.was_cancelled]):
@@ -77,6 +89,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
                 for name in (
                     *one.value.rectanglelabels,
                     *one.value.polygonlabels,
+                    *one.value.ellipselabels,
                     *one.value.labels,
                 )
             ]
@@ -86,11 +99,11 @@ def read(folder: Path, files: list[Path]) -> Labels:
     return labels
 
 
-def _name(task: _Task, photos: dict[str, list[Path]]) -> str:
+def _name(task: _Task, photos: Stems) -> str:
     """An uploaded file gets eight hex digits in front, which the user's own copy lacks."""
     texts = [unquote(text) for text in task.data.values() if isinstance(text, str)]
     address = next(
         (text for text in texts if is_photo(Path(text))), task.file_upload or "".join(texts[:1])
     )
     written = PurePosixPath(address.split("?d=")[-1].split("?")[0])
-    return str(written) if written.stem in photos else re.sub("^[0-9a-f]{8}-", "", written.name)
+    return str(written) if photos[written.stem] else re.sub("^[0-9a-f]{8}-", "", written.name)

@@ -8,9 +8,8 @@ from pathlib import Path
 from pydantic import Base64Bytes, BaseModel
 
 from linepatrol.boxes import Box
-from linepatrol.datasets.entries import Entry, Labels, by_stem, closest
+from linepatrol.datasets.entries import Entry, Labels, Stems, closest
 from linepatrol.datasets.shapes import Name, Points, around, detections, json_files, photo_named
-from linepatrol.photos.files import is_photo
 from linepatrol.recipes.settings import validated
 
 
@@ -36,12 +35,17 @@ class _File(BaseModel):
 
 
 def read(folder: Path, files: list[Path]) -> Labels:
-    labels, photos = Labels(), by_stem(filter(is_photo, files))
-    for path, values in json_files(files, "imagePath"):
+    labels, photos = Labels(), Stems(files)
+    for path, values in json_files(files, "shapes"):
+        if not (isinstance(values, dict) and "imagePath" in values):
+            continue
         one = validated(_File, values, path)
         # The name inside is stale once both files are renamed.
-        photo = closest(photos.get(path.stem, []), path) or photo_named(one.imagePath, path, photos)
-        if one.imageData and not photo.exists():
+        beside = [photo for photo in photos[path.stem] if photo.parent == path.parent]
+        photo = closest(beside, path) or photo_named(one.imagePath, path, photos)
+        if one.imageData and not (
+            beside or (photo.exists() and photo.read_bytes() == one.imageData)
+        ):
             photo = Path(tempfile.mkdtemp(dir=_scratch().name), photo.name)
             photo.write_bytes(one.imageData)
         areas = (s for s in one.shapes if s.shape_type not in ("point", "line", "linestrip"))

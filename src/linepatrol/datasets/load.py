@@ -70,12 +70,17 @@ def load_dataset(path: Path) -> Dataset:
 
 def _read_labels(folder: Path, files: list[Path]) -> Labels:
     """In the first format that covers most of the photos, so that a stray file can't decide."""
-    photos, readings = sum(map(is_photo, files)), []
+    photos, best, faults = sum(map(is_photo, files)), Labels(), []
     for read in FORMATS.values():
-        readings.append(read(folder, files))
-        if len(readings[-1].entries) > photos / 2:
-            break
-    if not (best := max(readings, key=lambda labels: len(labels.entries))).entries:
+        try:
+            best = max(best, read(folder, files), key=lambda labels: len(labels.entries))
+        except InputError as error:
+            faults.append(error)
+        if len(best.entries) > photos / 2:
+            return best
+    if faults:
+        raise faults[0]
+    if not best.entries:
         raise InputError(
             f"{folder} has no photos with labels in {', '.join(FORMATS)} format. Give the folder"
             " that holds both, or export the labels in one of those formats."

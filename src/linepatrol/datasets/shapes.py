@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, FiniteFloat, StringConstraints
 
 from linepatrol.boxes import Box, Detections
-from linepatrol.datasets.entries import closest, read_bytes
+from linepatrol.datasets.entries import Stems, closest, read_bytes
 from linepatrol.errors import InputError
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -27,13 +27,22 @@ def json_files(files: Iterable[Path], key: str) -> Iterator[tuple[Path, Any]]:
                 raise InputError(f"{path} is not valid JSON: {error}") from None
 
 
-def photo_named(written: str, labels: Path, photos: dict[str, list[Path]]) -> Path:
-    """The set's photo that a label file means, or where it would be if it is missing."""
+def photo_named(written: str, labels: Path, photos: Stems, by_folder: bool = False) -> Path:
+    """The set's photo that a label file means, or where it would be if it is missing.
+
+    Every card starts at DJI_0001. So its folder must match, if that is there or with `by_folder`.
+    """
     given = PureWindowsPath(written)
     beside = labels.parent.joinpath(*given.parts[bool(given.anchor) :])
-    named = photos.get(given.stem, [])
+    named = photos[given.stem]
+    if given.parent.name and (by_folder or beside.parent.is_dir()):
+        named = [one for one in named if one.parent.name.casefold() == given.parent.name.casefold()]
     exact = [photo for photo in named if photo.suffix.lower() == given.suffix.lower()]
-    return closest(exact or named, beside) or labels.with_name(given.name or "unnamed")
+    return closest(exact or named, beside) or (beside if given.name else labels.with_suffix(".jpg"))
+
+
+def in_several_folders(names: Iterable[str]) -> bool:
+    return len({PureWindowsPath(name).parent for name in names}) > 1
 
 
 def around(points: Sequence[Sequence[float]]) -> Box:

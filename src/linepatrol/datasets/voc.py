@@ -9,19 +9,24 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, tostring
 from defusedxml import ElementTree
 
 from linepatrol.boxes import Detections, Size
-from linepatrol.datasets.entries import Entry, Labels, by_stem, closest, read_bytes, read_lines
+from linepatrol.datasets.entries import (
+    Entry,
+    Labels,
+    Stems,
+    closest,
+    number,
+    read_bytes,
+    read_lines,
+)
 from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError
-from linepatrol.photos.files import is_photo
 
 _EDGES = ("xmin", "ymin", "xmax", "ymax")
 _CPLID_FOLDERS = ("Normal_Insulators", "Defective_Insulators")
 
 
 def read(folder: Path, files: list[Path]) -> Labels:
-    photos = by_stem(
-        p for p in files if is_photo(p) and not p.parent.name.startswith("Segmentation")
-    )
+    photos = Stems(p for p in files if not p.parent.name.startswith("Segmentation"))
     splits = {
         line.strip(): path.stem
         for path in files
@@ -32,7 +37,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
     by_photo: dict[tuple[Path, Path | None], list[tuple[Path, Element]]] = defaultdict(list)
     for path, root in xml_files(files, "annotation"):
         # The name inside is often stale, so the label file's own name decides.
-        photo = closest(photos.get(path.stem, []), path) or path.with_suffix(".jpg")
+        photo = closest(photos[path.stem], path) or path.with_suffix(".jpg")
         a_file_a_class = path.parent.parent.name == "labels"
         by_photo[photo, None if a_file_a_class else path].append((path, root))
     return Labels(
@@ -104,7 +109,7 @@ def _size(path: Path, root: Element) -> Size | None:
 def _number(parent: Element, tag: str, where: object) -> float:
     text = parent.findtext(tag, "")
     try:
-        if math.isfinite(value := float(text)):
+        if math.isfinite(value := number(text)):
             return value
     except ValueError:
         pass

@@ -70,19 +70,23 @@ def write(dataset: Dataset) -> None:
 
 def _pairs(files: list[Path]) -> dict[Path, Path]:
     """Each photo's label file. One under `labels` with no photo gets the photo that it lacks."""
-    texts = {path.with_suffix(""): path for path in files if path.suffix.lower() == ".txt"}
+    texts = {_key(path): path for path in files if path.suffix.lower() == ".txt"}
     pairs = {}
     for photo in filter(is_photo, files):
         parts = ["labels" if p.lower() in ("images", "jpegimages") else p for p in photo.parts]
         cuts = range(len(parts) - 1, -1, -1)
-        stems = (Path(*photo.parts[:i], *parts[i:]).with_suffix("") for i in cuts)
+        stems = (_key(Path(*photo.parts[:i], *parts[i:])) for i in cuts)
         if text := next((texts[stem] for stem in stems if stem in texts), None):
             pairs[photo] = text
-    folders = {text.parent for text in pairs.values() if "labels" in text.parts}
+    folders = {text.parent for text in pairs.values() if "labels" in _key(text).parts}
     for text in set(texts.values()) - set(pairs.values()):
         if text.parent in folders and text.name.lower() != "classes.txt":
             pairs[text.with_suffix(".jpg")] = text
     return pairs
+
+
+def _key(path: Path) -> Path:
+    return Path(str(path.with_suffix("")).casefold())
 
 
 def _settings(folder: Path) -> _Settings | None:
@@ -150,7 +154,7 @@ def _boxes(path: Path, settings: _Settings) -> Detections:
     for number, line in enumerate(read_lines(path), 1):
         if not line.strip():
             continue
-        where, (index, *fields) = f"{path}, line {number}", line.split()
+        where, (index, *fields) = f"{path}, line {number}", line.replace(",", ".").split()
         try:
             values = np.array(fields[:4] if "kpt_shape" in settings.values else fields, dtype=float)
         except ValueError:

@@ -64,7 +64,9 @@ def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[Found]:
     def sorted_out(path: Path, item: Found) -> Found:
         if path.suffix.lower() in stills and path.with_suffix("") in photos:
             return Found(item.path, "the photo of the same name stands for it", skipped=True)
-        if (one := capture(path)) and one[1] in "TR" and one[0] in visible:
+        shot, lens = capture(path) or (None, "-")
+        # Only a photo has tags to tell by, and even it may have lost them.
+        if lens in "TR" and (shot in visible or item.problem == VIDEO):
             return Found(item.path, THERMAL, skipped=True)
         return item
 

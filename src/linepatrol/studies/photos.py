@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linepatrol.datasets.entries import split_named
-from linepatrol.datasets.leaks.grouping import with_groups
+from linepatrol.datasets.leaks.grouping import with_shared_groups
 from linepatrol.datasets.leaks.splitting import find_groups
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Sample
@@ -41,7 +41,9 @@ class Photos:
 
 def load_photos(study: Study, root: Path) -> Photos:
     """With neither folds nor a declared hold-out, the validation split is what is scored."""
-    dataset = with_groups(load_dataset(root / study.data))
+    is_apart = study.holdout and not split_named(study.holdout)
+    places = [study.data, *([study.holdout] if study.holdout and is_apart else [])]
+    dataset, *others = with_shared_groups([load_dataset(root / place) for place in places])
     split = split_named(study.holdout or ("" if study.folds else "val"))
     name, holdout = split, dataset.splits.get(split, []) if split else []
     if split and not holdout:
@@ -51,8 +53,7 @@ def load_photos(study: Study, root: Path) -> Photos:
         )
     if split in study.pool:
         raise InputError(f"The {split} split is trained on, so it can't be the holdout.")
-    if study.holdout and not split:
-        other = load_dataset(root / study.holdout)
+    for other in others:
         name, holdout = other.name, other.samples
         dataset.warnings += other.warnings
     samples = [*dataset.samples, *holdout]

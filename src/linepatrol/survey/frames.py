@@ -1,7 +1,6 @@
 """Saving a video's chosen frames in the survey, where they are inspected as photos."""
 
 import hashlib
-import json
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +12,7 @@ from linepatrol.photos.files import FRAMES, Found
 from linepatrol.photos.subtitles import track_of
 from linepatrol.photos.tags import as_exif, as_xmp
 
-DONE = "frames.json"
+DONE = "frames.txt"
 SAMPLE = 2**20
 
 
@@ -23,12 +22,14 @@ def frames_of(video: Path, survey: Path, update: Callable[[int, int], None]) -> 
         home = survey.resolve() / FRAMES / _identity(video)
     except OSError as error:
         return [Found(video, error.strerror)]
-    if (home / DONE).exists():
-        names, problem = json.loads((home / DONE).read_text()), None
-    else:
+    names, problem = (
+        (home / DONE).read_text("utf-8").splitlines() if (home / DONE).exists() else [],
+        None,
+    )
+    if not (names and all((home / name).exists() for name in names)):
         names, problem = _save(video, home, update)
         if not problem:  # else it is tried again, since the card may only have been pulled
-            (partial := home / f"{DONE}.partial").write_text(json.dumps(names))
+            (partial := home / f"{DONE}.partial").write_text("\n".join(names), "utf-8")
             partial.replace(home / DONE)
     stands_for = Found(video, f"{len(names)} of its frames stand for it", skipped=True)
     return [Found(video, problem) if problem else stands_for, *(Found(home / n) for n in names)]

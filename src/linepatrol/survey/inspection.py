@@ -90,7 +90,8 @@ def inspect(
             stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
         except Timeout:
             raise InputError(f"Another linepatrol is inspecting into {folder}.") from None
-        engine = stack.enter_context(open_database(folder, create=True))
+        is_new = not any((folder / name).exists() for name in ("report.html", "previews"))
+        engine = stack.enter_context(open_database(folder, create=is_new))
         # If this run is cut short, an older report must not pass for the whole survey.
         (folder / "report.html").unlink(missing_ok=True)
         with writing(engine) as db:

@@ -7,7 +7,7 @@ from filelock import FileLock, Timeout
 
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.parallel import in_parallel
-from linepatrol.photos.files import find_photos
+from linepatrol.photos.files import FRAMES, find_photos
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.database import LOCK_FILE, open_database, writing
 from linepatrol.survey.ledger import absolute, stamp
@@ -35,6 +35,11 @@ def relink(
             lost = {row.digest: row for row in rows if row.digest not in safe}
             sizes = {_size(row.stamp) for row in lost.values()}
             paths = [absolute(one.path) for one in find_photos(places) if not one.problem]
+            # A file that was only touched is still there, and the survey may itself have moved.
+            paths += [
+                *(row.path for row in lost.values()),
+                *survey.resolve().glob(f"{FRAMES}/*/*.jpg"),
+            ]
             paths = [path for path in paths if path not in present and _size(stamp(path)) in sizes]
             count = len(lost)
             for done, (path, digest) in enumerate(

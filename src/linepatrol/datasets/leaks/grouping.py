@@ -8,6 +8,9 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from linepatrol.datasets.entries import read_lines
 from linepatrol.datasets.leaks.copies import Grey, copies, thumbnail
@@ -66,6 +69,24 @@ def with_groups(
     return replace(dataset, splits=splits, warnings=warnings)
 
 
+def with_shared_groups(
+    datasets: Sequence[Dataset], update: Update = lambda *_: None
+) -> list[Dataset]:
+    """As `with_groups`, for sets that are used together."""
+    whole = with_groups(
+        Dataset("", splits={str(i): d.samples for i, d in enumerate(datasets)}), update
+    )
+    grouped = iter(whole.samples)
+    return [
+        replace(
+            one,
+            splits={name: [next(grouped) for _ in some] for name, some in one.splits.items()},
+            warnings=one.warnings + whole.warnings,
+        )
+        for one in datasets
+    ]
+
+
 def keys_by(how: str, dataset: Dataset) -> list[Hashable]:
     """For each photo, what it shares with the rest of its group. `how` is folder, gps or a file."""
     if how.lower() == "folder":
@@ -74,19 +95,14 @@ def keys_by(how: str, dataset: Dataset) -> list[Hashable]:
 
 
 def _places(samples: Sequence[Sample]) -> list[Hashable]:
-    """Each photo joins the nearest place that an earlier one began, or begins one."""
-    places, keys = np.empty((0, 3)), list[Hashable]()
-    for position in (Photo(sample.path).tags.position for sample in samples):
-        if not position:
-            keys.append(None)
-            continue
-        away = np.linalg.norm(places - in_space(position), axis=1)
-        if away.min(initial=np.inf) > SAME_PLACE:
-            places, away = np.vstack([places, in_space(position)]), np.append(away, 0)
-        keys.append(int(away.argmin()) + 1)
-    if not len(places):
+    """Photos near each other share a place, and so do their neighbours in turn."""
+    placed = {i: at for i, s in enumerate(samples) if (at := Photo(s.path).tags.position)}
+    if not placed:
         raise InputError("No photo has a position, so they can't be grouped by gps.")
-    return keys
+    pairs = KDTree(in_space(list(placed.values()))).query_pairs(SAME_PLACE, output_type="ndarray")
+    graph = coo_array((np.ones(len(pairs)), pairs.T), (len(placed),) * 2)
+    places = dict(zip(placed, (connected_components(graph)[1] + 1).tolist(), strict=True))
+    return [places.get(i) for i in range(len(samples))]
 
 
 def _listed(path: Path, dataset: Dataset) -> list[Hashable]:
@@ -120,8 +136,10 @@ def _by_path(
         for s in samples
     ]
     counts = Counter(tails)
-    if odd := next((tail for tail in groups if counts[tail] != 1), None):
+    if odd := next((tail for tail in groups if counts[tail] > 1), None):
         raise InputError(
             f"{path}: {'/'.join(odd)} names {counts[odd]} of the set's photos, not one."
         )
+    if not any(tails):
+        raise InputError(f"{path} names none of the set's photos.")
     return [groups.get(tail) for tail in tails]
