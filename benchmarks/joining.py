@@ -23,7 +23,7 @@ Shot = tuple[Sketch, Floats, Floats]
 
 
 def joins(a: Shot, b: Shot) -> list[tuple[int, int]]:
-    shared = overlap(a[0], b[0], b[2])
+    shared = overlap(a[0], b[0], a[2], b[2])
     return shared.pairs(a[1], b[1]) if shared else []
 
 

@@ -68,3 +68,9 @@ def test_real_defects_join_with_themselves_and_with_no_other(shared, tmp_path):
     findings = linepatrol.inspect(tmp_path / "in", tmp_path / "survey").findings
     assert all(len({s.photo.stem[:-1] for s in one.sightings}) == 1 for one in findings)
     assert sum(len(one.sightings) == 2 for one in findings) >= 5
+
+
+def test_real_shots_of_one_string_join_although_the_ground_has_moved_behind_it(shared, tmp_path):
+    shots = [next(shared.glob(f"data/idid/*/{name}.jpg")) for name in ("130012", "130013")]
+    findings = linepatrol.inspect(shots, tmp_path / "survey").findings
+    assert [len(one.sightings) for one in findings].count(2) == 1

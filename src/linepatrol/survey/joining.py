@@ -101,7 +101,7 @@ def _matches(
         seen, defects, strings = set(), [], []
         for other in others:
             a, b = sketch_of(other), sketch_of(last)
-            if not (shared := a and b and overlap(a, b, last.strings.boxes)):
+            if not (shared := a and b and overlap(a, b, other.strings.boxes, last.strings.boxes)):
                 continue
             for label in {spot.label for spot in last.spots}:
                 (theirs, in_a), (ours, in_b) = other.boxes(label), last.boxes(label)

@@ -1,8 +1,8 @@
 """Geometric evidence that two photos show the same things.
 
-Discs look alike, and so do a tower's strings. So the photos must agree under one mapping on
-distinctive features, some of them off the strings and some near the thing in question, and the
-thing itself must look the same. Where that can't be shown, two sightings stay two.
+Discs look alike, and so do a tower's strings. So distinctive features must agree on a mapping, some
+of them near the thing in question; the thing must look the same under it; and what is off the
+strings must match too. Where that can't be shown, two sightings stay two.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Floats, centres, inside, iou, sides
+from linepatrol.boxes import Floats, Mask, centres, inside, iou, sides
 
 FEATURES = 1200
 RATIO = 0.75
@@ -73,20 +73,53 @@ class Overlap:
         return bool(ours.std() > 1 and likeness[0, 0] >= SAME_LOOK)
 
 
-def overlap(a: Sketch, b: Sketch, strings_in_b: Floats) -> Overlap | None:
-    if min(len(a.points), len(b.points)) < AGREEING:
+def overlap(a: Sketch, b: Sketch, strings_in_a: Floats, strings_in_b: Floats) -> Overlap | None:
+    """A string is nearer than the ground, so if the camera has moved, each has its own mapping."""
+    here, there = _matched(a.points, a.descriptors, b.points, b.descriptors, cv2.NORM_HAMMING)
+    boxes = strings_in_b * b.scale
+    whole, on_string = _fitted(here, there, ERROR), _within(there, boxes)
+    if whole and (len(whole[1]) < AGREEING or (~_within(whole[1], boxes)).sum() < OFF_STRING):
+        whole = None
+    own = _fitted(here[on_string], there[on_string], ERROR)
+    enough = max(AGREEING, 2 * _within(whole[1], boxes).sum() if whole else 0)
+    if own and len(own[1]) >= enough and (whole or _same_ground(a, b, strings_in_a, strings_in_b)):
+        return Overlap(a, b, *own)
+    return whole and Overlap(a, b, *whole)
+
+
+def _same_ground(a: Sketch, b: Sketch, strings_in_a: Floats, strings_in_b: Floats) -> bool:
+    """By SIFT, which is slower but finds features in a background that is out of focus."""
+    described = []
+    for sketch, strings in ((a, strings_in_a), (b, strings_in_b)):
+        mask = np.full_like(sketch.grey, 255)
+        for x1, y1, x2, y2 in (strings * sketch.scale).clip(0).astype(int):
+            mask[y1:y2, x1:x2] = 0
+        keys, found = cv2.SIFT.create(600, contrastThreshold=0.01).detectAndCompute(
+            sketch.grey, mask
+        )
+        described.append((np.array([key.pt for key in keys]).reshape(-1, 2), np.asarray(found)))
+    fit = _fitted(*_matched(*described[0], *described[1], cv2.NORM_L2), 2 * ERROR)
+    return bool(fit and len(fit[1]) >= 2 * OFF_STRING)
+
+
+def _matched(
+    a: Floats, of_a: np.ndarray, b: Floats, of_b: np.ndarray, norm: int
+) -> tuple[Floats, Floats]:
+    """The points of `a` whose descriptor has one clear match in `b`, and those matches."""
+    found = cv2.BFMatcher(norm).knnMatch(of_a, of_b, 2) if min(len(a), len(b)) > 1 else ()
+    clear = [best for best, other in found if best.distance < RATIO * other.distance]
+    return a[[one.queryIdx for one in clear]], b[[one.trainIdx for one in clear]]
+
+
+def _fitted(here: Floats, there: Floats, error: float) -> tuple[Floats, Floats] | None:
+    """The mapping that most matches agree on, and the points of `there` that do."""
+    if len(here) < OFF_STRING:
         return None
-    found = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(a.descriptors, b.descriptors, 2)
-    distinct = [best for best, other in found if best.distance < RATIO * other.distance]
-    if len(distinct) < AGREEING:
-        return None
-    here = a.points[[match.queryIdx for match in distinct]]
-    there = b.points[[match.trainIdx for match in distinct]]
-    mapping, agreeing = cv2.findHomography(here, there, cv2.USAC_DEFAULT, ERROR)
+    mapping, agreeing = cv2.findHomography(here, there, cv2.USAC_DEFAULT, error)
     if mapping is None:
         return None
-    points = np.unique(there[agreeing.ravel() > 0], axis=0)
-    on_string = inside(np.hstack([points, points + 1]), strings_in_b * b.scale).any(axis=1)
-    if len(points) < AGREEING or (~on_string).sum() < OFF_STRING:
-        return None
-    return Overlap(a, b, np.asarray(mapping, float), points)
+    return np.asarray(mapping, float), np.unique(there[agreeing.ravel() > 0], axis=0)
+
+
+def _within(points: Floats, boxes: Floats) -> Mask:
+    return np.asarray(inside(np.hstack([points, points + 1]), boxes).any(axis=1))
