@@ -86,14 +86,18 @@ def test_a_folds_scored_groups_leave_the_supplied_validation_split():
         assert [groups[s.path] for s in fold.val] == [1 - groups[fold.scored[0].path]]
 
 
-def test_cplids_pasted_strings_stay_in_one_fold_and_the_random_splits_leak_is_seen(shared):
+def test_cplids_pasted_strings_stay_in_one_fold_and_the_random_splits_leak_is_seen(
+    shared, monkeypatch
+):
+    # By the list's own groups. test_leaks.py finds them from the pixels, which takes longer.
+    monkeypatch.setattr("linepatrol.studies.photos.with_shared_groups", lambda sets: sets)
     data = "data/cplid/splits/random.csv"
     photos = load_photos(study(data=data, folds=5, pool=["train", "val", "test"]), shared)
     assert len(set(photos.groups.values())) == 600 - 3 + 8
     for fold in photos.folds:
-        assert photos.leaked(fold, fold.scored + fold.val) == 0
+        assert not any(photos.leaked(fold, fold.scored + fold.val))
         assert np.sum([not s.group for s in fold.scored]) == pytest.approx(120, abs=25)
         assert len({s.group for s in fold.scored} - {""}) in (1, 2)
         assert len({s.group for s in fold.val} - {""}) == 1
     photos = load_photos(study(data=data, holdout="test"), shared)
-    assert photos.leaked(photos.folds[0], photos.holdout) == 25
+    assert sum(photos.leaked(photos.folds[0], photos.holdout)) == 25

@@ -78,10 +78,10 @@ def overlap(a: Sketch, b: Sketch, strings_in_a: Floats, strings_in_b: Floats) ->
     here, there = _matched(a.points, a.descriptors, b.points, b.descriptors, cv2.NORM_HAMMING)
     boxes = strings_in_b * b.scale
     whole, on_string = _fitted(here, there, ERROR), _within(there, boxes)
-    if whole and (len(whole[1]) < AGREEING or (~_within(whole[1], boxes)).sum() < OFF_STRING):
+    if whole and (~_within(whole[1], boxes)).sum() < OFF_STRING:
         whole = None
     own = _fitted(here[on_string], there[on_string], ERROR)
-    enough = max(AGREEING, 2 * _within(whole[1], boxes).sum() if whole else 0)
+    enough = 2 * _within(whole[1], boxes).sum() if whole else 0
     if own and len(own[1]) >= enough and (whole or _same_ground(a, b, strings_in_a, strings_in_b)):
         return Overlap(a, b, *own)
     return whole and Overlap(a, b, *whole)
@@ -98,8 +98,8 @@ def _same_ground(a: Sketch, b: Sketch, strings_in_a: Floats, strings_in_b: Float
             sketch.grey, mask
         )
         described.append((np.array([key.pt for key in keys]).reshape(-1, 2), np.asarray(found)))
-    fit = _fitted(*_matched(*described[0], *described[1], cv2.NORM_L2), 2 * ERROR)
-    return bool(fit and len(fit[1]) >= 2 * OFF_STRING)
+    matches = _matched(*described[0], *described[1], cv2.NORM_L2)
+    return bool(_fitted(*matches, 2 * ERROR, 2 * OFF_STRING))
 
 
 def _matched(
@@ -111,14 +111,17 @@ def _matched(
     return a[[one.queryIdx for one in clear]], b[[one.trainIdx for one in clear]]
 
 
-def _fitted(here: Floats, there: Floats, error: float) -> tuple[Floats, Floats] | None:
-    """The mapping that most matches agree on, and the points of `there` that do."""
-    if len(here) < OFF_STRING:
+def _fitted(
+    here: Floats, there: Floats, error: float, least: int = AGREEING
+) -> tuple[Floats, Floats] | None:
+    """The mapping that at `least` so many matches agree on, and the points of `there` that do."""
+    if len(here) < least:
         return None
-    mapping, agreeing = cv2.findHomography(here, there, cv2.USAC_DEFAULT, error)
+    mapping, agreeing = cv2.findHomography(here, there, cv2.USAC_DEFAULT, error, maxIters=500)
     if mapping is None:
         return None
-    return np.asarray(mapping, float), np.unique(there[agreeing.ravel() > 0], axis=0)
+    points = np.unique(there[agreeing.ravel() > 0], axis=0)
+    return (np.asarray(mapping, float), points) if len(points) >= least else None
 
 
 def _within(points: Floats, boxes: Floats) -> Mask:

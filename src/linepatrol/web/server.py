@@ -4,6 +4,7 @@ import mimetypes
 import re
 import secrets
 import socket
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.resources import files
@@ -19,6 +20,8 @@ from fastapi.staticfiles import StaticFiles
 from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.pages.tables import encodable
 from linepatrol.survey.review.log import Conflict
+from linepatrol.survey.review.queues import FindingFilter
+from linepatrol.survey.schema import UNREVIEWED
 from linepatrol.web import deciding, pictures, reading, transfers
 from linepatrol.web.guard import Guard
 from linepatrol.web.workspace import Workspace
@@ -74,8 +77,17 @@ def serve(work: Workspace, port: int, ready: Callable[[str], None]) -> None:
             proxy_headers=False,
             timeout_graceful_shutdown=5,
         )
+        threading.Thread(target=_warm_up, args=(work,), daemon=True).start()
         ready(f"http://127.0.0.1:{port}/?token={token}")
         uvicorn.Server(settings).run([listener])
+
+
+def _warm_up(work: Workspace) -> None:
+    """Decode the first screen's photo while the browser starts."""
+    with suppress(LinepatrolError):
+        first = reading.queue_of_findings(work, FindingFilter(status=UNREVIEWED))[:1]
+        for one in reading.findings(work, first):
+            pictures.view(work, one["sightings"][0]["photo"]["id"], 0, 0, 8, 8, 8)
 
 
 def _refusal(_: Request, error: Exception) -> JSONResponse:
