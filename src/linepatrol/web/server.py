@@ -4,7 +4,6 @@ import mimetypes
 import re
 import secrets
 import socket
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.resources import files
@@ -77,13 +76,13 @@ def serve(work: Workspace, port: int, ready: Callable[[str], None]) -> None:
             proxy_headers=False,
             timeout_graceful_shutdown=5,
         )
-        threading.Thread(target=_warm_up, args=(work,), daemon=True).start()
+        _warm_up(work)
         ready(f"http://127.0.0.1:{port}/?token={token}")
         uvicorn.Server(settings).run([listener])
 
 
 def _warm_up(work: Workspace) -> None:
-    """Decode the first screen's photo while the browser starts."""
+    """Decode the first screen's photo, so that the page doesn't open empty."""
     with suppress(LinepatrolError):
         first = reading.queue_of_findings(work, FindingFilter(status=UNREVIEWED))[:1]
         for one in reading.findings(work, first):
