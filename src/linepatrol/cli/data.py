@@ -38,10 +38,8 @@ def check(
     """
     from linepatrol.datasets import checking
     from linepatrol.datasets.load import load_dataset
-    from linepatrol.pages.render import check_replaceable
 
-    if page := output or (None if as_json else Path("check.html")):
-        check_replaceable(page)
+    page = options.page_to_write(output, as_json, "check.html")
     summary = checking.check(dataset := grouped(load_dataset(data)))
     if as_json:
         console.result_json(summary)

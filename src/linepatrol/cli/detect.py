@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from linepatrol.cli.console import SOME_NOT_INSPECTED, ModelOption, result_json
-from linepatrol.cli.options import MinScore
-from linepatrol.errors import InputError, PhotoError
+from linepatrol.cli.options import MinScore, check_min_score
+from linepatrol.errors import PhotoError
 
 
 def detect(
@@ -24,8 +24,7 @@ def detect(
 
     Example: linepatrol detect DJI_0001.JPG --min-score 0.1
     """
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise InputError("--min-score must be from 0 to 1.")
+    check_min_score(min_score)
 
     from linepatrol.parallel import in_parallel
     from linepatrol.photos.files import THERMAL, Found, find_photos

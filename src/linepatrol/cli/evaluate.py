@@ -46,20 +46,16 @@ def evaluate(
         raise InputError("Give --model or --predictions, not both.")
     if not predictions and (category or classes or min_score is not None):
         raise InputError("--category, --classes and --min-score go with --predictions.")
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise InputError("--min-score must be from 0 to 1.")
+    options.check_min_score(min_score)
     if any("=" not in pair for pair in category or ()):
         raise InputError("Write each --category as ID=NAME, such as --category 1=broken.")
 
     from linepatrol.datasets.load import load_dataset
     from linepatrol.evaluation import run
     from linepatrol.evaluation.thresholds import UNFITTED
-    from linepatrol.pages.render import check_replaceable
     from linepatrol.runtime.model import load_model
 
-    page = output or (None if as_json else Path("evaluation.html"))
-    if page:
-        check_replaceable(page)
+    page = options.page_to_write(output, as_json, "evaluation.html")
     loaded, dataset = None if predictions else load_model(model or ()), load_dataset(data)
     dataset = grouped_if_split(dataset)
     console.say_some(dataset.warnings)

@@ -60,8 +60,7 @@ def explain(
     """
     if not attack and (eps or steps or defended):
         raise InputError("--eps, --steps and --defended go with --attack.")
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise InputError("--min-score must be from 0 to 1.")
+    options.check_min_score(min_score)
     if not all(0 < count <= 200 for count in (sor[0], ror[1])):
         raise InputError("--sor and --ror take from 1 to 200 neighbours.")
     if not all(0 <= size < math.inf for size in (sor[1], ror[0])):

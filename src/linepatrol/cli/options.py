@@ -43,6 +43,20 @@ MinScore = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds all chance.")]
 
 
+def check_min_score(score: float | None) -> None:
+    if score is not None and not 0 <= score <= 1:
+        raise InputError("--min-score must be from 0 to 1.")
+
+
+def page_to_write(output: Path | None, as_json: bool, usual: str) -> Path | None:
+    """With --json, a page is written only if one is named."""
+    from linepatrol.pages.render import check_replaceable
+
+    if page := output or (None if as_json else Path(usual)):
+        check_replaceable(page)
+    return page
+
+
 def listed(given: list[str] | None) -> list[str]:
     return [part.strip() for text in given or () for part in text.split(",")]
 

@@ -68,7 +68,6 @@ def stress(
         raise InputError("--l2 must be 0 or more.")
 
     from linepatrol.datasets.load import load_dataset
-    from linepatrol.pages.render import check_replaceable
     from linepatrol.robustness import conditions as known
     from linepatrol.robustness.stress import stress as run_stress
     from linepatrol.runtime.model import load_model
@@ -80,9 +79,7 @@ def stress(
     conditions += known.attack_conditions(attack or (), budgets, l2 or (), steps)
     if any(one.needs_gradients for one in conditions):
         require_train_extra()
-    page = output or (None if as_json else Path("stress.html"))
-    if page:
-        check_replaceable(page)
+    page = options.page_to_write(output, as_json, "stress.html")
     loaded, other = load_model(model or ()), load_model(source) if source else None
     dataset = grouped_if_split(load_dataset(data))
     console.say_some(dataset.warnings)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from linepatrol.boxes import iou, sides
+from linepatrol.boxes import areas, iou, sides
 from linepatrol.datasets.sample import Dataset, Fault, Sample
 from linepatrol.pages.render import FOUND, Picture, write_page
 from linepatrol.photos.photo import Photo
@@ -22,9 +22,7 @@ def check(dataset: Dataset) -> dict[str, Any]:
     sizes = defaultdict(list)
     for sample in dataset.samples:
         objects = sample.truth.objects
-        for label, size in zip(
-            objects.labels.tolist(), np.sqrt(sides(objects.boxes).prod(1)), strict=True
-        ):
+        for label, size in zip(objects.labels.tolist(), np.sqrt(areas(objects.boxes)), strict=True):
             sizes[label].append(size)
     faults = [
         *dataset.warnings,

@@ -4,13 +4,13 @@ import json
 import re
 from collections import defaultdict
 from pathlib import Path, PureWindowsPath
-from typing import Annotated
 
-from pydantic import BaseModel, FiniteFloat, StringConstraints, field_validator
+from pydantic import BaseModel, FiniteFloat, field_validator
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.entries import Entry, Labels, Stems, closest, read_bytes, split_within
 from linepatrol.datasets.sample import CocoIds, Dataset, Sample
+from linepatrol.datasets.shapes import Name, in_several_folders
 from linepatrol.errors import InputError
 from linepatrol.recipes.settings import validated
 
@@ -29,7 +29,7 @@ class _Image(_Numbered):
 
 class _Category(_Numbered):
     id: str
-    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    name: Name
 
 
 class _Annotation(_Numbered):
@@ -130,7 +130,7 @@ def _entries(coco: _File, path: Path, photos: Stems) -> list[Entry]:
         corners = [(x, y, x + w, y + h) for x, y, w, h in (one.bbox for one in annotations)]
         return Detections.of(corners, [names[one.category_id] for one in annotations])
 
-    by_folder = len({PureWindowsPath(image.file_name).parent for image in coco.images}) > 1
+    by_folder = in_several_folders(image.file_name for image in coco.images)
     return [
         Entry(
             _locate(image.file_name, path, photos, by_folder),

@@ -32,7 +32,9 @@ class Scene:
 
     @classmethod
     def of(cls, name: str, mapper: Mapper, photo: Photo) -> "Scene":
-        return cls(name, mapper, photo, *map(mapper.model.detector, (photo, mapper.clean)))
+        found = mapper.model.detector(photo)
+        unattacked = found if photo is mapper.clean else mapper.model.detector(mapper.clean)
+        return cls(name, mapper, photo, found, unattacked)
 
     def verdict(self, target: Detections, found: Detections) -> tuple[float, bool]:
         """The score that `target` gets in `found`, and whether that reaches the threshold."""

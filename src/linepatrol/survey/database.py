@@ -13,6 +13,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.util import CommandError
+from filelock import FileLock, Timeout
 from sqlalchemy.dialects.sqlite import insert
 
 from linepatrol.errors import InputError, LinepatrolError
@@ -31,6 +32,14 @@ def claim_survey(folder: Path) -> None:
         harmless=(LOCK_FILE, ".DS_Store", "desktop.ini"),
         refusal="is not a survey. Choose a new or empty folder for one.",
     )
+
+
+def sole_inspector(folder: Path) -> AbstractContextManager[object]:
+    """Takes the lock that keeps out a second program that enters files."""
+    try:
+        return FileLock(folder / LOCK_FILE).acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another linepatrol is inspecting into {folder}.") from None
 
 
 @contextmanager

@@ -8,17 +8,15 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.files import VIDEO, Found, find_photos
 from linepatrol.runtime.model import DEFAULT, Model, Place, load_model
 from linepatrol.survey.contents import Survey, read_survey
 from linepatrol.survey.database import (
-    LOCK_FILE,
     claim_survey,
     open_database,
+    sole_inspector,
     store_setting,
     writing,
 )
@@ -86,10 +84,7 @@ def inspect(
     with ExitStack() as stack:
         looks = stack.enter_context(_cluster(scheduler, model, say)) if scheduler else None
         claim_survey(folder)
-        try:
-            stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
-        except Timeout:
-            raise InputError(f"Another linepatrol is inspecting into {folder}.") from None
+        stack.enter_context(sole_inspector(folder))
         is_new = not any((folder / name).exists() for name in ("report.html", "previews"))
         engine = stack.enter_context(open_database(folder, create=is_new))
         # If this run is cut short, an older report must not pass for the whole survey.
