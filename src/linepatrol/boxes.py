@@ -97,7 +97,7 @@ def areas(boxes: Floats) -> Floats:
 
 
 def clip(boxes: Floats, size: Size) -> Floats:
-    return np.clip(boxes, 0, np.tile(size, 2))
+    return np.minimum(np.maximum(boxes, 0), (*size, *size))
 
 
 def intersections(a: Floats, b: Floats) -> Floats:

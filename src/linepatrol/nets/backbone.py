@@ -1,5 +1,6 @@
 """Sources of features: any timm model, or one of the papers' own backbones."""
 
+import math
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -12,6 +13,7 @@ from torch.nn import functional
 from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.nets import faster_yolo, yolo12
 from linepatrol.recipes.schema import Net, Recipe
+from linepatrol.runtime.views import STRIDE
 
 FIXED_SIZE = ("swin",)
 """Windows over a varying size stall the ONNX exporter, so these see each view on one square."""
@@ -34,8 +36,8 @@ class Stages(nn.ModuleList):
 class Backbone(nn.Module):
     """Takes RGB in [0, 1], shaped (B, 3, H, W), and normalises it as the pretraining did.
 
-    Where the model has no features at a stride, as in a plain vision transformer, its nearest
-    are resized.
+    Where the model has no features at a stride, its nearest are resized. A plain vision
+    transformer gives those of blocks in its second half, on a view enlarged to whole patches.
     """
 
     mean: Tensor
@@ -46,8 +48,13 @@ class Backbone(nn.Module):
         net, self.strides = recipe.net, strides
         self.canvas = recipe.longest_side if net.backbone.startswith(FIXED_SIZE) else 0
         options = _options(net)
-        reductions = _create(net, options).feature_info.reduction()
+        described = _create(net, options).feature_info
+        reductions, self.enlargement = described.reduction(), STRIDE
         chosen = [_nearest(reductions, stride) for stride in strides]
+        if net.all_blocks and len(set(reductions)) == 1:
+            patch, depth = reductions[0], len(described.info)
+            reductions, self.enlargement = [patch] * depth, patch * math.ceil(STRIDE / patch)
+            chosen = torch.linspace(depth // 2, depth - 1, len(strides)).round().int().tolist()
         indices = sorted(set(chosen))
         try:
             self.model = _create(net, options | {"out_indices": indices}, download)
@@ -70,7 +77,11 @@ class Backbone(nn.Module):
         if side := self.canvas:
             padded = functional.pad(pixels, (0, side - width, 0, side - height))
             pixels = padded.reshape(len(images), 3, side, side)
-        features, maps = self.model(pixels), []
+        seen, maps = pixels, []
+        if self.enlargement != STRIDE:
+            larger = [side // STRIDE * self.enlargement for side in pixels.shape[2:]]
+            seen = functional.interpolate(pixels, larger, mode="bilinear")
+        features = self.model(seen)
         for (level, reduction), stride in zip(self.levels, self.strides, strict=True):
             x = features[level].permute(0, 3, 1, 2) if self.channels_last else features[level]
             size = (pixels.shape[2] // stride, pixels.shape[3] // stride)

@@ -27,7 +27,8 @@ class Hardware:
         return net.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
     def precision(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
+        # Cached casts would not be repeated in a CUDA graph.
+        return torch.autocast(self.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False)
 
 
 def choose_hardware(bfloat16: bool = True) -> Hardware:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from linepatrol.nets.assign import assign, cells_inside
+from linepatrol.nets.assign import CANDIDATES, assign, cells_inside
 from linepatrol.nets.box_losses import BoxLoss
 from linepatrol.nets.head import BINS, Prediction
 from linepatrol.nets.targets import Targets
@@ -22,7 +22,12 @@ def detection_loss(prediction: Prediction, targets: Targets, box_loss: BoxLoss) 
     if gains.focal:
         errors = errors * (soft - logits.sigmoid()).abs().clamp(min=1e-9).pow(gains.focal)
 
-    view, cell = (weight > 0).nonzero(as_tuple=True)
+    if weight.is_cuda and not box_loss.wise:  # a fixed count, so that the GPU need not be asked
+        cell = weight.topk(min(weight.shape[1], CANDIDATES * targets.labels.shape[1])).indices
+        view = torch.arange(len(cell), device=cell.device)[:, None].expand_as(cell).flatten()
+        cell = cell.flatten()
+    else:
+        view, cell = (weight > 0).nonzero(as_tuple=True)
     true, centres = true_boxes[view, cell], prediction.centres[cell]
     reach = torch.cat([centres - true[:, :2], true[:, 2:] - centres], 1) / prediction.strides[cell]
     terms = [

@@ -42,9 +42,13 @@ class OneStage(DetectorNet):
         self.head = Head(self.neck.widths, classes, net.side_prior)
         self.box_loss = BoxLoss(recipe.loss)
 
-    def forward(self, images: Tensor) -> Prediction:
+    def levels(self, images: Tensor) -> list[Tensor]:
+        """The maps that the head reads."""
         levels = zip(self.guides, self.neck(self.backbone(images)), strict=True)
-        prediction: Prediction = self.head([guide(x) for guide, x in levels])
+        return [guide(x) for guide, x in levels]
+
+    def forward(self, images: Tensor) -> Prediction:
+        prediction: Prediction = self.head(self.levels(images))
         return prediction
 
     def loss(self, images: Tensor, targets: Targets) -> Tensor:

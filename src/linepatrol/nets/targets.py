@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.sample import Truth
@@ -28,6 +29,17 @@ class Targets(NamedTuple):
             *_padded([truth.ignored for truth in truths], names),
             torch.tensor([[name in truth.labelled for name in names] for truth in truths]),
         )
+
+    def padded(self, multiple: int) -> Targets:
+        """With N and M rounded up, so that batches come in few shapes."""
+
+        def longer(x: Tensor, value: int) -> Tensor:
+            return functional.pad(
+                x, (*(0, 0) * (x.ndim - 2), 0, -x.shape[1] % multiple), value=value
+            )
+
+        boxes, labels, ignored_boxes, ignored_labels = map(longer, self[:4], (0, -1, 0, -1))
+        return Targets(boxes, labels, ignored_boxes, ignored_labels, self.labelled)
 
     def known(self, within: Tensor) -> Tensor:
         """(B, A, classes): where the lack of a true box shows that nothing is there.

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from linepatrol.boxes import Box, Pixels, Size
+from linepatrol.boxes import Box, Floats, Pixels, Size
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.files import READS_HEIC
 from linepatrol.photos.jpeg import is_thermal, is_whole
@@ -60,6 +60,7 @@ class Photo:
 
     def __init__(self, source: str | os.PathLike[str] | Pixels) -> None:
         self._decoded: dict[int, tuple[Image.Image, float]] = {}
+        self._levels: dict[int, tuple[Pixels, Floats]] = {}
         self._source: Path | Pixels
         if isinstance(source, np.ndarray):
             if source.dtype != np.uint8 or source.shape[2:] != (3,) or not source.size:
@@ -133,6 +134,34 @@ class Photo:
         if swap:
             pixels = pixels.transpose(1, 0, 2)
         return np.array(pixels[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1], order="C")
+
+    def level(self, scale: float) -> tuple[Pixels, Floats]:
+        """All of the upright photo, halved as often as leaves `scale` of it; and its scale (x, y).
+
+        The array is shared, so it must not be changed.
+        """
+        halvings = int(np.log2(min(max(1 / scale, 1), min(self.size))))
+        if halvings not in self._levels:
+            self._levels[halvings] = self._halved(halvings)
+        return self._levels[halvings]
+
+    def _halved(self, halvings: int) -> tuple[Pixels, Floats]:
+        import cv2  # not at start-up: detecting has no use for it
+
+        _, (swap, mirror_x, mirror_y), scalable = self._header
+        if halvings > 2 * scalable:
+            pixels, scale = self.level(2.0 ** (1 - halvings))
+            even = pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2]
+            halved = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            return np.asarray(halved, np.uint8), scale / 2
+        pixels = np.asarray(self._decode(2**halvings)[0])
+        if swap:
+            pixels = np.asarray(cv2.transpose(pixels), np.uint8)
+        if mirror_x or mirror_y:
+            pixels = np.asarray(
+                cv2.flip(pixels, -1 if mirror_x and mirror_y else int(mirror_x)), np.uint8
+            )
+        return pixels, np.divide(pixels.shape[1::-1], self.size)
 
     @cached_property
     def _content(self) -> bytes:

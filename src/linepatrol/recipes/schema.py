@@ -1,6 +1,6 @@
 """A recipe: everything about a detector and its training except the data and the budget.
 
-A setting with a default is one that the recipes stored in format-1 model folders lack.
+A setting with a default is one that the recipes stored in older model folders lack.
 """
 
 from typing import Annotated, Literal, Self, get_args
@@ -42,6 +42,7 @@ class Net(Settings):
     int8_attention: bool = False
     pg_ra: Literal["off", "top", "constant"] = "off"
     side_prior: Annotated[float, Field(ge=0, le=2)] = 0.4
+    all_blocks: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -94,6 +95,7 @@ class Augment(Settings):
     mosaic_until: Share = 0.9
     mixup: Share = 0.0
     copy_paste: Share = 0.0
+    graft: Share = 0.0
     grid: Share = 0.0
     elastic: Share = 0.0
     weather: Share = 0.0
@@ -113,6 +115,14 @@ class Loss(Settings):
     wise_mean: Literal["running", "batch"] = "running"
     slenderness: NonNegativeFloat = 0.0
     focal: Annotated[float, Field(ge=0, le=5)] = 0.0
+
+
+class Distilling(Settings):
+    """Gains of the student's distance from a teacher."""
+
+    scores: NonNegativeFloat = 1.0
+    sides: NonNegativeFloat = 1.0
+    features: NonNegativeFloat = 3.0
 
 
 class Sampling(Settings):
@@ -198,6 +208,7 @@ class Recipe(Settings):
     sampling: Sampling = Sampling()
     decoder: Decoder = Decoder()
     adversarial: Adversarial = Adversarial()
+    distilling: Distilling = Distilling()
 
     @property
     def longest_side(self) -> int:

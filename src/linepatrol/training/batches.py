@@ -13,17 +13,19 @@ from linepatrol.errors import LinepatrolError, PhotoError
 from linepatrol.nets.hardware import Hardware
 from linepatrol.nets.targets import Targets
 from linepatrol.training.sampler import ViewSampler
+from linepatrol.training.shelf import BYTES, SHELF
 
 Batch = tuple[Tensor, Targets]
 """8-bit views (B, H, W, 3) and their labels."""
 
 
 class _Steps(Dataset[Batch | PhotoError]):
-    def __init__(self, sampler: ViewSampler) -> None:
-        self.sampler = sampler
+    def __init__(self, sampler: ViewSampler, loaders: int) -> None:
+        self.sampler, self.loaders = sampler, loaders
 
     def __getitem__(self, step: int) -> Batch | PhotoError:
         cv2.setNumThreads(0)  # its pool would fight torch's, and does not survive a fork
+        SHELF.room = BYTES / max(self.loaders, 1)
         try:
             views = self.sampler.batch(step)
         except PhotoError as error:
@@ -35,7 +37,7 @@ class _Steps(Dataset[Batch | PhotoError]):
 def batches(sampler: ViewSampler, first_step: int, hardware: Hardware) -> Iterator[Batch]:
     """The batches of `first_step` and every later step, in order."""
     for batch in DataLoader(
-        _Steps(sampler),
+        _Steps(sampler, hardware.loaders),
         batch_size=None,
         sampler=itertools.count(first_step),
         num_workers=hardware.loaders,

@@ -1,5 +1,7 @@
 """Changes of light, glaze and camera that leave the boxes where they are."""
 
+from statistics import NormalDist
+
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +11,7 @@ from linepatrol.recipes.schema import Augment
 
 _TO_YIQ = np.array([[0.299, 0.587, 0.114], [0.596, -0.274, -0.322], [0.211, -0.523, 0.312]])
 _FROM_YIQ = np.linalg.inv(_TO_YIQ)
+_QUANTILES = np.array([NormalDist().inv_cdf((i + 0.5) / 256) for i in range(256)])
 
 
 def recolour(pixels: Pixels, rng: np.random.Generator, strength: float) -> Pixels:
@@ -34,11 +37,10 @@ def recolour(pixels: Pixels, rng: np.random.Generator, strength: float) -> Pixel
     if sometimes(0.1):
         changed = cv2.GaussianBlur(changed, (0, 0), rng.uniform(0.5, 1.3))
     if sometimes(0.12):
-        noise = rng.standard_normal(changed.shape, dtype=np.float32) * rng.uniform(2, 9)
-        changed = np.clip(changed + noise, 0, 255).astype(np.uint8)
+        changed = _noisy(np.asarray(changed, np.uint8), rng, rng.uniform(2, 9))
     if sometimes(0.12):
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 90))]
-        encoded = cv2.imencode(".jpg", changed[..., ::-1], quality)[1]
+        encoded = cv2.imencode(".jpg", cv2.cvtColor(changed, cv2.COLOR_RGB2BGR), quality)[1]
         return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB), np.uint8)
     return np.asarray(changed, np.uint8)
 
@@ -60,9 +62,15 @@ def jitter(pixels: Pixels, rng: np.random.Generator, limits: Augment) -> Pixels:
         tone = _bytes(((levels - 128) * contrast + 128) * brightness)
         pixels = np.asarray(cv2.LUT(pixels, tone), np.uint8)
     if limits.noise and rng.random() < 0.5:
-        noise = rng.standard_normal(pixels.shape, dtype=np.float32) * (255 * limits.noise)
-        pixels = _bytes(pixels + noise)
+        pixels = _noisy(pixels, rng, 255 * limits.noise)
     return pixels
+
+
+def _noisy(pixels: Pixels, rng: np.random.Generator, deviation: float) -> Pixels:
+    """Random bytes pick quantiles of the normal curve, which is far quicker than drawing from it."""
+    picks = np.frombuffer(rng.bytes(pixels.size), np.uint8).reshape(pixels.shape)
+    noise = cv2.LUT(picks, np.rint(_QUANTILES * deviation).astype(np.int16))
+    return np.asarray(cv2.add(pixels, noise, dtype=cv2.CV_8U), np.uint8)
 
 
 def _bytes(values: ArrayLike) -> Pixels:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from linepatrol.boxes import (
     Detections,
@@ -20,8 +21,9 @@ from linepatrol.boxes import (
     sides,
 )
 from linepatrol.datasets.sample import Sample, Truth
-from linepatrol.photos.photo import Photo
+from linepatrol.photos.warping import warped
 from linepatrol.runtime.views import GREY
+from linepatrol.training.shelf import SHELF
 
 BORDER = (GREY,) * 3
 SMALLEST = 6
@@ -40,12 +42,14 @@ class Cut:
         return self.pixels.shape[1], self.pixels.shape[0]
 
     def transposed(self) -> Cut:
-        return self._moved(self.pixels.transpose(1, 0, 2), np.array([[0.0, 1, 0], [1, 0, 0]]))
+        return self._moved(cv2.transpose(self.pixels), np.array([[0.0, 1, 0], [1, 0, 0]]))
 
     def mirrored(self, across: bool, down: bool) -> Cut:
+        if not (across or down):
+            return self
         x, y = (-1 if across else 1), (-1 if down else 1)
         matrix = np.array([[x, 0.0, across * self.size[0]], [0, y, down * self.size[1]]])
-        return self._moved(self.pixels[::y, ::x], matrix)
+        return self._moved(cv2.flip(self.pixels, -1 if across and down else int(across)), matrix)
 
     def pasted(self, patch: Cut, left: int, top: int, feather: float) -> Cut:
         """With `patch` blended in, fading out over its outer `feather` pixels."""
@@ -72,13 +76,13 @@ class Cut:
     def _shifted(self, left: float, top: float) -> Truth:
         return self._moved(self.pixels, np.array([[1.0, 0, left], [0, 1, top]])).truth
 
-    def _moved(self, pixels: Pixels, matrix: Floats) -> Cut:
+    def _moved(self, pixels: ArrayLike, matrix: Floats) -> Cut:
         objects, ignored = (
             found.with_boxes(_enclosing(found.boxes, matrix))
             for found in (self.truth.objects, self.truth.ignored)
         )
         truth = replace(self.truth, objects=objects, ignored=ignored)
-        return Cut(np.ascontiguousarray(pixels), truth)
+        return Cut(np.ascontiguousarray(pixels, np.uint8), truth)
 
 
 def together(a: Truth, b: Truth) -> Truth:
@@ -121,15 +125,8 @@ def cut(
     linear = np.array([[cos, -sin], [sin, cos]]) * scale
     matrix = np.column_stack([linear, np.array(size) / 2 - linear @ centre])
 
-    back = np.asarray(cv2.invertAffineTransform(matrix), dtype=np.float64)
-    region = clip(_enclosing(np.array([[0.0, 0, *size]]), back), sample.size)[0]
-    width, height = np.maximum(np.rint(sides(region) * scale * detail), 1).astype(int).tolist()
-    source = Photo(sample.path).view(tuple(region.tolist()), (width, height))
-    step = linear * (sides(region) / (width, height))
-    # OpenCV puts coordinates at pixel centres; boxes put them at pixel corners.
-    offset = matrix @ (*region[:2], 1) + step.sum(1) / 2 - 0.5
-    pixels = cv2.warpAffine(source, np.column_stack([step, offset]), size, borderValue=BORDER)
-    return Cut(np.asarray(pixels, np.uint8), _follow(sample.truth, matrix, size, rigid))
+    pixels = warped(SHELF.photo(sample), matrix, size, detail, GREY)
+    return Cut(pixels, _follow(sample.truth, matrix, size, rigid))
 
 
 def _follow(truth: Truth, matrix: Floats, size: Size, rigid: frozenset[str]) -> Truth:

@@ -1,6 +1,5 @@
 """Drawing each step's training views."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +12,7 @@ from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Recipe
 from linepatrol.training.colour import jitter, recolour
 from linepatrol.training.cutting import Cut
+from linepatrol.training.grafting import graft
 from linepatrol.training.look_views import LookViews
 from linepatrol.training.mixing import copy_paste, mixup
 from linepatrol.training.warps import elastic_warp, grid_warp
@@ -45,6 +45,8 @@ class ViewSampler:
 
     def _augmented(self, rng: np.random.Generator, size: Size) -> Cut:
         augment, view = self.recipe.augment, self._view(rng, size)
+        if _happens(rng, augment.graft) and view.truth.objects.among(self.classes.parts).any():
+            view = graft(rng, view, self._view(rng, size), self.classes)
         if _happens(rng, augment.copy_paste):
             view = copy_paste(rng, view, self._view(rng, size), self.classes)
         if _happens(rng, augment.mixup):
@@ -71,11 +73,11 @@ class ViewSampler:
         return view.mirrored(across, down=rng.random() < 0.5 and not recipe.upright)
 
     def _pick(self, rng: np.random.Generator) -> Sample:
-        return self.samples[rng.choice(len(self.samples), p=self._chances)]
+        return self.samples[self._reach.searchsorted(rng.random() * self._reach[-1], "right")]
 
     @cached_property
-    def _chances(self) -> Floats:
-        return self.weights / math.fsum(self.weights)
+    def _reach(self) -> Floats:
+        return np.cumsum(self.weights, dtype=float)
 
 
 def _happens(rng: np.random.Generator, chance: float) -> bool:

@@ -24,6 +24,7 @@ from linepatrol.training.finish import export_checked, write_model
 from linepatrol.training.job import CHECKPOINT_FILE, Job, Show, training_in
 from linepatrol.training.loop import Budget, fit
 from linepatrol.training.sampler import ViewSampler
+from linepatrol.training.shelf import SHELF
 from linepatrol.training.team import ALONE, Team
 from linepatrol.training.trainer import Trainer
 from linepatrol.training.validation import cost, validate
@@ -98,6 +99,7 @@ def _learn(
         partial(validate, data, job.classes, recipe),
         show,
     )
+    SHELF.clear()
     net.load_state_dict(weights)
     return net, record
 

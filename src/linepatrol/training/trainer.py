@@ -9,15 +9,20 @@ from torch import Tensor
 
 from linepatrol.errors import LinepatrolError
 from linepatrol.nets.base import DetectorNet, as_images
+from linepatrol.nets.distilling import taught_loss
 from linepatrol.nets.hardware import Hardware, is_out_of_memory
+from linepatrol.nets.one_stage import OneStage
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Recipe
 from linepatrol.training.checkpoint import optimiser_state, prefixed, restore_optimiser, under
 from linepatrol.training.hardening import choose_attacks, mixed
+from linepatrol.training.replay import Replayed
 from linepatrol.training.team import ALONE, Team
 
 CPU_PIXELS = 4 * 640 * 640
 """In one pass on a CPU, where running out of memory gets a program killed, not told."""
+BOXES = 24
+"""Labels are padded to a multiple of this, since each shape needs its own CUDA graph."""
 
 
 class Trainer:
@@ -30,13 +35,19 @@ class Trainer:
         hardware: Hardware,
         say: Callable[[str], None],
         team: Team = ALONE,
+        teacher: OneStage | None = None,
     ) -> None:
-        self.team = team
+        self.team, self.teacher, self.distilling = team, teacher, recipe.distilling
+        self.terms = (*net.terms, *["teacher"] * bool(teacher))
         self.settings = settings = recipe.optimiser
         self.adversarial, self.hardware, self.say = recipe.adversarial, hardware, say
         self.net = hardware.place(net).train()
         self.average = copy.deepcopy(self.net).eval().requires_grad_(False)
+        self._weights = [list(one.state_dict().values()) for one in (self.average, self.net)]
         self.views_a_pass = settings.batch
+        can_replay = isinstance(net, OneStage) and not net.box_loss.wise
+        on_gpu = hardware.device.type == "cuda" and team.size == 1
+        self._replayed = Replayed(self._learn) if can_replay and on_gpu else None
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in self.net.named_parameters():
             share = settings.backbone_rate if name.startswith("backbone.") else 1.0
@@ -78,34 +89,32 @@ class Trainer:
         decay = min(self.settings.averaging, step / (step + 10))
         if ramp := self.settings.averaging_ramp:
             decay = self.settings.averaging * (1 - math.exp(-(step + 1) / ramp))
-        now = self.net.state_dict()
-        for name, kept in self.average.state_dict().items():
-            if kept.is_floating_point():
-                kept.lerp_(now[name], 1 - decay)
-            else:
-                kept.copy_(now[name])
+        kept, now = ([x for x in some if x.is_floating_point()] for some in self._weights)
+        torch._foreach_lerp_(kept, now, 1 - decay)
         return (terms / len(pixels)).tolist()
 
     def _gradients(self, pixels: Tensor, targets: Targets, progress: float) -> Tensor | None:
         """Add up the batch's gradients in as many passes as it takes; None if memory ran out."""
-        self.optimiser.zero_grad()
+        self.optimiser.zero_grad(set_to_none=not self._replayed)
         device = self.hardware.device
-        total = torch.zeros(len(self.net.terms), device=device)
+        total = torch.zeros(len(self.terms), device=device)
         attacks = choose_attacks(len(pixels), self.adversarial) if self.adversarial.share else None
+        targets = targets.padded(BOXES) if self._replayed else targets
         try:
             for start in range(0, len(pixels), self.views_a_pass):
                 some = slice(start, start + self.views_a_pass)
                 views, *parts = (x[some].to(device, non_blocking=True) for x in (pixels, *targets))
-                images, labels = as_images(views), Targets(*parts)
+                images = as_images(views)
                 if attacks is not None:
-                    chosen = attacks[some].to(device)
+                    labels, chosen = Targets(*parts), attacks[some].to(device)
                     with self.hardware.precision():
                         images = mixed(self.net, images, labels, chosen, self.adversarial, progress)
-                with self.hardware.precision():
-                    terms = self.net.loss(images, labels) * len(views)
-                terms.sum().backward()
-                total += terms.detach()
+                total += (self._replayed or self._learn)(images, *parts)
         except (RuntimeError, MemoryError) as error:
+            if self._replayed:  # recordings hold memory, and not every backbone can be recorded
+                self._replayed = None
+                self.say(f"Going on without CUDA graphs: {str(error).splitlines()[0]}")
+                return self._gradients(pixels, targets, progress)
             if not is_out_of_memory(error):
                 raise
             if self.views_a_pass == 1:
@@ -114,6 +123,19 @@ class Trainer:
                 ) from error
             return None
         return total
+
+    def _learn(self, images: Tensor, *parts: Tensor) -> Tensor:
+        """Add one pass's gradients, and give its loss terms."""
+        with self.hardware.precision():
+            if self.teacher and isinstance(self.net, OneStage):
+                terms = taught_loss(
+                    self.net, self.teacher, images, Targets(*parts), self.distilling
+                )
+            else:
+                terms = self.net.loss(images, Targets(*parts))
+        terms = terms * len(images)
+        terms.sum().backward()
+        return terms.detach()
 
     def state(self) -> dict[str, Tensor]:
         """Everything that a step changes, by name."""

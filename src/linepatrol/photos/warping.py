@@ -1,0 +1,40 @@
+"""Quick views, for training and for pictures, where the detector's own filter is not needed."""
+
+import cv2
+import numpy as np
+
+from linepatrol.boxes import Box, Floats, Pixels, Size
+from linepatrol.photos.photo import Photo
+
+SHORTFALL = 0.85
+"""A level serves a view that wants a little more detail, so none is shrunk by over 1.7."""
+
+
+def warped(
+    photo: Photo, matrix: Floats, size: Size, detail: float = 1.0, border: int | None = None
+) -> Pixels:
+    """The view of `size` into which `matrix` (2, 3) maps the photo.
+
+    It may hold only the share `detail` of what its size could. Beyond the photo it is the grey
+    `border`, or else repeats the edge.
+    """
+    scale = float(np.linalg.norm(matrix[:, :2], axis=0).max())
+    pixels, held = photo.level(scale * detail * SHORTFALL)
+    step = matrix[:, :2] / held
+    # OpenCV puts coordinates at pixel centres; boxes put them at pixel corners.
+    view = cv2.warpAffine(
+        pixels,
+        np.column_stack([step, matrix[:, 2] + step.sum(1) / 2 - 0.5]),
+        size,
+        flags=cv2.INTER_CUBIC if scale > 0.9 * held.max() else cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REPLICATE if border is None else cv2.BORDER_CONSTANT,
+        borderValue=(border or 0,) * 3,
+    )
+    return np.asarray(view, np.uint8)
+
+
+def glance(photo: Photo, box: Box, size: Size, detail: float = 1.0) -> Pixels:
+    """About what `photo.view(box, size)` gives, in a fraction of the time."""
+    corner = np.array(box[:2])
+    scale = size / np.maximum(box[2:] - corner, 1e-6)
+    return warped(photo, np.column_stack([np.diag(scale), -corner * scale]), size, detail)
