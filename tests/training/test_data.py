@@ -58,5 +58,5 @@ def test_photos_that_the_starting_model_trained_on_do_not_validate(samples):
     seen = {"trained_on": Photo(samples[7].path).digest[:12]}
     parent = read_card(model_folder("default")).model_copy(update=seen)
     dataset = Dataset("a", splits={"train": samples[:6], "val": samples[6:]})
-    data = combine([dataset], (), CLASSES, print, parent=parent)
+    data = combine([dataset], (), CLASSES, print, learnt=parent.trained_on)
     assert [sample.path for sample in data.val[0][1]] == [samples[6].path]

@@ -10,9 +10,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-from rich.table import Table
 
 ModelOption = Annotated[
     list[str] | None,
@@ -62,6 +59,9 @@ def result_json(value: object) -> None:
 
 
 def result_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    from rich.console import Console  # not at start-up, so that --help answers at once
+    from rich.table import Table
+
     table = Table(*header, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(printable, row))
@@ -74,6 +74,9 @@ def progress(title: str, resumable: bool = False) -> Iterator[Callable[[float, s
 
     A terminal gets a bar with the time left; a log gets a line every half minute.
     """
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
     console = Console(stderr=True)
     columns = (TextColumn(title), BarColumn(), TaskProgressColumn())
     bar = Progress(

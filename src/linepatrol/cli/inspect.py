@@ -19,6 +19,14 @@ def inspect(
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The survey folder.")],
     model: ModelOption = None,
+    recall: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="Set thresholds to find this share, such as 0.95."),
+    ] = None,
+    confidence: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="How surely to reach --recall. Default: 0.9."),
+    ] = None,
     towers: Annotated[
         Path | None,
         typer.Option(
@@ -70,6 +78,8 @@ def inspect(
         towers_from_folders=towers_from_folders,
         profile=profile,
         scheduler=scheduler,
+        recall=recall,
+        confidence=confidence,
     )
     if as_json:
         console.result_json(survey.summary())

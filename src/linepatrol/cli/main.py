@@ -3,7 +3,6 @@
 import io
 import sys
 import warnings
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -20,6 +19,7 @@ from linepatrol.cli import (
     importing,
     inspect,
     model,
+    quantize,
     relink,
     review,
     stress,
@@ -65,15 +65,18 @@ models.command("list")(model.list_recipes)
 models.command("show")(model.show)
 models.command("import")(importing.import_onnx)
 models.command("calibrate")(calibrate.calibrate)
+models.command("quantize")(quantize.quantize)
 app.add_typer(
     models,
     name="model",
-    help="Recipes, model cards, importing and thresholds.\n\nExample: linepatrol model show",
+    help="Recipes, model cards, importing, thresholds and INT8.\n\nExample: linepatrol model show",
 )
 
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         result(f"linepatrol {version('linepatrol')}")
         raise typer.Exit
 

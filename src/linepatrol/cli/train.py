@@ -39,6 +39,10 @@ def train(
             "--from", metavar="MODEL", help="Fine-tune or refine this folder, or 'default'."
         ),
     ] = None,
+    teacher: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Also learn to imitate this larger model's outputs."),
+    ] = None,
     classes: ClassesOption = None,
     share: Annotated[
         list[float] | None,
@@ -74,8 +78,10 @@ def train(
     refines = isinstance(settings, AcrRecipe)
     if refines and not parent:
         raise InputError("ACR refines a finished model. Name one with --from, such as default.")
-    if refines and (classes or share):
-        raise InputError("ACR keeps the model's classes and takes no shares; leave those out.")
+    if refines and (classes or share or teacher):
+        raise InputError(
+            "ACR keeps the model's classes and takes no shares or teacher; leave those out."
+        )
     datasets = [load_dataset(path) for path in data]
     has_towers = any(sample.group for dataset in datasets for sample in dataset.samples)
     if not preview:
@@ -89,7 +95,8 @@ def train(
         say(f"{leaked} validation and test photos show what training does. data split mends that.")
     say_some([warning for dataset in datasets for warning in dataset.warnings])
     labels = sorted({label for dataset in datasets for label in dataset.labels})
-    known = parent.roles if parent else None
+    source = parent or (read_card(model_folder(teacher)) if teacher else None)
+    known = source.roles if source else None
     if known:  # a class that was looked for and not seen must not be dropped from the model
         boxed = set(map(known.resolve, labels))
         declared = {known.resolve(name) for dataset in datasets for name in dataset.declared}
@@ -98,7 +105,7 @@ def train(
             labels = sorted([*labels, *unseen])
     roles = known if known and refines else choose_roles(classes, labels, "learnt", known)
     if known and (lost := [n for n in known.names if n not in map(known.resolve, roles.names)]):
-        say(f"Unlike {start}, the new model will not look for: {', '.join(lost)}.")
+        say(f"Unlike {start or teacher}, the new model will not look for: {', '.join(lost)}.")
 
     from linepatrol.training import train as training
     from linepatrol.training.job import Job
@@ -114,6 +121,7 @@ def train(
         seed=seed,
         shares=share or (),
         start=model_folder(start) if start else None,
+        teacher=model_folder(teacher) if teacher else None,
     )
     if preview:
         result(f"Preview: {write_preview(job, output, say)}")

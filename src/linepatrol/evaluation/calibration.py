@@ -1,10 +1,12 @@
-"""Fitting a model's thresholds on labelled photos, and putting the result on its card."""
+"""Fitting a model's curves and thresholds on labelled photos, for its card."""
 
 from collections.abc import Callable, Sequence
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.errors import InputError
+from linepatrol.evaluation.recall import catches
+from linepatrol.evaluation.reliability import fit_curve
 from linepatrol.evaluation.run import choose_split, judged
 from linepatrol.evaluation.scores import Scores
 from linepatrol.evaluation.thresholds import CANDIDATES, fit_threshold
@@ -18,6 +20,7 @@ from linepatrol.runtime.card import (
     unfitted,
     with_thresholds,
 )
+from linepatrol.runtime.chances import Curve, as_chances
 from linepatrol.runtime.model import Model
 
 
@@ -28,17 +31,8 @@ def calibrate(
 
     Photos that the model trained on are left out: on them, every threshold looks too safe.
     """
-    if split is None and not {"val", ""} & dataset.splits.keys():
-        raise InputError(
-            f"{dataset.name} has no validation split, only {' and '.join(dataset.splits)}. Scores"
-            " on the photos that set the thresholds are too high; to use them anyway, give --split."
-        )
-    if split or "val" in dataset.splits:
-        split, chosen = choose_split(dataset, split or "val")
-    else:
-        split, chosen = "unsplit", dataset.splits[""]
-    trained_on = set(model.card.trained_on.split())
-    new = [s for s in chosen if Photo(s.path).origin[:DIGEST_LENGTH] not in trained_on]
+    split, chosen = calibration_split(dataset, split)
+    new = unlearnt(model.card, chosen)
     if not new:
         raise InputError("The model trained on all of these photos. Calibrate it on others.")
     if len(new) < len(chosen):
@@ -53,32 +47,63 @@ def calibrate(
     return card.model_copy(update={"measured": [*earlier, *card.measured]})
 
 
+def calibration_split(dataset: Dataset, split: str | None) -> tuple[str, list[Sample]]:
+    if split is None and not {"val", ""} & dataset.splits.keys():
+        raise InputError(
+            f"{dataset.name} has no validation split, only {' and '.join(dataset.splits)}. Scores"
+            " on the photos that set the thresholds are too high; to use them anyway, give --split."
+        )
+    if split or "val" in dataset.splits:
+        return choose_split(dataset, split or "val")
+    return "unsplit", dataset.splits[""]
+
+
+def unlearnt(card: Card, samples: Sequence[Sample]) -> list[Sample]:
+    trained_on = set(card.trained_on.split())
+    return [s for s in samples if Photo(s.path).origin[:DIGEST_LENGTH] not in trained_on]
+
+
 def calibrated(
     model: Model,
     sets: Sequence[tuple[str, Sequence[Sample]]],
     split: str,
     say: Callable[[str], None],
 ) -> Card:
-    """The model's card, with thresholds and scores from the named `sets`.
-
-    A class that is not found in them keeps its threshold.
-    """
-    card, classes = model.card, model.classes
+    """The model's card, with curves, thresholds and scores from the named `sets`."""
 
     def look(sample: Sample) -> tuple[Detections, str]:
         photo = Photo(sample.path)
         return model.detector(photo), photo.origin
 
-    samples = [sample for _, some in sets for sample in some]
-    found, seen = zip(*in_parallel(look, samples), strict=True)
+    found, seen = zip(*in_parallel(look, [s for _, some in sets for s in some]), strict=True)
+    card = model.card.model_copy(update={"tuned_on": digests(model.card.tuned_on, seen)})
+    return fitted(card, sets, found, split, say)
+
+
+def fitted(
+    card: Card,
+    sets: Sequence[tuple[str, Sequence[Sample]]],
+    found: Sequence[Detections],
+    split: str,
+    say: Callable[[str], None],
+) -> Card:
+    """As `calibrated`, from what the model `found`. A class not found there keeps its threshold.
+
+    A refiner works on scores that are chances already, so its model's curves stay.
+    """
+    classes, truths = card.roles, [sample.truth for _, some in sets for sample in some]
+    names = [] if card.refining else classes.names
+    curves = {name: curve for name in names if (curve := fit_curve(truths, found, name))}
+    found = [as_chances(some, curves) for some in found]
     thresholds, limits = card.thresholds, list(card.limits)
     for name in classes.names:
-        if fitted := fit_threshold([sample.truth for sample in samples], found, name):
-            thresholds[name] = fitted
+        if threshold := fit_threshold(truths, found, name):
+            thresholds[name] = threshold
             stale = tuple(map(unfitted, (name, *classes.root[name].aliases)))
             limits = [limit for limit in limits if not limit.endswith(stale)]
         else:
-            is_shown = any(name in sample.truth.objects.labels for sample in samples)
+            curves.pop(name, None)
+            is_shown = any(name in truth.objects.labels for truth in truths)
             why = f"No true {name} scored {CANDIDATES[0]}" if is_shown else f"No photo has {name}"
             say(f"{why}, so that threshold stays at {thresholds[name]}.")
 
@@ -86,11 +111,13 @@ def calibrated(
     for name, some in sets:
         scores = Scores([s.truth for s in some], [next(rest) for _ in some], classes, thresholds)
         measured.append(Measured(data=name, split=split, photos=len(some), scores=scores.overall()))
+    joined = {name: new.after(card.curves.get(name, Curve())) for name, new in curves.items()}
     return card.model_copy(
         update={
             "classes": with_thresholds(classes, thresholds),
+            "curves": card.curves | joined,
+            "catches": catches(truths, found, classes.defects),
             "measured": measured,
             "limits": limits,
-            "tuned_on": digests(card.tuned_on, seen),
         }
     )

@@ -8,6 +8,7 @@ import numpy as np
 from linepatrol.boxes import Detections, Floats, inside, iou
 from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.matching import SIZES, f_score, match_class
+from linepatrol.evaluation.reliability import calibration_error
 from linepatrol.recipes.classes import Classes
 
 ON_DEFECT = 0.3
@@ -76,6 +77,7 @@ class Scores:
                 "precision": precision[0],
                 "recall": recall[0],
                 "f1": f_score(precision, recall)[0],
+                "calibration_error": calibration_error(matches, weights),
             }
         defective, caught, healthy, alarmed, judged, strays = weights @ self._tallies
         overall = {

@@ -24,6 +24,8 @@ from linepatrol.photos.tags import Tags, read_tags
 
 MAX_PIXELS = 300_000_000
 MAX_BYTES = 2_000_000_000
+COARSEST = 1400
+"""No JPEG is decoded to a shorter long side than this, in pixels."""
 COPY_OF = "linepatrol made this from SHA-256 "
 """The start of a changed copy's JPEG comment."""
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", *["HEIF"] * READS_HEIC)
@@ -111,10 +113,9 @@ class Photo:
         width, height = self.size
         x1, y1, x2, y2 = box or (0, 0, width, height)
         size = size or (max(1, round(x2 - x1)), max(1, round(y2 - y1)))
-        _, (swap, mirror_x, mirror_y), scalable = self._header
-        shrink = min((x2 - x1) / size[0], (y2 - y1) / size[1]) * slack if scalable else 1
-        # JPEG offers an eighth too, but a quarter costs little more and can serve both looks.
-        image, scale = self._decode(max(n for n in (1, 2, 4) if n <= max(shrink, 1)))
+        _, (swap, mirror_x, mirror_y), is_jpeg = self._header
+        shrink = min((x2 - x1) / size[0], (y2 - y1) / size[1]) * slack
+        image, scale = self._decode(max(n for n in self._reductions if n <= max(shrink, 1)))
 
         # Cut from the stored image and turn only the small result.
         if mirror_x:
@@ -129,7 +130,7 @@ class Photo:
             min(x2 * scale, image.width),
             min(y2 * scale, image.height),
         )
-        gap = 1.0 if slack > 1 else None  # lets Pillow shrink by whole factors first
+        gap = 1.5 if is_jpeg else None  # lets Pillow shrink by whole factors first
         pixels = np.asarray(image.resize(size, Image.Resampling.BICUBIC, stored, gap))
         if swap:
             pixels = pixels.transpose(1, 0, 2)
@@ -148,8 +149,8 @@ class Photo:
     def _halved(self, halvings: int) -> tuple[Pixels, Floats]:
         import cv2  # not at start-up: detecting has no use for it
 
-        _, (swap, mirror_x, mirror_y), scalable = self._header
-        if halvings > 2 * scalable:
+        _, (swap, mirror_x, mirror_y), _ = self._header
+        if 2**halvings not in self._reductions:
             pixels, scale = self.level(2.0 ** (1 - halvings))
             even = pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2]
             halved = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
@@ -162,6 +163,12 @@ class Photo:
                 cv2.flip(pixels, -1 if mirror_x and mirror_y else int(mirror_x)), np.uint8
             )
         return pixels, np.divide(pixels.shape[1::-1], self.size)
+
+    @property
+    def _reductions(self) -> list[int]:
+        """Decoding costs nearly as much at any scale, so the coarsest should serve every view."""
+        size, _, is_jpeg = self._header
+        return [1, *(n for n in (2, 4) if is_jpeg and max(size) / n >= COARSEST)]
 
     @cached_property
     def _content(self) -> bytes:

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 
 from linepatrol.boxes import Box, Pixels, Size
 from linepatrol.photos.photo import Photo
+from linepatrol.photos.warping import glance
 
 Mark = tuple[Box, str]
 """A box of the photo and its colour."""
@@ -19,7 +20,7 @@ CONTEXT = 2.5
 def close_up(photo: Photo, box: Box, marks: Iterable[Mark]) -> bytes:
     """`box` with what surrounds it."""
     low, high, frame = np.array(box[:2]), np.array(box[2:]), np.array(photo.size)
-    wanted = max(((high - low) / SIZE).max() * CONTEXT, frame.max() / 7 / SIZE[0])
+    wanted = max(((high - low) / SIZE).max() * CONTEXT, frame.max() / 6 / SIZE[0])
     extent = np.minimum(wanted * np.array(SIZE), frame)
     corner = np.clip((low + high - extent) / 2, 0, frame - extent)
     return _picture(photo, tuple(np.hstack([corner, corner + extent]).tolist()), marks)
@@ -35,7 +36,7 @@ def _picture(photo: Photo, region: Box, marks: Iterable[Mark]) -> bytes:
     size: Size = (max(1, round(width * scale)), max(1, round(height * scale)))
     origin = np.tile(region[:2], 2)
     moved = [(tuple((np.array(box) - origin) * scale), colour) for box, colour in marks]
-    return marked(photo.view(region, size, slack=1.6), moved)
+    return marked(glance(photo, region, size), moved)
 
 
 def marked(pixels: Pixels, marks: Iterable[Mark]) -> bytes:

@@ -1,10 +1,9 @@
 """Quick views, for training and for pictures, where the detector's own filter is not needed."""
 
-import cv2
 import numpy as np
 
 from linepatrol.boxes import Box, Floats, Pixels, Size
-from linepatrol.photos.photo import Photo
+from linepatrol.photos.photo import COARSEST, Photo
 
 SHORTFALL = 0.85
 """A level serves a view that wants a little more detail, so none is shrunk by over 1.7."""
@@ -18,6 +17,8 @@ def warped(
     It may hold only the share `detail` of what its size could. Beyond the photo it is the grey
     `border`, or else repeats the edge.
     """
+    import cv2  # not at start-up: a photo with no finding has no use for it
+
     scale = float(np.linalg.norm(matrix[:, :2], axis=0).max())
     pixels, held = photo.level(scale * detail * SHORTFALL)
     step = matrix[:, :2] / held
@@ -33,8 +34,9 @@ def warped(
     return np.asarray(view, np.uint8)
 
 
-def glance(photo: Photo, box: Box, size: Size, detail: float = 1.0) -> Pixels:
+def glance(photo: Photo, box: Box, size: Size) -> Pixels:
     """About what `photo.view(box, size)` gives, in a fraction of the time."""
     corner = np.array(box[:2])
     scale = size / np.maximum(box[2:] - corner, 1e-6)
+    detail = 0.7 if scale.max() > COARSEST / max(photo.size) else 1  # it may save a decode
     return warped(photo, np.column_stack([np.diag(scale), -corner * scale]), size, detail)

@@ -4,17 +4,18 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from linepatrol.errors import InputError
 from linepatrol.recipes.classes import Classes, ClassSpec
-from linepatrol.recipes.schema import Looks, Refining
+from linepatrol.recipes.schema import Looks, Refining, Share
 from linepatrol.recipes.settings import Settings, validated
+from linepatrol.runtime.chances import Curve
 from linepatrol.runtime.kinds import Dense, Fusion, Name, Ultralytics, Wiring
 
-FORMAT = 2
+FORMAT = 3
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 DIGEST_LENGTH = 12
@@ -71,7 +72,7 @@ class Measured(Settings):
 
 
 class Card(Settings):
-    """Format 1 lacks the fields that have defaults."""
+    """Format 1 lacks the fields that have defaults, and format 2 those from `curves` on."""
 
     format: int = FORMAT
     name: str
@@ -92,6 +93,11 @@ class Card(Settings):
     """Whether some of its training photos are unknown."""
     tuned_on: str = ""
     """As `trained_on`, for the photos that chose its weights and thresholds."""
+    curves: dict[str, Curve] = Field({})
+    """What turns each class's scores into chances. Thresholds are chances too."""
+    catches: list[Annotated[list[Share], Field(min_length=1)]] = Field([])
+    """The best score on each true defect of each calibration photo."""
+    int8: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -103,6 +109,8 @@ class Card(Settings):
             raise ValueError("looks is missing")
         if sorted(outputs := self._order) != sorted(self.classes):
             raise ValueError(f"classes must be the detector's {len(outputs)} classes, {outputs}")
+        if unknown := self.curves.keys() - self.classes.keys():
+            raise ValueError(f"curves has {min(unknown)}, which is no class")
         _ = self.roles
         return self
 
@@ -123,6 +131,12 @@ class Card(Settings):
     @property
     def thresholds(self) -> dict[str, float]:
         return {name: spec.threshold for name, spec in self.classes.items()}
+
+    @property
+    def raw_thresholds(self) -> dict[str, float]:
+        """On the scale of the network's own scores."""
+        raw = {name: float(c.inverse(self.thresholds[name])) for name, c in self.curves.items()}
+        return self.thresholds | raw
 
     def write(self, folder: Path) -> None:
         partial = folder / f"{CARD_FILE}.partial"

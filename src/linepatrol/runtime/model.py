@@ -11,6 +11,7 @@ from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.files import THERMAL
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.card import WEIGHTS_FILE, Card, read_card, read_graph
+from linepatrol.runtime.chances import Calibrated
 from linepatrol.runtime.engine import Engine
 from linepatrol.runtime.fusion import Fused, fused_card
 from linepatrol.runtime.kinds import Dense, Fusion, Ultralytics
@@ -48,11 +49,13 @@ class Model:
         self.detector = unrefined = self._unrefined(graphs)
         self.looks = unrefined if isinstance(unrefined, OneLook | TwoLooks) else None
         """Its network and how it takes views, unless it is imported or fused."""
+        if self.card.curves:
+            self.detector = Calibrated(self.detector, self.card.curves)
         if self.card.refining:
             self.detector = Refined(self.detector, graphs["refiner"], self.card.refining)
 
     def _unrefined(self, graphs: dict[str, Runner]) -> Detector:
-        wiring, looks, thresholds = self.card.wiring, self.card.looks, self.card.thresholds
+        wiring, looks, thresholds = self.card.wiring, self.card.looks, self.card.raw_thresholds
         if isinstance(wiring, Fusion):
             return Fused([(m.detector, self.classes.matching(m.classes)) for m in self.members])
         if isinstance(wiring, Ultralytics):
@@ -84,6 +87,7 @@ class Model:
         # A plain model keeps the digest that its surveys have stored.
         is_plain = self.card.wiring == Dense() and not self.card.refining
         fields = {"graphs", "classes", "looks", *(() if is_plain else ("wiring", "refining"))}
+        fields |= {"curves"} if self.card.curves else set()
         parts = [self.card.model_dump_json(include=fields), *(m.digest for m in self.members)]
         return hashlib.sha256("".join(parts).encode()).hexdigest()
 

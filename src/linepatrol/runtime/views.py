@@ -17,6 +17,8 @@ GREY = 114
 MARGIN = 16
 """Context on each side of a string, in pixels of the view."""
 MAX_ENLARGEMENT = 4.0
+SLACK = 1.3
+"""A view may have this many times less detail than it could hold, if that saves a decode."""
 MAX_PIECES = 4
 OVERLAP = 0.25
 
@@ -46,7 +48,9 @@ class Framed:
     @classmethod
     def of(cls, photo: Photo, view: View) -> "Framed":
         """Padded to whole strides."""
-        return cls(view, *padded(photo.view(view.box, view.size), -np.array(view.size) % STRIDE))
+        return cls(
+            view, *padded(photo.view(view.box, view.size, SLACK), -np.array(view.size) % STRIDE)
+        )
 
     @property
     def window(self) -> tuple[slice, slice]:

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from linepatrol.errors import InputError, LinepatrolError
+from linepatrol.evaluation.recall import CONFIDENCE, for_recall
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.files import VIDEO, Found, find_photos
 from linepatrol.runtime.model import DEFAULT, Model, Place, load_model
@@ -52,6 +53,8 @@ def inspect(
     towers_from_folders: bool = False,
     profile: Place | None = None,
     scheduler: str | None = None,
+    recall: float | None = None,
+    confidence: float | None = None,
     say: Callable[[str], None] = lambda text: None,
     on_stage: Callable[[str, int, int], None] = lambda stage, done, total: None,
 ) -> Survey:
@@ -61,10 +64,12 @@ def inspect(
     `notice` is shown at the top of reports. `forget_missing` drops the entries of files that were
     never inspected and are gone. The survey keeps the `towers` list and the `profile`. `say` is
     told how well that list fits the photos, before any is inspected. `on_stage` gets the progress
-    of the work besides inspecting.
+    of the work besides inspecting. `recall` sets the defect thresholds, with that `confidence`.
     """
     if not towers and (tower_columns or crs or tower_reach):
         raise InputError("--tower-columns, --crs and --tower-reach go with --towers.")
+    if confidence is not None and recall is None:
+        raise InputError("--confidence goes with --recall.")
     if tower_reach is not None and not 0 < tower_reach <= 5000:
         raise InputError("--tower-reach must be above 0 and at most 5000 metres.")
     inputs = [Path(p) for p in ([photos] if isinstance(photos, str | os.PathLike) else photos)]
@@ -74,6 +79,10 @@ def inspect(
     model, folder = model if isinstance(model, Model) else load_model(model), Path(survey)
     if not model.classes.defects:
         raise InputError(f"{model.card.name} has no defect class, so it can't inspect. Use detect.")
+    if recall is not None:
+        card = for_recall(model.card, recall, CONFIDENCE if confidence is None else confidence)
+        model = Model(model.folder, card, model.members)
+        say(card.limits[-1])
     kept = {"notice": notice, "profile": profile and read_profile(Path(profile)).model_dump()}
     tower_list, reach = (
         towers and read_tower_list(Path(towers), tower_columns, crs),

@@ -18,6 +18,8 @@ RATIO = 0.75
 """A feature's best match must be this much closer than its next, which rules out repeated discs."""
 ERROR = 3.0
 AGREEING, OFF_STRING, NEARBY = 25, 8, 5
+HOPEFUL = (4, 11, AGREEING)
+"""Matches needed after each third of the features. Most pairs of photos stop at the first."""
 SAME_BOX, SAME_LOOK = 0.4, 0.75
 Grey = NDArray[np.uint8]
 
@@ -75,7 +77,13 @@ class Overlap:
 
 def overlap(a: Sketch, b: Sketch, strings_in_a: Floats, strings_in_b: Floats) -> Overlap | None:
     """A string is nearer than the ground, so if the camera has moved, each has its own mapping."""
-    here, there = _matched(a.points, a.descriptors, b.points, b.descriptors, cv2.NORM_HAMMING)
+    parts = []
+    for some in (slice(start, None, 3) for start in range(3)):
+        ours = a.points[some], a.descriptors[some] if len(a.points) else a.descriptors
+        parts.append(_matched(*ours, b.points, b.descriptors, cv2.NORM_HAMMING))
+        if sum(len(here) for here, _ in parts) < HOPEFUL[len(parts) - 1]:
+            return None
+    here, there = map(np.vstack, zip(*parts, strict=True))
     boxes = strings_in_b * b.scale
     whole, on_string = _fitted(here, there, ERROR), _within(there, boxes)
     if whole and (~_within(whole[1], boxes)).sum() < OFF_STRING:

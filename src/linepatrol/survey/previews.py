@@ -14,6 +14,7 @@ from linepatrol.errors import PhotoError
 from linepatrol.pages.render import FOUND
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.pictures import close_up, overview
+from linepatrol.photos.warping import glance
 
 SKETCH = 800
 """The long side of the grey copy that photos are matched by."""
@@ -53,7 +54,7 @@ def unchanged(path: Path, digest: str) -> Photo:
 
 def draw_sketch(photo: Photo) -> dict[str, bytes]:
     width, height = (max(1, round(side * min(1, SKETCH / max(photo.size)))) for side in photo.size)
-    grey = Image.fromarray(photo.view(size=(width, height), slack=1.3)).convert("L")
+    grey = Image.fromarray(glance(photo, (0, 0, *photo.size), (width, height))).convert("L")
     grey.save(encoded := io.BytesIO(), "JPEG", quality=85)
     return {f"{_stem(photo.digest)}-sketch.jpg": encoded.getvalue()}
 

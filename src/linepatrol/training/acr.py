@@ -36,7 +36,7 @@ def train_refiner(
     job: Job, recipe: AcrRecipe, folder: Path, say: Callable[[str], None], show: Show
 ) -> Card:
     frozen, hardware = frozen_model(job), choose_hardware(bfloat16=False)
-    data = combine(job.datasets, (), frozen.classes, say, parent=frozen.card)
+    data = combine(job.datasets, (), frozen.classes, say, learnt=frozen.card.trained_on)
     with training_in(folder) as checkpoint:
         say(f"Running {frozen.card.name} on {len(data.train)} photos, to learn from its boxes.")
         pairs = _pairs(frozen, data, recipe, job.seed)

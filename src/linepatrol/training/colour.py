@@ -67,7 +67,7 @@ def jitter(pixels: Pixels, rng: np.random.Generator, limits: Augment) -> Pixels:
 
 
 def _noisy(pixels: Pixels, rng: np.random.Generator, deviation: float) -> Pixels:
-    """Random bytes pick quantiles of the normal curve, which is far quicker than drawing from it."""
+    """Random bytes pick quantiles of the normal curve, far more quickly than drawing from it."""
     picks = np.frombuffer(rng.bytes(pixels.size), np.uint8).reshape(pixels.shape)
     noise = cv2.LUT(picks, np.rint(_QUANTILES * deviation).astype(np.int16))
     return np.asarray(cv2.add(pixels, noise, dtype=cv2.CV_8U), np.uint8)

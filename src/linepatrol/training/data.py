@@ -12,7 +12,7 @@ from linepatrol.errors import InputError
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Augment
-from linepatrol.runtime.card import DIGEST_LENGTH, Card, Source
+from linepatrol.runtime.card import DIGEST_LENGTH, Source
 
 HELD_OUT = 0.15
 
@@ -35,12 +35,12 @@ def combine(
     classes: Classes,
     say: Callable[[str], None],
     augment: Augment | None = None,
-    parent: Card | None = None,
+    learnt: str = "",
 ) -> TrainingData:
     """Without `shares`, every photo is drawn equally often. Test splits are never used.
 
     `augment` expands the training photos, and only those, by whether they show a defect.
-    Photos that the `parent` model trained on don't validate, if any others can.
+    Photos in `learnt`, a card's `trained_on`, don't validate, if any others can.
     """
     if shares and (len(shares) != len(datasets) or not all(0 < s < np.inf for s in shares)):
         raise InputError("Give --share once for each data set, in their order, each above 0.")
@@ -69,8 +69,8 @@ def combine(
             "Training needs at least two different photos, one of them to validate on."
         )
 
-    learnt = set(parent.trained_on.split() if parent else ())
-    fresh = [[s for s in some if digests[s.path][:DIGEST_LENGTH] not in learnt] for some in val]
+    seen = set(learnt.split())
+    fresh = [[s for s in some if digests[s.path][:DIGEST_LENGTH] not in seen] for some in val]
     if not any(fresh):
         say("The starting model trained on every validation photo, so its scores will be too high.")
     elif known := sum(map(len, val)) - sum(map(len, fresh)):

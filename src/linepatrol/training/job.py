@@ -43,6 +43,7 @@ class Job:
     seed: int = 0
     shares: Sequence[float] = ()
     start: Path | None = None
+    teacher: Path | None = None
 
     def plan(self, data: TrainingData) -> dict[str, str]:
         """A digest of each thing that must stay the same for a run to resume."""
@@ -58,6 +59,8 @@ class Job:
             "seed": self.seed,
             "starting model": self.start and read_card(self.start).graphs,
         }
+        if self.teacher:
+            parts["teacher"] = read_card(self.teacher).graphs
         return {part: hashlib.sha256(repr(x).encode()).hexdigest() for part, x in parts.items()}
 
     def stage(self, data: TrainingData, record: Record, hardware: Hardware) -> Stage:

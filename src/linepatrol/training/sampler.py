@@ -73,7 +73,7 @@ class ViewSampler:
         return view.mirrored(across, down=rng.random() < 0.5 and not recipe.upright)
 
     def _pick(self, rng: np.random.Generator) -> Sample:
-        return self.samples[self._reach.searchsorted(rng.random() * self._reach[-1], "right")]
+        return self.samples[int(self._reach.searchsorted(rng.random() * self._reach[-1], "right"))]
 
     @cached_property
     def _reach(self) -> Floats:

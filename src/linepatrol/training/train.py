@@ -11,11 +11,14 @@ from linepatrol.errors import InputError
 from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.build import build_net
 from linepatrol.nets.hardware import choose_hardware
+from linepatrol.nets.one_stage import OneStage
+from linepatrol.nets.trained import load_net
 from linepatrol.nets.weights import load_weights
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.load import built_in_backbones
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.runtime.card import Card, read_card
+from linepatrol.runtime.model import Model
 from linepatrol.training.acr import train_refiner
 from linepatrol.training.checkpoint import Record
 from linepatrol.training.curves import write_curves
@@ -43,8 +46,10 @@ def train(
     data = _data(job, recipe, parent, say)
     with training_in(folder) as checkpoint:
         net, record = _learn(job, recipe, data, checkpoint, say, show, team)
+        if job.teacher:  # what it has seen reaches its student
+            data.digests += read_card(job.teacher).trained_on.split()
         say("Exporting to ONNX and fitting thresholds.")
-        write_curves(record, net.terms, folder)
+        write_curves(record, (*net.terms, *["teacher"] * bool(job.teacher)), folder)
         stage = job.stage(data, record, hardware)
         return write_model(net, folder, recipe, job.classes, data, stage, parent, say)
 
@@ -59,7 +64,8 @@ def assist(job: Job, folder: Path, team: Team) -> None:
 def _data(
     job: Job, recipe: Recipe, parent: Card | None, say: Callable[[str], None]
 ) -> TrainingData:
-    data = combine(job.datasets, job.shares, job.classes, say, recipe.augment, parent)
+    learnt = [card.trained_on for card in (parent, job.teacher and read_card(job.teacher)) if card]
+    data = combine(job.datasets, job.shares, job.classes, say, recipe.augment, " ".join(learnt))
     new = [name for name in job.classes.names if not (parent and parent.roles.resolve(name))]
     if unseen := [name for name in new if not any(name in s.boxes for s in data.sources)]:
         raise InputError(
@@ -85,13 +91,14 @@ def _learn(
         )
     if team.leaders(checkpoint.exists) != checkpoint.exists():
         raise InputError(f"To resume, every machine must see {checkpoint.parent}.")
+    teacher = _teacher(job, recipe)
     net = _starting_net(job, recipe, data, checkpoint.exists(), say)
     validating = sum(len(some) for _, some in data.val)
     together = f", in {team.size} processes" * (team.size > 1)
     say(f"Training on {len(data.train)} photos, validating on {validating}; {hardware}{together}.")
     steps = np.ceil(min(job.epochs * data.epoch, job.views) / views)
     weights, record = fit(
-        Trainer(net, recipe, hardware, say, team),
+        Trainer(net, recipe, hardware, say, team, teacher),
         ViewSampler(data.train, np.array(data.weights), job.classes, recipe, job.seed),
         Budget(job.minutes, steps, gap=VIEWS_A_CHECK * validating * cost(recipe) // views),
         job.plan(data),
@@ -102,6 +109,25 @@ def _learn(
     SHELF.clear()
     net.load_state_dict(weights)
     return net, record
+
+
+def _teacher(job: Job, recipe: Recipe) -> OneStage | None:
+    if not job.teacher:
+        return None
+    model = Model(job.teacher)
+    net = load_net(model) if model.has_weights else None
+    if not isinstance(net, OneStage) or recipe.net.detector != "one-stage":
+        raise InputError(
+            "A teacher and its student must be one-stage models that linepatrol trains."
+        )
+    if model.classes.names != job.classes.names:
+        raise InputError(
+            f"The student needs its teacher's classes: {', '.join(model.classes.names)}."
+        )
+    student = OneStage(recipe, len(job.classes.names))
+    if recipe.distilling.features and net.neck.widths != student.neck.widths:
+        raise InputError("The teacher's neck has other widths. Set distilling.features = 0.")
+    return net
 
 
 def _starting_net(

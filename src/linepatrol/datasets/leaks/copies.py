@@ -15,7 +15,7 @@ Grey = NDArray[np.uint8]
 
 
 def thumbnail(photo: Photo) -> Grey:
-    pixels = photo.view(size=(SIDE, SIDE), slack=1.01)
+    pixels = photo.view(size=(SIDE, SIDE))
     return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
 
 

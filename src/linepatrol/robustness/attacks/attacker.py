@@ -23,7 +23,7 @@ class Attacker:
 
     def __init__(self, model: Model) -> None:
         self.victims = [
-            Victim(load_net(one), looks, one.classes, one.card.thresholds)
+            Victim(load_net(one), looks, one.classes, one.card.raw_thresholds)
             for one in model.singles
             if one.has_weights and (looks := one.looks)
         ]

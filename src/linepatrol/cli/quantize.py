@@ -1,0 +1,44 @@
+"""`linepatrol model quantize`"""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linepatrol.cli.console import ModelOption, result, say, say_some
+from linepatrol.cli.model import print_classes
+from linepatrol.cli.options import Data
+from linepatrol.errors import LinepatrolError
+
+
+def quantize(
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
+    model: ModelOption = None,
+    split: Annotated[
+        str | None, typer.Option(help="To check on. Default: val, else the photos in no split.")
+    ] = None,
+) -> None:
+    """Make an INT8 copy of a model, unless it loses over 1 point of mAP50.
+
+    Example: linepatrol model quantize my-labels --model my-model -o my-model-int8
+    """
+    if not find_spec("onnx"):
+        raise LinepatrolError("This needs the train extra: pip install '.[train]'")
+
+    from linepatrol.datasets.load import load_dataset
+    from linepatrol.evaluation import quantizing
+    from linepatrol.folders import new_folder
+    from linepatrol.runtime.model import load_model
+
+    loaded, dataset = load_model(model or ()), load_dataset(data)
+    say_some(dataset.warnings)
+    with new_folder(output) as draft:
+        done = quantizing.quantize(loaded, dataset, split, draft, say)
+        done.card.model_copy(update={"name": output.resolve().name}).write(draft)
+    print_classes(done.card)
+    result(f"\nmAP50: {done.before:.3f} before, {done.after:.3f} in INT8.")
+    verdict = "" if done.speed > 1 else ", so the original is the better choice here"
+    result(f"On this processor its network runs at {done.speed:.2f} times the speed{verdict}.")
+    result(f"Model: {output}")
