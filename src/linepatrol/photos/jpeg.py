@@ -17,9 +17,12 @@ def is_whole(content: bytes) -> bool:
     if not segments or segments[-1][0] != _START_OF_SCAN:
         return False
     start = segments[-1][1]
-    if (end := content.find(_END_OF_IMAGE, start)) < 0:
+    # Searching from the back is far quicker, and most files have no zeros to look into.
+    if (last := content.rfind(_END_OF_IMAGE, start)) < 0:
         return False
-    return content.find(_HOLE, start, end) < 0 or _zeros_can_be_flat(content, segments)
+    if (hole := content.find(_HOLE, start, last)) < 0:
+        return True
+    return content.find(_END_OF_IMAGE, start, hole) >= 0 or _zeros_can_be_flat(content, segments)
 
 
 def is_thermal(content: bytes) -> bool:

@@ -24,7 +24,7 @@ from linepatrol.photos.tags import Tags, read_tags
 
 MAX_PIXELS = 300_000_000
 MAX_BYTES = 2_000_000_000
-COARSEST = 1400
+COARSEST = 1000
 """No JPEG is decoded to a shorter long side than this, in pixels."""
 COPY_OF = "linepatrol made this from SHA-256 "
 """The start of a changed copy's JPEG comment."""
@@ -130,7 +130,7 @@ class Photo:
             min(x2 * scale, image.width),
             min(y2 * scale, image.height),
         )
-        gap = 1.5 if is_jpeg else None  # lets Pillow shrink by whole factors first
+        gap = 1.1 if is_jpeg else None  # lets Pillow shrink by whole factors first
         pixels = np.asarray(image.resize(size, Image.Resampling.BICUBIC, stored, gap))
         if swap:
             pixels = pixels.transpose(1, 0, 2)

@@ -1,7 +1,7 @@
 """Small JPEGs of a photo with boxes drawn on, for reports."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -12,6 +12,8 @@ from linepatrol.photos.warping import glance
 
 Mark = tuple[Box, str]
 """A box of the photo and its colour."""
+Canvas = Callable[[Iterable[Mark]], bytes]
+"""Gives the same picture with any marks."""
 SIZE = (400, 300)
 CONTEXT = 2.5
 """A close-up is this many times as wide as its box."""
@@ -20,23 +22,28 @@ CONTEXT = 2.5
 def close_up(photo: Photo, box: Box, marks: Iterable[Mark]) -> bytes:
     """`box` with what surrounds it."""
     low, high, frame = np.array(box[:2]), np.array(box[2:]), np.array(photo.size)
-    wanted = max(((high - low) / SIZE).max() * CONTEXT, frame.max() / 6 / SIZE[0])
+    wanted = max(((high - low) / SIZE).max() * CONTEXT, frame.max() / 5 / SIZE[0])
     extent = np.minimum(wanted * np.array(SIZE), frame)
     corner = np.clip((low + high - extent) / 2, 0, frame - extent)
-    return _picture(photo, tuple(np.hstack([corner, corner + extent]).tolist()), marks)
+    return _canvas(photo, tuple(np.hstack([corner, corner + extent]).tolist()))(marks)
 
 
 def overview(photo: Photo, marks: Iterable[Mark]) -> bytes:
-    return _picture(photo, (0, 0, *photo.size), marks)
+    return overviews(photo)(marks)
 
 
-def _picture(photo: Photo, region: Box, marks: Iterable[Mark]) -> bytes:
+def overviews(photo: Photo) -> Canvas:
+    return _canvas(photo, (0, 0, *photo.size))
+
+
+def _canvas(photo: Photo, region: Box) -> Canvas:
     width, height = region[2] - region[0], region[3] - region[1]
     scale = min(SIZE[0] / width, SIZE[1] / height)
     size: Size = (max(1, round(width * scale)), max(1, round(height * scale)))
-    origin = np.tile(region[:2], 2)
-    moved = [(tuple((np.array(box) - origin) * scale), colour) for box, colour in marks]
-    return marked(glance(photo, region, size), moved)
+    origin, pixels = np.tile(region[:2], 2), glance(photo, region, size)
+    return lambda marks: marked(
+        pixels, [(tuple((np.array(box) - origin) * scale), colour) for box, colour in marks]
+    )
 
 
 def marked(pixels: Pixels, marks: Iterable[Mark]) -> bytes:

@@ -38,5 +38,5 @@ def glance(photo: Photo, box: Box, size: Size) -> Pixels:
     """About what `photo.view(box, size)` gives, in a fraction of the time."""
     corner = np.array(box[:2])
     scale = size / np.maximum(box[2:] - corner, 1e-6)
-    detail = 0.7 if scale.max() > COARSEST / max(photo.size) else 1  # it may save a decode
+    detail = 0.57 if scale.max() > COARSEST / max(photo.size) else 1  # it may save a decode
     return warped(photo, np.column_stack([np.diag(scale), -corner * scale]), size, detail)

@@ -48,9 +48,7 @@ def look(model: Model, inspected: Container[str], path: Path) -> Seen | Found:
             reported = found.above(thresholds)
             flaw = flaw_of(photo, reported.only(model.classes.parents))
             if len(defects := reported.only(model.classes.defects)):
-                pictures = draw_sketch(photo)
-            for box, _, _ in defects:
-                pictures |= draw_previews(photo, box)
+                pictures = draw_sketch(photo) | draw_previews(photo, (box for box, _, _ in defects))
         return Seen(path, photo.digest, photo.size, photo.tags, found, flaw, pictures)
     except PhotoError as error:
         return Found(path, error.reason)

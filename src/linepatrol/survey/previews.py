@@ -2,6 +2,7 @@
 
 import io
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from linepatrol.boxes import Box
 from linepatrol.errors import PhotoError
 from linepatrol.pages.render import FOUND
 from linepatrol.photos.photo import Photo
-from linepatrol.photos.pictures import close_up, overview
+from linepatrol.photos.pictures import close_up, overviews
 from linepatrol.photos.warping import glance
 
 SKETCH = 800
@@ -26,9 +27,12 @@ def preview_names(digest: str, box: Box) -> tuple[str, str]:
     return f"{stem}-close.jpg", f"{stem}-whole.jpg"
 
 
-def draw_previews(photo: Photo, box: Box) -> dict[str, bytes]:
-    pictures = close_up(photo, box, [(box, FOUND)]), overview(photo, [(box, FOUND)])
-    return dict(zip(preview_names(photo.digest, box), pictures, strict=True))
+def draw_previews(photo: Photo, boxes: Iterable[Box]) -> dict[str, bytes]:
+    whole, pictures = overviews(photo), {}
+    for box in boxes:
+        both = close_up(photo, box, [(box, FOUND)]), whole([(box, FOUND)])
+        pictures |= dict(zip(preview_names(photo.digest, box), both, strict=True))
+    return pictures
 
 
 def previews(folder: Path, path: Path, digest: str, box: Box) -> tuple[bytes, bytes] | None:
@@ -37,7 +41,7 @@ def previews(folder: Path, path: Path, digest: str, box: Box) -> tuple[bytes, by
     with suppress(FileNotFoundError):
         return close.read_bytes(), whole.read_bytes()
     try:
-        pictures = draw_previews(unchanged(path, digest), box)
+        pictures = draw_previews(unchanged(path, digest), [box])
     except PhotoError:
         return None
     with suppress(OSError):  # the survey may be read-only
