@@ -99,3 +99,12 @@ def test_ported_backbones_get_padding_that_exports():
 def test_an_unknown_backbone_is_named():
     with pytest.raises(InputError, match="resnet19"):
         Backbone(on("resnet19"), (8, 16, 32), False)
+
+
+def test_a_plain_transformer_uses_every_block_on_whole_patches():
+    backbone = Backbone(on("vit_small_patch14_dinov2"), (8, 16, 32), False)
+    seen = []
+    backbone.model.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].shape[2:]))
+    sum(x.square().mean() for x in backbone(torch.rand(1, 3, 32, 64))).backward()
+    assert seen == [(42, 84)]
+    assert backbone.model.model.blocks[11].mlp.fc1.weight.grad.any()

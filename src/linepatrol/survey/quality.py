@@ -4,13 +4,15 @@ import math
 
 import numpy as np
 
-from linepatrol.boxes import Detections, Pixels, areas, sides
+from linepatrol.boxes import Detections, Floats, Pixels, areas, sides
 from linepatrol.photos.photo import Photo
 
 DARK = 50
 """Of 255: the brightest twentieth of the string's box must reach this."""
-SHARE, PIXELS = 0.08, 100
-"""The string's diagonal must be this share of the photo's long side, and this many pixels."""
+SHARE, PIXELS = 0.016, 20
+"""A disc must be this share of the photo's long side wide, and this many pixels."""
+SLENDERNESS = 5
+"""A string is about this many discs' widths long."""
 BLURRED = 0.62
 DIAGONAL = 448
 """Blur is measured at about the scale of the second look."""
@@ -29,9 +31,14 @@ def flaw_of(photo: Photo, strings: Detections) -> str | None:
     pixels = photo.view(tuple(box.tolist()), (width, height), slack=1.3)
     if np.percentile(pixels[::2, ::2].max(axis=2), 95) < DARK:
         return "dark"
-    if len(strings) and diagonal < max(PIXELS, SHARE * max(photo.size)):
+    if len(strings) and disc_width(box) < max(PIXELS, SHARE * max(photo.size)):
         return "distant"
     return "blurred" if blur(pixels) > BLURRED else None
+
+
+def disc_width(string: Floats) -> float:
+    """An estimate from the string's box, which is wider than a disc if the string is aslant."""
+    return min(float(sides(string).min()), math.hypot(*sides(string)) / SLENDERNESS)
 
 
 def blur(pixels: Pixels) -> float:

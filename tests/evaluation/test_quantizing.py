@@ -1,0 +1,38 @@
+import onnx
+import pytest
+
+import linepatrol
+from linepatrol.boxes import iou
+from linepatrol.datasets.load import load_dataset
+from linepatrol.datasets.sample import Dataset
+from linepatrol.evaluation import quantizing
+from linepatrol.runtime.int8 import quantized
+
+
+def test_an_int8_model_is_smaller_and_finds_the_same(cli, flight, tmp_path):
+    assert "in INT8" in cli("model", "quantize", flight, "-o", "small").stdout
+    full, small = linepatrol.load_model(), linepatrol.load_model(tmp_path / "small")
+    sizes = [(one.folder / "detector.onnx").stat().st_size for one in (full, small)]
+    assert sizes[1] < 0.45 * sizes[0]
+    kinds = {one.data_type for one in onnx.load(small.folder / "detector.onnx").graph.initializer}
+    assert onnx.TensorProto.INT8 in kinds
+    for path in flight.glob("*.JPG"):
+        sure, found = full.detect(path, 0.7), small.detect(path)
+        assert (iou(sure.boxes, found.boxes).max(axis=1, initial=0) > 0.7).all()
+    again = cli("model", "quantize", flight, "--model", "small", "-o", "smaller", code=2)
+    assert "rounded already" in again.stderr
+    assert not (tmp_path / "smaller").exists()
+
+
+def test_one_that_loses_accuracy_is_refused(flight, tmp_path, monkeypatch):
+    def spoilt(graph, examples):
+        """Without its first layer's weights."""
+        model = onnx.load_from_string(quantized(graph, examples[:1]))
+        first = next(t for t in model.graph.initializer if t.data_type == 3 and len(t.dims) == 4)
+        first.raw_data = bytes(len(first.raw_data))
+        return model.SerializeToString()
+
+    monkeypatch.setattr(quantizing, "quantized", spoilt)
+    dataset = Dataset("a", splits={"val": load_dataset(flight).samples[:2]})
+    with pytest.raises(linepatrol.LinepatrolError, match="over 1 point"):
+        quantizing.quantize(linepatrol.load_model(), dataset, None, tmp_path, print)
