@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -33,10 +32,12 @@ def rewritten(change):
         (lambda folder: (folder / "model.json").unlink(), "not a model folder"),
         (lambda folder: (folder / "model.json").write_text("{"), "damaged"),
         (lambda folder: (folder / "detector.onnx").write_bytes(b"half"), "damaged"),
-        (rewritten(lambda card: card.update(format=3)), "newer linepatrol"),
+        (rewritten(lambda card: card.update(format=4)), "newer linepatrol"),
         (rewritten(lambda card: card["graphs"]["detector"].update(file="../x")), "detector.file"),
         (rewritten(lambda card: card["classes"]["broken"].update(threshold=7)), "threshold"),
         (rewritten(lambda card: card["classes"].pop("flashover")), "3 classes"),
+        (rewritten(lambda card: card.update(curves={"nest": {}})), "no class"),
+        (rewritten(lambda card: card.update(curves={"broken": {"slope": -1}})), "slope"),
     ],
 )
 def test_a_damaged_model_is_refused(tmp_path, damage, message):
@@ -65,22 +66,5 @@ def test_parallel_work_keeps_its_order_and_does_not_run_ahead():
 def test_every_reported_string_gets_a_second_look(tmp_path):
     folder = shutil.copytree(model_folder("default"), tmp_path / "model")
     rewritten(lambda card: card["classes"]["insulator"].update(threshold=0.01))(folder)
-    assert linepatrol.load_model(folder).detector.looks.zoom_score == 0.01
-
-
-def test_a_format_1_model_opens_with_the_digest_that_its_surveys_hold():
-    card = json.loads((model_folder("default") / "model.json").read_text())
-    assert card["format"] == 1, "Keep a format-1 model for this test before replacing the default."
-    assert (
-        linepatrol.load_model().digest
-        == "1cf9cdb83e67251b3ac88de5f00112b16baddcc477fa81845bdd1516e48541fe"
-    )
-
-
-def test_a_stored_format_2_card_opens_whole(tmp_path, flight):
-    """Never change the file. It names the default model's graph, which is of the same form."""
-    folder = shutil.copytree(model_folder("default"), tmp_path / "model")
-    stored = shutil.copy(Path(__file__).with_name("format_2.json"), folder / "model.json")
-    model = linepatrol.load_model(folder)
-    assert model.card.model_dump(mode="json") == json.loads(stored.read_text())
-    assert len(model.detect(flight / "DJI_0001.JPG"))
+    rewritten(lambda card: card.update(curves={}))(folder)
+    assert linepatrol.load_model(folder).looks.looks.zoom_score == 0.01

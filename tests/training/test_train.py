@@ -45,6 +45,19 @@ def test_from_labels_to_a_model_that_is_scored_and_fine_tuned(cli, flight, tiny_
     assert (list(card.classes), len(card.training)) == (["damage"], 2)
 
 
+def test_a_student_learns_from_a_teacher_and_owns_up_to_its_photos(
+    cli, flight, tiny_recipe, tmp_path
+):
+    teacher = linepatrol.load_model()
+    taught = ("train", flight, "-o", "student", "--teacher", "default", "--epochs", 1, "--recipe")
+    assert "distilling.features = 0" in cli(*taught, tiny_recipe, code=2).stderr
+    (tmp_path / "recipe.toml").write_text(f"base = '{tiny_recipe}'\ndistilling.features = 0")
+    cli(*taught, "recipe.toml")
+    card = linepatrol.load_model(tmp_path / "student").card
+    assert set(card.trained_on.split()) > set(teacher.card.trained_on.split())
+    assert "teacher" in (tmp_path / "student/training.csv").read_text().splitlines()[0]
+
+
 def test_a_class_that_cannot_be_learnt_is_refused(cli, flight, tmp_path):
     (tmp_path / "classes.toml").write_text("[insulator]\nrole='component'\n[nest]\nrole='defect'")
     done = cli("train", flight, "-o", "model", "--classes", "classes.toml", code=2)

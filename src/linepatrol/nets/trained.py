@@ -1,5 +1,7 @@
 """The torch network of a finished model, for whatever needs its gradients."""
 
+from collections.abc import Sequence
+
 from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.build import build_net
 from linepatrol.nets.hardware import choose_hardware
@@ -10,12 +12,15 @@ from linepatrol.runtime.kinds import Diffusion
 from linepatrol.runtime.model import Model
 
 
-def load_net(model: Model) -> DetectorNet:
-    """Frozen and in evaluation mode, on a GPU if there is one. An ACR refiner is not part of it."""
-    card = model.card
+def load_net(model: Model, names: Sequence[str] = ()) -> DetectorNet:
+    """Frozen and in evaluation mode, on a GPU if there is one. An ACR refiner is not part of it.
+
+    With `names`, it scores those of its classes, in that order.
+    """
+    card, names = model.card, names or model.classes.names
     stored = {key: value for key, value in card.recipe.items() if key != "acr"}
     if isinstance(card.wiring, Diffusion):
         stored["sampling"] = card.wiring.sampling  # users may have edited it since training
-    net = build_net(validated(Recipe, stored, card.name), len(model.classes.names))
-    load_weights(net, model.classes.names, model.folder)
+    net = build_net(validated(Recipe, stored, card.name), len(names))
+    load_weights(net, names, model.folder)
     return choose_hardware().place(net).eval().requires_grad_(False)

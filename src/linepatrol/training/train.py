@@ -115,15 +115,13 @@ def _teacher(job: Job, recipe: Recipe) -> OneStage | None:
     if not job.teacher:
         return None
     model = Model(job.teacher)
-    net = load_net(model) if model.has_weights else None
+    net = load_net(model, job.classes.names) if model.has_weights else None
     if not isinstance(net, OneStage) or recipe.net.detector != "one-stage":
         raise InputError(
             "A teacher and its student must be one-stage models that linepatrol trains."
         )
-    if model.classes.names != job.classes.names:
-        raise InputError(
-            f"The student needs its teacher's classes: {', '.join(model.classes.names)}."
-        )
+    if unknown := [name for name in job.classes.names if not model.classes.resolve(name)]:
+        raise InputError(f"The teacher does not know {', '.join(unknown)}, so it can't teach that.")
     student = OneStage(recipe, len(job.classes.names))
     if recipe.distilling.features and net.neck.widths != student.neck.widths:
         raise InputError("The teacher's neck has other widths. Set distilling.features = 0.")
