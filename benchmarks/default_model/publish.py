@@ -1,68 +1,121 @@
-"""Train the default model, score it on the test splits, and put it in the package.
+"""Put a trial's model in the package, calibrated on the photos that each of its folds left out.
 
-DATA holds `idid` and `cplid`. It takes over two hours; run it again to resume.
+The trial must be finished on every fold and on "all". Each becomes a model folder. The test
+photos are scored last, and choose nothing.
 
-    python benchmarks/default_model.py DATA runs
+    python benchmarks/default_model/publish.py DATA runs shipped
 """
 
 import argparse
-import shutil
-import subprocess
-import sys
+import json
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 
-from linepatrol.datasets.drawn.flight import draw_flight
+import numpy as np
+from trials import CLASSES, FOLDS, HERE, RESULT_FILE, Sets, load_sets, recipe_of, trained, trial_of
+
+from linepatrol.boxes import Detections
 from linepatrol.datasets.load import load_dataset
+from linepatrol.datasets.sample import Sample
+from linepatrol.evaluation.calibration import fitted
 from linepatrol.evaluation.run import evaluate
-from linepatrol.runtime.card import CARD_FILE, WEIGHTS_FILE, Card, Measured
-from linepatrol.runtime.model import DEFAULT, load_model, model_folder
+from linepatrol.evaluation.scores import Scores
+from linepatrol.evaluation.thresholds import CANDIDATES, UNFITTED
+from linepatrol.parallel import in_parallel
+from linepatrol.photos.photo import Photo
+from linepatrol.runtime import card
+from linepatrol.runtime.chances import as_chances
+from linepatrol.runtime.model import DEFAULT, Model, model_folder
+from linepatrol.training.finish import export_checked
 
-HERE = Path(__file__).parent
+NOTES = tomllib.loads((HERE / "card.toml").read_text(encoding="utf-8"))
+MOST_STRAYS, MOST_HEALTHY = 0.5, 0.03
 
 
-def train(folder: Path, shares: dict[Path, float], *options: object) -> None:
-    if not (folder / CARD_FILE).exists():
-        program = Path(sys.executable).with_name("linepatrol")
-        command = [program, "train", *shares, "-o", folder, "--classes", HERE / "classes.toml"]
-        command += [f"--share={share}" for share in shares.values()]
-        subprocess.run([*command, *map(str, options)], check=True)
+def exported(sets: Sets, runs: Path, name: str, fold: str) -> Model:
+    """The fold's model, with no curve or threshold fitted."""
+    folder, recipe, data = runs / name / fold, recipe_of(name), sets.training(fold)
+    net, photos = trained(runs, name, fold), [Photo(s.path) for s in data.train[::120]]
+    graphs, agreement = export_checked(net, CLASSES, recipe.looks, photos)
+    sources = [one.model_copy(update=NOTES["data"][one.name]) for one in data.sources]
+    result, stages = json.loads((folder / RESULT_FILE).read_text()), []
+    facts = {key: result[key] for key in ("steps", "hardware")}
+    minutes, seed = round(result["minutes"], 1), trial_of(name).get("seed", 0)
+    stages.append(card.Stage(data=sources, minutes=minutes, seed=seed, **facts))
+    draft = card.Card(
+        name=DEFAULT,
+        classes=card.with_thresholds(CLASSES, dict.fromkeys(CLASSES.names, UNFITTED)),
+        looks=recipe.looks,
+        graphs={
+            "detector": card.write_graph(folder, "detector", graphs["detector"], CLASSES.names)
+        },
+        parameters=sum(parameter.numel() for parameter in net.parameters()),
+        recipe=recipe.model_dump(mode="json"),
+        training=stages,
+        agreement=agreement,
+        measured=[],
+        limits=NOTES["limits"],
+        trained_on=card.digests("", data.digests),
+    )
+    return Model(folder, draft)
 
 
-def publish(folder: Path, sets: list[Path]) -> None:
-    """Copy the model into the package, with credits, limits and test scores on its card."""
-    model = load_model(folder)
-    notes = tomllib.loads((HERE / "default-card.toml").read_text(encoding="utf-8"))
-    card = model.card.model_dump() | {"name": DEFAULT, "limits": notes["limits"]}
-    for source in (source for stage in card["training"] for source in stage["data"]):
-        source |= notes["data"][source["name"]]
-    for dataset in map(load_dataset, sets):
-        done = evaluate(model, dataset, "test")
-        scores = done.scores.overall()
-        card["measured"].append(
-            Measured(data=dataset.name, split="test", photos=len(done.samples), scores=scores)
-        )
-    home = model_folder(DEFAULT)
-    home.mkdir(exist_ok=True)
-    for name in (WEIGHTS_FILE, model.card.graphs["detector"].file):
-        shutil.copyfile(folder / name, home / name)
-    Card.model_validate(card).write(home)
+def looked(model: Model, samples: Sequence[Sample]) -> list[Detections]:
+    return list(in_parallel(lambda sample: model.detector(Photo(sample.path)), samples))
+
+
+def calibrated(sets: Sets, models: dict[str, Model]) -> card.Card:
+    """The defects' threshold is the lowest chance that keeps false alarms within both limits."""
+    pool = [sample for fold in FOLDS for sample in sets.scored(fold)]
+    lines = [sample.in_terms_of(CLASSES) for sample in sets.others[0].splits["val"]]
+    healthy = [s for s in lines if not s.truth.objects.among(CLASSES.defects).any()]
+    raw = [one for fold in FOLDS for one in looked(models[fold], sets.scored(fold))]
+    raw += looked(models["all"], healthy)
+    named = [(sets.idid.name, pool), (f"{sets.others[0].name}, healthy", healthy)]
+    best = fitted(models["all"].card, named, raw, "cross-validation", print)
+    found = [as_chances(one, best.curves) for one in raw]
+    for chance in CANDIDATES.tolist():
+        thresholds = best.thresholds | dict.fromkeys(CLASSES.defects, chance)
+        defective, sound = scores = [
+            Scores([s.truth for s in some], said, CLASSES, thresholds).overall()
+            for some, said in ((pool, found[: len(pool)]), (healthy, found[len(pool) :]))
+        ]
+        if defective["stray_boxes"] <= MOST_STRAYS and sound["healthy_flagged"] <= MOST_HEALTHY:
+            break
+    splits = ("cross-validation", "val")
+    changes = {
+        "classes": card.with_thresholds(CLASSES, thresholds),
+        "measured": [
+            one.model_copy(update={"split": split, "scores": figures})
+            for one, split, figures in zip(best.measured, splits, scores, strict=True)
+        ],
+        "tuned_on": card.digests("", (Photo(s.path).origin for s in np.r_[pool, healthy])),
+    }
+    return best.model_copy(update=changes)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("runs", type=Path)
+    parser.add_argument("trial")
     options = parser.parse_args()
-    idid, cplid = options.data / "idid", options.data / "cplid/splits/unseen-defect.csv"
-    drawn, warm, final = (options.runs / name for name in ("drawn", "warm", "default"))
-    if not drawn.exists():
-        draw_flight(drawn, photos=60, seed=1)  # the demo's seed is 0
-    first = ("--recipe", HERE / "warm-up.toml", "--minutes", 15, "--seed", 1)
-    train(warm, {idid: 0.78, cplid: 0.22}, *first)
-    second = ("--recipe", "patrol", "--from", warm, "--minutes", 110, "--seed", 2)
-    train(final, {idid: 0.77, cplid: 0.20, drawn: 0.03}, *second)
-    publish(final, [idid, cplid])
+    sets = load_sets(options.data, options.runs)
+    models = {fold: exported(sets, options.runs, options.trial, fold) for fold in (*FOLDS, "all")}
+    final = calibrated(sets, models)
+    for model in models.values():
+        fits = {"classes": final.classes, "curves": final.curves}
+        model.card.model_copy(update=fits).write(model.folder)
+    shipped = Model(models["all"].folder, final)
+    for place in ("idid", "cplid/splits/unseen-defect.csv"):
+        done = evaluate(shipped, dataset := load_dataset(options.data / place), "test")
+        photos, scores = len(done.samples), done.scores.overall()
+        final.measured.append(
+            card.Measured(data=dataset.name, split="test", photos=photos, scores=scores)
+        )
+    shipped.copy_files(model_folder(DEFAULT))
+    final.write(model_folder(DEFAULT))
 
 
 if __name__ == "__main__":
