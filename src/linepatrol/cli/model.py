@@ -56,7 +56,7 @@ def show(
     if as_json:
         result_json(card.model_dump(mode="json"))
         return
-    parts = _parts(card.recipe)
+    parts = ", ".join(filter(None, (_parts(card.recipe), "INT8" * card.int8)))
     result(f"{card.name}: {card.recipe['name']}{f' ({parts})' if parts else ''}\n")
     print_classes(card)
     for stage in card.training:

@@ -1,6 +1,6 @@
 """`linepatrol model quantize`"""
 
-from importlib.util import find_spec
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +9,7 @@ import typer
 from linepatrol.cli.console import ModelOption, result, say, say_some
 from linepatrol.cli.model import print_classes
 from linepatrol.cli.options import Data
-from linepatrol.errors import LinepatrolError
+from linepatrol.cli.train import require_train_extra
 
 
 def quantize(
@@ -24,8 +24,7 @@ def quantize(
 
     Example: linepatrol model quantize my-labels --model my-model -o my-model-int8
     """
-    if not find_spec("onnx"):
-        raise LinepatrolError("This needs the train extra: pip install '.[train]'")
+    require_train_extra()
 
     from linepatrol.datasets.load import load_dataset
     from linepatrol.evaluation import quantizing
@@ -34,7 +33,12 @@ def quantize(
 
     loaded, dataset = load_model(model or ()), load_dataset(data)
     say_some(dataset.warnings)
-    with new_folder(output) as draft:
+    with new_folder(output) as draft, tempfile.TemporaryDirectory() as scratch:
+        if loaded.card.int8 and loaded.has_weights:
+            from linepatrol.training.export import unrounded
+
+            say(f"{loaded.card.name} is in INT8 already, so this starts again from its weights.")
+            loaded = unrounded(loaded, Path(scratch))
         done = quantizing.quantize(loaded, dataset, split, draft, say)
         done.card.model_copy(update={"name": output.resolve().name}).write(draft)
     print_classes(done.card)

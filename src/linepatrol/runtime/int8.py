@@ -45,18 +45,19 @@ def quantized(graph: bytes, examples: Iterable[Inputs]) -> bytes:
 
 
 def _layers(graph: Any) -> list[str]:
-    """Not those whose result reaches an output through no other: scores and boxes need range."""
-    makers = {name: node for node in graph.node for name in node.output}
+    """Not the first, the last or the depthwise ones: rounding those costs accuracy and time."""
     weights = {tensor.name for tensor in graph.initializer}
-    layers = {
-        n.name for n in graph.node if n.op_type in ("Conv", "MatMul") and n.input[1] in weights
-    }
-    waiting, seen, last = [output.name for output in graph.output], set(), set()
+    layers = [n for n in graph.node if n.op_type in ("Conv", "MatMul") and n.input[1] in weights]
+    names, makers = {n.name for n in layers}, {x: n for n in graph.node for x in n.output}
+    waiting, seen, kept = [one.name for one in graph.output], set(), {n.name for n in layers[:1]}
     while waiting:
         if (node := makers.get(waiting.pop())) and node.name not in seen:
             seen.add(node.name)
-            if node.name in layers:
-                last.add(node.name)
+            if node.name in names:
+                kept.add(node.name)
             elif node.op_type != "Shape":
                 waiting += node.input
-    return sorted(layers - last)
+    kept |= {n.name for n in layers if any(a.name == "group" and a.i > 1 for a in n.attribute)}
+    if not names - kept:
+        raise ValueError("it has no layer to round")
+    return sorted(names - kept)

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,10 @@ from numpy.typing import NDArray
 
 from linepatrol.errors import LinepatrolError
 from linepatrol.nets.base import Export
-from linepatrol.runtime.card import Agreement
+from linepatrol.nets.trained import load_net
+from linepatrol.runtime.card import Agreement, write_graph
 from linepatrol.runtime.engine import Engine
+from linepatrol.runtime.model import Model
 from linepatrol.runtime.network import Array, Runner
 
 SCORE_TOLERANCE = 0.002
@@ -44,6 +47,15 @@ def to_onnx(export: Export) -> bytes:
     for item in items:
         item.ClearField("metadata_props")
     return bytes(proto.SerializeToString())
+
+
+def unrounded(model: Model, folder: Path) -> Model:
+    """An INT8 model with its graphs made again from its weights, in `folder`, without a card."""
+    model.copy_files(folder)
+    graphs = dict(model.card.graphs)
+    for role, export in load_net(model).cpu().exports().items():
+        graphs[role] = write_graph(folder, role, to_onnx(export), graphs[role].classes)
+    return Model(folder, model.card.model_copy(update={"graphs": graphs, "int8": False}))
 
 
 class Comparison:
