@@ -8,40 +8,45 @@ import json
 import tomllib
 from pathlib import Path
 
-from trials import CLASSES, FOLDS, HERE, RESULT_FILE, Sets, load_sets, trial_of
+from trials import CLASSES, FOLDS, HERE, RESULT_FILE, Sets, load_sets
 
-from linepatrol.boxes import Detections
+from linepatrol.boxes import Detections, Floats
 from linepatrol.evaluation.scores import Scores
 from linepatrol.studies.statistics import percentile, resampled, resamples
 
 
-def scores_of(sets: Sets, runs: Path, name: str) -> Scores | None:
-    if not all((path := [runs / name / f / RESULT_FILE for f in FOLDS]) and map(Path.exists, path)):
-        return None
-    found = [
-        Detections.of([d[0] for d in some], [d[2] for d in some], [d[1] for d in some])
-        for one in path
-        for some in json.loads(one.read_text())["found"]
-    ]
-    truths = [sample.truth for fold in FOLDS for sample in sets.scored(fold)]
-    return Scores(truths, found, CLASSES, dict.fromkeys(CLASSES.names, 1.0))
+class Table:
+    """Prints each row as it is added. Intervals are from a paired bootstrap of groups of photos."""
+
+    def __init__(self, sets: Sets) -> None:
+        samples = [sample for fold in FOLDS for sample in sets.scored(fold)]
+        groups = [sample.group or sample.path.name for sample in samples]
+        self.truths = [sample.truth for sample in samples]
+        self.weights = resamples(list(map(groups.index, groups)))
+        self.rows: dict[str, tuple[float, Floats]] = {}
+
+    def add(self, name: str, found: list[Detections], base: str) -> None:
+        scores = Scores(self.truths, found, CLASSES, dict.fromkeys(CLASSES.names, 1.0))
+        figures, draws = scores.overall(), resampled(scores, "defect_map50", self.weights)
+        mean = figures["defect_map50"]
+        row = f"{name}: defect mAP50 {mean:.3f}, mAP50-95 {figures['map50_95']:.3f}"
+        if base in self.rows:
+            gain = percentile(mean - self.rows[base][0], draws - self.rows[base][1])
+            row += f"; {gain.mean:+.3f} ({gain.low:+.3f} to {gain.high:+.3f}) on {base}"
+        self.rows[name] = mean, draws
+        print(row, flush=True)
 
 
 def compare(sets: Sets, runs: Path) -> None:
-    samples = [sample for fold in FOLDS for sample in sets.scored(fold)]
-    weights = resamples([hash(sample.group or sample.path) for sample in samples])
-    means, draws = {}, {}
-    for name in tomllib.loads((HERE / "trials.toml").read_text()):
-        if scores := scores_of(sets, runs, name):
-            figures, trial = scores.figures(scores.once), trial_of(name)
-            means[name] = figures[None]["defect_map50"]
-            draws[name] = resampled(scores, "defect_map50", weights)
-            each = ", ".join(f"{figures[one]['ap50']:.3f}" for one in CLASSES.names)
-            row = f"| {name} | {trial['views']:,} | {means[name]:.3f} | {each} |"
-            if (base := trial["base"]) in means:
-                gain = percentile(means[name] - means[base], draws[name] - draws[base])
-                row += f" {gain.mean:+.3f} ({gain.low:+.3f} to {gain.high:+.3f}) on {base} |"
-            print(row)
+    table = Table(sets)
+    for name, trial in tomllib.loads((HERE / "trials.toml").read_text()).items():
+        if all(map(Path.exists, paths := [runs / name / fold / RESULT_FILE for fold in FOLDS])):
+            found = [
+                Detections.of([d[0] for d in some], [d[2] for d in some], [d[1] for d in some])
+                for path in paths
+                for some in json.loads(path.read_text())["found"]
+            ]
+            table.add(name, found, trial["base"])
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
+from linepatrol.boxes import Detections
 from linepatrol.datasets.drawn.flight import draw_flight
 from linepatrol.datasets.leaks.grouping import with_shared_groups
 from linepatrol.datasets.leaks.splitting import find_groups, stratify
@@ -27,12 +28,14 @@ from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.nets.hardware import Hardware, choose_hardware
 from linepatrol.nets.one_stage import OneStage
 from linepatrol.nets.weights import compact, save_weights
+from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.load import load_recipe
 from linepatrol.recipes.schema import Recipe
 from linepatrol.recipes.settings import merged
 from linepatrol.runtime.card import WEIGHTS_FILE
+from linepatrol.runtime.network import Detector
 from linepatrol.runtime.wiring import wire
 from linepatrol.training.batches import batches
 from linepatrol.training.data import TrainingData, combine
@@ -55,6 +58,9 @@ class Sets:
 
     def scored(self, fold: str) -> list[Sample]:
         return [sample.in_terms_of(CLASSES) for sample in self.idid.splits.get(fold, [])]
+
+    def found(self, fold: str, detector: Detector) -> list[Detections]:
+        return list(in_parallel(lambda sample: detector(Photo(sample.path)), self.scored(fold)))
 
     def training(self, fold: str) -> TrainingData:
         rest = [s for other in FOLDS if other != fold for s in self.idid.splits[other]]
