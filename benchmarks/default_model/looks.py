@@ -1,6 +1,6 @@
 """Ways to run a finished trial's networks, each against its own, on the photos of its folds.
 
-python benchmarks/default_model/looks.py DATA runs brief
+python benchmarks/default_model/looks.py DATA runs closer
 """
 
 import argparse
@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from compare import Table
 from trials import CLASSES, FOLDS, load_sets, recipe_of, trained
 
@@ -19,8 +18,10 @@ from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Looks
 from linepatrol.runtime.engine import Engine
 from linepatrol.runtime.int8 import quantized
+from linepatrol.runtime.kinds import Dense
 from linepatrol.runtime.looks import TwoLooks
-from linepatrol.runtime.network import LOWEST_SCORE, OVERLAP, Array, Runner, decode, dense_network
+from linepatrol.runtime.network import LOWEST_SCORE, OVERLAP, Detector, Runner, decode
+from linepatrol.runtime.wiring import wire
 from linepatrol.training.export import to_onnx
 
 
@@ -30,24 +31,9 @@ class Fold:
     looks: Looks
     examples: list[Sample]
 
-    def detector(self, runner: Runner | None = None, **changes: int) -> TwoLooks:
-        network = dense_network(runner or Engine(self.graph, ""), CLASSES.names)
-        return TwoLooks(network, CLASSES, self.looks.model_copy(update=changes))
-
-
-def half_turned(fold: Fold) -> TwoLooks:
-    """The mean of each view and its half turn, which reverses the cells of each level."""
-    engine = Engine(fold.graph, "")
-
-    def both(pixels: Pixels) -> list[Array]:
-        height, width = pixels.shape[1:3]
-        ends = np.cumsum([0, *(height * width // stride**2 for stride in (8, 16, 32))])
-        order = np.concatenate([np.arange(ends[i], ends[i + 1])[::-1] for i in range(3)])
-        (boxes, scores), turned = engine(pixels), engine(pixels[:, ::-1, ::-1].copy())
-        back = np.float32([width, height] * 2) - turned[0][:, order][..., [2, 3, 0, 1]]
-        return [(boxes + back) / 2, (scores + turned[1][:, order]) / 2]
-
-    return fold.detector(both)
+    def detector(self, runner: Runner | None = None, **changes: int) -> Detector:
+        looks = self.looks.model_copy(update={"half_turn": False} | changes)
+        return wire(Dense(), {"detector": runner or Engine(self.graph, "")}, CLASSES, looks)
 
 
 def voting(fold: Fold) -> TwoLooks:
@@ -64,7 +50,7 @@ def voting(fold: Fold) -> TwoLooks:
     return TwoLooks(lambda views: list(map(look, views)), CLASSES, fold.looks)
 
 
-def in_int8(fold: Fold) -> TwoLooks:
+def in_int8(fold: Fold) -> Detector:
     engine, examples = Engine(fold.graph, ""), []
     noting = fold.detector(lambda pixels: examples.append([pixels]) or engine(pixels))
     for sample in fold.examples:
@@ -72,11 +58,11 @@ def in_int8(fold: Fold) -> TwoLooks:
     return fold.detector(Engine(quantized(fold.graph, examples), ""))
 
 
-WAYS: dict[str, Callable[[Fold], TwoLooks]] = {
+WAYS: dict[str, Callable[[Fold], Detector]] = {
     "as trained": Fold.detector,
     "diagonal 448": partial(Fold.detector, string_diagonal=448, string_width=112),
     "diagonal 640": partial(Fold.detector, string_diagonal=640, string_width=160),
-    "half turns": half_turned,
+    "half turn": partial(Fold.detector, half_turn=True),
     "box voting": voting,
     "INT8": in_int8,
 }

@@ -1,9 +1,9 @@
-"""Put a trial's model in the package, calibrated on the photos that each of its folds left out.
+"""Put a trial's model in the package, calibrated on the photos that its folds left out.
 
-The trial must be finished on every fold and on "all". Each becomes a model folder. The test
-photos are scored last, and choose nothing.
+The trial must be finished on "all" and on at least one fold. Each becomes a model folder, with its
+INT8 copy in `int8`. The test photos are scored last, and choose nothing.
 
-    python benchmarks/default_model/publish.py DATA runs shipped
+    python benchmarks/default_model/publish.py DATA runs taught
 """
 
 import argparse
@@ -19,6 +19,7 @@ from linepatrol.boxes import Detections
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample
 from linepatrol.evaluation.calibration import fitted
+from linepatrol.evaluation.quantizing import int8_copy
 from linepatrol.evaluation.run import evaluate
 from linepatrol.evaluation.scores import Scores
 from linepatrol.evaluation.thresholds import CANDIDATES, UNFITTED
@@ -33,16 +34,21 @@ NOTES = tomllib.loads((HERE / "card.toml").read_text(encoding="utf-8"))
 MOST_STRAYS, MOST_HEALTHY = 0.5, 0.03
 
 
+def stages(runs: Path, name: str, fold: str, sources: list[card.Source]) -> list[card.Stage]:
+    trial, result = trial_of(name), json.loads((runs / name / fold / RESULT_FILE).read_text())
+    facts = {key: result[key] for key in ("steps", "hardware")}
+    minutes, seed = round(result["minutes"], 1), trial.get("seed", 0)
+    earlier = stages(runs, trial["from"], fold, sources) if "from" in trial else []
+    return [*earlier, card.Stage(data=sources, minutes=minutes, seed=seed, **facts)]
+
+
 def exported(sets: Sets, runs: Path, name: str, fold: str) -> Model:
-    """The fold's model, with no curve or threshold fitted."""
-    folder, recipe, data = runs / name / fold, recipe_of(name), sets.training(fold)
+    """The fold's INT8 model, with no curve or threshold fitted."""
+    folder, data = runs / name / fold, sets.training(fold)
+    recipe = recipe_of(name, {"looks": {"half_turn": True}})
     net, photos = trained(runs, name, fold), [Photo(s.path) for s in data.train[::120]]
     graphs, agreement = export_checked(net, CLASSES, recipe.looks, photos)
     sources = [one.model_copy(update=NOTES["data"][one.name]) for one in data.sources]
-    result, stages = json.loads((folder / RESULT_FILE).read_text()), []
-    facts = {key: result[key] for key in ("steps", "hardware")}
-    minutes, seed = round(result["minutes"], 1), trial_of(name).get("seed", 0)
-    stages.append(card.Stage(data=sources, minutes=minutes, seed=seed, **facts))
     draft = card.Card(
         name=DEFAULT,
         classes=card.with_thresholds(CLASSES, dict.fromkeys(CLASSES.names, UNFITTED)),
@@ -52,13 +58,15 @@ def exported(sets: Sets, runs: Path, name: str, fold: str) -> Model:
         },
         parameters=sum(parameter.numel() for parameter in net.parameters()),
         recipe=recipe.model_dump(mode="json"),
-        training=stages,
+        training=stages(runs, name, fold, sources),
         agreement=agreement,
         measured=[],
         limits=NOTES["limits"],
         trained_on=card.digests("", data.digests),
     )
-    return Model(folder, draft)
+    (small := folder / "int8").mkdir(exist_ok=True)
+    draft.write(folder)
+    return Model(small, int8_copy(Model(folder, draft), data.train, small)[0])
 
 
 def looked(model: Model, samples: Sequence[Sample]) -> list[Detections]:
@@ -67,10 +75,11 @@ def looked(model: Model, samples: Sequence[Sample]) -> list[Detections]:
 
 def calibrated(sets: Sets, models: dict[str, Model]) -> card.Card:
     """The defects' threshold is the lowest chance that keeps false alarms within both limits."""
-    pool = [sample for fold in FOLDS for sample in sets.scored(fold)]
+    folds = [fold for fold in models if fold != "all"]
+    pool = [sample for fold in folds for sample in sets.scored(fold)]
     lines = [sample.in_terms_of(CLASSES) for sample in sets.others[0].splits["val"]]
     healthy = [s for s in lines if not s.truth.objects.among(CLASSES.defects).any()]
-    raw = [one for fold in FOLDS for one in looked(models[fold], sets.scored(fold))]
+    raw = [one for fold in folds for one in looked(models[fold], sets.scored(fold))]
     raw += looked(models["all"], healthy)
     named = [(sets.idid.name, pool), (f"{sets.others[0].name}, healthy", healthy)]
     best = fitted(models["all"].card, named, raw, "cross-validation", print)
@@ -102,15 +111,16 @@ def main() -> None:
     parser.add_argument("trial")
     options = parser.parse_args()
     sets = load_sets(options.data, options.runs)
-    models = {fold: exported(sets, options.runs, options.trial, fold) for fold in (*FOLDS, "all")}
+    done = [f for f in FOLDS if (options.runs / options.trial / f / RESULT_FILE).exists()]
+    models = {fold: exported(sets, options.runs, options.trial, fold) for fold in (*done, "all")}
     final = calibrated(sets, models)
     for model in models.values():
         fits = {"classes": final.classes, "curves": final.curves}
         model.card.model_copy(update=fits).write(model.folder)
     shipped = Model(models["all"].folder, final)
     for place in ("idid", "cplid/splits/unseen-defect.csv"):
-        done = evaluate(shipped, dataset := load_dataset(options.data / place), "test")
-        photos, scores = len(done.samples), done.scores.overall()
+        tested = evaluate(shipped, dataset := load_dataset(options.data / place), "test")
+        photos, scores = len(tested.samples), tested.scores.overall()
         final.measured.append(
             card.Measured(data=dataset.name, split="test", photos=photos, scores=scores)
         )

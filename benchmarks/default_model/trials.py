@@ -90,9 +90,9 @@ def trial_of(name: str) -> dict[str, Any]:
     return merged(inherited, trials[name])
 
 
-def recipe_of(name: str) -> Recipe:
+def recipe_of(name: str, changes: dict[str, Any] | None = None) -> Recipe:
     trial = trial_of(name)
-    return load_recipe(trial["recipe"], trial["set"])
+    return load_recipe(trial["recipe"], merged(trial["set"], changes or {}))
 
 
 def trained(runs: Path, name: str, fold: str) -> OneStage:
@@ -122,7 +122,8 @@ def run(
     minutes = (time.monotonic() - started) / 60
     (folder := runs / name / fold).mkdir(parents=True, exist_ok=True)
     save_weights(compact(trainer.average.state_dict()), folder)
-    detector = wire(net.wiring, trainer.average.runners(), CLASSES, recipe.looks)
+    # On a processor, since a GPU takes about a second to prepare for each new shape of view.
+    detector = wire(net.wiring, trained(runs, name, fold).runners(), CLASSES, recipe.looks)
     found = [list(detector(Photo(sample.path))) for sample in sets.scored(fold)]
     result = {"steps": steps, "minutes": minutes, "hardware": str(hardware), "found": found}
     (folder / RESULT_FILE).write_text(json.dumps(result))

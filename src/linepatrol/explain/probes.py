@@ -10,6 +10,7 @@ from linepatrol.boxes import Detections, Pixels, centres, iou, sides
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.looks import OneLook, TwoLooks
 from linepatrol.runtime.model import Model
+from linepatrol.runtime.network import Network
 from linepatrol.runtime.views import STRIDE, Framed, View
 
 Heat = NDArray[np.float32]
@@ -115,21 +116,22 @@ def _vantages(model: Model, photo: Photo, target: Detections) -> Iterator[Vantag
     assert looks
     if not len(named):
         return
-    for view in _views(looks, photo, is_part=bool(named.among(model.classes.parts)[0])):
+    for view, network in _views(looks, photo, is_part=bool(named.among(model.classes.parts)[0])):
 
-        def probe(seen: Photo, view: View = view) -> Probe:
+        def probe(seen: Photo, view: View = view, network: Network = network) -> Probe:
             framed = Framed.of(seen, view)
             there = framed.from_photo(named)
-            return Probe(framed.pixels, framed.window, there, lambda x: looks.network([x])[0])
+            return Probe(framed.pixels, framed.window, there, lambda x: network([x])[0])
 
         yield Vantage(model, probe)
 
 
-def _views(looks: OneLook | TwoLooks, photo: Photo, is_part: bool) -> list[View]:
+def _views(looks: OneLook | TwoLooks, photo: Photo, is_part: bool) -> list[tuple[View, Network]]:
     first = looks.first(photo)
     if isinstance(looks, OneLook) or not is_part:
-        return [first.view]
-    return [first.view, *looks.second_views(first.look(looks.network), photo.size)]
+        return [(first.view, looks.network)]
+    second = looks.second_views(first.look(looks.network), photo.size)
+    return [(first.view, looks.network), *((v, looks.closer or looks.network) for v in second)]
 
 
 def _whole(model: Model, photo: Photo, target: Detections, scale: float) -> Vantage:

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from linepatrol.nets.blocks import Conv
+from linepatrol.runtime.network import STRIDES
 
-STRIDES = (8, 16, 32)
 BINS = 16
 
 

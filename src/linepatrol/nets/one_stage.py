@@ -8,7 +8,7 @@ from linepatrol.nets.backbone import build_backbone
 from linepatrol.nets.base import DetectorNet, Export, Graph, as_images, full_precision
 from linepatrol.nets.box_losses import BoxLoss
 from linepatrol.nets.faster_yolo import SGC2f
-from linepatrol.nets.head import STRIDES, Head, Prediction
+from linepatrol.nets.head import Head, Prediction
 from linepatrol.nets.loss import detection_loss
 from linepatrol.nets.neck import LightNeck
 from linepatrol.nets.rppva import PriorGuidedAttention, lr_relan
@@ -16,6 +16,7 @@ from linepatrol.nets.targets import Targets
 from linepatrol.nets.yolo12 import Block, Yolo12Neck
 from linepatrol.recipes.schema import Loss, Recipe
 from linepatrol.runtime.kinds import Dense
+from linepatrol.runtime.network import STRIDES
 
 
 class OneStage(DetectorNet):

@@ -11,6 +11,8 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -67,6 +69,7 @@ class Looks(Settings):
     string_diagonal: PositiveInt
     string_width: PositiveInt
     piece: Annotated[Side, Field(ge=64)]
+    half_turn: bool = False
 
 
 class Views(Settings):
@@ -194,13 +197,17 @@ class Validation(Settings):
     by: Literal["mean", "map50"] = "mean"
 
 
+def _is_upright(net: Net, views: Views) -> bool:
+    return views.upright or net.pg_ra != "off"
+
+
 class Recipe(Settings):
     """`patrol.toml`, `yolo12n.toml` and `iddet.toml` beside this file explain each setting."""
 
     name: str
     net: Net
-    looks: Looks
     views: Views
+    looks: Looks
     loss: Loss
     optimiser: Optimiser
     validation: Validation
@@ -218,7 +225,14 @@ class Recipe(Settings):
 
     @property
     def upright(self) -> bool:
-        return self.views.upright or self.net.pg_ra != "off"
+        return _is_upright(self.net, self.views)
+
+    @field_validator("looks")
+    @classmethod
+    def _turns_if_it_can(cls, looks: Looks, known: ValidationInfo) -> Looks:
+        net, views = known.data.get("net"), known.data.get("views")
+        can = net and views and net.detector == "one-stage" and not _is_upright(net, views)
+        return looks if can and looks.max_strings else looks.model_copy(update={"half_turn": False})
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -72,7 +72,10 @@ class Measured(Settings):
 
 
 class Card(Settings):
-    """Format 1 lacks the fields that have defaults, and format 2 those from `curves` on."""
+    """Format 1 lacks the fields that have defaults, and format 2 those from `curves` on.
+
+    Both lack `looks.half_turn`.
+    """
 
     format: int = FORMAT
     name: str

@@ -88,7 +88,9 @@ class Model:
         is_plain = self.card.wiring == Dense() and not self.card.refining
         fields = {"graphs", "classes", "looks", *(() if is_plain else ("wiring", "refining"))}
         fields |= {"curves"} if self.card.curves else set()
-        parts = [self.card.model_dump_json(include=fields), *(m.digest for m in self.members)]
+        unused = {} if self.card.looks and self.card.looks.half_turn else {"looks": {"half_turn"}}
+        own = self.card.model_dump_json(include=fields, exclude=unused)
+        parts = [own, *(member.digest for member in self.members)]
         return hashlib.sha256("".join(parts).encode()).hexdigest()
 
     def detect(self, photo: Photo | Place | Pixels, min_score: float | None = None) -> Detections:

@@ -1,11 +1,12 @@
 """The two interfaces: networks see views, detectors see photos."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Detections, Pixels, suppress
+from linepatrol.boxes import Detections, Pixels, Size, suppress
 from linepatrol.photos.photo import Photo
 
 Network = Callable[[Sequence[Pixels]], list[Detections]]
@@ -21,6 +22,8 @@ MAX_DETECTIONS = 300
 CANDIDATES = 300
 """Of each class, so that many cells on strings can't crowd out a faint defect."""
 OVERLAP = 0.7
+STRIDES = (8, 16, 32)
+"""Of a dense graph's levels, whose cells come in this order, row by row."""
 
 
 def dense_network(graph: Runner, names: Sequence[str]) -> Network:
@@ -31,6 +34,25 @@ def dense_network(graph: Runner, names: Sequence[str]) -> Network:
         return decode(boxes[0], scores[0], names, OVERLAP)
 
     return lambda views: list(map(look, views))
+
+
+def with_half_turn(graph: Runner) -> Runner:
+    """A dense graph's mean, cell by cell, over a view and the same view upside down."""
+
+    def both(pixels: Pixels) -> list[Array]:
+        height, width = pixels.shape[1:3]
+        cells = [height * width // stride**2 for stride in STRIDES]
+        # A half turn reverses the cells of each level.
+        order = np.concatenate([x[::-1] for x in np.split(np.arange(sum(cells)), np.cumsum(cells))])
+        (boxes, scores), turned = graph(pixels), graph(pixels[:, ::-1, ::-1].copy())
+        back = half_turned(turned[0][:, order], (width, height))
+        return [(boxes + back) / 2, (scores + turned[1][:, order]) / 2]
+
+    return both
+
+
+def half_turned(boxes: NDArray[Any], view: Size) -> NDArray[Any]:
+    return np.array(view * 2, boxes.dtype) - boxes[..., [2, 3, 0, 1]]
 
 
 def decode(boxes: Array, scores: Array, names: Sequence[str], overlap: float) -> Detections:

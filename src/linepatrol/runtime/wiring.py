@@ -7,7 +7,7 @@ from linepatrol.recipes.schema import Looks
 from linepatrol.runtime.diffusion import diffusion_network
 from linepatrol.runtime.kinds import Dense, Diffusion, Proposals
 from linepatrol.runtime.looks import OneLook, TwoLooks
-from linepatrol.runtime.network import Runner, dense_network
+from linepatrol.runtime.network import Runner, dense_network, with_half_turn
 from linepatrol.runtime.proposals import proposal_network
 
 OwnWiring = Dense | Diffusion | Proposals
@@ -17,14 +17,18 @@ def wire(
     wiring: OwnWiring, graphs: Mapping[str, Runner], classes: Classes, looks: Looks
 ) -> OneLook | TwoLooks:
     """Validation passes torch graphs, so it scores the same detector that `inspect` runs."""
-    names = classes.names
+    names, closer = classes.names, None
     match wiring:
         case Dense():
             network = dense_network(graphs["detector"], names)
+            if looks.half_turn:
+                closer = dense_network(with_half_turn(graphs["detector"]), names)
         case Diffusion():
             network = diffusion_network(
                 graphs["encoder"], graphs["decoder"], names, wiring.sampling
             )
         case Proposals():
             network = proposal_network(graphs["encoder"], graphs["decoder"], names)
-    return TwoLooks(network, classes, looks) if looks.max_strings else OneLook(network, looks.size)
+    if not looks.max_strings:
+        return OneLook(network, looks.size)
+    return TwoLooks(network, classes, looks, closer)

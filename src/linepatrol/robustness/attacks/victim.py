@@ -16,6 +16,7 @@ from linepatrol.recipes.classes import Classes
 from linepatrol.robustness.attacks.goals import Goal, Reader
 from linepatrol.robustness.attacks.resampling import add_to_photo
 from linepatrol.runtime.looks import OneLook, TwoLooks
+from linepatrol.runtime.network import half_turned
 from linepatrol.runtime.views import Framed, View
 
 SHOWN = 0.5
@@ -41,22 +42,25 @@ class Victim:
         defects = torch.tensor([name in self.classes.defects for name in names])
         reader = Reader(self.net, levels.to(device), defects.to(device))
         value, total = 0.0, torch.zeros_like(x)
-        for framed, labels, weight in self._views(Photo(rounded(x)), truth):
+        for framed, labels, weight, is_turned in self._views(Photo(rounded(x)), truth):
             pixels = torch.from_numpy(framed.pixels).to(device).float().requires_grad_()
-            targets = Targets(*(one.to(device) for one in Targets.of([labels], names)))
-            reached = weight * goal(reader, as_images(pixels[None]), targets)
+            seen, there = _turned(pixels, labels) if is_turned else (pixels, labels)
+            targets = Targets(*(one.to(device) for one in Targets.of([there], names)))
+            reached = weight * goal(reader, as_images(seen[None]), targets)
             (gradient,) = torch.autograd.grad(reached, pixels)
             add_to_photo(total, gradient[framed.window].cpu(), framed.view)
             value += float(reached.detach())
         return value, total
 
-    def _views(self, photo: Photo, truth: Truth) -> Iterator[tuple[Framed, Truth, float]]:
+    def _views(self, photo: Photo, truth: Truth) -> Iterator[tuple[Framed, Truth, float, bool]]:
         first = self.looks.first(photo)
         second = self._second(first, photo, truth)
-        yield first, _labels(truth, first, self.classes.names), 0.5 if second else 1
+        yield first, _labels(truth, first, self.classes.names), 0.5 if second else 1, False
+        turns = [False, True] if isinstance(self.looks, TwoLooks) and self.looks.closer else [False]
         for view in second:
             framed = Framed.of(photo, view)
-            yield framed, _labels(truth, framed, self.classes.parts), 0.5 / len(second)
+            labels = _labels(truth, framed, self.classes.parts)
+            yield from ((framed, labels, 0.5 / len(second) / len(turns), turn) for turn in turns)
 
     def _second(self, first: Framed, photo: Photo, truth: Truth) -> list[View]:
         """Those that the detector would take now. An attack can conjure up dozens of strings, so
@@ -73,6 +77,12 @@ class Victim:
 
 def rounded(x: Tensor) -> Pixels:
     return x.round().clamp_(0, 255).to(torch.uint8).numpy()
+
+
+def _turned(pixels: Tensor, truth: Truth) -> tuple[Tensor, Truth]:
+    size, both = (pixels.shape[1], pixels.shape[0]), (truth.objects, truth.ignored)
+    objects, ignored = (one.with_boxes(half_turned(one.boxes, size)) for one in both)
+    return pixels.flip(0, 1), Truth(objects, ignored, truth.labelled)
 
 
 def _labels(truth: Truth, framed: Framed, used: list[str]) -> Truth:
