@@ -30,7 +30,7 @@ from linepatrol.runtime.model import Model, load_model
 from linepatrol.survey.quality import disc_width
 
 FRAME = (5472, 3648)
-DISCS = (12, 16, 24, 32, 48, 64, 96, 128, 192)
+DISCS = (16, 24, 32, 40, 48, 64, 80, 96, 128)
 
 
 @dataclass(frozen=True)

@@ -7,24 +7,35 @@ from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
 from linepatrol.evaluation import quantizing
 from linepatrol.runtime.int8 import quantized
+from linepatrol.training.export import unrounded
 
 
-def test_an_int8_model_is_smaller_and_finds_the_same(cli, flight, tmp_path):
-    assert "in INT8" in cli("model", "quantize", flight, "-o", "small").stdout
-    full, small = linepatrol.load_model(), linepatrol.load_model(tmp_path / "small")
+@pytest.fixture(scope="module")
+def full(tmp_path_factory):
+    """The default model, in 32 bits."""
+    model = unrounded(linepatrol.load_model(), tmp_path_factory.mktemp("full"))
+    model.card.write(model.folder)
+    return model
+
+
+def test_an_int8_model_is_smaller_and_finds_the_same(cli, flight, full, tmp_path):
+    assert "starts again from its weights" in cli("model", "quantize", flight, "-o", "small").stderr
+    small = linepatrol.load_model(tmp_path / "small")
     sizes = [(one.folder / "detector.onnx").stat().st_size for one in (full, small)]
     assert sizes[1] < 0.45 * sizes[0]
     kinds = {one.data_type for one in onnx.load(small.folder / "detector.onnx").graph.initializer}
     assert onnx.TensorProto.INT8 in kinds
     for path in flight.glob("*.JPG"):
-        sure, found = full.detect(path, 0.7), small.detect(path)
-        assert (iou(sure.boxes, found.boxes).max(axis=1, initial=0) > 0.7).all()
+        sure = full.detect(path, 0.9)
+        for found in (small.detect(path), linepatrol.load_model().detect(path)):
+            assert (iou(sure.boxes, found.boxes).max(axis=1, initial=0) > 0.7).all()
+    (small.folder / "weights.safetensors").unlink()
     again = cli("model", "quantize", flight, "--model", "small", "-o", "smaller", code=2)
     assert "rounded already" in again.stderr
     assert not (tmp_path / "smaller").exists()
 
 
-def test_one_that_loses_accuracy_is_refused(flight, tmp_path, monkeypatch):
+def test_one_that_loses_accuracy_is_refused(flight, full, tmp_path, monkeypatch):
     def spoilt(graph, examples):
         """Without its first layer's weights."""
         model = onnx.load_from_string(quantized(graph, examples[:1]))
@@ -35,4 +46,4 @@ def test_one_that_loses_accuracy_is_refused(flight, tmp_path, monkeypatch):
     monkeypatch.setattr(quantizing, "quantized", spoilt)
     dataset = Dataset("a", splits={"val": load_dataset(flight).samples[:2]})
     with pytest.raises(linepatrol.LinepatrolError, match="over 1 point"):
-        quantizing.quantize(linepatrol.load_model(), dataset, None, tmp_path, print)
+        quantizing.quantize(full, dataset, None, tmp_path, print)

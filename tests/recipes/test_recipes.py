@@ -83,3 +83,10 @@ def test_a_recipe_in_another_letter_case_is_the_same(tmp_path):
         load_recipe(tmp_path / "a.toml").loss
         == load_recipe("patrol", {"loss": {"box_loss": "siou"}}).loss
     )
+
+
+def test_only_a_network_that_learns_upside_down_takes_a_half_turn():
+    assert load_recipe("patrol").looks.half_turn
+    for changes in ({"views": {"upright": True}}, {"net": {"pg_ra": "top"}}):
+        assert not load_recipe("patrol", changes).looks.half_turn
+    assert not load_recipe("yolo12n").looks.half_turn

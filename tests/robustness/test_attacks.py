@@ -21,6 +21,8 @@ from linepatrol.robustness.attacks.signs import Ball, apgd, pgd
 from linepatrol.robustness.attacks.victim import Victim
 from linepatrol.robustness.budgets import noisy, within
 from linepatrol.robustness.conditions import Condition
+from linepatrol.runtime.engine import Engine
+from linepatrol.runtime.model import Model
 from linepatrol.runtime.views import View
 from linepatrol.runtime.wiring import wire
 
@@ -113,6 +115,21 @@ def test_the_second_look_is_planned_on_the_pixels_as_they_are_now(sample):
     sizes.clear()
     slope(torch.full_like(clean, 128))
     assert len(sizes) == 1
+
+
+def test_an_attack_sees_the_views_that_the_detector_sees(sample):
+    def noting(graph, name):
+        run = Engine(graph, name)
+        return lambda pixels: seen.append(pixels[0]) or run(pixels)
+
+    model, seen, attacked = linepatrol.load_model(), [], []
+    Model(model.folder, engine=noting).detector(Photo(sample.path))
+    (victim,) = Attacker(model).victims
+    victim.net.register_forward_pre_hook(lambda _, images: attacked.append(images[0][0].detach()))
+    victim.slope(GOALS["loss"], sample.truth, torch.from_numpy(Photo(sample.path).view()).float())
+    views = [(255 * one).round().permute(1, 2, 0).numpy() for one in attacked]
+    assert np.array_equal(views[2], views[1][::-1, ::-1])
+    assert all(any(np.array_equal(view, other) for other in seen) for view in views)
 
 
 def test_tog_hides_and_invents_on_the_default_model(sample):

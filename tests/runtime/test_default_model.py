@@ -13,23 +13,24 @@ def model():
 
 
 def scored(model, data):
+    """Rounding to INT8 magnifies small differences between processors."""
     summary = evaluate(model, load_dataset(data), "test").summary
     (stated,) = (m for m in model.card.measured if (m.data, m.split) == (summary["data"], "test"))
-    assert summary["defect_map50"] == pytest.approx(stated.scores["defect_map50"], abs=0.005)
+    assert summary["defect_map50"] == pytest.approx(stated.scores["defect_map50"], abs=0.02)
     assert summary["trained_on"] == 0
     return summary
 
 
 def test_real_defects(model, shared):
     summary = scored(model, shared / "data/idid")
-    assert summary["defect_map50"] >= 0.62
+    assert summary["defect_map50"] >= 0.8
     assert summary["classes"]["insulator"]["ap50"] >= 0.95
-    assert summary["defective_flagged"] >= 0.85
-    assert summary["stray_boxes"] <= 1
+    assert summary["defective_flagged"] >= 0.9
+    assert summary["stray_boxes"] <= 0.5
 
 
 def test_healthy_lines(model, shared):
-    assert scored(model, shared / "data/cplid/splits/unseen-defect.csv")["healthy_flagged"] <= 0.1
+    assert scored(model, shared / "data/cplid/splits/unseen-defect.csv")["healthy_flagged"] <= 0.03
 
 
 def test_nothing_on_bare_ground(model, shared):

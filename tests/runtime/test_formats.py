@@ -23,7 +23,7 @@ def test_format_1_gives_the_digest_and_the_box_that_0_1_0_gave(flight):
     assert scores.max() == pytest.approx(score, abs=0.002)
 
 
-@pytest.mark.parametrize("name", ["format_2.json"])
+@pytest.mark.parametrize("name", ["format_2.json", "format_3.json"])
 def test_a_stored_card_opens_whole(name, tmp_path, flight):
     """Its graph is of the same form as format 1's, which stands in."""
     folder = shutil.copytree(HERE / "format_1", tmp_path / "model")
@@ -31,5 +31,5 @@ def test_a_stored_card_opens_whole(name, tmp_path, flight):
     stored["graphs"] = json.loads((folder / "model.json").read_text())["graphs"]
     (folder / "model.json").write_text(json.dumps(stored))
     model = linepatrol.load_model(folder)
-    assert model.card.model_dump(mode="json", include=stored.keys()) == stored
+    assert model.card.model_dump(mode="json", exclude_unset=True) == stored
     assert len(model.detect(flight / "DJI_0001.JPG", 0.01))

@@ -9,6 +9,7 @@ from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import assume_classes
 from linepatrol.recipes.load import load_recipe
 from linepatrol.runtime.looks import OneLook, TwoLooks
+from linepatrol.runtime.network import with_half_turn
 from linepatrol.runtime.views import string_views, whole_view
 
 LOOKS = load_recipe("patrol").looks
@@ -74,3 +75,22 @@ def test_one_look_keeps_the_photos_shape_and_gives_boxes_in_its_pixels(size):
     height, width, _ = shown[0].shape
     assert (max(width, height), min(width, height) % 32) == (640, 0)
     assert (shown[0][..., 0] != 114).sum() == 640 * round(640 * min(size) / max(size))
+
+
+def by_cell(pixels):
+    """A dense graph whose cells score their red, and give their own squares, 2 px to the right."""
+    boxes, scores = [], []
+    for stride in (8, 16, 32):
+        for y in range(0, pixels.shape[1], stride):
+            for x in range(0, pixels.shape[2], stride):
+                boxes.append([x + 2, y, x + stride + 2, y + stride])
+                scores.append([pixels[0, y : y + stride, x : x + stride, 0].mean() / 255])
+    return [np.float32([boxes]), np.float32([scores])]
+
+
+@given(st.integers(0, 10**6), st.integers(1, 3), st.integers(1, 3))
+def test_a_half_turn_pairs_each_cell_with_itself_and_cancels_a_bias(seed, rows, columns):
+    pixels = np.random.default_rng(seed).integers(0, 256, (1, 32 * rows, 32 * columns, 3), np.uint8)
+    (boxes, scores), plain = with_half_turn(by_cell)(pixels), by_cell(pixels)
+    assert scores == pytest.approx(plain[1])
+    assert boxes == pytest.approx(plain[0] - [2, 0, 2, 0])

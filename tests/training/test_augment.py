@@ -14,6 +14,7 @@ from linepatrol.recipes.load import load_recipe
 from linepatrol.recipes.schema import Augment
 from linepatrol.training.colour import jitter
 from linepatrol.training.cutting import Cut
+from linepatrol.training.grafting import graft
 from linepatrol.training.mixing import copy_paste, mixup
 from linepatrol.training.refiner_pairs import Pair, mirrored
 from linepatrol.training.sampler import ViewSampler
@@ -142,3 +143,15 @@ def test_a_refiners_offsets_follow_a_mirrored_crop(across, down):
     pair = Pair(paint([("insulator", true)], (64, 64)), corners / 64, (true - corners) / 64)
     crop, start, offsets = mirrored(pair, across, down)
     assert (start + offsets) * 64 == pytest.approx(by_colour([crop])[0].boxes[0])
+
+
+def test_a_graft_is_labelled_where_it_lands_on_the_string():
+    string, own = ("insulator", (10, 80, 310, 180)), ("broken", (20, 110, 50, 140))
+    view, donor = painted([string, own]), painted([string, ("flashover", (250, 115, 275, 140))])
+    grafted = [graft(np.random.default_rng(seed), view, donor, CLASSES) for seed in range(20)]
+    assert 5 < sum("flashover" in one.truth.objects.labels for one in grafted) < 20
+    for one in grafted:
+        said, seen = (x.only(["flashover"]) for x in (one.truth.objects, *by_colour([one.pixels])))
+        assert seen.boxes == pytest.approx(said.boxes, abs=1)
+        assert (inside(said.boxes, np.array([string[1]], float)) == 1).all()
+        assert not iou(said.boxes, np.array([own[1]], float)).any()

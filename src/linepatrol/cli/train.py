@@ -24,9 +24,7 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     recipe: Annotated[
         str | None,
-        typer.Option(
-            help="A name or TOML file. Default: patrol, or the --from folder's."
-        ),
+        typer.Option(help="A name or TOML file. Default: patrol, or the --from folder's."),
     ] = None,
     minutes: Annotated[
         float | None,

@@ -52,7 +52,7 @@ def with_half_turn(graph: Runner) -> Runner:
 
 
 def half_turned(boxes: NDArray[Any], view: Size) -> NDArray[Any]:
-    return np.array(view * 2, boxes.dtype) - boxes[..., [2, 3, 0, 1]]
+    return np.asarray(np.array(view * 2, boxes.dtype) - boxes[..., [2, 3, 0, 1]])
 
 
 def decode(boxes: Array, scores: Array, names: Sequence[str], overlap: float) -> Detections:

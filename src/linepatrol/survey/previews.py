@@ -28,7 +28,7 @@ def preview_names(digest: str, box: Box) -> tuple[str, str]:
 
 
 def draw_previews(photo: Photo, boxes: Iterable[Box]) -> dict[str, bytes]:
-    whole, pictures = overviews(photo), {}
+    whole, pictures = overviews(photo), dict[str, bytes]()
     for box in boxes:
         both = close_up(photo, box, [(box, FOUND)]), whole([(box, FOUND)])
         pictures |= dict(zip(preview_names(photo.digest, box), both, strict=True))

@@ -9,8 +9,11 @@ from linepatrol.photos.photo import Photo
 
 DARK = 50
 """Of 255: the brightest twentieth of the string's box must reach this."""
-SHARE, PIXELS = 0.016, 20
-"""A disc must be this share of the photo's long side wide, and this many pixels."""
+SHARE, PIXELS = 80 / 5472, 48
+"""A disc must be this share of the photo's long side wide, and this many pixels.
+
+Below either, the default model loses over a tenth of its recall: see benchmarks/far_strings.py.
+"""
 SLENDERNESS = 5
 """A string is about this many discs' widths long."""
 BLURRED = 0.62
