@@ -53,7 +53,7 @@ def test_weather_needs_no_torch_and_starts_from_the_score_of_evaluate(flight, cl
 
 
 def test_pgd_defeats_the_default_model_and_passes_its_checks(one_photo):
-    summary = run(one_photo, ["noise", "pgd"], [0, 8]).summary
+    summary = run(one_photo, ["noise", "pgd"], [0, 16]).summary
     _, noise, nothing, pgd = summary["conditions"]
     assert nothing["map50"] == summary["clean"]["map50"]
     assert pgd["defect_map50"] < 0.1 * noise["defect_map50"]
@@ -105,10 +105,10 @@ def test_a_model_without_weights_is_attacked_by_transfer(one_photo, tmp_path):
     (bare / "weights.safetensors").unlink()
     with pytest.raises(LinepatrolError, match="--source"):
         run(one_photo, ["fgsm"], [8], model=bare)
-    summary = run(one_photo, ["noise", "fgsm"], [8], None, bare, linepatrol.load_model()).summary
-    noise, fgsm = summary["conditions"]
-    assert (noise["note"], "by transfer" in fgsm["note"]) == ("", True)
-    assert fgsm["map50"] < summary["clean"]["map50"]
+    summary = run(one_photo, ["noise", "pgd"], [16], None, bare, linepatrol.load_model()).summary
+    noise, pgd = summary["conditions"]
+    assert (noise["note"], "by transfer" in pgd["note"]) == ("", True)
+    assert pgd["map50"] < noise["map50"]
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,7 @@ def renamed_default(tmp_path, **broken):
     folder = shutil.copytree(model_folder("default"), tmp_path / "other")
     card = json.loads((folder / "model.json").read_text())
     card["classes"]["Defect"] = card["classes"].pop("broken") | {"aliases": []} | broken
+    card["curves"]["Defect"] = card["curves"].pop("broken")
     card["graphs"]["detector"]["classes"] = ["insulator", "Defect", "flashover"]
     (folder / "model.json").write_text(json.dumps(card))
     return folder
@@ -60,7 +61,7 @@ def renamed_default(tmp_path, **broken):
 def test_models_are_joined_by_class_name_or_alias(tmp_path, flight):
     alone, photo = linepatrol.load_model(), flight / "DJI_0005.JPG"
     both = linepatrol.load_model(["default", renamed_default(tmp_path, threshold=0.31)])
-    assert both.card.thresholds == alone.card.thresholds | {"broken": 0.25}
+    assert both.card.thresholds == alone.card.thresholds | {"broken": 0.36}
     assert both.digest != alone.digest
     fused, single = both.detect(photo, 0.1), alone.detect(photo, 0.1)
     assert fused.labels.tolist() == single.labels.tolist()

@@ -74,7 +74,7 @@ def test_twenty_kills_lose_no_photo_and_no_decision(many, act, tmp_path):
         assert db.execute("SELECT count(*) FROM decisions").fetchone()[0] == notes > 15
 
 
-@pytest.mark.parametrize("limit", [3000, 150_000])
+@pytest.mark.parametrize("limit", [3000, 100_000])
 def test_a_full_disk_is_named_and_the_run_resumes(many, tmp_path, limit):
     (photos, unbroken), survey = many, tmp_path / "survey"
     done = subprocess.run(

@@ -82,7 +82,7 @@ def test_a_survey_is_told_where_its_photos_went(model, cli, tmp_path):
 @pytest.fixture
 def video(tmp_path):
     """Two seconds of hovering, then a pan past a chip. Two frames in three are shaken."""
-    blobs = np.random.default_rng(0).integers(0, 120, (60, 140, 3), np.uint8)
+    blobs = np.random.default_rng(0).integers(0, 100, (60, 140, 3), np.uint8)
     ground = cv2.resize(blobs, (1400, 600), interpolation=cv2.INTER_NEAREST)
     painted = paint(
         [("insulator", (450, 200, 950, 330)), ("broken", (680, 240, 720, 280))], (1400, 600)

@@ -175,6 +175,8 @@ def test_a_review_fine_tunes_the_default_model_which_keeps_all_its_classes(
             {"status": status},
             {},
         )
+    for one in survey.outcomes:  # so that whichever tower is held out has a defect
+        act(edits.draw, one.id, (10, 10, 50, 50), "broken")
     act(edits.mark, [one.id for one in survey.outcomes], {"checked": True})
     cli("export", "survey", "--labels", "coco", "-o", "checked")
     done = cli("train", "checked", "-o", "mine", "--from", "default", "--epochs", 1)

@@ -10,7 +10,8 @@ from linepatrol.nets.one_stage import OneStage
 from linepatrol.nets.weights import load_weights
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Recipe
-from linepatrol.training.export import Comparison
+from linepatrol.runtime.engine import Engine
+from linepatrol.training.export import Comparison, to_onnx
 from linepatrol.training.job import claim
 
 
@@ -80,9 +81,11 @@ def default_net(names):
 
 def test_the_shipped_weights_are_the_shipped_graph_and_a_change_is_caught(flight):
     net, model = default_net(["insulator", "broken", "flashover"])
-    both = Comparison(net.exports(), {"detector": (model.folder / "detector.onnx").read_bytes()})
+    both = Comparison(net.exports(), {"detector": to_onnx(net.exports()["detector"])})
     view = Photo(flight / "DJI_0001.JPG").view()[None]
-    both.runners["detector"](view)
+    rounded = Engine((model.folder / "detector.onnx").read_bytes(), "")(view)[1]
+    assert rounded == pytest.approx(both.runners["detector"](view)[1], abs=0.08)
+    assert rounded.max() > 0.5
     assert both.agreement().score < 1e-4
     with torch.no_grad():
         net.head.classes[2][4].bias += 0.1

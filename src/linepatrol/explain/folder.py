@@ -96,5 +96,5 @@ def _curves(one: Explained) -> Picture:
         lines[method] = (SHARES, clean.measures.deletion)
         lines[f"random, for {method}"] = (SHARES, clean.measures.random_deletion)
     return line_plot(
-        "Clean score as the hottest pixels are hidden", "share hidden", lines, sparse=True
+        "Raw clean score as the hottest pixels are hidden", "share hidden", lines, sparse=True
     )

@@ -130,7 +130,8 @@ class Photo:
             min(x2 * scale, image.width),
             min(y2 * scale, image.height),
         )
-        gap = 1.1 if is_jpeg else None  # lets Pillow shrink by whole factors first
+        # Pillow shrinks by whole factors down to this multiple of the size; at 3, harmlessly.
+        gap = (1.1 if slack > 1 else 3) if is_jpeg else None
         pixels = np.asarray(image.resize(size, Image.Resampling.BICUBIC, stored, gap))
         if swap:
             pixels = pixels.transpose(1, 0, 2)

@@ -35,7 +35,7 @@ class Sketch:
 
     @classmethod
     def of(cls, grey: Grey, photo_width: int) -> "Sketch":
-        finder = cv2.ORB.create(FEATURES, scaleFactor=1.33, nlevels=4, fastThreshold=10)
+        finder = cv2.ORB.create(FEATURES, fastThreshold=10)
         keys, descriptors = finder.detectAndCompute(grey, None)
         points = np.array(cv2.KeyPoint.convert(keys), float).reshape(-1, 2)
         return cls(grey, grey.shape[1] / photo_width, points, np.asarray(descriptors))
