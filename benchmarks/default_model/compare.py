@@ -6,9 +6,10 @@ python benchmarks/default_model/compare.py DATA runs
 import argparse
 import json
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 
-from trials import CLASSES, FOLDS, HERE, RESULT_FILE, Sets, load_sets
+from trials import CLASSES, FOLDS, HERE, RESULT_FILE, Sets, finished, load_sets
 
 from linepatrol.boxes import Detections, Floats
 from linepatrol.evaluation.scores import Scores
@@ -18,8 +19,8 @@ from linepatrol.studies.statistics import percentile, resampled, resamples
 class Table:
     """Prints each row as it is added. Intervals are from a paired bootstrap of groups of photos."""
 
-    def __init__(self, sets: Sets) -> None:
-        samples = [sample for fold in FOLDS for sample in sets.scored(fold)]
+    def __init__(self, sets: Sets, folds: Sequence[str] = FOLDS) -> None:
+        samples = [sample for fold in folds for sample in sets.scored(fold)]
         groups = [sample.group or sample.path.name for sample in samples]
         self.truths = [sample.truth for sample in samples]
         self.weights = resamples(list(map(groups.index, groups)))
@@ -37,16 +38,22 @@ class Table:
         print(row, flush=True)
 
 
+def found_by(runs: Path, name: str, folds: Sequence[str]) -> list[Detections]:
+    return [
+        Detections.of([d[0] for d in some], [d[2] for d in some], [d[1] for d in some])
+        for fold in folds
+        for some in json.loads((runs / name / fold / RESULT_FILE).read_text())["found"]
+    ]
+
+
 def compare(sets: Sets, runs: Path) -> None:
-    table = Table(sets)
     for name, trial in tomllib.loads((HERE / "trials.toml").read_text()).items():
-        if all(map(Path.exists, paths := [runs / name / fold / RESULT_FILE for fold in FOLDS])):
-            found = [
-                Detections.of([d[0] for d in some], [d[2] for d in some], [d[1] for d in some])
-                for path in paths
-                for some in json.loads(path.read_text())["found"]
-            ]
-            table.add(name, found, trial["base"])
+        base = trial["base"]
+        if folds := [f for f in finished(runs, name) if f in finished(runs, base)]:
+            table = Table(sets, folds)
+            print(f"On {len(table.truths)} photos:")
+            for one in (base, name):
+                table.add(one, found_by(runs, one, folds), base)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from trials import CLASSES, FOLDS, HERE, RESULT_FILE, Sets, load_sets, recipe_of, trained, trial_of
+from trials import (
+    CLASSES,
+    HERE,
+    RESULT_FILE,
+    Sets,
+    finished,
+    load_sets,
+    recipe_of,
+    trained,
+    trial_of,
+)
 
 from linepatrol.boxes import Detections
 from linepatrol.datasets.load import load_dataset
@@ -113,7 +123,7 @@ def main() -> None:
     parser.add_argument("trial")
     options = parser.parse_args()
     sets = load_sets(options.data, options.runs)
-    done = [f for f in FOLDS if (options.runs / options.trial / f / RESULT_FILE).exists()]
+    done = finished(options.runs, options.trial)
     models = {fold: exported(sets, options.runs, options.trial, fold) for fold in (*done, "all")}
     final = calibrated(sets, models)
     for model in models.values():

@@ -95,6 +95,10 @@ def recipe_of(name: str, changes: dict[str, Any] | None = None) -> Recipe:
     return load_recipe(trial["recipe"], merged(trial["set"], changes or {}))
 
 
+def finished(runs: Path, name: str) -> list[str]:
+    return [fold for fold in FOLDS if (runs / name / fold / RESULT_FILE).exists()]
+
+
 def trained(runs: Path, name: str, fold: str) -> OneStage:
     net = OneStage(recipe_of(name), len(CLASSES.names))
     net.load_state_dict(load_file(runs / name / fold / WEIGHTS_FILE))
