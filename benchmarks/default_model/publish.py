@@ -42,8 +42,6 @@ from linepatrol.training.finish import export_checked
 
 NOTES = tomllib.loads((HERE / "card.toml").read_text(encoding="utf-8"))
 MOST_STRAYS, MOST_HEALTHY = 0.5, 0.03
-STRING = 0.5
-"""A false string can make a tower look seen, so one must be likelier than not."""
 
 
 def stages(runs: Path, name: str, fold: str, sources: list[card.Source]) -> list[card.Stage]:
@@ -97,7 +95,7 @@ def calibrated(sets: Sets, models: dict[str, Model]) -> card.Card:
     best = fitted(models["all"].card, named, raw, "cross-validation", print)
     found = [as_chances(one, best.curves) for one in raw]
     for chance in CANDIDATES.tolist():
-        thresholds = {"insulator": STRING} | dict.fromkeys(CLASSES.defects, chance)
+        thresholds = best.thresholds | dict.fromkeys(CLASSES.defects, chance)
         defective, sound = scores = [
             Scores([s.truth for s in some], said, CLASSES, thresholds).overall()
             for some, said in ((pool, found[: len(pool)]), (healthy, found[len(pool) :]))

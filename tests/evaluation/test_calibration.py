@@ -4,7 +4,7 @@ import linepatrol
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError
-from linepatrol.evaluation.calibration import calibrate
+from linepatrol.evaluation.calibration import calibrate, fitted
 from linepatrol.evaluation.run import evaluate
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.model import Model
@@ -38,3 +38,12 @@ def test_the_card_keeps_the_scores_that_still_hold_and_notes_the_photos(model, s
     assert [m.scores["map50"] for m in earlier] == [m.scores["map50"] for m in model.card.measured]
     assert not any("stray_boxes" in one.scores for one in earlier)
     assert evaluate(Model(model.folder, card), dataset).summary["tuned_on"] == 2
+
+
+def test_photos_that_all_show_strings_do_not_make_faint_strings_count(flight):
+    card, samples = linepatrol.load_model().card, load_dataset(flight).samples
+    found = [sample.truth.objects for sample in samples]
+    for curves, least in ((card.curves, 0.5), ({}, 0.25)):
+        draft = card.model_copy(update={"curves": curves})
+        thresholds = fitted(draft, [("a", samples)], found, "val", print).thresholds
+        assert thresholds == {"insulator": least, "broken": 0.05, "flashover": 0.05}

@@ -72,3 +72,8 @@ def test_a_survey_is_made_at_the_promised_threshold_and_says_so(flight, tmp_path
     with pytest.raises(linepatrol.InputError, match="too little data"):
         linepatrol.inspect(flight, tmp_path / "other", model, recall=0.95, confidence=0.99)
     assert not (tmp_path / "other").exists()
+
+
+def test_a_low_recall_raises_no_threshold():
+    card = card_with([[0.99]] * 50)
+    assert for_recall(card, 0.3).thresholds == card.thresholds

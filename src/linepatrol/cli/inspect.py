@@ -21,7 +21,7 @@ def inspect(
     model: ModelOption = None,
     recall: Annotated[
         float | None,
-        typer.Option(metavar="SHARE", help="Set thresholds to find this share, such as 0.95."),
+        typer.Option(metavar="SHARE", help="Lower thresholds to find this share, such as 0.8."),
     ] = None,
     confidence: Annotated[
         float | None,
@@ -106,7 +106,7 @@ def run(photos: list[Path], output: Path, model: list[str], **settings: Any) -> 
     if survey.superseded:
         console.say(
             f"Not shown: {counted(survey.superseded, 'finding')} that only an earlier model made."
-            " Inspect with that model again to see them."
+            " Inspect with that model, and any --recall, again to see them."
         )
     return survey
 

@@ -9,7 +9,7 @@ from linepatrol.evaluation.recall import catches
 from linepatrol.evaluation.reliability import fit_curve
 from linepatrol.evaluation.run import choose_split, judged
 from linepatrol.evaluation.scores import Scores
-from linepatrol.evaluation.thresholds import CANDIDATES, fit_threshold
+from linepatrol.evaluation.thresholds import CANDIDATES, LIKELY, UNFITTED, fit_threshold
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.card import (
@@ -98,7 +98,9 @@ def fitted(
     thresholds, limits = card.thresholds, list(card.limits)
     for name in classes.names:
         if threshold := fit_threshold(truths, found, name):
-            thresholds[name] = threshold
+            # A false string makes a tower look seen, and sets of strings seldom hold bare ground.
+            least = LIKELY if name in card.curves | curves else UNFITTED
+            thresholds[name] = max(threshold, least) if name in classes.parents else threshold
             stale = tuple(map(unfitted, (name, *classes.root[name].aliases)))
             limits = [limit for limit in limits if not limit.endswith(stale)]
         else:

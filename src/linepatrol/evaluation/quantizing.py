@@ -43,6 +43,8 @@ def quantize(
     """Ranges come from the training photos. The check and the thresholds use those of `split`."""
     split, chosen = calibration_split(dataset, split)
     samples = judged(dataset, chosen, model.classes)
+    if not (new := unlearnt(model.card, samples)):
+        say("The model trained on all of these photos, so the check says little; thresholds stay.")
     card, speed = int8_copy(model, dataset.splits.get("train", chosen), folder)
     before, after = (_map50(one, samples) for one in (model, Model(folder, card)))
     if before - after > MOST_LOST:
@@ -50,12 +52,8 @@ def quantize(
             f"In INT8, mAP50 on these {len(samples)} photos falls from {before:.3f} to {after:.3f},"
             " which is over 1 point. No model was written."
         )
-    if new := unlearnt(model.card, samples):
+    if new:
         card = calibrated(Model(folder, card), [(dataset.name, new)], split, say)
-    else:
-        say(
-            "The model trained on all of these photos, so the check is lenient and thresholds stay."
-        )
     return Outcome(card, before, after, speed)
 
 

@@ -46,28 +46,29 @@ def least_recall(caught: Floats, present: Floats, confidence: float) -> float:
 
 
 def for_recall(card: Card, recall: float, confidence: float = CONFIDENCE) -> Card:
-    """The card with the highest defect threshold that will do. Its last limit is the promise."""
-    if not (0 < recall < 1 and 0.5 <= confidence < 1):
-        raise InputError(
-            "--recall must be above 0 and --confidence at least 0.5, both under 1, such as 0.95."
-        )
+    """The card with defect thresholds lowered no more than needed. Its last limit says so."""
+    if not 0 < recall < 1:
+        raise InputError("The recall must be above 0 and under 1, such as 0.8.")
+    if not 0.5 <= confidence < 1:
+        raise InputError("The confidence must be at least 0.5 and under 1, such as 0.9.")
     if not card.catches:
         raise InputError(
-            f"{card.name} has no calibration data, which is too little to promise any recall."
+            f"{card.name} has no calibration data, so it can promise no recall."
             " `linepatrol model calibrate` adds it from labelled photos."
         )
     present = np.array([len(photo) for photo in card.catches], dtype=float)
     scores = np.concatenate(card.catches)
     photos, best = np.repeat(np.arange(len(present)), present.astype(int)), 0.0
-    data = f"{len(scores)} defects in {len(present)} photos"
+    data = f"{len(scores)} defects in {len(present)} defective photos"
     for threshold in np.unique(scores[scores > 0])[::-1].tolist():
         caught = np.bincount(photos, scores >= threshold).astype(float)
         if (best := max(best, least_recall(caught, present, confidence))) >= recall:
-            thresholds = card.thresholds | dict.fromkeys(card.roles.defects, threshold)
+            own = card.thresholds
+            thresholds = own | {name: min(own[name], threshold) for name in card.roles.defects}
             promise = (
-                f"The defect threshold is {threshold:g}, for a recall of at least {recall:.1%} with"
-                f" {confidence:.1%} confidence: it boxed {caught.sum():.0f} of the model's"
-                f" calibration data's {data}. That holds only for photos like those."
+                f"Defect thresholds are at most {threshold:g}, for a recall of at least"
+                f" {recall:.1%} with {confidence:.1%} confidence. In calibration, that boxed"
+                f" {caught.sum():.0f} of {data}. It holds only for photos like those."
             ).replace(".0%", "%")
             classes = with_thresholds(card.roles, thresholds)
             return card.model_copy(update={"classes": classes, "limits": [*card.limits, promise]})

@@ -9,6 +9,7 @@ from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.matching import f_score, match_class
 
 UNFITTED = 0.25
+LIKELY = 0.5
 CANDIDATES = np.arange(5, 91) / 100
 RECALL_WEIGHT = 2.0
 SMOOTHING = 0.04

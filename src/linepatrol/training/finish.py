@@ -38,6 +38,11 @@ def write_model(
     photos = [Photo(s.path) for s in samples[:: max(1, len(samples) // AGREEMENT_PHOTOS)]]
     graphs, agreement = export_checked(net, classes, recipe.looks, photos)
     save_weights(weights, folder)
+    inherited = (
+        [f"It was trained on from the model {parent.name}, whose limits may hold for it too."]
+        if parent
+        else []
+    )
     draft = card.Card(
         name=folder.resolve().name,
         classes=card.with_thresholds(classes, dict.fromkeys(classes.names, UNFITTED)),
@@ -52,7 +57,7 @@ def write_model(
         training=[*(parent.training if parent else []), stage],
         agreement=agreement,
         measured=[],
-        limits=list(map(card.unfitted, classes.names)),
+        limits=[*inherited, *map(card.unfitted, classes.names)],
         trained_on=card.digests(parent.trained_on if parent else "", data.digests),
         tuned_on=parent.tuned_on if parent else "",
     )
