@@ -41,9 +41,9 @@ print(len(model.trainer.train_loader.dataset) * (len(spans) - 1) / sum(spans[1:]
 """
 
 
-def ours(data: Path, size: int, batch: int, epochs: int, photos: int) -> float:
+def ours(data: Path, size: int, batch: int, epochs: int, photos: int, bfloat16: bool) -> float:
     dataset = load_dataset(data)
-    classes, hardware = assume_classes(dataset.labels, None), choose_hardware()
+    classes, hardware = assume_classes(dataset.labels, None), choose_hardware(bfloat16)
     samples = [sample.in_terms_of(classes) for sample in dataset.splits["train"][:photos]]
     changes = {
         "looks": {"size": size},
@@ -67,6 +67,7 @@ def main() -> None:
     parser.add_argument("peer_python", type=Path)
     for name, usual in {"size": 640, "batch": 16, "epochs": 3, "photos": 64}.items():
         parser.add_argument(f"--{name}", type=int, default=usual)
+    parser.add_argument("--fp32", action="store_true", help="As Ultralytics is on a processor.")
     options = parser.parse_args()
     settings = options.size, options.batch, options.epochs
     with tempfile.TemporaryDirectory() as name:
@@ -78,7 +79,8 @@ def main() -> None:
         printed = subprocess.check_output(
             list(map(str, command)), cwd=name, env=os.environ | offline
         )
-    theirs, rate = float(printed.split()[-1]), ours(options.data, *settings, options.photos)
+    theirs = float(printed.split()[-1])
+    rate = ours(options.data, *settings, options.photos, not options.fp32)
     print(f"Images a second: {rate:.2f}, and Ultralytics {theirs:.2f}; ratio {rate / theirs:.2f}")
 
 
