@@ -125,7 +125,7 @@ def test_from_an_export_to_a_calibrated_model_that_inspects(cli, flight, tmp_pat
 
     assert "No true broken scored" in cli("model", "calibrate", flight, "--model", "best").stderr
     card = linepatrol.load_model(tmp_path / "best").card
-    assert card.thresholds["insulator"] < 0.15
+    assert card.thresholds["insulator"] == 0.25  # a string scored 0.15 is too faint to count
     assert [limit for limit in card.limits if "not fitted" in limit] == [unfitted("broken")]
     assert linepatrol.inspect(flight, tmp_path / "survey", tmp_path / "best").inspected == 8
     assert "--recipe acr" in cli("train", flight, "-o", "new", "--from", "best", code=2).stderr
