@@ -32,7 +32,7 @@ class Fold:
     examples: list[Sample]
 
     def detector(self, runner: Runner | None = None, **changes: int) -> Detector:
-        looks = self.looks.model_copy(update={"half_turn": False} | changes)
+        looks = self.looks.model_copy(update=changes)
         return wire(Dense(), {"detector": runner or Engine(self.graph, "")}, CLASSES, looks)
 
 

@@ -19,7 +19,9 @@ def full(tmp_path_factory):
 
 
 def test_an_int8_model_is_smaller_and_finds_the_same(cli, flight, full, tmp_path):
-    assert "starts again from its weights" in cli("model", "quantize", flight, "-o", "small").stderr
+    done = cli("model", "quantize", flight, "-o", "small")
+    assert "in INT8" in done.stdout
+    assert "starts again from its weights" in done.stderr
     small = linepatrol.load_model(tmp_path / "small")
     sizes = [(one.folder / "detector.onnx").stat().st_size for one in (full, small)]
     assert sizes[1] < 0.45 * sizes[0]

@@ -131,7 +131,7 @@ def _views(looks: OneLook | TwoLooks, photo: Photo, is_part: bool) -> list[tuple
     if isinstance(looks, OneLook) or not is_part:
         return [(first.view, looks.network)]
     second = looks.second_views(first.look(looks.network), photo.size)
-    return [(first.view, looks.network), *((v, looks.closer or looks.network) for v in second)]
+    return [(first.view, looks.network), *((view, looks.second_network) for view in second)]
 
 
 def _whole(model: Model, photo: Photo, target: Detections, scale: float) -> Vantage:

@@ -45,13 +45,17 @@ class TwoLooks:
     closer: Network | None = None
     """Takes the second look, if not `network`."""
 
+    @property
+    def second_network(self) -> Network:
+        return self.closer or self.network
+
     def __call__(self, photo: Photo) -> Detections:
         first = self.first(photo).look(self.network)
         is_part = first.among(self.classes.parts)
         wholes = suppress(first[~is_part], SAME_STRING)
         views = self.second_views(wholes, photo.size)
-        closer = self.closer or self.network
-        second = [Framed.of(photo, view).look(closer).only(self.classes.parts) for view in views]
+        network = self.second_network
+        second = [Framed.of(photo, view).look(network).only(self.classes.parts) for view in views]
         parts = _merged(first[is_part], second, views, photo.size)
         return Detections.join([wholes, parts]).ranked()[:MAX_DETECTIONS]
 
