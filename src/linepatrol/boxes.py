@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from linepatrol.axes import Axis
 
 Box = tuple[float, float, float, float]
 Size = tuple[int, int]
@@ -22,6 +24,10 @@ Pixels = NDArray[np.uint8]
 class Detections:
     """Boxes (N, 4), scores (N,) and class names (N,). Iterating gives (box, score, label).
 
+    A model that follows strings also gives each string's `Axis` in `axes` and its count of
+    `discs`, and each defect's `disc`, from 1 at the axis's first end. `None` and 0 mean "not
+    known".
+
     >>> found = Detections.of([[0, 0, 9, 9], [5, 5, 8, 8]], ["insulator", "broken"], [0.9, 0.4])
     >>> list(found[found.scores > 0.5])
     [((0.0, 0.0, 9.0, 9.0), 0.9, 'insulator')]
@@ -30,6 +36,14 @@ class Detections:
     boxes: Floats
     scores: Floats
     labels: NDArray[np.str_]
+    axes: NDArray[np.object_] = field(default_factory=lambda: np.empty(0, object))
+    discs: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    disc: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+
+    def __post_init__(self) -> None:
+        for name, unknown in (("axes", None), ("discs", 0), ("disc", 0)):
+            if not len(given := getattr(self, name)):
+                object.__setattr__(self, name, np.full(len(self.scores), unknown, given.dtype))
 
     @classmethod
     def of(
@@ -43,17 +57,13 @@ class Detections:
     @classmethod
     def join(cls, parts: Iterable[Detections]) -> Detections:
         every = [cls.of(), *parts]
-        return cls(
-            np.concatenate([part.boxes for part in every]),
-            np.concatenate([part.scores for part in every]),
-            np.concatenate([part.labels for part in every]),
-        )
+        return cls(*(np.concatenate([getattr(x, name) for x in every]) for name in _COLUMNS))
 
     def __len__(self) -> int:
         return len(self.scores)
 
     def __getitem__(self, index: NDArray[Any] | list[int] | slice) -> Detections:
-        return Detections(self.boxes[index], self.scores[index], self.labels[index])
+        return Detections(*(getattr(self, name)[index] for name in _COLUMNS))
 
     def __iter__(self) -> Iterator[tuple[Box, float, str]]:
         boxes = (tuple(box) for box in self.boxes.tolist())
@@ -77,10 +87,16 @@ class Detections:
     def renamed(self, names: Mapping[str, str]) -> Detections:
         """Under their new names; those with none are left out."""
         known = self.only(names)
-        return Detections.of(known.boxes, [names[n] for n in known.labels.tolist()], known.scores)
+        return replace(known, labels=np.array([names[n] for n in known.labels.tolist()], np.str_))
 
     def with_boxes(self, boxes: Floats) -> Detections:
         return replace(self, boxes=boxes)
+
+    def with_axes(self, axes: Sequence[Axis | None]) -> Detections:
+        return replace(self, axes=np.fromiter(axes, object, len(self)))
+
+
+_COLUMNS = [column.name for column in fields(Detections)]
 
 
 def sides(boxes: Floats) -> Floats:
@@ -137,3 +153,19 @@ def suppress(found: Detections, overlap: float, within: float = 1.0) -> Detectio
         if kept[i]:
             kept[i + 1 :] &= ~same[i, i + 1 :]
     return found[kept]
+
+
+def hosts(parts: Detections, strings: Detections, reach: float = 0.9) -> NDArray[np.intp]:
+    """The index of the string that each part is on, or -1.
+
+    It is the nearest whose axis passes within `reach` disc widths, or else the one with no axis
+    whose box holds most of it.
+    """
+    shares = inside(parts.boxes, strings.boxes)
+    gaps = np.where(shares >= 0.5, reach + 1 - shares, np.inf)
+    for i, axis in enumerate(strings.axes):
+        if axis is not None:
+            distance = axis.distance(centres(parts.boxes))
+            gaps[:, i] = np.where(distance <= reach, distance, np.inf)
+    nowhere = np.full((len(parts), 1), np.finfo(float).max)
+    return np.asarray(np.hstack([nowhere, gaps]).argmin(axis=1) - 1)
