@@ -27,8 +27,10 @@ PHOTO_SUFFIXES = (
 SURVEY_FILE = "survey.sqlite"
 FRAMES = "frames"
 THERMAL = "a thermal frame; the model is for visible light"
+SCREEN = "a recording of the pilot's screen; the lenses' own files stand for it"
 VIDEO = "only inspect reads video"
-_CAPTURE = re.compile(r"(?i)(DJI_(?:\d{8})?)(?:\d{6}_)?(\d{4})_([WZVTR])(?:_.*)?")
+_CAPTURE = re.compile(r"(?i)(DJI_(?:\d{8})?)(?:\d{6}_)?(\d{4})_([WZVTRS])(?:_.*)?")
+_AUTEL_CAPTURE = re.compile(r"(?i)(MAX|IRX)_(\d{4})")
 _STILLS = ".dng .raw .arw .cr2 .cr3 .nef .orf .raf .rw2 .iiq .heic .heif .hif .avif .jxl .jp2 .gif"
 _VIDEOS = ".mp4 .mov .avi .mkv .m4v .mts .wmv .mpg .webm"
 _CLUTTER = ("._", ".Trash", ".Spotlight", ".fseventsd", "__MACOSX", "$RECYCLE", "System Volume Inf")
@@ -59,7 +61,7 @@ def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[Found]:
         raise InputError(f"No photos in {', '.join(map(str, paths)) or 'an empty list'}.")
     stills = _STILLS.split()
     photos = {p.with_suffix("") for p in found if is_photo(p) and p.suffix.lower() not in stills}
-    visible = {one[0] for path in found if (one := capture(path)) and one[1] not in "TR"}
+    visible = {one[0] for path in found if (one := capture(path)) and one[1] in "WZV"}
 
     def sorted_out(path: Path, item: Found) -> Found:
         if path.suffix.lower() in stills and path.with_suffix("") in photos:
@@ -68,19 +70,24 @@ def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[Found]:
         # Only a photo has tags to tell by, and even it may have lost them.
         if lens in "TR" and (shot in visible or item.problem == VIDEO):
             return Found(item.path, THERMAL, skipped=True)
+        if lens == "S" and shot in visible:
+            return Found(item.path, SCREEN, skipped=True)
         return item
 
     return [sorted_out(path, item) for path, item in found.items()]
 
 
 def capture(path: Path) -> tuple[Path, str] | None:
-    """What a DJI file shares with those of the other lenses, and its own lens's letter.
+    """What a file shares with those of the other lenses, and DJI's letter for its own lens.
 
-    The seconds in their names can differ.
+    W is wide, Z zoom, V visible, T or R thermal, and S the screen. The seconds in DJI's
+    names can differ.
 
     >>> capture(Path("DJI_20250612093001_0007_W_point1.JPG"))[1], capture(Path("DJI_0007.JPG"))
     ('W', None)
     """
+    if autel := _AUTEL_CAPTURE.fullmatch(path.stem):
+        return path.with_name(f"MAX_{autel[2]}"), "T" if autel[1].upper() == "IRX" else "V"
     named = _CAPTURE.fullmatch(path.stem)
     return (path.with_name(named[1] + named[2]), named[3].upper()) if named else None
 

@@ -1,4 +1,4 @@
-"""What a JPEG's segments tell: whether it is whole, and whether it is a thermal frame."""
+"""What a JPEG's segments tell: whether it is whole, and whether it holds temperatures."""
 
 from collections.abc import Iterator
 
@@ -25,13 +25,13 @@ def is_whole(content: bytes) -> bool:
     return content.find(_END_OF_IMAGE, start, hole) >= 0 or _zeros_can_be_flat(content, segments)
 
 
-def is_thermal(content: bytes) -> bool:
-    """Whether DJI's tag says so, or the file carries DJI's or FLIR's raw temperatures."""
+def has_temperatures(content: bytes) -> bool:
+    """Whether the file carries DJI's or FLIR's raw temperatures."""
     if not content.startswith(b"\xff\xd8"):
         return False
     segments = list(_segments(content))
     tags = [content[start:end] for marker, start, end in segments if marker == _APP1]
-    if any(tag.startswith(b"FLIR\0") or b"InfraredCamera" in tag for tag in tags):
+    if any(tag.startswith(b"FLIR\0") for tag in tags):
         return True
     # Two bytes for each pixel of a 640x512 sensor.
     sizes = [sum(end - start for m, start, end in segments if m == app) for app in (_APP3, _APP4)]

@@ -19,8 +19,9 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from linepatrol.boxes import Box, Floats, Pixels, Size
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.files import READS_HEIC
-from linepatrol.photos.jpeg import is_thermal, is_whole
+from linepatrol.photos.jpeg import is_whole
 from linepatrol.photos.tags import Tags, read_tags
+from linepatrol.photos.thermal import is_thermal
 
 MAX_PIXELS = 300_000_000
 MAX_BYTES = 2_000_000_000
@@ -92,7 +93,8 @@ class Photo:
 
     @property
     def thermal(self) -> bool:
-        return isinstance(self._source, Path) and is_thermal(self._content)
+        with self._reading():
+            return isinstance(self._source, Path) and is_thermal(self._open(), self._content)
 
     @property
     def tags(self) -> Tags:

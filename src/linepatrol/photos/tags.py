@@ -1,17 +1,23 @@
-"""Where the camera was, when, and which way it pointed, from EXIF and DJI's XMP."""
+"""Where the camera was, when, and which way it pointed, from EXIF and its maker's XMP."""
 
 import math
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from fractions import Fraction
 
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import IFDRational
 
+from linepatrol.photos.makers import MAKERS, PANS_FREELY, RELATIVE_YAW, xmp_value
+
 Position = tuple[float, float]
 """Latitude and longitude in degrees, WGS 84."""
-_DJI = re.compile(r"drone-dji:(\w+)\s*(?:=\s*[\"']|>)\s*([^\"'<\s]+)")
-_DAMAGED = (LookupError, TypeError, ValueError, ZeroDivisionError)
+AHEAD, ASIDE = 5, 20
+"""Degrees: a gimbal yaw within the first of zero, and over the second from the aircraft's
+heading, counts from the nose and not from north."""
+_Exact = tuple[Fraction, Fraction]
+_DAMAGED = (LookupError, TypeError, ValueError, ArithmeticError)
 
 
 @dataclass(frozen=True)
@@ -30,27 +36,55 @@ class Tags:
 
 
 def read_tags(image: Image.Image) -> Tags:
-    exif, xmp = image.getexif(), image.info.get("xmp", b"")
-    dji = dict(_DJI.findall(xmp.decode("latin-1") if isinstance(xmp, bytes) else str(xmp)))
+    exif, xmp = image.getexif(), xmp_of(image)
+    target = None
+    if xmp_value(xmp, "drone-dji", "LRFStatus") == "Normal":
+        target = on_earth(*(_number(xmp, "drone-dji", f"LRFTarget{x}") for x in ("Lat", "Lon")))
+    position = _finer(_exif_position(exif), _xmp_position(xmp))
+    return Tags(position, _time(exif), *_direction(exif, xmp), target)
 
-    def number(*names: str) -> float | None:
-        try:
-            value = float(next((dji[name] for name in names if name in dji), "nan"))
-        except ValueError:
-            return None
-        return value if math.isfinite(value) else None
 
-    if (yaw := number("GimbalYawDegree")) is not None:
-        is_reversed = abs(number("GimbalRollDegree") or 0) > 135  # as a Mavic 3E can write it
-        yaw = (yaw + 180 * is_reversed) % 360
-    written = on_earth(number("GpsLatitude"), number("GpsLongitude", "GpsLongtitude"))
-    target = on_earth(number("LRFTargetLat"), number("LRFTargetLon"))
-    return Tags(
-        _position(exif) or written,
-        _time(exif),
-        yaw,
-        number("GimbalPitchDegree"),
-        target if dji.get("LRFStatus") == "Normal" else None,
+def xmp_of(image: Image.Image) -> str:
+    xmp = image.info.get("xmp", b"")
+    return xmp.decode("latin-1") if isinstance(xmp, bytes) else str(xmp)
+
+
+def direction(
+    yaw: float | None,
+    pitch: float | None,
+    roll: float | None,
+    heading: float | None,
+    model: str = "",
+) -> tuple[float | None, float | None]:
+    """The camera's yaw from north and its pitch, from a gimbal's angles and the aircraft's heading.
+
+    >>> direction(-90, -10, 0, -80), direction(-1, -40, 0, 146), direction(0, 0, 0, 179)
+    ((270, -10), (145, -40), (None, None))
+    """
+    if yaw == pitch == roll == 0:  # a gimbal that reports nothing
+        return None, None
+    if yaw is None:
+        return None, pitch
+    if RELATIVE_YAW.fullmatch(model):
+        return None if heading is None else (heading + yaw) % 360, pitch
+    if abs(roll or 0) > 135:  # as a Mavic 3E can write it
+        return (yaw + 180) % 360, pitch
+    if heading is not None and _apart(yaw, 0) <= AHEAD and _apart(yaw, heading) > ASIDE:
+        if not PANS_FREELY.fullmatch(model):
+            return (heading + yaw) % 360, pitch
+        if yaw == 0:  # it may be looking due north, but more likely it reports no yaw
+            return None, pitch
+    return yaw % 360, pitch
+
+
+def directions_missing(tags: Sequence[Tags]) -> str:
+    """A sentence for the user, or "" if every photo that has a position has a direction too."""
+    placed = [one for one in tags if one.position]
+    if not (count := sum(one.yaw is None for one in placed)):
+        return ""
+    return (
+        f" {count} of {len(placed)} give no camera direction, so they go to the nearest tower:"
+        " check them where another line runs close by."
     )
 
 
@@ -91,16 +125,72 @@ def sexagesimal(angle: float) -> tuple[IFDRational, ...]:
     return IFDRational(minutes // 60), IFDRational(minutes % 60), IFDRational(seconds, 10_000)
 
 
-def _position(exif: Image.Exif) -> Position | None:
+def _apart(angle: float, other: float) -> float:
+    return abs((angle - other + 180) % 360 - 180)
+
+
+def _number(xmp: str, prefix: str, name: str) -> float | None:
+    try:
+        value = float((name and xmp_value(xmp, prefix, name)) or "nan")
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _direction(exif: Image.Exif, xmp: str) -> tuple[float | None, float | None]:
+    """A maker's own tags come before EXIF's, which has no pitch."""
+    model = str(exif.get(ExifTags.Base.Model, "")).strip("\0 ")
+    compass = _compass(exif)
+    for maker in (maker for maker in MAKERS if f"{maker.prefix}:" in xmp):
+        yaw, pitch, roll = (
+            _number(xmp, maker.prefix, maker.angles.format(angle))
+            for angle in ("Yaw", "Pitch", "Roll")
+        )
+        if yaw is None and pitch is None:
+            continue
+        yaw, pitch = direction(yaw, pitch, roll, _number(xmp, maker.prefix, maker.heading), model)
+        if yaw is None:
+            yaw = compass or None  # where the gimbal's zero means nothing, neither does EXIF's
+        return yaw, None if pitch is None else pitch - maker.level
+    return compass, None
+
+
+def _compass(exif: Image.Exif) -> float | None:
+    try:
+        degrees = float(exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSImgDirection])
+    except _DAMAGED:
+        return None
+    return degrees % 360 if 0 <= degrees <= 360 else None
+
+
+def _finer(exif: _Exact | None, xmp: _Exact | None) -> Position | None:
+    """If they differ by more than rounding, EXIF's stands: geotagging tools correct only that."""
+    if exif and xmp:
+        exif_step, xmp_step = (
+            Fraction(1, math.lcm(*(x.denominator for x in place))) for place in (exif, xmp)
+        )
+        agree = all(abs(a - b) <= exif_step for a, b in zip(exif, xmp, strict=True))
+        exif = xmp if agree and xmp_step < exif_step else exif
+    return (float(chosen[0]), float(chosen[1])) if (chosen := exif or xmp) else None
+
+
+def _exif_position(exif: Image.Exif) -> _Exact | None:
     tags = ExifTags.GPS
     try:
         gps = exif.get_ifd(ExifTags.IFD.GPSInfo)
-        return on_earth(
-            _degrees(gps[tags.GPSLatitude]) * {"N": 1, "S": -1}[gps[tags.GPSLatitudeRef][0]],
-            _degrees(gps[tags.GPSLongitude]) * {"E": 1, "W": -1}[gps[tags.GPSLongitudeRef][0]],
-        )
+        north = _degrees(gps[tags.GPSLatitude]) * {"N": 1, "S": -1}[gps[tags.GPSLatitudeRef][0]]
+        east = _degrees(gps[tags.GPSLongitude]) * {"E": 1, "W": -1}[gps[tags.GPSLongitudeRef][0]]
+        return (north, east) if on_earth(float(north), float(east)) else None
     except _DAMAGED:
         return None
+
+
+def _xmp_position(xmp: str) -> _Exact | None:
+    for maker in (maker for maker in MAKERS if f"{maker.prefix}:" in xmp):
+        names = (maker.latitude, maker.longitude)
+        if place := on_earth(*(_number(xmp, maker.prefix, name) for name in names)):
+            return Fraction(str(place[0])), Fraction(str(place[1]))
+    return None
 
 
 def _time(exif: Image.Exif) -> datetime | None:
@@ -118,6 +208,6 @@ def on_earth(latitude: float | None, longitude: float | None) -> Position | None
     return (latitude, longitude) if abs(latitude) <= 90 and abs(longitude) <= 180 else None
 
 
-def _degrees(parts: tuple[float, float, float]) -> float:
-    degrees, minutes, seconds = map(float, parts)
+def _degrees(parts: tuple[IFDRational, ...]) -> Fraction:
+    degrees, minutes, seconds = (Fraction(str(float(part))) for part in parts)
     return degrees + minutes / 60 + seconds / 3600

@@ -22,6 +22,7 @@ from linepatrol.survey.database import (
     writing,
 )
 from linepatrol.survey.exports.html_file import write_report
+from linepatrol.survey.frame_tags import retag_frames
 from linepatrol.survey.frames import frames_of
 from linepatrol.survey.joining import join_sightings
 from linepatrol.survey.ledger import NOT_REACHED, Ledger, absolute
@@ -149,6 +150,7 @@ class _Run:
             entries = frames_of(video, self.folder, partial(on_stage, f"Reading {video.name}"))
             self.sources |= {frame.path.parent: video.parent for frame in entries[1:]}
             self._look(entries)
+            retag_frames(self.recorder.engine, video, [frame.path for frame in entries[1:]])
         ledger.tidy(forget_missing)
 
     def _look(self, listed: list[Found]) -> Ledger:

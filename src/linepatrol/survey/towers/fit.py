@@ -12,7 +12,7 @@ from linepatrol.photos.earth import nearest
 from linepatrol.photos.files import VIDEO, Found
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.subtitles import track_of
-from linepatrol.photos.tags import Position
+from linepatrol.photos.tags import Tags, directions_missing
 from linepatrol.survey.towers.listing import TowerList
 
 ENOUGH = 0.2
@@ -22,12 +22,11 @@ ENOUGH = 0.2
 def check_fit(listed: TowerList, files: Sequence[Found], reach: float) -> str:
     """Says how well they match, or raises if they don't."""
     paths = [one.path for one in files if not one.problem]
-    places = list(in_parallel(_position, paths))
+    tags = list(in_parallel(_tags, paths))
     for track in (track_of(one.path) for one in files if one.problem == VIDEO):
         # A video counts as a photo every ten seconds.
-        places += [
-            track.at(at).position for at in range(0, int(max(track.seconds, default=0)) + 1, 10)
-        ]
+        tags += [track.at(at) for at in range(0, int(max(track.seconds, default=0)) + 1, 10)]
+    places = [one.position for one in tags]
     cameras = np.array([place for place in places if place])
     unplaced = [
         t.name for t, place in zip(listed.towers, listed.places, strict=True) if np.isnan(place[0])
@@ -55,6 +54,7 @@ def check_fit(listed: TowerList, files: Sequence[Found], reach: float) -> str:
             " off, raise --tower-reach."
         )
     rest = f" {len(places) - len(cameras)} more have no position." * (len(places) > len(cameras))
+    rest = directions_missing(tags) + rest
     return f"{start}. {counts}: median {np.median(near):.0f} m, at most {near.max():.0f} m.{rest}"
 
 
@@ -63,8 +63,8 @@ def _away(cameras: Floats, places: Floats) -> Floats:
     return nearest(cameras, known, 1)[0][:, 0] if len(known) else np.full(len(cameras), np.inf)
 
 
-def _position(path: Path) -> Position | None:
+def _tags(path: Path) -> Tags:
     try:
-        return Photo(path).tags.position
+        return Photo(path).tags
     except PhotoError:
-        return None  # the inspection reports it
+        return Tags()  # the inspection reports it
