@@ -78,6 +78,29 @@ class Axis:
             boxes = boxes[shown] if shown.any() else boxes[:1] * 0
         return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
+    def within(self, size: tuple[int, int]) -> Axis | None:
+        """As much of it as a photo of `size` shows."""
+        if (self.path >= 0).all() and (self.path <= size).all():
+            return self
+        points = self.at(np.linspace(0, self.length, 200))
+        shown = points[((points >= 0) & (points <= size)).all(axis=1)]
+        if len(shown) < 2:
+            return None
+        discs = self.discs
+        if discs is not None and len(discs):
+            discs = discs[((discs >= 0) & (discs <= size)).all(axis=1)]
+            discs = discs if len(discs) else None
+        return Axis(
+            shown[np.unique(np.linspace(0, len(shown) - 1, 7).astype(int))], self.width, discs
+        )
+
+    def from_left(self) -> Axis:
+        """Starting at its left end, or at its top if it is steeper than 45 degrees."""
+        span = self.path[-1] - self.path[0]
+        if span[np.abs(span).argmax()] >= 0:
+            return self
+        return Axis(self.path[::-1], self.width, None if self.discs is None else self.discs[::-1])
+
     def moved(self, matrix: NDArray[np.float64]) -> Axis:
         """After the affine map `matrix` (2, 3)."""
         linear, shift = matrix[:, :2].T, matrix[:, 2]

@@ -116,6 +116,13 @@ def clip(boxes: Floats, size: Size) -> Floats:
     return np.minimum(np.maximum(boxes, 0), (*size, *size))
 
 
+def moved(boxes: Floats, matrix: Floats) -> Floats:
+    """After the affine map `matrix` (2, 3). A turned box becomes that of its inscribed ellipse."""
+    middle = centres(boxes) @ matrix[:, :2].T + matrix[:, 2]
+    half = np.sqrt(np.square(sides(boxes) / 2) @ np.square(matrix[:, :2]).T)
+    return np.hstack([middle - half, middle + half])
+
+
 def intersections(a: Floats, b: Floats) -> Floats:
     """Shared area of every pair, (len(a), len(b))."""
     width, height = (

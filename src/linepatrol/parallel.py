@@ -12,10 +12,14 @@ Result = TypeVar("Result")
 MAX_WORKERS = 8
 
 
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
+
+
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result]:
     """Results in the order of `items`. Only a few are ever waiting, so memory stays flat."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(max(cores or 2, 2), MAX_WORKERS)
+    workers = min(max(cores(), 2), MAX_WORKERS)
     pool = ThreadPoolExecutor(workers)
     waiting: deque[Future[Result]] = deque()
     try:

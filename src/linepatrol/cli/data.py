@@ -135,6 +135,29 @@ def convert(
     _write(_load_to_copy(data, output, kind), output, kind, in_weather if kinds else plain_copy)
 
 
+def render(
+    backgrounds: Annotated[
+        list[Path], typer.Argument(help="Photos that show no insulator, or folders of them.")
+    ],
+    output: NewFolder,
+    photos: Annotated[
+        int, typer.Option(min=1, max=100_000, help="Each takes about a second of one core.")
+    ] = 1400,
+    seed: options.Seed = 0,
+) -> None:
+    """Render strings on your backgrounds, as a training set that is labelled disc by disc.
+
+    Example: linepatrol data render my-ground -o rendered
+    """
+    from linepatrol.datasets.synthetic.rendering import render_set
+
+    with console.progress("Rendering") as update:
+        dataset = render_set(backgrounds, output, photos, seed, update)
+    counts = Counter(name for s in dataset.samples for name in s.truth.objects.labels.tolist())
+    boxes = ", ".join(f"{count} {name}" for name, count in counts.most_common())
+    console.result(f"Wrote {console.counted(photos, 'photo')} to {output}, with boxes: {boxes}.")
+
+
 def grouped(dataset: "Dataset", keys: "Sequence[Hashable]" = ()) -> "Dataset":
     from linepatrol.datasets.leaks.grouping import with_groups
 

@@ -55,6 +55,7 @@ sets = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 sets.command()(data.check)
 sets.command()(data.split)
 sets.command()(data.convert)
+sets.command()(data.render)
 app.add_typer(
     sets,
     name="data",

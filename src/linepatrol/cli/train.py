@@ -71,10 +71,10 @@ def train(
     from linepatrol.datasets.sample import Dataset
     from linepatrol.recipes.schema import AcrRecipe
     from linepatrol.runtime.card import read_card
-    from linepatrol.runtime.model import DEFAULT, load_model, model_folder
+    from linepatrol.runtime.model import load_model, model_folder
 
     parent = read_card(model_folder(start)) if start else None
-    settings = _recipe(recipe or ("patrol" if start == DEFAULT else None), parent)
+    settings = _recipe(recipe, parent)
     refines = isinstance(settings, AcrRecipe)
     if refines and not parent:
         raise InputError("ACR refines a finished model. Name one with --from, such as default.")

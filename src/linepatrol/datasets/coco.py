@@ -3,10 +3,14 @@
 import json
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
-from pydantic import BaseModel, FiniteFloat, field_validator
+import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat, field_validator
 
+from linepatrol.axes import Axis
 from linepatrol.boxes import Detections
 from linepatrol.datasets.entries import Entry, Labels, Stems, closest, read_bytes, split_within
 from linepatrol.datasets.sample import CocoIds, Dataset, Sample
@@ -25,6 +29,7 @@ class _Image(_Numbered):
     width: int | None = None
     height: int | None = None
     linepatrol_no_other_defects: bool = False  # COCO has no place of its own for this
+    linepatrol_rendered: bool = False
 
 
 class _Category(_Numbered):
@@ -32,11 +37,26 @@ class _Category(_Numbered):
     name: Name
 
 
+class _Axis(BaseModel):
+    """As `Axis`, with each list of points as [[x, y], ...]."""
+
+    path: list[tuple[FiniteFloat, FiniteFloat]] = Field(min_length=2)
+    width: FiniteFloat = Field(gt=0)
+    discs: list[tuple[FiniteFloat, FiniteFloat]] | None = None
+
+
 class _Annotation(_Numbered):
     image_id: str
     category_id: str
     bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
     iscrowd: bool | None = False
+    attributes: Any = None
+    linepatrol_axis: _Axis | None = None
+
+    def whole_number(self, name: str) -> int:
+        """The attribute, or 0. Other tools keep anything at all among their attributes."""
+        value = self.attributes.get(name) if isinstance(self.attributes, dict) else None
+        return int(float(value)) if re.fullmatch(r"[0-9]{1,4}(\.0*)?", str(value)) and value else 0
 
 
 class _File(BaseModel):
@@ -89,6 +109,7 @@ def _write(folder: Path, samples: list[Sample], names: list[str], licence: str) 
             width=sample.size[0],
             height=sample.size[1],
             linepatrol_no_other_defects=sample.no_other_defects,
+            linepatrol_rendered=sample.rendered,
         ).model_dump(exclude_defaults=True)
         | {"id": i}
         for i, sample in enumerate(samples, 1)
@@ -100,10 +121,11 @@ def _write(folder: Path, samples: list[Sample], names: list[str], licence: str) 
             "bbox": [x1, y1, x2 - x1, y2 - y1],
             "area": (x2 - x1) * (y2 - y1),
             "iscrowd": crowd,
+            **_string_facts(found, row),
         }
         for i, sample in enumerate(samples, 1)
         for crowd, found in enumerate([sample.truth.objects, sample.truth.ignored])
-        for (x1, y1, x2, y2), _, label in found
+        for row, ((x1, y1, x2, y2), _, label) in enumerate(found)
     ]
     values = {
         "info": {},
@@ -113,6 +135,17 @@ def _write(folder: Path, samples: list[Sample], names: list[str], licence: str) 
         "annotations": [{"id": i} | box for i, box in enumerate(boxes, 1)],
     }
     (folder / "_annotations.coco.json").write_text(json.dumps(values), "utf-8")
+
+
+def _string_facts(found: Detections, row: int) -> dict[str, Any]:
+    """Whatever is known of one box's axis and discs."""
+    numbers = {"discs": int(found.discs[row]), "disc": int(found.disc[row])}
+    facts: dict[str, Any] = {"attributes": {name: n for name, n in numbers.items() if n}}
+    if axis := found.axes[row]:
+        discs = None if axis.discs is None else axis.discs.round(1).tolist()
+        path, width = axis.path.round(1).tolist(), round(axis.width, 2)
+        facts["linepatrol_axis"] = {"path": path, "width": width, "discs": discs}
+    return {key: value for key, value in facts.items() if value}
 
 
 def _entries(coco: _File, path: Path, photos: Stems) -> list[Entry]:
@@ -128,7 +161,15 @@ def _entries(coco: _File, path: Path, photos: Stems) -> list[Entry]:
 
     def boxes(annotations: list[_Annotation]) -> Detections:
         corners = [(x, y, x + w, y + h) for x, y, w, h in (one.bbox for one in annotations)]
-        return Detections.of(corners, [names[one.category_id] for one in annotations])
+        found = Detections.of(corners, [names[one.category_id] for one in annotations])
+        discs, disc = (
+            np.array([one.whole_number(name) for one in annotations], np.intp)
+            for name in ("discs", "disc")
+        )
+        axes = (one.linepatrol_axis for one in annotations)
+        return replace(found, discs=discs, disc=disc).with_axes(
+            [Axis.of(axis.path, axis.width, axis.discs) if axis else None for axis in axes]
+        )
 
     by_folder = in_several_folders(image.file_name for image in coco.images)
     return [
@@ -140,6 +181,7 @@ def _entries(coco: _File, path: Path, photos: Stems) -> list[Entry]:
             size=(image.width, image.height) if image.width and image.height else None,
             split=split_within([path.stem]),
             no_other_defects=image.linepatrol_no_other_defects,
+            rendered=image.linepatrol_rendered,
         )
         for image in coco.images
     ]

@@ -35,6 +35,7 @@ class Entry:
     """Whether boxes are in shares of the photo's sides, not in pixels."""
     split: str = ""
     no_other_defects: bool = False
+    rendered: bool = False
 
 
 @dataclass

@@ -141,4 +141,4 @@ def _checked(entry: Entry, labelled: frozenset[str], warnings: list[str]) -> Sam
         return found.with_boxes(boxes)[areas(boxes) > 0]
 
     truth = Truth(in_pixels(entry.objects), in_pixels(entry.ignored), labelled)
-    return Sample(entry.photo, size, truth)
+    return Sample(entry.photo, size, truth, rendered=entry.rendered)

@@ -35,6 +35,10 @@ class Sample:
     no_other_defects: bool = False
     group: str = ""
     """Shared by photos of one scene or object, which no split should part."""
+    rendered: bool = False
+    """Whether `data render` made it. Such a photo trains, and never validates."""
+    mistakes: Detections = field(default_factory=Detections.of)
+    """A model's false alarms in it, which training dwells on."""
 
     def in_terms_of(self, classes: Classes) -> Sample:
         """The same sample under the names of `classes`; other labels are left out."""

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import torch
 from numpy.typing import NDArray
@@ -77,6 +77,15 @@ class DetectorNet(nn.Module, ABC):
     """The attribute that turns the backbone's maps into those that boxes are read from."""
     background = False
     """Whether the class outputs start with one for the background."""
+    frozen_statistics = False
+    """Whether batch norm keeps to its stored statistics in training too."""
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for layer in self.modules():
+            if self.frozen_statistics and isinstance(layer, nn.BatchNorm2d):
+                layer.eval()
+        return self
 
     @abstractmethod
     def loss(self, images: Tensor, targets: Targets) -> Tensor:

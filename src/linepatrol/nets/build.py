@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.faster_rcnn import FasterRCNN
+from linepatrol.nets.following import FollowingNet
 from linepatrol.nets.iddet import IDDet
 from linepatrol.nets.one_stage import OneStage
 from linepatrol.recipes.schema import Recipe
@@ -17,4 +18,7 @@ NETS: dict[str, Callable[[Recipe, int, bool], DetectorNet]] = {
 
 def build_net(recipe: Recipe, classes: int, download: bool = False) -> DetectorNet:
     """With `download`, the backbone starts from its pretrained weights."""
-    return NETS[recipe.net.detector](recipe, classes, download)
+    kind = FollowingNet if recipe.net.axes else NETS[recipe.net.detector]
+    net = kind(recipe, classes, download)
+    net.frozen_statistics = recipe.net.frozen_statistics
+    return net

@@ -6,7 +6,6 @@ from torch.nn import functional
 
 from linepatrol.nets.base import full_precision
 from linepatrol.nets.head import Prediction
-from linepatrol.nets.loss import detection_loss
 from linepatrol.nets.one_stage import OneStage
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Distilling
@@ -17,12 +16,12 @@ TEMPERATURE = 2.0
 def taught_loss(
     student: OneStage, teacher: OneStage, images: Tensor, targets: Targets, gains: Distilling
 ) -> Tensor:
-    """The student's own terms, and then how far it is from the teacher: (4,)."""
+    """The student's own terms, and then how far it is from the teacher."""
     with torch.no_grad():
         wanted = teacher.head(theirs := teacher.levels(images))
     prediction = student.head(ours := student.levels(images))
+    own = student.loss_at(ours, prediction, targets)
     with full_precision(images):
-        own = detection_loss(prediction, targets, student.box_loss)
         gap = gains.scores * score_gap(prediction, wanted)
         gap = gap + gains.sides * side_gap(prediction, wanted)
         if gains.features:

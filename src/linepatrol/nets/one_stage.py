@@ -22,7 +22,7 @@ from linepatrol.runtime.network import STRIDES
 class OneStage(DetectorNet):
     """With `download`, the backbone starts from its pretrained weights."""
 
-    terms = ("box", "class", "dfl")
+    terms: tuple[str, ...] = ("box", "class", "dfl")
     neck_name = "neck"
 
     def __init__(self, recipe: Recipe, classes: int, download: bool = False) -> None:
@@ -53,8 +53,11 @@ class OneStage(DetectorNet):
         return prediction
 
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
-        prediction = self(images)
-        with full_precision(images):
+        levels = self.levels(images)
+        return self.loss_at(levels, self.head(levels), targets)
+
+    def loss_at(self, levels: list[Tensor], prediction: Prediction, targets: Targets) -> Tensor:
+        with full_precision(levels[0]):
             return detection_loss(prediction, targets, self.box_loss)
 
     def attack_loss(self, images: Tensor, targets: Targets, plain: bool) -> Tensor:
@@ -66,7 +69,7 @@ class OneStage(DetectorNet):
         prediction = self(image)
         return prediction.boxes()[0, :, None], prediction.class_logits[0]
 
-    def detect(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+    def detect(self, pixels: Tensor) -> tuple[Tensor, ...]:
         """8-bit views (B, H, W, 3) to boxes (B, A, 4) and scores (B, A, classes)."""
         prediction = self(as_images(pixels))
         return prediction.boxes(), prediction.class_logits.sigmoid()

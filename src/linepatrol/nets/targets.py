@@ -21,6 +21,7 @@ class Targets(NamedTuple):
     ignored_boxes: Tensor  # (B, M, 4)
     ignored_labels: Tensor  # (B, M)
     labelled: Tensor  # (B, classes): whether the lack of a box means the lack of an object
+    maps: Tensor  # (B, 7, H / 4, W / 4), as `string_maps` has them; or (B, 0)
 
     @classmethod
     def of(cls, truths: Sequence[Truth], names: Sequence[str]) -> Targets:
@@ -28,6 +29,7 @@ class Targets(NamedTuple):
             *_padded([truth.objects for truth in truths], names),
             *_padded([truth.ignored for truth in truths], names),
             torch.tensor([[name in truth.labelled for name in names] for truth in truths]),
+            torch.zeros(len(truths), 0),
         )
 
     def padded(self, multiple: int) -> Targets:
@@ -39,7 +41,7 @@ class Targets(NamedTuple):
             )
 
         boxes, labels, ignored_boxes, ignored_labels = map(longer, self[:4], (0, -1, 0, -1))
-        return Targets(boxes, labels, ignored_boxes, ignored_labels, self.labelled)
+        return Targets(boxes, labels, ignored_boxes, ignored_labels, self.labelled, self.maps)
 
     def known(self, within: Tensor) -> Tensor:
         """(B, A, classes): where the lack of a true box shows that nothing is there.

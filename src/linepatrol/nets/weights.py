@@ -37,6 +37,9 @@ def load_weights(net: DetectorNet, names: Sequence[str], folder: Path) -> None:
     fresh = net.state_dict()
     weights = {key: value for key, value in weights.items() if not key.startswith("box_loss.")}
     weights |= {key: value for key, value in fresh.items() if key.startswith("box_loss.")}
+    # Only some networks map strings, and either kind may start from the other.
+    weights = {key: x for key, x in weights.items() if key in fresh or not key.startswith("maps.")}
+    weights = {key: x for key, x in fresh.items() if key.startswith("maps.")} | weights
     ours, theirs = ([None] * net.background + list(some) for some in (names, known.names))
     try:
         for key in net.class_outputs():

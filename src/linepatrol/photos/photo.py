@@ -152,6 +152,8 @@ class Photo:
     def _halved(self, halvings: int) -> tuple[Pixels, Floats]:
         import cv2  # not at start-up: detecting has no use for it
 
+        if isinstance(self._source, np.ndarray) and not halvings:
+            return self._source, np.ones(2)
         _, (swap, mirror_x, mirror_y), _ = self._header
         if 2**halvings not in self._reductions:
             pixels, scale = self.level(2.0 ** (1 - halvings))

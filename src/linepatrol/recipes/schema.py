@@ -45,6 +45,8 @@ class Net(Settings):
     pg_ra: Literal["off", "top", "constant"] = "off"
     side_prior: Annotated[float, Field(ge=0, le=2)] = 0.4
     all_blocks: bool = False
+    axes: bool = False
+    frozen_statistics: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -56,6 +58,8 @@ class Net(Settings):
         parts = (self.neck, self.blocks, self.pg_ra)
         if self.detector != "one-stage" and (is_own or parts != ("light", "standard", "off")):
             raise ValueError(f"{self.detector} takes a timm backbone, and no neck, blocks or pg_ra")
+        if self.axes and self.detector != "one-stage":
+            raise ValueError("axes needs a one-stage detector")
         multiple = {"sgc2f": 64, "lr-relan": 8}.get(self.blocks, 1 if self.pg_ra == "off" else 4)
         if self.neck == "light" and self.width % multiple:
             raise ValueError(f"with these parts, width must be a multiple of {multiple}")
@@ -70,6 +74,18 @@ class Looks(Settings):
     string_width: PositiveInt
     piece: Annotated[Side, Field(ge=64)]
     half_turn: bool = False
+
+
+class Strips(Settings):
+    """How to look along a string. `patrol-strips.toml` explains each setting."""
+
+    disc: Annotated[int, Field(ge=16, le=512)] = 56
+    height: Side = 96
+    doubt: Share = 0.04
+    close_disc: Annotated[int, Field(ge=16, le=512)] = 112
+    close_size: Side = 192
+    detail: Annotated[float, Field(gt=0, le=1)] = 0.8
+    close_share: Share = 0.38
 
 
 class Views(Settings):
@@ -101,6 +117,7 @@ class Augment(Settings):
     graft: Share = 0.0
     grid: Share = 0.0
     elastic: Share = 0.0
+    marks: Share = 0.0
     weather: Share = 0.0
     weather_kinds: tuple[WeatherKind, ...] = Field(WEATHER_KINDS, min_length=1)
     weather_level: Annotated[int, Field(ge=1, le=5)] = 5
@@ -118,6 +135,7 @@ class Loss(Settings):
     wise_mean: Literal["running", "batch"] = "running"
     slenderness: NonNegativeFloat = 0.0
     focal: Annotated[float, Field(ge=0, le=5)] = 0.0
+    maps: NonNegativeFloat = 2.0
 
 
 class Distilling(Settings):
@@ -216,6 +234,7 @@ class Recipe(Settings):
     decoder: Decoder = Decoder()
     adversarial: Adversarial = Adversarial()
     distilling: Distilling = Distilling()
+    strips: Strips = Strips()
 
     @property
     def longest_side(self) -> int:
@@ -232,12 +251,15 @@ class Recipe(Settings):
     def _turns_if_it_can(cls, looks: Looks, known: ValidationInfo) -> Looks:
         net, views = known.data.get("net"), known.data.get("views")
         can = net and views and net.detector == "one-stage" and not _is_upright(net, views)
-        return looks if can and looks.max_strings else looks.model_copy(update={"half_turn": False})
+        turns = can and looks.max_strings and net and not net.axes
+        return looks if turns else looks.model_copy(update={"half_turn": False})
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.views.whole and self.looks.max_strings:
             raise ValueError("whole views don't train a second look; set looks.max_strings = 0")
+        if self.net.axes and (self.upright or not self.looks.max_strings):
+            raise ValueError("net.axes needs a second look, and views that may be turned")
         if self.net.detector == "iddet" and self.net.width % (2 * self.decoder.heads):
             raise ValueError("net.width must be a multiple of twice decoder.heads")
         for why, unused in self._unused().items():
@@ -264,7 +286,11 @@ class Recipe(Settings):
         needs["wise_mean"] = "wise"
         framing = ["augment.mosaic", "augment.scale", "augment.shift"]
         weather = ["augment.weather_kinds", "augment.weather_level"]
+        strips = ["loss.maps", *(f"strips.{key}" for key in Strips.model_fields)]
+        reshaping = [f"augment.{key}" for key in ("grid", "elastic", "mixup", "copy_paste")]
         return {
+            "with net.axes": reshaping if self.net.axes else [],
+            "without net.axes": [] if self.net.axes else strips,
             f"in a {detector} detector": by_detector[detector],
             f"with {loss}": [f"loss.{key}" for key, word in needs.items() if word not in loss],
             "without views.whole": [] if self.views.whole else framing,

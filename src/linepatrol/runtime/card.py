@@ -15,11 +15,11 @@ from linepatrol.recipes.settings import Settings, validated
 from linepatrol.runtime.chances import Curve
 from linepatrol.runtime.kinds import Dense, Fusion, Name, Ultralytics, Wiring
 
-FORMAT = 3
+FORMAT = 4
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 DIGEST_LENGTH = 12
-_ROLES = {"dense": ["detector"], "ultralytics": ["detector"], "fusion": []}
+_ROLES = {"dense": ["detector"], "strips": ["detector"], "ultralytics": ["detector"], "fusion": []}
 
 
 class ModelClass(ClassSpec):
@@ -74,7 +74,7 @@ class Measured(Settings):
 class Card(Settings):
     """Format 1 lacks the fields that have defaults, and format 2 those from `curves` on.
 
-    Both lack `looks.half_turn`.
+    Both lack `looks.half_turn`. Format 4 adds the wiring "strips".
     """
 
     format: int = FORMAT
@@ -123,7 +123,7 @@ class Card(Settings):
             return list(self.classes)
         if isinstance(self.wiring, Ultralytics):
             return list(dict.fromkeys(filter(None, self.wiring.outputs)))
-        return self.graphs["detector" if isinstance(self.wiring, Dense) else "decoder"].classes
+        return self.graphs[_ROLES.get(self.wiring.kind, ["decoder"])[0]].classes
 
     @property
     def roles(self) -> Classes:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from linepatrol.recipes.schema import Sampling
+from linepatrol.recipes.schema import Sampling, Strips
 from linepatrol.recipes.settings import Settings
 
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
@@ -15,6 +15,13 @@ class Dense(Settings):
     """One graph gives a box and scores for every cell of a view."""
 
     kind: Literal["dense"] = "dense"
+
+
+class Following(Settings):
+    """As `Dense`, with maps of the strings' centre lines and discs, to look along each."""
+
+    kind: Literal["strips"] = "strips"
+    strips: Strips
 
 
 class Diffusion(Settings):
@@ -55,4 +62,4 @@ class Fusion(Settings):
     members: list[Name] = Field(min_length=2)
 
 
-Wiring = Dense | Diffusion | Proposals | Ultralytics | Fusion
+Wiring = Dense | Following | Diffusion | Proposals | Ultralytics | Fusion

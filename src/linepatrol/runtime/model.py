@@ -15,11 +15,10 @@ from linepatrol.runtime.chances import Calibrated
 from linepatrol.runtime.engine import Engine
 from linepatrol.runtime.fusion import Fused, fused_card
 from linepatrol.runtime.kinds import Dense, Fusion, Ultralytics
-from linepatrol.runtime.looks import OneLook, TwoLooks
 from linepatrol.runtime.network import Detector, Runner
 from linepatrol.runtime.refining import Refined
 from linepatrol.runtime.ultralytics import Imported
-from linepatrol.runtime.wiring import wire
+from linepatrol.runtime.wiring import OwnLooks, wire
 
 DEFAULT = "default"
 Place = str | os.PathLike[str]
@@ -47,7 +46,7 @@ class Model:
             for role, stated in self.card.graphs.items()
         }
         self.detector = unrefined = self._unrefined(graphs)
-        self.looks = unrefined if isinstance(unrefined, OneLook | TwoLooks) else None
+        self.looks = unrefined if isinstance(unrefined, OwnLooks) else None
         """Its network and how it takes views, unless it is imported or fused."""
         if self.card.curves:
             self.detector = Calibrated(self.detector, self.card.curves)
@@ -61,9 +60,8 @@ class Model:
         if isinstance(wiring, Ultralytics):
             return Imported(graphs["detector"], wiring)
         assert looks
-        # A string that is reported as seen must have had its second look.
-        lowest = min([looks.zoom_score, *(thresholds[name] for name in self.classes.parents)])
-        return wire(wiring, graphs, self.classes, looks.model_copy(update={"zoom_score": lowest}))
+        least = min((thresholds[name] for name in self.classes.parents), default=1.0)
+        return wire(wiring, graphs, self.classes, looks, least)
 
     @property
     def singles(self) -> list["Model"]:

@@ -5,18 +5,30 @@ from collections.abc import Mapping
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks
 from linepatrol.runtime.diffusion import diffusion_network
-from linepatrol.runtime.kinds import Dense, Diffusion, Proposals
+from linepatrol.runtime.kinds import Dense, Diffusion, Following, Proposals
 from linepatrol.runtime.looks import OneLook, TwoLooks
 from linepatrol.runtime.network import Runner, dense_network, with_half_turn
 from linepatrol.runtime.proposals import proposal_network
+from linepatrol.runtime.strips import StripLooks
 
-OwnWiring = Dense | Diffusion | Proposals
+OwnWiring = Dense | Following | Diffusion | Proposals
+OwnLooks = OneLook | TwoLooks | StripLooks
 
 
 def wire(
-    wiring: OwnWiring, graphs: Mapping[str, Runner], classes: Classes, looks: Looks
-) -> OneLook | TwoLooks:
-    """Validation passes torch graphs, so it scores the same detector that `inspect` runs."""
+    wiring: OwnWiring,
+    graphs: Mapping[str, Runner],
+    classes: Classes,
+    looks: Looks,
+    least: float = 0.1,
+) -> OwnLooks:
+    """Validation passes torch graphs, so it scores the same detector that `inspect` runs.
+
+    `least` is the score from which a string is reported, and so must have been searched.
+    """
+    if isinstance(wiring, Following):
+        return StripLooks(graphs["detector"], classes, looks, wiring.strips, least)
+    looks = looks.model_copy(update={"zoom_score": min(looks.zoom_score, least)})
     names, closer = classes.names, None
     match wiring:
         case Dense():

@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from linepatrol.errors import LinepatrolError, PhotoError
 from linepatrol.nets.hardware import Hardware
+from linepatrol.nets.string_maps import map_targets
 from linepatrol.nets.targets import Targets
 from linepatrol.training.sampler import ViewSampler
 from linepatrol.training.shelf import BYTES, SHELF
@@ -31,7 +32,12 @@ class _Steps(Dataset[Batch | PhotoError]):
         except PhotoError as error:
             return error  # raised in a worker, it would reach the user inside a traceback
         pixels = torch.from_numpy(np.stack([view.pixels for view in views]))
-        return pixels, Targets.of([view.truth for view in views], self.sampler.classes.names)
+        classes = self.sampler.classes
+        targets = Targets.of([view.truth for view in views], classes.names)
+        if self.sampler.recipe.net.axes:
+            maps = [map_targets(view.truth, classes.parents, view.size) for view in views]
+            targets = targets._replace(maps=torch.from_numpy(np.stack(maps)))
+        return pixels, targets
 
 
 def batches(sampler: ViewSampler, first_step: int, hardware: Hardware) -> Iterator[Batch]:

@@ -45,6 +45,17 @@ def recolour(pixels: Pixels, rng: np.random.Generator, strength: float) -> Pixel
     return np.asarray(changed, np.uint8)
 
 
+def ringed(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """With a red ring, bold or mostly erased. Sets have them around defects, as a giveaway."""
+    size = np.array(pixels.shape[1::-1])
+    centre, radii = rng.uniform(0.15, 0.85, 2) * size, rng.uniform(30, 140) * rng.uniform(0.6, 1, 2)
+    ink = rng.uniform((150, 0, 0), (255, 90, 90)).tolist()
+    ring = (centre.astype(int).tolist(), radii.astype(int).tolist(), 0, 0, 360)
+    drawn = cv2.ellipse(pixels.copy(), *ring, ink, int(rng.integers(1, 5)), cv2.LINE_AA)
+    strength = rng.uniform(0.3, 1) ** 2
+    return np.asarray(cv2.addWeighted(drawn, strength, pixels, 1 - strength, 0), np.uint8)
+
+
 def jitter(pixels: Pixels, rng: np.random.Generator, limits: Augment) -> Pixels:
     """The papers' changes of hue, saturation, value, brightness and contrast, and their noise."""
     levels = np.arange(256)

@@ -18,11 +18,12 @@ from linepatrol.boxes import (
     centres,
     clip,
     intersections,
+    moved,
     sides,
 )
 from linepatrol.datasets.sample import Sample, Truth
-from linepatrol.photos.warping import warped
 from linepatrol.runtime.views import GREY
+from linepatrol.runtime.warped import Warp
 from linepatrol.training.shelf import SHELF
 
 BORDER = (GREY,) * 3
@@ -59,7 +60,7 @@ class Cut:
         pixels = self.pixels.copy()
         under = pixels[top : top + height, left : left + width]
         under[:] = np.rint(patch.pixels * alpha + under * (1 - alpha))
-        return Cut(pixels, together(self.truth, patch._shifted(left, top)))
+        return Cut(pixels, together(self.truth, patch._cut_off()._shifted(left, top)))
 
     def beside(self, other: Cut, axis: int) -> Cut:
         """With `other` to its right (axis 0) or below it (axis 1)."""
@@ -73,12 +74,20 @@ class Cut:
         truth = _follow(self.truth, matrix, (x2 - x1, y2 - y1), frozenset())
         return Cut(self.pixels[y1:y2, x1:x2], truth)
 
+    def _cut_off(self) -> Cut:
+        """With axes that end at the view's edges."""
+        objects, ignored = (
+            found.with_axes([axis and axis.within(self.size) for axis in found.axes])
+            for found in (self.truth.objects, self.truth.ignored)
+        )
+        return replace(self, truth=replace(self.truth, objects=objects, ignored=ignored))
+
     def _shifted(self, left: float, top: float) -> Truth:
         return self._moved(self.pixels, np.array([[1.0, 0, left], [0, 1, top]])).truth
 
     def _moved(self, pixels: ArrayLike, matrix: Floats) -> Cut:
         objects, ignored = (
-            found.with_boxes(_enclosing(found.boxes, matrix))
+            _axes_moved(found, matrix).with_boxes(_enclosing(found.boxes, matrix))
             for found in (self.truth.objects, self.truth.ignored)
         )
         truth = replace(self.truth, objects=objects, ignored=ignored)
@@ -119,22 +128,22 @@ def cut(
 
     `detail` under 1 reads the photo more coarsely than the view, as if it were taken from afar.
     In a rotated view a box becomes that of its inscribed ellipse, which suits a chip or a burn.
-    It does not suit the long classes named in `rigid`, so those become ignore regions.
+    It does not suit the long classes named in `rigid`, so those become ignore regions, unless
+    they have an axis.
     """
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     linear = np.array([[cos, -sin], [sin, cos]]) * scale
-    matrix = np.column_stack([linear, np.array(size) / 2 - linear @ centre])
+    return cut_by(sample, Warp.around(centre, linear, size, detail), rigid)
 
-    pixels = warped(SHELF.photo(sample), matrix, size, detail, GREY)
-    return Cut(pixels, _follow(sample.truth, matrix, size, rigid))
+
+def cut_by(sample: Sample, view: Warp, rigid: frozenset[str] = frozenset()) -> Cut:
+    truth = _follow(sample.truth, view.matrix, view.size, rigid)
+    return Cut(view.pixels(SHELF.photo(sample)), truth)
 
 
 def _follow(truth: Truth, matrix: Floats, size: Size, rigid: frozenset[str]) -> Truth:
-    objects = truth.objects
-    middle = centres(objects.boxes) @ matrix[:, :2].T + matrix[:, 2]
-    half = np.sqrt(np.square(sides(objects.boxes) / 2) @ np.square(matrix[:, :2]).T)
-    whole = np.hstack([middle - half, middle + half])
-    seen = clip(whole, size)
+    objects, whole = truth.objects, moved(truth.objects.boxes, matrix)
+    seen, around = clip(whole, size), clip(_enclosing(objects.boxes, matrix), size)
 
     # A long, thin object stays a target when a stretch of it shows at nearly its full width.
     narrow, long = np.sort(sides(whole), axis=1).T
@@ -144,9 +153,24 @@ def _follow(truth: Truth, matrix: Floats, size: Size, rigid: frozenset[str]) -> 
     if matrix[0, 1]:
         clear &= ~objects.among(rigid)
 
-    unclear = Detections.join([truth.ignored, objects[~clear]])
-    ignored = unclear.with_boxes(clip(_enclosing(unclear.boxes, matrix), size))
+    objects = _axes_moved(objects, matrix, areas(around) > 0)
+    for i, axis in enumerate(objects.axes):
+        if axis and (matrix[0, 1] or (seen[i] != whole[i]).any()):
+            seen[i] = around[i] = axis.box(size)
+            shown = axis.within(size)
+            least = max(min(0.6 * axis.length, 1.5 * axis.width), SMALLEST)
+            clear[i] = bool(shown and shown.length >= least and areas(seen[i]) > 0)
+
+    regions = clip(_enclosing(truth.ignored.boxes, matrix), size)
+    unclear = _axes_moved(truth.ignored, matrix, areas(regions) > 0).with_boxes(regions)
+    ignored = Detections.join([unclear, objects.with_boxes(around)[~clear]])
     return Truth(objects.with_boxes(seen)[clear], ignored[areas(ignored.boxes) > 0], truth.labelled)
+
+
+def _axes_moved(found: Detections, matrix: Floats, wanted: ArrayLike = True) -> Detections:
+    """Axes that are not `wanted` are dropped."""
+    axes = np.where(wanted, found.axes, None)
+    return found.with_axes([axis and axis.moved(matrix) for axis in axes])
 
 
 def _enclosing(boxes: Floats, matrix: Floats) -> Floats:

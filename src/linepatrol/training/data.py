@@ -53,7 +53,9 @@ def combine(
         )
     digests = {s.path: Photo(s.path).origin for d in datasets for s in d.samples}
     if not any(val):
-        val = [_hold_out(some, [digests[s.path] for s in some]) for some in train]
+        real = [[s for s in some if not s.rendered] for some in train]
+        real = real if any(real) else train
+        val = [_hold_out(some, [digests[s.path] for s in some]) for some in real]
         say(
             f"No validation split: holding out {sum(map(len, val))} photos, by group and by name."
             " If they show strings that other photos show too, validation scores will be too high."

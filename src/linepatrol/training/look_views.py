@@ -43,7 +43,7 @@ class LookViews:
         else:
             string = rng.choice(strings)
         size = self._along(string, size)
-        scale = _stretched(rng, zoom(tuple(string), self.recipe.looks) * _between(rng, 0.62, 1.35))
+        scale = stretched(rng, zoom(tuple(string), self.recipe.looks) * between(rng, 0.62, 1.35))
         window = np.array(size) / scale
         if on_defect:
             # Lean towards the string's middle, so that most of the view is string, not ground.
@@ -67,9 +67,7 @@ class LookViews:
 
     def _wide(self, rng: np.random.Generator, sample: Sample, size: Size) -> Cut:
         """At about the first look's scale, usually around an object."""
-        scale = _stretched(
-            rng, self.recipe.looks.size / max(sample.size) * _between(rng, 0.6, 1.25)
-        )
+        scale = stretched(rng, self.recipe.looks.size / max(sample.size) * between(rng, 0.6, 1.25))
         wholes = self._wholes(sample)
         centre = rng.random(2) * sample.size
         if len(wholes) and rng.random() < 0.85:
@@ -82,7 +80,7 @@ class LookViews:
     def _far(self, rng: np.random.Generator, size: Size) -> Cut:
         """Small strings set on the ground of another photo."""
         ground = self.samples[int(rng.integers(len(self.samples)))]
-        scale = _stretched(rng, self.recipe.looks.size / max(ground.size) * _between(rng, 1, 2.2))
+        scale = stretched(rng, self.recipe.looks.size / max(ground.size) * between(rng, 1, 2.2))
         centre = within(rng.random(2) * ground.size, np.array(size) / scale, ground.size)
         view = cut(ground, centre, scale, size)
         taken = np.vstack([view.truth.objects.boxes, view.truth.ignored.boxes])
@@ -92,8 +90,8 @@ class LookViews:
             if not len(wholes):
                 continue
             box = rng.choice(wholes)
-            length = self.recipe.looks.size * _between(rng, self.recipe.views.smallest_string, 0.3)
-            scale = _stretched(rng, length / sides(box).max())
+            length = self.recipe.looks.size * between(rng, self.recipe.views.smallest_string, 0.3)
+            scale = stretched(rng, length / sides(box).max())
             feather = rng.uniform(2, 10)
             wanted = sides(box) * scale + 2 * feather + rng.random(2) * min(1.5 * length, 50)
             extent = np.ceil(np.minimum(np.minimum(wanted, scale * sample.size), size)).astype(int)
@@ -120,10 +118,10 @@ class LookViews:
         return objects.boxes[~objects.among(self.classes.parts)]
 
 
-def _between(rng: np.random.Generator, low: float, high: float) -> float:
+def between(rng: np.random.Generator, low: float, high: float) -> float:
     return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 
-def _stretched(rng: np.random.Generator, scale: float) -> Floats:
-    stretch = _between(rng, 0.89, 1.12)
+def stretched(rng: np.random.Generator, scale: float) -> Floats:
+    stretch = between(rng, 0.89, 1.12)
     return np.array([scale * stretch, scale / stretch])

@@ -1,8 +1,9 @@
 """Drawing each step's training views."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,14 +11,18 @@ from linepatrol.boxes import Floats, Size
 from linepatrol.datasets.sample import Sample
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Recipe
-from linepatrol.training.colour import jitter, recolour
+from linepatrol.training.colour import jitter, recolour, ringed
 from linepatrol.training.cutting import Cut
 from linepatrol.training.grafting import graft
 from linepatrol.training.look_views import LookViews
 from linepatrol.training.mixing import copy_paste, mixup
+from linepatrol.training.strip_views import StripViews, Viewer
 from linepatrol.training.warps import elastic_warp, grid_warp
 from linepatrol.training.weathering import in_weather
 from linepatrol.training.whole import letterbox, mosaic
+
+MOST_SMALL = 4
+"""A batch of strips or close squares holds up to this many for each wide view of another."""
 
 
 @dataclass(frozen=True)
@@ -41,19 +46,30 @@ class ViewSampler:
         size = views.shapes[rng.integers(len(views.shapes))]
         if not views.whole and rng.random() >= 0.5:
             size = (size[1], size[0])
-        return [self._augmented(rng, size) for _ in range(self.recipe.optimiser.views_a_step)]
+        count, viewer = self.recipe.optimiser.views_a_step, self._plain_view
+        if self.recipe.net.axes:
+            viewer, shape = StripViews(self.samples, self._pick, self.classes, self.recipe).kind(
+                rng, size
+            )
+            count *= min(MOST_SMALL, max(1, round(math.prod(size) / math.prod(shape))))
+            size = shape
+        return [
+            self._augmented(rng, partial(self._mirrored, viewer, rng, size)) for _ in range(count)
+        ]
 
-    def _augmented(self, rng: np.random.Generator, size: Size) -> Cut:
-        augment, view = self.recipe.augment, self._view(rng, size)
+    def _augmented(self, rng: np.random.Generator, draw: Callable[[], Cut]) -> Cut:
+        augment, view = self.recipe.augment, draw()
         if _happens(rng, augment.graft) and view.truth.objects.among(self.classes.parts).any():
-            view = graft(rng, view, self._view(rng, size), self.classes)
+            view = graft(rng, view, draw(), self.classes)
         if _happens(rng, augment.copy_paste):
-            view = copy_paste(rng, view, self._view(rng, size), self.classes)
+            view = copy_paste(rng, view, draw(), self.classes)
         if _happens(rng, augment.mixup):
-            view = mixup(rng, view, self._view(rng, size))
+            view = mixup(rng, view, draw())
         for warp, chance in ((grid_warp, augment.grid), (elastic_warp, augment.elastic)):
             view = warp(rng, view) if _happens(rng, chance) else view
         pixels = view.pixels
+        if _happens(rng, augment.marks):
+            pixels = ringed(pixels, rng)
         if strength := self.recipe.views.colour:
             pixels = recolour(pixels, rng, strength)
         pixels = jitter(pixels, rng, augment)
@@ -61,14 +77,16 @@ class ViewSampler:
             pixels = in_weather(pixels, rng, augment)
         return replace(view, pixels=pixels)
 
-    def _view(self, rng: np.random.Generator, size: Size) -> Cut:
+    def _plain_view(self, rng: np.random.Generator, size: Size) -> Cut:
         recipe = self.recipe
         if not recipe.views.whole:
-            view = LookViews(self.samples, self._pick, self.classes, recipe).view(rng, size)
-        elif self.mosaics and _happens(rng, recipe.augment.mosaic):
-            view = mosaic(rng, [self._pick(rng) for _ in range(4)], size, recipe)
-        else:
-            view = letterbox(rng, self._pick(rng), size, recipe)
+            return LookViews(self.samples, self._pick, self.classes, recipe).view(rng, size)
+        if self.mosaics and _happens(rng, recipe.augment.mosaic):
+            return mosaic(rng, [self._pick(rng) for _ in range(4)], size, recipe)
+        return letterbox(rng, self._pick(rng), size, recipe)
+
+    def _mirrored(self, viewer: Viewer, rng: np.random.Generator, size: Size) -> Cut:
+        view, recipe = viewer(rng, size), self.recipe
         across = rng.random() < recipe.augment.flip
         return view.mirrored(across, down=rng.random() < 0.5 and not recipe.upright)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from linepatrol.datasets.sample import Sample
 from linepatrol.photos.photo import Photo
 
-BYTES = 2_000_000_000
-BYTES_A_PIXEL = 9
-"""Pillow holds four and NumPy three, each at several scales."""
+BYTES = 3_000_000_000
+BYTES_A_PIXEL = 4
+"""Three, and a third more for the halved copies."""
 
 
 class Shelf:
@@ -22,7 +22,9 @@ class Shelf:
         if photo := self._photos.get(sample.path):
             return photo
         photo, needed = Photo(sample.path), BYTES_A_PIXEL * math.prod(sample.size)
-        if self._used + needed <= self.room:
+        # Renders are many, and each is seldom drawn.
+        if self._used + needed <= self.room and not sample.rendered:
+            photo = Photo(photo.level(1)[0])
             self._used, self._photos[sample.path] = self._used + needed, photo
         return photo
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from linepatrol.datasets.sample import Sample
 from linepatrol.errors import InputError
 from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.build import build_net
@@ -19,6 +20,7 @@ from linepatrol.recipes.load import built_in_backbones
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.runtime.card import Card, read_card
 from linepatrol.runtime.model import Model
+from linepatrol.runtime.strips import StripLooks
 from linepatrol.training.acr import train_refiner
 from linepatrol.training.checkpoint import Record
 from linepatrol.training.curves import write_curves
@@ -27,6 +29,7 @@ from linepatrol.training.finish import export_checked, write_model
 from linepatrol.training.job import CHECKPOINT_FILE, Job, Show, training_in
 from linepatrol.training.loop import Budget, fit
 from linepatrol.training.sampler import ViewSampler
+from linepatrol.training.self_labelling import self_labelled
 from linepatrol.training.shelf import SHELF
 from linepatrol.training.team import ALONE, Team
 from linepatrol.training.trainer import Trainer
@@ -72,7 +75,27 @@ def _data(
             f"No training photo has a box of {', '.join(unseen)}, so the model would never find"
             " it. Add such photos, or leave the class out with a classes file."
         )
+    if recipe.net.axes:
+        data.train = _with_axes(job, data.train, say)
     return data
+
+
+def _with_axes(job: Job, samples: list[Sample], say: Callable[[str], None]) -> list[Sample]:
+    if not job.classes.parents:
+        raise InputError(
+            "This recipe follows strings, so some class must be part_of one. Label the strings"
+            " too, or give --recipe patrol."
+        )
+    looks = Model(job.start).looks if job.start else None
+    if isinstance(looks, StripLooks):
+        ours = job.classes.matching(looks.classes)
+        return self_labelled(samples, looks, ours, job.classes, say)
+    if not any(any(sample.truth.objects.axes) for sample in samples):
+        raise InputError(
+            "This recipe follows strings, and no label has an axis. Add a set from `data render`,"
+            " or start --from default."
+        )
+    return samples
 
 
 def _learn(

@@ -17,6 +17,7 @@ from linepatrol.recipes.schema import Recipe
 from linepatrol.training.checkpoint import optimiser_state, prefixed, restore_optimiser, under
 from linepatrol.training.hardening import choose_attacks, mixed
 from linepatrol.training.replay import Replayed
+from linepatrol.training.sampler import MOST_SMALL
 from linepatrol.training.team import ALONE, Team
 
 CPU_PIXELS = 4 * 640 * 640
@@ -44,7 +45,8 @@ class Trainer:
         self.net = hardware.place(net).train()
         self.average = copy.deepcopy(self.net).eval().requires_grad_(False)
         self._weights = [list(one.state_dict().values()) for one in (self.average, self.net)]
-        self.views_a_pass = settings.batch
+        self.small = MOST_SMALL if recipe.net.axes else 1
+        self.views_a_pass = settings.batch * self.small
         can_replay = isinstance(net, OneStage) and not net.box_loss.wise
         on_gpu = hardware.device.type == "cuda" and team.size == 1
         self._replayed = Replayed(self._learn) if can_replay and on_gpu else None
@@ -70,7 +72,7 @@ class Trainer:
 
         if self.hardware.device.type == "cpu":
             fitting = max(2, CPU_PIXELS // pixels[0, ..., 0].numel())
-            self.views_a_pass = min(self.views_a_pass, fitting)
+            self.views_a_pass = min(self.views_a_pass, fitting * self.small)
         mine, labels = self.team.share(pixels), Targets(*map(self.team.share, targets))
         while (terms := self._gradients(mine, labels, progress)) is None:
             self.views_a_pass = math.ceil(self.views_a_pass / 2)

@@ -72,15 +72,18 @@ def with_groups(
 def with_shared_groups(
     datasets: Sequence[Dataset], update: Update = lambda *_: None
 ) -> list[Dataset]:
-    """As `with_groups`, for sets that are used together."""
-    whole = with_groups(
-        Dataset("", splits={str(i): d.samples for i, d in enumerate(datasets)}), update
-    )
+    """As `with_groups`, for sets that are used together. Renders are not searched."""
+    if not (real := [s for dataset in datasets for s in dataset.samples if not s.rendered]):
+        return list(datasets)
+    whole = with_groups(Dataset("", splits={"": real}), update)
     grouped = iter(whole.samples)
     return [
         replace(
             one,
-            splits={name: [next(grouped) for _ in some] for name, some in one.splits.items()},
+            splits={
+                name: [s if s.rendered else next(grouped) for s in some]
+                for name, some in one.splits.items()
+            },
             warnings=one.warnings + whole.warnings,
         )
         for one in datasets

@@ -1,0 +1,1 @@
+"""Rendered strings, set on real backgrounds and labelled disc by disc."""

@@ -1,0 +1,200 @@
+"""Setting rendered strings among steelwork on a real background."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from linepatrol.boxes import Detections, Floats, Pixels, areas, clip
+from linepatrol.datasets.sample import Truth
+from linepatrol.datasets.synthetic import steel
+from linepatrol.datasets.synthetic.cutouts import Cutout
+from linepatrol.photos.photo import Photo
+
+SIZE = (1408, 800)
+CLASSES = ("insulator", "broken", "flashover")
+DISTANCES = ((9, 28, 11), (26, 64, 5), (60, 220, 2))
+"""For far, middle and near scenes: the range of a disc's width in pixels, and the most strings."""
+SMALLEST = {"insulator": 0, "broken": 15, "flashover": 36}
+"""On discs narrower than this many pixels, the damage can't be made out."""
+COVERED = {"insulator": 0.7, "broken": 0.3, "flashover": 0.3}
+"""Anything with a larger share of it behind something else is an ignore region."""
+FRONT = 255
+"""The layer of the steel that passes in front."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """A cutout, and the affine map (2, 3) that puts it in the scene."""
+
+    cutout: Cutout
+    matrix: Floats
+
+    def move(self, points: Floats) -> Floats:
+        return np.asarray(points @ self.matrix[:, :2].T + self.matrix[:, 2])
+
+    @property
+    def disc(self) -> float:
+        return float(self.cutout.objects.axes[0].moved(self.matrix).width)
+
+
+def compose(
+    rng: Generator, cutouts: Sequence[Cutout], backgrounds: Sequence[Path]
+) -> tuple[Pixels, Truth]:
+    """A photo of `SIZE` and its labels. Damage that can't be seen in it is no target."""
+    low, high, most = DISTANCES[rng.choice(3, p=[0.3, 0.45, 0.25])]
+    disc, colour = np.exp(rng.uniform(*np.log([low, high]))), steel.steel_colour(rng)
+    pixels = _background(rng, backgrounds[rng.integers(len(backgrounds))], disc)
+    placed = _place(rng, cutouts, disc, int(rng.integers(max(1, most // 2), most + 1)))
+    owner = np.zeros(SIZE[::-1], np.uint8)
+
+    behind = np.zeros((*owner.shape, 4), np.uint8)
+    for _ in range(rng.integers(5)):
+        near = placed[rng.integers(len(placed))]
+        tip = near.move(near.cutout.leads)[rng.integers(2)] + rng.normal(0, 3 * disc, 2)
+        steel.draw_lattice(rng, behind, tip, disc * rng.uniform(0.5, 1.1), colour)
+    for one in placed:
+        tips = one.move(one.cutout.leads)
+        for tip, heading in zip(
+            tips, (tips - tips[::-1]) / np.hypot(*(tips[1] - tips[0])), strict=True
+        ):
+            if rng.random() < 0.6:
+                steel.draw_wire(rng, behind, tip, heading, one.disc)
+            elif rng.random() < 0.4:
+                steel.draw_lattice(rng, behind, tip, one.disc, colour)
+    _lay(pixels, _weathered(rng, behind, disc * rng.uniform(0, 0.03)))
+
+    for layer, one in enumerate(placed, 1):
+        owner[_lay(pixels, _warped(rng, one))] = layer
+    front = np.zeros_like(behind)
+    for one in (one for one in placed if rng.random() < 0.3):
+        middle = one.move(one.cutout.objects.axes[0].path).mean(axis=0)
+        if rng.random() < 0.3:
+            steel.draw_lattice(rng, front, middle + rng.normal(0, 3 * disc, 2), one.disc, colour)
+        for _ in range(rng.integers(1, 3)):
+            through, reach = middle + rng.normal(0, 2 * disc, 2), rng.normal(0, 12 * disc, 2)
+            width = one.disc * np.exp(rng.uniform(-2.6, -0.6))
+            steel.draw_bar(rng, front, through + np.outer([-1, 1], reach), width, colour)
+    owner[_lay(pixels, _weathered(rng, front, 0))] = FRONT
+
+    found = Detections.join(_labels(one, owner > layer) for layer, one in enumerate(placed, 1))
+    truth = Truth(found[found.scores > 0], found[found.scores == 0], frozenset(CLASSES))
+    return _developed(rng, pixels), truth
+
+
+def _background(rng: Generator, path: Path, disc: float) -> Pixels:
+    """Turned, tinted and mirrored beyond its edges; at times under a sky, or out of focus."""
+    photo = Photo(path)
+    size = np.rint(np.multiply(photo.size, min(1, 1600 / max(photo.size)))).astype(int).clip(1)
+    scale = SIZE[0] / size.max() * np.exp(rng.uniform(-0.6, 0.5))
+    centre = rng.random(2) * size
+    matrix = cv2.getRotationMatrix2D(centre.tolist(), rng.uniform(0, 360), scale)
+    matrix[:, 2] += np.divide(SIZE, 2) - centre
+    pixels = photo.view(size=tuple(size.tolist()))
+    tint = np.diag(rng.uniform(0.88, 1.12, 3) * rng.uniform(0.6, 1.25))
+    scene = cv2.warpAffine(cv2.transform(pixels, tint), matrix, SIZE, borderMode=cv2.BORDER_REFLECT)
+    if rng.random() < 0.35:
+        sky = rng.uniform((0.7, 0.88, 0.98), (1, 1, 1.03)) * rng.uniform(170, 255)
+        rows = np.linspace(0, 1, SIZE[1])[:, None, None]
+        haze = ((rng.uniform(0.2, 1.3) - rows) / rng.uniform(0.01, 0.6)).clip(
+            rng.uniform(0, 0.3), 1
+        )
+        scene = (scene * (1 - haze).astype(np.float32) + sky * haze).clip(0, 255).astype(np.uint8)
+    if rng.random() < 0.4:
+        scene = cv2.GaussianBlur(scene, (0, 0), 0.5 + min(disc * rng.uniform(0, 0.06), 5))
+    return np.asarray(scene, np.uint8)
+
+
+def _place(rng: Generator, cutouts: Sequence[Cutout], disc: float, count: int) -> list[Placed]:
+    """Strings may cross, but seldom do. Some are repeated as the other arm of a V."""
+    placed: list[Placed] = []
+    taken = np.empty((0, 2))
+    for _ in range(4 * count):
+        cutout = cutouts[rng.integers(len(cutouts))]
+        axis = cutout.objects.axes[0]
+        turn = rng.integers(4) * 90 + rng.normal(0, rng.choice([4, 15, 40]))
+        scale, middle = disc * np.exp(rng.normal(0, 0.25)) / axis.width, axis.ends.mean(axis=0)
+        matrix = np.asarray(cv2.getRotationMatrix2D(middle.tolist(), turn, scale), float)
+        matrix[:, 2] += rng.uniform(0.04, 0.96, 2) * SIZE - middle
+        new = [Placed(cutout, matrix)]
+        if rng.random() < 0.1:
+            foot = new[0].move(cutout.leads)[1] * 0.5 + new[0].move(axis.ends)[1] * 0.5
+            spread = cv2.getRotationMatrix2D(foot.tolist(), rng.uniform(45, 100), 1)
+            new.append(Placed(cutout, spread @ np.vstack([matrix, [0, 0, 1]])))
+        points = np.vstack([one.move(axis.at(np.linspace(0, axis.length, 16))) for one in new])
+        nearest = np.linalg.norm(points[:, None] - taken, axis=2).min(initial=np.inf)
+        if nearest > 2 * disc or rng.random() < 0.12:
+            placed, taken = placed + new, np.vstack([taken, points])
+        if len(placed) >= count:
+            break
+    return placed
+
+
+def _warped(rng: Generator, placed: Placed) -> Pixels:
+    """The cutout as a layer of the scene, in a light of its own."""
+    tone = np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.2)) * rng.uniform(0.75, 1.2)
+    lift = rng.uniform(0, 0.3) * (rng.random() < 0.4)
+    table = np.column_stack([*[(tone + lift * (1 - tone)) * 255] * 3, np.arange(256)])
+    layer = cv2.LUT(placed.cutout.pixels, table.clip(0, 255).astype(np.uint8)[None])
+    layer = cv2.cvtColor(layer, cv2.COLOR_RGBA2mRGBA)
+    step = placed.matrix[:, :2]
+    layer = cv2.GaussianBlur(layer, (0, 0), rng.uniform(0.35, 0.6) / min(np.hypot(*step[0]), 1))
+    matrix = np.column_stack([step, placed.matrix[:, 2] + step.sum(axis=1) / 2 - 0.5])
+    return np.asarray(cv2.warpAffine(layer, matrix, SIZE), np.uint8)
+
+
+def _weathered(rng: Generator, layer: Pixels, blur: float) -> Pixels:
+    """Drawn steel with streaks of light and dirt."""
+    stains = np.dstack([rng.uniform(190, 255, (50, 88))] * 3 + [np.full((50, 88), 255)])
+    stains = cv2.resize(stains.astype(np.uint8), SIZE)
+    stained = cv2.multiply(layer, stains, scale=1 / 255)
+    return np.asarray(cv2.GaussianBlur(stained, (0, 0), 0.5 + min(blur, 3)), np.uint8)
+
+
+def _lay(pixels: Pixels, layer: Pixels) -> np.ndarray:
+    """Put a premultiplied RGBA layer over the pixels. Gives where it covers them."""
+    alpha = cv2.extractChannel(layer, 3)
+    x, y, width, height = cv2.boundingRect(alpha)
+    if width:
+        part = np.s_[y : y + height, x : x + width]
+        clear = cv2.cvtColor(~alpha[part], cv2.COLOR_GRAY2RGB)
+        under = cv2.multiply(pixels[part], clear, scale=1 / 255)
+        pixels[part] = cv2.add(under, cv2.cvtColor(layer[part], cv2.COLOR_RGBA2RGB))
+    return alpha > 127
+
+
+def _labels(placed: Placed, covered: np.ndarray) -> Detections:
+    """What is in the frame, with a score of 0 for what shows too little to be a target."""
+    objects = placed.cutout.objects
+    axes = [axis and axis.moved(placed.matrix) for axis in objects.axes]
+    outlines = [placed.move(outline) for outline in placed.cutout.outlines]
+    boxes, scores, discs = np.zeros((len(objects), 4)), objects.scores.copy(), objects.discs.copy()
+    for i, (outline, axis, label) in enumerate(zip(outlines, axes, objects.labels, strict=True)):
+        within = ((outline >= 0) & (outline < SIZE)).all(axis=1)
+        if not within.any():
+            continue
+        shown = outline if within.all() or not axis else outline[within]
+        boxes[i] = clip(np.r_[shown.min(axis=0), shown.max(axis=0)], SIZE)
+        x, y = outline[within].astype(int).T
+        x1, y1, x2, y2 = boxes[i].astype(int)
+        hidden = covered[y, x].mean() if axis else covered[y1 : y2 + 1, x1 : x2 + 1].mean()
+        least = min(0.9, 1.2 * axis.width / axis.length) if axis else 0.7
+        scores[i] *= hidden < COVERED[label] and within.mean() >= least
+        scores[i] *= placed.disc >= SMALLEST[label]
+        discs[i] *= within.all()
+        scores[i] *= not axis or bool(axis.within(SIZE))
+    moved = replace(objects, boxes=boxes, scores=scores, discs=discs).with_axes(
+        [axis and axis.within(SIZE) for axis in axes]
+    )
+    return moved[areas(boxes) > 0]
+
+
+def _developed(rng: Generator, pixels: Pixels) -> Pixels:
+    """One lens, sharpening and grain over all the layers, so that no seam gives a string away."""
+    soft, amount = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.6, 1.4)), rng.uniform(-0.6, 1)
+    sharp = cv2.addWeighted(pixels, 1 + amount, soft, -amount, 0)
+    grain = rng.standard_normal(SIZE[::-1], np.float32) * rng.uniform(0, 4)
+    return np.asarray(cv2.add(sharp, cv2.merge([grain] * 3), dtype=cv2.CV_8U), np.uint8)

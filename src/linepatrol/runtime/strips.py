@@ -1,0 +1,197 @@
+"""The detector that follows strings: find them, look along each, then closely at each doubt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linepatrol.axes import Axis
+from linepatrol.boxes import Detections, Floats, Pixels, Size, centres, hosts, iou, suppress
+from linepatrol.photos.photo import Photo
+from linepatrol.recipes.classes import Classes
+from linepatrol.recipes.schema import Looks, Strips
+from linepatrol.runtime.looks import NESTED, SAME_PART
+from linepatrol.runtime.network import LOWEST_SCORE, MAX_DETECTIONS, Runner, decode
+from linepatrol.runtime.tracing import Maps, axis_in, trace
+from linepatrol.runtime.warped import Warp
+
+SAME_BOX = 0.8
+"""The two of a double string have much the same box, so axes tell the rest apart."""
+SAME_LINE = 0.3
+"""Axes closer than this many disc widths are of one string."""
+SAME_DEFECT = 0.2
+MOST_CLOSE = 24
+"""Close looks a photo, likeliest defects first."""
+CENTRAL = 0.2
+"""A close look serves whatever lies within this share of its side from its middle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lead:
+    """A place where a string may be. `box` is the first look's, if it saw this very string."""
+
+    axis: Axis
+    score: float
+    label: str
+    box: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Followed:
+    """A string, the strip along it, and the parts that the strip shows, in pixels of the photo."""
+
+    string: Detections
+    strip: Warp
+    parts: Detections
+
+
+@dataclass(frozen=True)
+class StripLooks:
+    """A detector. It reports a part only on a string that scores at least `least`."""
+
+    graph: Runner
+    classes: Classes
+    looks: Looks
+    strips: Strips
+    least: float = 0.0
+
+    def __call__(self, photo: Photo) -> Detections:
+        others, followed = self.follow(photo)
+        strings = Detections.join(one.string for one in followed)
+        seen = strings[strings.scores >= self.least]
+        parts = self._looked_closer(photo, self.doubts(followed), seen)
+        return Detections.join([others, strings, _numbered(parts, seen)]).ranked()[:MAX_DETECTIONS]
+
+    def see(self, pixels: Pixels, least: float = LOWEST_SCORE) -> tuple[Detections, Maps]:
+        """What the network makes of one view, in its pixels."""
+        boxes, scores, maps = self.graph(pixels[None])
+        likely = np.where(scores[0] >= least, scores[0], 0)
+        return decode(boxes[0], likely, self.classes.names, SAME_BOX), Maps(*maps[0])
+
+    def follow(self, photo: Photo) -> tuple[Detections, list[Followed]]:
+        """What is neither a string nor on one; and each string that its strip bears out."""
+        whole = Warp.whole(photo.size, self.looks.size)
+        first, maps = self.see(whole.pixels(photo), min(self.looks.zoom_score, 0.01))
+        others = first[~first.among([*self.classes.parents, *self.classes.parts])]
+        leads, followed, spent = list(self._leads(first, maps, whole)), list[Followed](), 0
+        tried: list[Axis] = []
+        while leads and spent < self.looks.max_strings:
+            lead = leads.pop(0)
+            if any(_same_line(lead.axis, axis) for axis in tried):
+                continue
+            spent += 1
+            strip, parts, traced = self.along(photo, lead.axis)
+            if traced and _strays(traced[0][0], strip, self.strips):
+                strip, parts, traced = self.along(photo, traced[0][0])
+            if not traced:
+                tried.append(lead.axis)
+                continue
+            (axis, support), *twins = traced
+            if not any(_same_line(axis, one.string.axes[0]) for one in followed):
+                followed.append(Followed(_string(lead, axis, support, photo.size), strip, parts))
+                leads[:0] = [Lead(twin, lead.score, lead.label) for twin, _ in twins]
+            tried.append(axis)
+        return suppress(whole.to_photo(others, photo.size), 0.6), followed
+
+    def along(self, photo: Photo, guess: Axis) -> tuple[Warp, Detections, list[tuple[Axis, float]]]:
+        """The strip along `guess`, its parts, and the axes in it with their support."""
+        strip = Warp.along(guess, self.strips)
+        found, maps = self.see(strip.pixels(photo), self.strips.doubt / 8)
+        back, parts = strip.back, found.only(self.classes.parts)
+        traced = [
+            (shown.from_left(), support)
+            for axis, support in trace(maps, guess.moved(strip.matrix))
+            if (shown := axis.moved(back).within(photo.size))
+        ]
+        return strip, strip.to_photo(suppress(parts, SAME_PART, NESTED), photo.size), traced
+
+    def doubts(self, followed: list[Followed]) -> Detections:
+        """The parts that the strips show on their own strings, best first."""
+        sure = [one for one in followed if one.string.scores[0] >= self.least]
+        parts = Detections.join(one.parts[hosts(one.parts, one.string) >= 0] for one in sure)
+        return suppress(parts, SAME_PART, NESTED)
+
+    def close_views(self, doubts: Detections, strings: Detections) -> list[tuple[Warp, list[int]]]:
+        """Each with the indices of the `doubts` that it is to settle."""
+        views: list[tuple[Warp, list[int]]] = []
+        middles, on = centres(doubts.boxes), hosts(doubts, strings)
+        waiting = (doubts.scores >= self.strips.doubt) & (on >= 0)
+        while waiting.any() and len(views) < MOST_CLOSE:
+            best = int(waiting.argmax())
+            view = Warp.close(middles[best], strings.axes[on[best]].width, self.strips)
+            apart = np.abs(middles - middles[best]).max(axis=1) * view.matrix[0, 0]
+            served = waiting & (apart <= CENTRAL * self.strips.close_size)
+            views.append((view, np.flatnonzero(served).tolist()))
+            waiting &= ~served
+        return views
+
+    def _leads(self, first: Detections, maps: Maps, whole: Warp) -> Iterator[Lead]:
+        """The likely strings. Then each likely part, which may be on a string that was missed."""
+        likely, back = first[first.scores >= self.looks.zoom_score], whole.back
+        strings = likely.only(self.classes.parents)[: 2 * self.looks.max_strings]
+        axes = [axis_in(box, maps) for box in strings.boxes]
+        for axis, (box, score, label) in zip(axes, strings, strict=True):
+            yield Lead(axis.moved(back), score, label, np.multiply(box, np.tile(np.diag(back), 2)))
+        parts = suppress(likely.only(self.classes.parts), SAME_PART)
+        for box, score, label in parts[hosts(parts, strings.with_axes(axes)) < 0][:MOST_CLOSE]:
+            stub, parent = axis_in(np.array(box), maps), self.classes.root[label].part_of
+            ends = stub.at(stub.length / 2 + np.array([-1.5, 1.5]) * stub.width)
+            yield Lead(Axis(ends, stub.width).moved(back), score, parent or "")
+
+    def _looked_closer(self, photo: Photo, doubts: Detections, strings: Detections) -> Detections:
+        """Each part scores the mean of its strip and its close look, which also gives its box.
+
+        One that was too faint or too late for a close look keeps its strip's score.
+        """
+        boxes, scores, added = doubts.boxes.copy(), doubts.scores.copy(), []
+        for view, served in self.close_views(doubts, strings):
+            found = self.see(view.pixels(photo), self.strips.doubt / 8)[0].only(self.classes.parts)
+            found = suppress(found, SAME_PART, NESTED)
+            off_centre = np.abs(centres(found.boxes) / self.strips.close_size - 0.5).max(axis=1)
+            found = view.to_photo(found[off_centre < 2 * CENTRAL], photo.size)
+            overlap = iou(doubts.boxes, found.boxes) * (doubts.labels[:, None] == found.labels)
+            for i in served:
+                votes = found.scores * (overlap[i] >= SAME_DEFECT)
+                scores[i] = (scores[i] + (vote := votes.max(initial=0))) / 2
+                if vote > doubts.scores[i] / 3:
+                    boxes[i] = found.boxes[votes.argmax()]
+            new = found[overlap.max(axis=0, initial=0) < SAME_DEFECT]
+            added.append(replace(new, scores=new.scores / 2))
+        parts = Detections.join([replace(doubts, boxes=boxes, scores=scores), *added])
+        return suppress(parts[parts.scores >= LOWEST_SCORE], SAME_PART, NESTED)
+
+
+def _same_line(axis: Axis, other: Axis) -> bool:
+    """Whether most of `axis` runs along `other`."""
+    points = axis.ends[0] + np.linspace(0.05, 0.95, 10)[:, None] * (axis.ends[1] - axis.ends[0])
+    is_alike = 0.5 < axis.width / other.width < 2
+    return is_alike and bool((other.distance(points) < SAME_LINE).mean() >= 0.6)
+
+
+def _strays(axis: Axis, strip: Warp, strips: Strips) -> bool:
+    """Whether the strip cuts the string off, or shows it at the wrong size."""
+    seen = axis.moved(strip.matrix)
+    room = np.minimum(seen.ends, strip.size - seen.ends).min(axis=0) / seen.width
+    return bool(room[0] < 0.15 or room[1] < 0.45 or not 0.7 < seen.width / strips.disc < 1.4)
+
+
+def _string(lead: Lead, axis: Axis, support: float, photo: Size) -> Detections:
+    """Its discs are counted only if the photo shows both of its ends."""
+    box = axis.box(photo)
+    if lead.box is not None and iou(box[None], lead.box[None])[0, 0] > 0.6:
+        box = ((box + lead.box) / 2).clip(0, [*photo, *photo])
+    if np.minimum(axis.ends, photo - axis.ends).min() < 0.3 * axis.width:
+        axis = replace(axis, discs=None)
+    count = 0 if axis.discs is None else len(axis.discs)
+    string = Detections.of([box], [lead.label], [np.sqrt(lead.score) * support])
+    return replace(string, discs=np.array([count])).with_axes([axis])
+
+
+def _numbered(parts: Detections, strings: Detections) -> Detections:
+    """Those that are on a string, each with its disc where the string's are counted."""
+    on, disc = hosts(parts, strings), np.zeros(len(parts), np.intp)
+    for i in np.flatnonzero(on >= 0):
+        if (discs := strings.axes[on[i]].discs) is not None:
+            along = (discs - centres(parts.boxes[i])) @ strings.axes[on[i]].frame[0]
+            disc[i] = np.abs(along).argmin() + 1
+    return replace(parts, disc=disc)[on >= 0]
