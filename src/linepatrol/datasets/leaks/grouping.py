@@ -1,6 +1,5 @@
 """Putting photos in groups: by what they show, and by what the user knows of them."""
 
-import csv
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
@@ -12,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from linepatrol.datasets.entries import read_lines
+from linepatrol.core.table import read_records
 from linepatrol.datasets.leaks.copies import Grey, copies, thumbnail
 from linepatrol.datasets.leaks.objects import Features, same_objects
 from linepatrol.datasets.sample import Dataset, Sample
@@ -111,23 +110,13 @@ def _places(samples: Sequence[Sample]) -> list[Hashable]:
 def _listed(path: Path, dataset: Dataset) -> list[Hashable]:
     if not path.is_file():
         raise InputError(f"--group-by takes folder, gps or a CSV file; there is no file {path}.")
-    try:
-        tables = [list(csv.reader(read_lines(path), delimiter=separator)) for separator in ",;\t"]
-    except csv.Error as error:
-        raise InputError(f"{path} is not valid CSV: {error}") from None
-    for rows in tables:
-        for top, header in enumerate([cell.strip().lower() for cell in row] for row in rows[:50]):
-            if {"image", "group"} <= set(header):
-                cells = (
-                    dict(zip(header, map(str.strip, row), strict=False)) for row in rows[top + 1 :]
-                )
-                groups = {
-                    PureWindowsPath(r["image"]).parts: r.get("group")
-                    for r in cells
-                    if r.get("image")
-                }
-                return _by_path(groups, dataset.samples, path)
-    raise InputError(f"{path} needs a header row with the columns image and group.")
+    groups: dict[tuple[str, ...], str | None] = {}
+    for where, row in read_records(path, ("image", "group")):
+        if not (parts := PureWindowsPath(row.get("image", "")).parts):
+            raise InputError(f"{where} names no image.")
+        if groups.setdefault(parts, row.get("group") or None) != (row.get("group") or None):
+            raise InputError(f"{where}: {row['image']} is in two groups.")
+    return _by_path(groups, dataset.samples, path)
 
 
 def _by_path(

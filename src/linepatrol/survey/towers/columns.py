@@ -11,19 +11,24 @@ _ENDINGS = ("id", "no", "nr", "num", "number", "name", "ref", "")
 USUAL = {
     "tower": (
         *(thing + ending for thing in _THINGS for ending in _ENDINGS),
-        *("杆塔号", "杆塔编号", "塔号", "name", "id", "number", "no", "ref", "label"),
+        *("杆塔号", "杆塔编号", "塔号", "name", "ref", "id", "number", "no", "label"),
     ),
     "line": (
         *("line" + ending for ending in _ENDINGS),
         *("线路", "线路名称", "feeder", "route", "circuit", "circuitid", "circuitname"),
     ),
-    "y": ("latitude", "lat", "gpslatitude", "纬度", "northing", "north", "y", "ycoord", "pointy"),
+    "y": (
+        *("latitude", "lat", "gpslatitude", "纬度", "latitud", "breitengrad"),
+        *("northing", "north", "y", "ycoord", "pointy"),
+    ),
     "x": (
-        *("longitude", "lon", "long", "lng", "gpslongitude", "经度"),
+        *("longitude", "lon", "long", "lng", "gpslongitude", "经度", "longitud", "längengrad"),
         *("easting", "east", "x", "xcoord", "pointx"),
     ),
+    "wkt": ("wkt", "wktgeom", "wktgeometry", "geometry", "geom", "thegeom", "shape"),
     "strings": ("strings", "expectedstrings", "stringcount", "insulatorstrings", "numberofstrings"),
 }
+_ALSO_TYPES = ("structure", "support", "asset")
 _ROLES = {"id": "tower"} | {name: role for role in "xy" for name in USUAL[role]}
 
 
@@ -44,27 +49,68 @@ def parse_columns(text: str) -> dict[str, str]:
     return chosen
 
 
+def is_header(cells: Sequence[str], chosen: Mapping[str, str]) -> bool:
+    roles = find_columns(cells, chosen).keys()
+    return {"tower", *chosen} <= roles and ("wkt" in roles or {"x", "y"} <= roles)
+
+
 def find_columns(
-    header: Sequence[str], chosen: Mapping[str, str], projected: bool = False
+    header: Sequence[str],
+    chosen: Mapping[str, str],
+    projected: bool = False,
+    sample: Sequence[Sequence[str]] = (),
 ) -> dict[str, int]:
-    """The place of each role that the header has. If `projected`, degrees are the last choice."""
+    """The place of each role that the header has. If `projected`, degrees are the last choice.
+
+    A `sample` of the rows tells a column of ids from one of types.
+    """
     places: dict[str, int] = {}
-    exact, loose = [title.strip() for title in header], list(map(_plain, header))
+    exact, whole = [title.strip() for title in header], [_plain(title) for title in header]
+    bare = [_plain(re.sub(r"[(\[\uff08].*[)\]\uff09]", "", title[:200])) for title in header]
     for role, title in chosen.items():
-        if title in exact or (_plain(title) and _plain(title) in loose):
-            places[role] = exact.index(title) if title in exact else loose.index(_plain(title))
+        for titles, name in ((exact, title), (whole, _plain(title)), (bare, _plain(title))):
+            if name and name in titles:
+                places.setdefault(role, titles.index(name))
     for role in (role for role in USUAL if role not in chosen):
+        if role == "wkt" and {"x", "y"} <= places.keys():
+            continue
         names = USUAL[role][:: -1 if projected and role in "xy" else 1]
-        found = (loose.index(name) for name in names if name in loose)
-        if (place := next((i for i in found if i not in places.values()), None)) is not None:
-            places[role] = place
+        found = [
+            (i, name)
+            for name in names
+            for titles in (whole, bare)
+            if name in titles
+            for i, title in enumerate(titles)
+            if title == name and i not in places.values()
+        ]
+        if role == "tower" and sample:
+            found = [(i, name) for i, name in found if _has_ids(sample, i, name)] or found
+        if found:
+            places[role] = found[0][0]
     return places
+
+
+def repeated_position(header: Sequence[str], columns: Mapping[str, int]) -> str | None:
+    """A title of a position that the header has twice, as tables side by side do."""
+    titles = [title.casefold() for title in header]
+    used = (columns[role] for role in ("y", "x", "wkt") if role in columns)
+    return next((header[i] for i in used if titles.count(titles[i]) > 1), None)
+
+
+def _has_ids(sample: Sequence[Sequence[str]], place: int, name: str) -> bool:
+    """Types are words, and they repeat."""
+    values = [row[place] for row in sample if place < len(row) and row[place].strip()]
+    if any(re.search(r"\d", value) for value in values):
+        return True
+    is_letters = all(len(value) == 1 for value in values)
+    are_distinct = name not in _ALSO_TYPES and len(values) == len(set(values))
+    return bool(values) and (is_letters or are_distinct)
 
 
 def _plain(title: str) -> str:
     """
-    >>> _plain(" Tower No. "), _plain("Latitude (WGS84)"), _plain("lon_deg")
-    ('towerno', 'latitude', 'lon')
+    >>> _plain(" Tower No. "), _plain("Tower (no)"), _plain("lon_deg")
+    ('towerno', 'towerno', 'lon')
     """
-    bare = re.sub(r"[(\[].*[)\]]", "", unicodedata.normalize("NFKC", title).casefold())
-    return re.sub(r"[ _](deg|dd|m|wgs ?84)$|[\W_]", "", bare)
+    folded = unicodedata.normalize("NFKC", title).casefold().strip()
+    return re.sub(r"[ _](deg|dd|m|wgs ?84)$|[\W_]", "", folded)

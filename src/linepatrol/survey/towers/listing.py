@@ -1,37 +1,26 @@
-"""The utility's list of towers."""
+"""The utility's list of towers. Every row is read or named, and one that may be lost stops it."""
 
-import math
-import re
-import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from linepatrol.boxes import Floats
+from linepatrol.core.table import TITLE_ROWS, Table, tidy
 from linepatrol.errors import InputError
-from linepatrol.survey.towers.columns import find_columns, parse_columns
-from linepatrol.survey.towers.sheets import Sheet, read_sheets
+from linepatrol.survey.towers.columns import find_columns, is_header, parse_columns
+from linepatrol.survey.towers.coordinates import coordinate
+from linepatrol.survey.towers.layers import Sheet
+from linepatrol.survey.towers.places import GIVE_CRS, on_earth, strays, unshifted
+from linepatrol.survey.towers.rows import Listed, SheetReader
+from linepatrol.survey.towers.sheets import read_sheets
 
-TITLE_ROWS = 50
-BLANK = ("", "-", "?", "NA", "N/A", "NULL", "NAN", "UNKNOWN")
-_PART = r"(\d+(?:\.\d+)?)"
-_MARK = r"['\"\u2019\u201d\u2032\u2033 ]"
-_ANGLE = re.compile(rf"([-+NSEW]?) ?{_PART}[° ]*(?:{_PART}{_MARK}+(?:{_PART}{_MARK}*)?)?([NSEW]?)")
-
-
-@dataclass(frozen=True)
-class Listed:
-    """`point` is (x, y) as the file gives it. `extra` holds the columns that have no role."""
-
-    line: str
-    name: str
-    point: tuple[float, float]
-    crs: str | None
-    expected: int | None
-    extra: dict[str, str]
-    where: str = field(compare=False)
+NAMED = 10
+"""A note names this many things, and counts the rest."""
+_NAME_THEM = "--tower-columns tower=...,latitude=...,longitude=..."
 
 
 @dataclass(frozen=True)
@@ -44,133 +33,144 @@ class TowerList:
     towers: list[Listed]
     places: Floats
     swapped: Floats
+    left_out: list[str] = field(default_factory=list)
+    """Each row, feature, sheet and file that gave no tower, with the reason."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know of how it was read."""
 
 
-def read_tower_list(path: Path, columns: str = "", crs: str | None = None) -> TowerList:
-    chosen, sheets = parse_columns(columns), read_sheets(path)
-    read = [(sheet, *_towers(path, sheet, chosen, crs)) for sheet in sheets]
-    if not (filled := [one for one in read if one[1]]):
+def read_tower_list(
+    path: Path, columns: str = "", crs: str | None = None, encoding: str | None = None
+) -> TowerList:
+    chosen, left_out = parse_columns(columns), list[str]()
+    sheets = read_sheets(path, partial(is_header, chosen=chosen), encoding, left_out)
+    read, unread = [], []
+    for sheet in sheets:
+        if _is_list(sheet, chosen):
+            read.append((sheet.table.name, reader := SheetReader(path, sheet, chosen, crs)))
+            left_out += reader.left_out
+        elif sheet.table.rows:
+            unread.append(sheet)
+    if not (filled := [(name, reader) for name, reader in read if reader.towers]):
         wanted = ", ".join(chosen.values()) or "tower, latitude and longitude"
-        first = next((row for sheet in sheets for row in sheet.rows if len(row) > 1), [])
-        has = f" It has: {', '.join(first[:20])[:300]}." if first else ""
+        has = _titles([sheet.table for sheet in sheets])
         raise InputError(
-            f"{path} has no towers under columns such as {wanted}.{has} Name them with"
-            " --tower-columns tower=...,latitude=...,longitude=..."
+            f"{path} has no towers under columns such as {wanted}.{has} Name them with {_NAME_THEM}"
         )
+    towers = _once_each(path, filled, left_out)
+    points, systems = np.array([one.point for one in towers]), [one.crs for one in towers]
+    places, swapped = (on_earth(one, systems) for one in (points, points[:, ::-1]))
+    for i in np.flatnonzero(np.isnan(places[:, 0]) & ~np.isnan(points[:, 0]))[:1]:
+        fix = GIVE_CRS if np.isnan(swapped[i, 0]) else "Are the axes swapped?"
+        x, y = towers[i].point
+        raise InputError(f"{path}, {towers[i].where}: x {x}, y {y} is no place on Earth. {fix}")
+    if np.isnan(places).all():
+        raise InputError(f"{path} gives no tower a position.")
+    for sheet in unread:
+        table = sheet.table
+        if _may_hold_towers(sheet, points):
+            raise InputError(
+                f"{path}: '{table.name}' seems to list towers, but not under the same titles as"
+                f" the rest ({filled[0][1].used}).{_titles([table])} Give it those titles, or if"
+                " it lists none, hide or delete it."
+            )
+        left_out.append(f"'{table.name}' (no columns of towers)")
+    listed = TowerList(path, filled[0][1].used, towers, places, swapped, left_out)
+    guessed = next(filter(None, (sheet.table.guessed for sheet in sheets)), "")
+    return replace(listed, notes=list(_notes(listed, guessed)))
+
+
+def _is_list(sheet: Sheet, chosen: Mapping[str, str]) -> bool:
+    if not sheet.shapes:
+        return sheet.table.top is not None
+    header = sheet.table.rows[0].cells
+    if not any(sheet.shapes.values()):
+        return is_header(header, chosen)
+    is_route = not any(one and (one.point or one.kind == "point") for one in sheet.shapes.values())
+    return is_route or {"tower", *chosen} <= find_columns(header, chosen).keys()
+
+
+def _titles(tables: Sequence[Table]) -> str:
+    rows = [row.cells for table in tables for row in table.rows[:TITLE_ROWS]]
+    first = next((cells for cells in rows if len(cells) > 1), rows[0] if rows else [])
+    return f" It has: {', '.join(first[:20])[:300]}." if first else ""
+
+
+def _may_hold_towers(sheet: Sheet, points: Floats) -> bool:
+    """It has points, or a title of a position, or a pair of numbers like the other towers'."""
+    if any(sheet.shapes.values()):
+        return True
+    usual = np.nanmedian(points, axis=0)
+    reach = 3 if np.abs(usual).max() <= 180 else 300_000
+    for row in sheet.table.rows[: 2 * TITLE_ROWS]:
+        roles = find_columns(row.cells, {}).keys()
+        if len(sheet.table.rows) > 1 and len(roles & {"tower", "x", "y"}) > 1:
+            return True
+        near = set()
+        for axis, middle in zip("xy", usual.tolist(), strict=True):
+            for cell in row.cells:
+                with suppress(ValueError):
+                    value = coordinate(tidy(cell), axis, projected=reach > 3)
+                    if abs(value - middle) < reach and (value % 1 or reach > 3):
+                        near.add(axis)
+        if len(near) == 2:
+            return True
+    return False
+
+
+def _once_each(
+    path: Path, filled: Sequence[tuple[str, SheetReader]], left_out: list[str]
+) -> list[Listed]:
+    points = {one.name for _, reader in filled for one in reader.towers if not one.is_drawn}
+    kept = []
+    for name, reader in filled:
+        drawings = [one for one in reader.towers if one.is_drawn and one.name in points]
+        left_out += [f"{one.where} (a drawing of tower '{one.name}')" for one in drawings]
+        if some := [one for one in reader.towers if not (one.is_drawn and one.name in points)]:
+            kept.append((name, reader.used, some))
     known: dict[tuple[str, str], Listed] = {}
-    for sheet, some, used in filled:
+    for name, used, some in kept:
         for one in some:
             # With no column for the line, each sheet or layer is one.
-            named = replace(one, line=one.line or sheet.name * (len(filled) > 1))
-            if (first_seen := known.setdefault((named.line, named.name), named)) != named:
+            named = one if one.line or len(kept) == 1 else replace(one, line=name)
+            if (first := known.setdefault((named.line, named.name), named)) != named:
                 raise InputError(
-                    f"{path}: tower '{one.name}' is on {first_seen.where} and on {one.where}."
+                    f"{path}: tower '{one.name}' is on {first.where} and on {one.where}."
                     f" It was read as {used}. Name the column of ids, or of lines, with"
                     " --tower-columns tower=...,line=..."
                 )
-    towers = list(known.values())
-    points = np.array([one.point for one in towers])
-    places, swapped = (_on_earth(towers, one) for one in (points, points[:, ::-1]))
-    for one, place, other in zip(towers, places, swapped, strict=True):
-        if np.isnan(place).any() and not np.isnan(one.point).any():
-            fix = "Are the axes swapped?" if not np.isnan(other).any() else _CRS
-            x, y = one.point
-            raise InputError(f"{path}, {one.where}: x {x}, y {y} is no place on Earth. {fix}")
-    if np.isnan(places).all():
-        raise InputError(f"{path} gives no tower a position.")
-    return TowerList(path, filled[0][2], towers, places, swapped)
+            if first is not named:
+                left_out.append(f"{one.where} (it repeats {first.where})")
+    return list(known.values())
 
 
-_CRS = "For projected coordinates, give their system, such as --crs EPSG:32633."
+def _notes(listed: TowerList, guessed: str) -> Iterator[str]:
+    name, towers = listed.path.name, listed.towers
+    if guessed:
+        texts = (t for one in towers for t in (one.line, one.name, *one.extra, *one.extra.values()))
+        if example := next((t for t in texts if not t.isascii()), None):
+            yield (
+                f"{name} is not Unicode, and was read as {guessed}. If '{example[:40]}' is"
+                " misspelt, name its encoding with --encoding."
+            )
+        else:
+            yield f"{name} is not Unicode, and was read as {guessed}."
+    if listed.left_out:
+        yield f"Left out of {name}: {_some(listed.left_out)}."
+    placed = (one for one in reversed(towers) if not np.isnan(one.point[0]))
+    for system, point in {one.crs: one.point for one in placed}.items():
+        if title := unshifted(system, point):
+            yield (
+                f"No shift is known from the datum of {title} to GPS's, so the towers may be off by"
+                " up to a few hundred metres. Check one on a map, or give the list in WGS 84."
+            )
+    if far := strays(listed.places, [one.line for one in towers]):
+        named = [
+            f"'{towers[i].name}' ({towers[i].where}, {m / 1000:,.0f} km)" for i, m in far.items()
+        ]
+        yield f"Far from any neighbour in {name}, so check its position: {_some(named)}."
 
 
-def _towers(
-    path: Path, sheet: Sheet, chosen: Mapping[str, str], crs: str | None
-) -> tuple[list[Listed], str]:
-    needed = {"tower", *chosen, *(() if sheet.points else "xy")}
-    heads = enumerate(sheet.rows[: 1 if sheet.points else TITLE_ROWS])
-    top = next((i for i, row in heads if needed <= find_columns(row, chosen).keys()), None)
-    if top is None:
-        return [], ""
-    header, towers = [_tidy(title) for title in sheet.rows[top]], []
-    columns, line = find_columns(header, chosen, projected=bool(crs)), ""
-    others = [i for i, title in enumerate(header) if title and i not in columns.values()]
-    for number, row in enumerate(sheet.rows[top + 1 :], top + 2):
-        row = [_tidy(cell) for cell in row] + [""] * len(header)
-        cells = {role: row[i] for role, i in columns.items()}
-        where = f"{'feature' if sheet.points else 'row'} {number - bool(sheet.points)}"
-        where += f" of '{sheet.name}'" * bool(sheet.name)
-        if not sheet.points and (row[: len(header)] == header or _is_remark(row, cells)):
-            continue
-        try:
-            if any(row[len(header) :]):
-                raise ValueError("it has more cells than the header; is a comma out of place?")
-            if not cells["tower"]:
-                raise ValueError("the tower has no id")
-            point = sheet.points[number - 2] if sheet.points else None
-            point = point or (_number(cells.get("x", "")), _number(cells.get("y", "")))
-            expected = _count(cells.get("strings", ""))
-        except ValueError as error:
-            raise InputError(f"{path}, {where}: {error}.".replace("?.", "?")) from None
-        point = (math.nan, math.nan) if point == (0, 0) else point
-        extra = {header[i]: row[i] for i in others if row[i]}
-        # In a table, merged cells leave the line's name only in their first row.
-        line, system = cells.get("line") or line * (not sheet.points), crs or sheet.crs
-        towers.append(Listed(line, cells["tower"], point, system, expected, extra, where))
-    return towers, ", ".join(f"{role}={header[i]}" for role, i in columns.items())
-
-
-def _is_remark(row: list[str], cells: Mapping[str, str]) -> bool:
-    """An empty row, a row of units, a footnote or a total."""
-    is_total = re.match(r"(?i)(totals?|sum)(:|$| \d)", next(filter(None, row), ""))
-    return bool(is_total) or not (cells["tower"] or re.search(r"\d", cells["x"] + cells["y"]))
-
-
-def _tidy(cell: str) -> str:
-    return " ".join(re.sub("[\0\ufeff]", "", unicodedata.normalize("NFC", cell)).split())
-
-
-def _number(text: str) -> float:
-    """With a decimal point or comma, or as degrees, minutes and seconds.
-
-    >>> _number("-99,72"), _number("44°18'36\\" S"), _number("5 432 100,5"), _number("")
-    (-99.72, -44.31, 5432100.5, nan)
-    """
-    plain = unicodedata.normalize("NFKC", text.replace("º", "°")).upper()
-    plain = plain.replace("\N{MINUS SIGN}", "-").removeprefix("'")
-    if plain in BLANK:
-        return math.nan
-    if grouped := re.fullmatch(
-        r"-?\d{1,3}([ ,.'])\d{3}(\1\d{3})+|.*?\d([ ,.'])\d{3}(?!\3)[.,]\d+", plain
-    ):
-        plain = plain.replace(grouped[1] or grouped[3], "")
-    if re.fullmatch(r"[-+]?\d*\.?\d+E[-+]?\d\d?", plain := plain.replace(",", ".")):
-        return float(plain)
-    if not (angle := _ANGLE.fullmatch(plain)):
-        raise ValueError(f"'{text[:40]}' is not a coordinate")
-    size = sum(float(part or 0) / 60**i for i, part in enumerate(angle.groups()[1:4]))
-    return round(-size if {angle[1], angle[5]} & set("-SW") else size, 10)
-
-
-def _count(text: str) -> int | None:
-    if text.upper() in BLANK:
-        return None
-    if not (whole := re.fullmatch(r"(\d{1,3})([.,]0+)?", text)):
-        raise ValueError(f"'{text[:40]}' is not a number of strings; give one, or leave it empty")
-    return int(whole[1])
-
-
-def _on_earth(towers: list[Listed], points: Floats) -> Floats:
-    places = points[:, ::-1].copy()
-    for system in {one.crs for one in towers if one.crs} - {"EPSG:4326", "EPSG:4979"}:
-        import pyproj
-
-        pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
-        try:
-            change = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True)
-        except pyproj.exceptions.ProjError:
-            raise InputError(f"'{system[:60]}' is not a coordinate system. {_CRS}") from None
-        rows = np.array([one.crs == system for one in towers])
-        places[rows] = np.column_stack(change.transform(*points[rows].T.tolist())[::-1])
-    places[~(np.abs(places) <= (90, 180)).all(axis=1)] = np.nan
-    return places
+def _some(things: Sequence[str]) -> str:
+    more = f"; and {len(things) - NAMED} more" if len(things) > NAMED else ""
+    return "; ".join(things[:NAMED]) + more

@@ -1,0 +1,1 @@
+"""What every part shares, and knows nothing of power lines."""
