@@ -30,7 +30,8 @@ def inspect(
     towers: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="The tower list: CSV, XLSX, GeoJSON, KML, KMZ, GPKG or zipped SHP."
+            metavar="FILE",
+            help="The tower list: CSV, XLSX, GeoJSON, KML, KMZ, GPX, GPKG or zipped SHP.",
         ),
     ] = None,
     tower_columns: Annotated[
@@ -41,6 +42,12 @@ def inspect(
         str | None,
         typer.Option(
             "--crs", metavar="CRS", help="The list's coordinate system, such as EPSG:32633."
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The list's encoding, such as cp1252. Default: detected."
         ),
     ] = None,
     tower_reach: Annotated[
@@ -74,6 +81,7 @@ def inspect(
         towers=towers,
         tower_columns=",".join(tower_columns or ()),
         crs=crs,
+        encoding=encoding,
         tower_reach=tower_reach,
         towers_from_folders=towers_from_folders,
         profile=profile,

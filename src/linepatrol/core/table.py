@@ -154,7 +154,7 @@ def _text(path: Path, is_header: IsHeader, limit: Limit, encoding: str | None) -
 
 
 def _split(path: Path, text: str, separator: str) -> Iterator[Row]:
-    lines = (line[0] for line in _LINE.finditer(text))
+    lines = (line[0].rstrip("\r\n") + "\n" for line in _LINE.finditer(text))
     reader, number = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
@@ -174,7 +174,7 @@ def _check_quotes(path: Path, rows: list[Row], header: Row, separator: str, star
     most = 1 if len(header.cells) > 2 else 0
     for row in rows:
         for cell in row.cells:
-            if ("\n" in cell or "\r" in cell) and len(joint.findall(cell)) > most:
+            if "\n" in cell and len(joint.findall(cell)) > most:
                 raise InputError(
                     f'{path}, line {row.number}: a quote (") opens a cell that takes in the next'
                     " rows. Close it, or remove it."

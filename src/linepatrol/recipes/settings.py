@@ -1,5 +1,6 @@
 """Strict settings read from TOML, with errors that read as sentences."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +9,10 @@ from typing import Any, Literal, TypeVar, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from linepatrol.errors import InputError
+
+MAX_BYTES = 1_000_000
+_DEEP_KEY = re.compile(r"""(?:\.[\w"' \t-]++){100}""")
+"""Parsing such a key takes time and memory by the square of its length."""
 
 
 class Settings(BaseModel):
@@ -33,8 +38,15 @@ Schema = TypeVar("Schema", bound=BaseModel)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    too_deep = InputError(f"{path} is nested too deeply to be a file of settings.")
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for settings.")
+        if _DEEP_KEY.search(text := path.read_text(encoding="utf-8-sig")):
+            raise too_deep
+        return tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except ValueError as error:

@@ -50,6 +50,7 @@ def inspect(
     towers: Place | None = None,
     tower_columns: str = "",
     crs: str | None = None,
+    encoding: str | None = None,
     tower_reach: float | None = None,
     towers_from_folders: bool = False,
     profile: Place | None = None,
@@ -67,8 +68,8 @@ def inspect(
     told how well that list fits the photos, before any is inspected. `on_stage` gets the progress
     of the work besides inspecting. `recall` sets the defect thresholds, with that `confidence`.
     """
-    if not towers and (tower_columns or crs or tower_reach):
-        raise InputError("--tower-columns, --crs and --tower-reach go with --towers.")
+    if not towers and (tower_columns or crs or encoding or tower_reach):
+        raise InputError("--tower-columns, --crs, --encoding and --tower-reach go with --towers.")
     if confidence is not None and recall is None:
         raise InputError("--confidence goes with --recall.")
     if tower_reach is not None and not 0 < tower_reach <= 5000:
@@ -86,10 +87,12 @@ def inspect(
         say(card.limits[-1])
     kept = {"notice": notice, "profile": profile and read_profile(Path(profile)).model_dump()}
     tower_list, reach = (
-        towers and read_tower_list(Path(towers), tower_columns, crs),
+        towers and read_tower_list(Path(towers), tower_columns, crs, encoding),
         tower_reach or REACH,
     )
     if tower_list:
+        for note in tower_list.notes:
+            say(note)
         say(check_fit(tower_list, list(listed.values()), reach))
     with ExitStack() as stack:
         looks = stack.enter_context(_cluster(scheduler, model, say)) if scheduler else None

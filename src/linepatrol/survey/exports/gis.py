@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 import struct
 import tempfile
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from linepatrol.errors import LinepatrolError
 from linepatrol.pages.render import write_page
 from linepatrol.pages.tables import Value, encodable
 from linepatrol.survey.contents import Survey
@@ -20,6 +22,7 @@ Point = tuple[float, float]
 WHOLE = {"finding", "work_order", "sightings", "x1", "y1", "x2", "y2", "confirmed", "unreviewed"}
 WHOLE |= {"photos", "photos_judged", "photos_checked", "strings_seen", "strings_expected"}
 REAL = {"score", "latitude", "longitude", "camera_latitude", "camera_longitude"}
+_NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 def write_geojson(survey: Survey, path: Path, which: Which) -> None:
@@ -51,32 +54,46 @@ def write_kml(survey: Survey, path: Path, which: Which) -> None:
         layers=layers,
         kind=lambda column: "int" if column in WHOLE else "double" if column in REAL else "string",
         as_html=lambda text: html.escape(str(text)),
-        printable=lambda text: "".join(c for c in str(text) if c >= " " or c in "\t\n"),
+        printable=lambda text: _NOT_XML.sub("", str(text)),
     )
 
 
 def write_geopackage(survey: Survey, path: Path, which: Which) -> None:
-    from pyogrio import raw
-
     about = {"DESCRIPTION": encodable(" ".join([*statements.everything(survey), statements.MARK]))}
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch, "draft.gpkg")  # GDAL insists on the suffix
-        for name, one in _layers(survey, which):
-            shapes = [point and struct.pack("<BIdd", 1, 1, *point) for _, point in _features(one)]
-            columns = [[row[i] for row in one.rows] for i in range(len(one.columns))]
-            raw.write(
-                draft,
-                np.array(shapes, object),
-                [_array(title, cells) for title, cells in zip(one.columns, columns, strict=True)],
-                one.columns,
-                [np.array([cell is None for cell in cells], bool) for cells in columns],
-                layer=name,
-                geometry_type="Point",
-                crs="EPSG:4326",
-                dataset_options={"VERSION": "1.2"},  # older readers warn about later ones
-                layer_options=about,
-            )
+        try:
+            for name, one in _layers(survey, which):
+                _write_layer(draft, name, one, about)
+        except RuntimeError as error:  # as all of pyogrio's are
+            raise LinepatrolError(
+                f"The GeoPackage could not be written in {draft.parent.parent}. Is that disk full?"
+                f" GDAL says: {str(error)[-200:]}"
+            ) from None
         path.write_bytes(draft.read_bytes())
+
+
+def _write_layer(path: Path, name: str, one: Table, options: dict[str, str]) -> None:
+    from pyogrio import raw, read_info
+
+    shapes = [point and struct.pack("<BIdd", 1, 1, *point) for _, point in _features(one)]
+    columns = [[row[i] for row in one.rows] for i in range(len(one.columns))]
+    raw.write(
+        path,
+        np.array(shapes, object),
+        [_array(title, cells) for title, cells in zip(one.columns, columns, strict=True)],
+        one.columns,
+        [np.array([cell is None for cell in cells], bool) for cells in columns],
+        layer=name,
+        geometry_type="Point",
+        crs="EPSG:4326",
+        dataset_options={"VERSION": "1.2"},  # older readers warn about later ones
+        layer_options=options,
+    )
+    # What fails while the file is being closed raises nothing.
+    written = read_info(path, name, force_feature_count=True)
+    if written["features"] != len(one.rows) or not written["capabilities"]["fast_spatial_filter"]:
+        raise RuntimeError(f"the layer {name} is incomplete")
 
 
 def _layers(survey: Survey, which: Which) -> list[tuple[Which, Table]]:

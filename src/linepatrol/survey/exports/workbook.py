@@ -25,7 +25,8 @@ def write_workbook(survey: Survey, path: Path, which: Which) -> None:
     orders = (order for some in work_orders(survey).values() for order in some)
     findings = [one for order in orders for one in order.findings]
     draft = " (draft)" * bool(survey.unreviewed)
-    with path.open("wb") as file, xlsxwriter.Workbook(file) as book:
+    # In memory, since XlsxWriter meets a full disk with errors of its own and a half-closed file.
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
         book.set_properties({"comments": statements.MARK, "status": draft.strip(" ()")})
         if which == "findings":
             sheet = _sheet(book, f"Work orders{draft}", _arranged(finding_table(survey, findings)))
@@ -42,6 +43,7 @@ def write_workbook(survey: Survey, path: Path, which: Which) -> None:
         lines = filter(None, [survey.profile.client, *statements.everything(survey)])
         about = _sheet(book, "About", Table([f"Survey: {survey.name}"], [[line] for line in lines]))
         about.set_column(0, 0, 120)
+    path.write_bytes(content.getbuffer())
 
 
 def is_export(path: Path) -> bool:

@@ -25,7 +25,7 @@ USUAL = {
         *("longitude", "lon", "long", "lng", "gpslongitude", "经度", "longitud", "längengrad"),
         *("easting", "east", "x", "xcoord", "pointx"),
     ),
-    "wkt": ("wkt", "wktgeom", "wktgeometry", "geometry", "geom", "thegeom", "shape"),
+    "wkt": ("wkt", "wktgeom", "wktgeometry", "geometry", "geom", "thegeom"),
     "strings": ("strings", "expectedstrings", "stringcount", "insulatorstrings", "numberofstrings"),
 }
 _ALSO_TYPES = ("structure", "support", "asset")
@@ -84,7 +84,7 @@ def find_columns(
             if title == name and i not in places.values()
         ]
         if role == "tower" and sample:
-            found = [(i, name) for i, name in found if _has_ids(sample, i, name)] or found
+            found = [(i, name) for i, name in found if _has_ids(sample, i, whole[i])] or found
         if found:
             places[role] = found[0][0]
     return places
@@ -97,14 +97,14 @@ def repeated_position(header: Sequence[str], columns: Mapping[str, int]) -> str 
     return next((header[i] for i in used if titles.count(titles[i]) > 1), None)
 
 
-def _has_ids(sample: Sequence[Sequence[str]], place: int, name: str) -> bool:
+def _has_ids(sample: Sequence[Sequence[str]], place: int, title: str) -> bool:
     """Types are words, and they repeat."""
     values = [row[place] for row in sample if place < len(row) and row[place].strip()]
     if any(re.search(r"\d", value) for value in values):
         return True
     is_letters = all(len(value) == 1 for value in values)
-    are_distinct = name not in _ALSO_TYPES and len(values) == len(set(values))
-    return bool(values) and (is_letters or are_distinct)
+    is_plain = title in USUAL["tower"] and title not in _ALSO_TYPES
+    return bool(values) and (is_letters or (is_plain and len(values) == len(set(values))))
 
 
 def _plain(title: str) -> str:

@@ -14,7 +14,7 @@ _MARKS = str.maketrans(
 )
 _SIMPLE = re.compile(r"-?\d+\.\d+")
 _SIGNED = re.compile(r"(?P<before>[NSEW]?) ?(?P<sign>[-+]?) ?(?P<size>.+?) ?(?P<after>[NSEW]?)")
-_DECIMAL = re.compile(r"(\d+(?:[.,]\d*)?|[.,]\d+)(E[-+]?\d\d?)?")
+_DECIMAL = re.compile(r"(\d+(?:[.,]\d*)?|[.,]\d+)(E[-+]?\d{1,3})?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([ ,.'])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _PART = r"(\d\d?(?:[.,]\d+)?)"
 _ANGLE = re.compile(
@@ -69,7 +69,9 @@ def _number(text: str) -> float | None:
 def _degrees(text: str, letter: str) -> float | None:
     # With a letter, the parts may be run together, as in NMEA's 4418.600N and aviation's 441836N.
     packed = rf"(\d{{{2 if letter in 'NS' else 3}}})(\d\d(?:\.\d+)?)(\d\d(?:\.\d+)?)?"
-    angle = (re.fullmatch(packed, text) if letter else None) or _ANGLE.fullmatch(text)
+    angle = (re.fullmatch(packed, text.replace(",", ".")) if letter else None) or _ANGLE.fullmatch(
+        text
+    )
     if not angle:
         return _number(text)
     parts = [part.replace(",", ".") for part in angle.groups() if part]

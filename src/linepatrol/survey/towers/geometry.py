@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 Point = tuple[float, float]
 Kind = Literal["point", "line", "area"]
 Part = tuple[Kind, Sequence[Point]]
-FOOTPRINT, UPRIGHT = 60, 2
+FOOTPRINT, UPRIGHT = 40, 2
 """Metres across: the most for a tower's outline or legs, and for a line that draws its height."""
 _KINDS: dict[int, Kind] = {1: "point", 2: "line", 3: "area"}
 _WKT = re.compile(r"(POINT|LINESTRING|POLYGON)(?: ?(?:ZM|Z|M))? ?(EMPTY|\([^A-DF-Z]*)")

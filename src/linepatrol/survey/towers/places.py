@@ -57,7 +57,8 @@ def strays(places: Floats, lines: Sequence[str]) -> dict[int, float]:
     from scipy.spatial import KDTree
 
     placed = np.flatnonzero(~np.isnan(places[:, 0]))
-    line_of = np.unique([lines[i] for i in placed], return_inverse=True)[1]
+    numbers = {line: i for i, line in enumerate(dict.fromkeys(lines))}
+    line_of = np.array([numbers[line] for line in lines])[placed]
     found: dict[int, float] = {}
     for groups in (line_of, np.zeros_like(line_of)):
         # A fourth axis keeps the lines apart. Two circuits on one tower count once.

@@ -20,6 +20,7 @@ SAMPLE = 500
 """Rows that are looked at to tell a column of ids from one of types."""
 _TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|sum|summe|gesamt|合计|总计)( ?:.*| \d+ \w+)?")
 _NOTE = re.compile(r"\S+ \S+ \S+ \S.*|[^\W\d]+ ?: .*|[*#] ?[^\W\d]+ .*")
+_UNSPLIT = re.compile(r"\d[.,]\d+ ?[,;| ] ?-?\d+[.,]\d")
 _DITTO = ('"', "''", "\N{DITTO MARK}")
 
 
@@ -151,7 +152,7 @@ class SheetReader:
             if not others and first == cells.get("line"):
                 self._line = self._line if _NOTE.fullmatch(first) else first
             return "no id and no position"
-        if not others and len(re.findall(r"\d[.,]\d{3}", first)) > 1:
+        if not others and _UNSPLIT.search(first):
             raise ValueError("it is all one cell; are its separator and quotes the header's?")
         if not others and _NOTE.fullmatch(first):
             return "a note"
