@@ -188,6 +188,13 @@ def test_every_feature_is_read_or_named(tmp_path_factory, kinds):
     assert np.nanmax(np.abs(listed.places - (44, 9))) < 1e-9
 
 
+def test_a_feature_that_gdal_would_pass_over_stops_the_reading(read):
+    point = {"type": "Point", "coordinates": [9, 44]}
+    features = [{"type": t, "properties": {"id": t}, "geometry": point} for t in ("Feature", "")]
+    with pytest.raises(InputError, match="1 of its 2 features"):
+        read(json.dumps({"type": "FeatureCollection", "features": features}), "t.geojson")
+
+
 def test_remarks_are_named_and_a_second_header_is_followed(read):
     listed = read(
         'tower,lat,lon,note\n1,44.1,9.1,"By the gate, left,\nthen up"\n'

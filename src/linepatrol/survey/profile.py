@@ -2,30 +2,43 @@
 
 import base64
 import io
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Self
 
 import sqlalchemy as sa
 from PIL import Image
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from linepatrol.photos.photo import FORMATS, Photo
 from linepatrol.recipes.settings import Settings, read_toml, validated
 from linepatrol.survey.database import setting
 
 UNRATED = "unrated"
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+
+
+def _composed(text: str) -> str:
+    """Pasted text may have its accents as separate characters, and no-break spaces."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
+Text = Annotated[str, AfterValidator(_composed)]
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=60),
+    AfterValidator(_composed),
+]
 
 
 class Severity(Settings, coerce_numbers_to_str=True):
     code: Name
-    action: str = ""
+    action: Text = ""
 
 
 class Profile(Settings):
     """`severities` go from the gravest down. `logo` is a PNG in base 64."""
 
-    client: str = ""
+    client: Text = ""
     logo: str = ""
     labels: tuple[Name, ...] = ("corrosion", "pollution", "nest", "other")
     severities: tuple[Severity, ...] = Field(

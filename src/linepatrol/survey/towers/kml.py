@@ -16,7 +16,7 @@ from xml.sax.xmlreader import AttributesImpl
 
 from defusedxml.expatreader import create_parser
 
-from linepatrol.core.table import Limit, Row, Table
+from linepatrol.core.table import Limit, Row, Table, tidy
 from linepatrol.core.text import decode, encoding_of, is_unicode
 from linepatrol.errors import InputError
 from linepatrol.survey.towers.geometry import Kind, Part, Point, Shape, shape_of
@@ -98,7 +98,7 @@ class _Reader(ContentHandler):
             self.links.append(element.findtext(".//href", ""))
         elif element.tag == "Placemark":
             above = (one for one in self._open if one.tag in ("Folder", "Document"))
-            place = tuple(filter(None, (one.findtext("name") for one in above)))
+            place = tuple(filter(None, (tidy(one.findtext("name", "")) for one in above)))
             self.limit.count(0, len(cells := _cells(element)))
             try:
                 self.folders[place].append((cells, shape_of(list(_parts(element)))))

@@ -1,5 +1,6 @@
 """The layers of a map file that GDAL reads: GeoJSON, GeoPackage, GPX and Shapefile."""
 
+import json
 import struct
 import warnings
 import zipfile
@@ -39,6 +40,8 @@ def read_layers(path: Path, limit: Limit, encoding: str | None, left_out: list[s
                     sheets.append(sheet := _layer(source, index, name, limit, read_as))
                     if read_as and not (encoding or is_unicode(read_as)):
                         sheet.table.guessed = read_as
+        if path.suffix.lower().endswith("json"):
+            _check_features(path, sum(len(sheet.shapes) for sheet in sheets))
     except (*DAMAGED_ARCHIVE, struct.error) as error:
         raise InputError(f"{path} can't be read as a map file: {error}") from None
     sheets = [sheet for sheet in sheets if sheet.shapes]
@@ -101,6 +104,17 @@ def _layer(source: str, index: int, name: str, limit: Limit, encoding: str | Non
     wkbs = [None] * count if shapes is None else shapes
     by_row = {at: from_wkb(wkb) if wkb else None for at, wkb in enumerate(wkbs, 1)}
     return Sheet(Table(name, rows, 0), by_row, meta["crs"])
+
+
+def _check_features(path: Path, read: int) -> None:
+    """GDAL passes over a GeoJSON feature whose type is missing or misspelt."""
+
+    def count(members: dict[str, object]) -> int:
+        return len(features) if isinstance(features := members.get("features"), list) else 0
+
+    listed = json.loads(path.read_bytes(), object_hook=count)
+    if isinstance(listed, int) and listed > read:
+        raise ValueError(f'{listed - read} of its {listed} features lack "type": "Feature"')
 
 
 def _waypoints(sheets: list[Sheet], left_out: list[str]) -> list[Sheet]:

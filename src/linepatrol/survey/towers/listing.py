@@ -47,13 +47,15 @@ def read_tower_list(
     read, unread = [], []
     for sheet in sheets:
         if _is_list(sheet, chosen):
-            read.append((sheet.table.name, reader := SheetReader(path, sheet, chosen, crs)))
+            read.append((tidy(sheet.table.name), reader := SheetReader(path, sheet, chosen, crs)))
             left_out += reader.left_out
         elif sheet.table.rows:
             unread.append(sheet)
     if not (filled := [(name, reader) for name, reader in read if reader.towers]):
         wanted = ", ".join(chosen.values()) or "tower, latitude and longitude"
         has = _titles([sheet.table for sheet in sheets])
+        if sheets and all(sheet.shapes and not any(sheet.shapes.values()) for sheet in sheets):
+            has += " None of its features has a geometry that can be read."
         raise InputError(
             f"{path} has no towers under columns such as {wanted}.{has} Name them with {_NAME_THEM}"
         )
