@@ -21,7 +21,8 @@ from linepatrol.boxes import Detections, Pixels, Size, areas, iou
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.evaluation.calibration import unlearnt
-from linepatrol.evaluation.scores import ON_DEFECT, Scores
+from linepatrol.evaluation.scores import Scores
+from linepatrol.evaluation.tallies import ON_DEFECT
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.files import find_photos
 from linepatrol.photos.photo import Photo

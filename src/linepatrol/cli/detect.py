@@ -1,13 +1,17 @@
 """`linepatrol detect`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from linepatrol.cli.console import SOME_NOT_INSPECTED, ModelOption, result_json
 from linepatrol.cli.options import MinScore, check_min_score
 from linepatrol.errors import PhotoError
+
+if TYPE_CHECKING:
+    from linepatrol.boxes import Detections
+    from linepatrol.recipes.classes import Classes
 
 
 def detect(
@@ -44,10 +48,7 @@ def detect(
             found = loaded.detect(photo, min_score)
         except PhotoError as error:
             return {"photo": photo.name, "error": error.reason}
-        detections = [
-            {"label": label, "score": round(score, 5), "box": [round(edge, 2) for edge in box]}
-            for box, score, label in found
-        ]
+        detections = [_described(found[[i]], loaded.classes) for i in range(len(found))]
         width, height = photo.size
         return {"photo": photo.name, "width": width, "height": height, "detections": detections}
 
@@ -57,3 +58,12 @@ def detect(
         failed |= value.get("error") not in (None, THERMAL)
     if failed:
         raise typer.Exit(SOME_NOT_INSPECTED)
+
+
+def _described(detection: "Detections", classes: "Classes") -> dict[str, object]:
+    ((box, score, label),), axis = detection, detection.axes[0]
+    facts = {"label": label, "score": round(score, 5), "box": [round(edge, 2) for edge in box]}
+    if label in classes.parents:
+        ends = axis.ends.ravel().round(2).tolist() if axis else None
+        return facts | {"axis": ends, "discs": int(detection.discs[0]) or None}
+    return facts | {"disc": int(detection.disc[0]) or None} if label in classes.parts else facts

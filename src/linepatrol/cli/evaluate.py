@@ -104,6 +104,11 @@ def _print(summary: dict[str, Any]) -> None:
         "defective_flagged": f"defective photos flagged, of {summary['defective_photos']}",
         "healthy_flagged": f"healthy photos flagged, of {summary['healthy_photos']}",
         "stray_boxes": "stray defect boxes a photo",
+        "strings_found": "strings found",
+        "defects_found": "defects found, at IoU 0.1",
+        "false_alarms": "false alarms a photo, at IoU 0.1",
+        "strings_counted": "strings counted, of those with a count",
+        "counted_within_one": "counts right to within one disc",
     }
     header, unseen = ["", "score", "95% interval"], summary["unseen"]
     rows = [

@@ -8,7 +8,7 @@ import numpy as np
 from linepatrol.boxes import Detections, Floats, iou
 from linepatrol.datasets.sample import Truth
 from linepatrol.errors import InputError
-from linepatrol.evaluation.scores import ON_DEFECT
+from linepatrol.evaluation.tallies import ON_DEFECT
 from linepatrol.runtime.card import Card, with_thresholds
 
 CONFIDENCE = 0.9

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from linepatrol.boxes import Detections, Floats, inside, iou
+from linepatrol.boxes import Detections, Floats
 from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.matching import SIZES, f_score, match_class
 from linepatrol.evaluation.reliability import calibration_error
+from linepatrol.evaluation.tallies import Tally, tally
 from linepatrol.recipes.classes import Classes
 
-ON_DEFECT = 0.3
-"""The IoU at which a box of any defect class leads an inspector to a true defect."""
 RESAMPLES = 1000
 
 
@@ -33,7 +32,10 @@ class Scores:
         self.truths, self.found, self.classes, self.thresholds = truths, found, classes, thresholds
         self.matches = {name: match_class(truths, found, name) for name in classes.names}
         self.once = np.ones(len(truths))
-        self._tallies = np.array([self._tally(*pair) for pair in zip(truths, found, strict=True)])
+        self._tallies = np.array(
+            [tally(*pair, classes, thresholds) for pair in zip(truths, found, strict=True)]
+        )
+        self.total = Tally(*self._tallies.sum(axis=0).tolist())
 
     def summary(self, resamples: int = RESAMPLES) -> dict[str, Any]:
         """The object that `evaluate --json` prints. Intervals are 95% percentile intervals."""
@@ -50,11 +52,10 @@ class Scores:
             }
         for name, matches in self.matches.items():
             groups[name] |= {"boxes": int(matches.truths.sum()), "threshold": self.thresholds[name]}
-        defective, _, healthy, *_ = self._tallies.sum(axis=0).tolist()
         return {
             "photos": count,
-            "defective_photos": defective,
-            "healthy_photos": healthy,
+            "defective_photos": self.total.defective,
+            "healthy_photos": self.total.healthy,
             **groups.pop(None),
             "map50_95_by_size": {name: _plain(self._map_of(size)) for name, size in SIZES.items()},
             "classes": groups,
@@ -79,28 +80,22 @@ class Scores:
                 "f1": f_score(precision, recall)[0],
                 "calibration_error": calibration_error(matches, weights),
             }
-        defective, caught, healthy, alarmed, judged, strays = weights @ self._tallies
+        total = Tally(*weights @ self._tallies)
         overall = {
             "map50": mean(one["ap50"] for one in each.values()),
             "map75": mean(one["ap75"] for one in each.values()),
             "map50_95": mean(one["ap50_95"] for one in each.values()),
             "defect_map50": mean(each[name]["ap50"] for name in self.classes.defects),
-            "defective_flagged": caught / defective if defective else np.nan,
-            "healthy_flagged": alarmed / healthy if healthy else np.nan,
-            "stray_boxes": strays / judged if judged else np.nan,
+            "defective_flagged": _share(total.caught, total.defective),
+            "healthy_flagged": _share(total.alarmed, total.healthy),
+            "stray_boxes": _share(total.strays, total.judged),
+            "strings_found": _share(total.strings_found, total.strings),
+            "defects_found": _share(total.defects_found, total.defects),
+            "false_alarms": _share(total.false_alarms, total.judged),
+            "strings_counted": _share(total.counted, total.countable),
+            "counted_within_one": _share(total.counted_within_one, total.counted),
         }
         return {None: overall, **each}  # type: ignore[dict-item]
-
-    def _tally(self, truth: Truth, found: Detections) -> list[int]:
-        """Is the photo defective, caught, healthy, falsely flagged, judged; and its stray boxes."""
-        defects = set(self.classes.defects) & truth.labelled
-        true, ignored = truth.objects.only(defects).boxes, truth.ignored.only(defects).boxes
-        boxes = found.only(defects).above(self.thresholds).boxes
-        on_defect = (iou(boxes, true) >= ON_DEFECT).any(axis=1)
-        excused = (inside(boxes, ignored) >= 0.5).any(axis=1)
-        healthy = bool(defects) and not len(true) and not len(ignored)
-        facts = (len(true), on_defect.any(), healthy, healthy and len(boxes), defects)
-        return [*(int(bool(fact)) for fact in facts), int((~on_defect & ~excused).sum())]
 
     def _map_of(self, size: tuple[float, float]) -> float:
         matches = (match_class(self.truths, self.found, name, size) for name in self.matches)
@@ -111,6 +106,10 @@ def mean(values: Iterable[float]) -> float:
     """Of those that could be measured."""
     known = [value for value in values if not np.isnan(value)]
     return float(np.mean(known)) if known else np.nan
+
+
+def _share(part: float, whole: float) -> float:
+    return part / whole if whole else np.nan
 
 
 def _plain(value: float) -> float | None:

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Detections, Pixels, centres, iou, sides
+from linepatrol.boxes import Detections, Pixels, centres, clip, hosts, iou, sides
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.looks import OneLook, TwoLooks
 from linepatrol.runtime.model import Model
 from linepatrol.runtime.network import Network
+from linepatrol.runtime.strips import StripLooks
 from linepatrol.runtime.views import STRIDE, Framed, View
+from linepatrol.runtime.warped import Warp
 
 Heat = NDArray[np.float32]
 """A value of 0 or more for each pixel of a probe's window."""
@@ -116,6 +118,9 @@ def _vantages(model: Model, photo: Photo, target: Detections) -> Iterator[Vantag
     assert looks
     if not len(named):
         return
+    if isinstance(looks, StripLooks):
+        yield Vantage(model, _strip_probe(looks, photo, named))
+        return
     for view, network in _views(looks, photo, is_part=bool(named.among(model.classes.parts)[0])):
 
         def probe(seen: Photo, view: View = view, network: Network = network) -> Probe:
@@ -124,6 +129,19 @@ def _vantages(model: Model, photo: Photo, target: Detections) -> Iterator[Vantag
             return Probe(framed.pixels, framed.window, there, lambda x: network([x])[0])
 
         yield Vantage(model, probe)
+
+
+def _strip_probe(looks: StripLooks, photo: Photo, target: Detections) -> Callable[[Photo], Probe]:
+    """A part is probed in its close look, which is upright, and all else in the first look."""
+    view = looks.first(photo)
+    if target.among(looks.classes.parts)[0]:
+        strings = Detections.join(one.string for one in looks.follow(photo)[1])
+        (host,), box = hosts(target, strings), target.boxes[0]
+        width = strings.axes[host].width if host >= 0 else float(sides(box).max())
+        view = Warp.close(centres(box), width, looks.strips)
+    window = (slice(0, view.size[1]), slice(0, view.size[0]))
+    there = target.with_boxes(clip(view.from_photo(target).boxes, view.size))
+    return lambda seen: Probe(view.pixels(seen), window, there, lambda x: looks.see(x)[0])
 
 
 def _views(looks: OneLook | TwoLooks, photo: Photo, is_part: bool) -> list[tuple[View, Network]]:

@@ -51,6 +51,11 @@ _INCOMPLETE = "the file is cut short or partly blank; copy it from the card agai
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
+def halvings_for(scale: float, size: Size) -> int:
+    """How often a photo of `size` can be halved and keep `scale` of it."""
+    return int(np.log2(min(max(1 / scale, 1), min(size))))
+
+
 class Photo:
     """A photo, backed by a file or an RGB array, and decoded only when and as finely as needed.
 
@@ -144,7 +149,7 @@ class Photo:
 
         The array is shared, so it must not be changed.
         """
-        halvings = int(np.log2(min(max(1 / scale, 1), min(self.size))))
+        halvings = halvings_for(scale, self.size)
         if halvings not in self._levels:
             self._levels[halvings] = self._halved(halvings)
         return self._levels[halvings]

@@ -1,12 +1,19 @@
-"""Quick views, for training and for pictures, where the detector's own filter is not needed."""
+"""Quick views at any angle, for strips, for training and for pictures."""
 
 import numpy as np
 
 from linepatrol.boxes import Box, Floats, Pixels, Size
-from linepatrol.photos.photo import COARSEST, Photo
+from linepatrol.photos.photo import COARSEST, Photo, halvings_for
 
 SHORTFALL = 0.85
 """A level serves a view that wants a little more detail, so none is shrunk by over 1.7."""
+
+
+def reading(photo: Size, matrix: Floats, detail: float) -> tuple[int, bool]:
+    """How often `warped` halves the photo first, and whether it then reads it with a cubic."""
+    scale = float(np.linalg.norm(matrix[:, :2], axis=0).max())
+    halvings = halvings_for(scale * detail * SHORTFALL, photo)
+    return halvings, scale > 0.9 * 0.5**halvings
 
 
 def warped(
@@ -19,15 +26,15 @@ def warped(
     """
     import cv2  # not at start-up: a photo with no finding has no use for it
 
-    scale = float(np.linalg.norm(matrix[:, :2], axis=0).max())
-    pixels, held = photo.level(scale * detail * SHORTFALL)
+    halvings, is_cubic = reading(photo.size, matrix, detail)
+    pixels, held = photo.level(0.5**halvings)
     step = matrix[:, :2] / held
     # OpenCV puts coordinates at pixel centres; boxes put them at pixel corners.
     view = cv2.warpAffine(
         pixels,
         np.column_stack([step, matrix[:, 2] + step.sum(1) / 2 - 0.5]),
         size,
-        flags=cv2.INTER_CUBIC if scale > 0.9 * held.max() else cv2.INTER_LINEAR,
+        flags=cv2.INTER_CUBIC if is_cubic else cv2.INTER_LINEAR,
         borderMode=cv2.BORDER_REPLICATE if border is None else cv2.BORDER_CONSTANT,
         borderValue=(border or 0,) * 3,
     )

@@ -4,7 +4,7 @@ From "Fault Detection in Power Distribution Systems Using Sensor Data and Hybrid
 Context Refinement".
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class Refined:
                 boxes[i] = box
             if self.settings.rescore:
                 scores[i] = min(scores[i] * factor, 1)
-        return Detections(boxes, scores, found.labels).ranked()
+        return replace(found, boxes=boxes, scores=scores).ranked()
 
     def _refine(self, photo: Photo, box: Floats) -> tuple[Floats, float]:
         """Of the three scales: the best score, then the size rule's, then the least movement."""

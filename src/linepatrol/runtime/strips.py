@@ -68,9 +68,19 @@ class StripLooks:
         likely = np.where(scores[0] >= least, scores[0], 0)
         return decode(boxes[0], likely, self.classes.names, SAME_BOX), Maps(*maps[0])
 
+    def first(self, photo: Photo) -> Warp:
+        return Warp.whole(photo.size, self.looks.size)
+
+    def second_views(self, photo: Photo) -> list[Warp]:
+        """The strips and the close looks that a call would take its parts from."""
+        followed = self.follow(photo)[1]
+        strings = Detections.join(one.string for one in followed)
+        close = self.close_views(self.doubts(followed), strings[strings.scores >= self.least])
+        return [*(one.strip for one in followed), *(view for view, _ in close)]
+
     def follow(self, photo: Photo) -> tuple[Detections, list[Followed]]:
         """What is neither a string nor on one; and each string that its strip bears out."""
-        whole = Warp.whole(photo.size, self.looks.size)
+        whole = self.first(photo)
         first, maps = self.see(whole.pixels(photo), min(self.looks.zoom_score, 0.01))
         others = first[~first.among([*self.classes.parents, *self.classes.parts])]
         leads, followed, spent = list(self._leads(first, maps, whole)), list[Followed](), 0

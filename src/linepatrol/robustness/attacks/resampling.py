@@ -1,15 +1,19 @@
 """Carrying a view's gradient back to the photo's own pixels.
 
 `Photo.view` is linear but for rounding, whose gradient is taken as 1 (BPDA; Athalye, Carlini and
-Wagner, 2018). So this is the transpose of Pillow's bicubic resize.
+Wagner, 2018). So this is the transpose of Pillow's bicubic resize, or of OpenCV's warp.
 """
 
 import math
 
+import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
+from linepatrol.photos.warping import reading
 from linepatrol.runtime.views import View
+from linepatrol.runtime.warped import Warp
 
 
 def add_to_photo(total: Tensor, gradient: Tensor, view: View) -> None:
@@ -20,6 +24,26 @@ def add_to_photo(total: Tensor, gradient: Tensor, view: View) -> None:
     wide = (across @ gradient.transpose(0, 1).flatten(1)).unflatten(1, (height, 3))
     full = (down @ wide.transpose(0, 1).flatten(1)).unflatten(1, (-1, 3))
     total[top : top + full.shape[0], left : left + full.shape[1]] += full
+
+
+def add_warped_to_photo(total: Tensor, gradient: Tensor, view: Warp) -> None:
+    """As `add_to_photo`, for a view at any angle."""
+    size = np.array(total.shape[1::-1])
+    halvings, is_cubic = reading(tuple(size), view.matrix, view.detail)
+    block, back = 2**halvings, view.back
+    rows, columns = np.indices(view.size[::-1]) + 0.5
+    places = (np.dstack([columns, rows]) @ back[:, :2].T + back[:, 2]) / block
+    low = np.floor(places.min(axis=(0, 1)) - 2).clip(0, size // block).astype(int)
+    high = np.ceil(places.max(axis=(0, 1)) + 2).clip(0, size // block).astype(int)
+    if (high <= low).any():
+        return
+    read = torch.zeros(1, 3, *(high - low)[::-1].tolist(), requires_grad=True)
+    grid = torch.from_numpy((places - low) / (high - low) * 2 - 1).float()[None]
+    seen = functional.grid_sample(read, grid, "bicubic" if is_cubic else "bilinear", "zeros", False)
+    (slope,) = torch.autograd.grad(seen, read, gradient.permute(2, 0, 1)[None])
+    full = functional.interpolate(slope / block**2, scale_factor=block)[0].permute(1, 2, 0)
+    (left, top), (right, bottom) = low * block, high * block
+    total[top:bottom, left:right] += full
 
 
 def _spread(low: float, high: float, length: int, limit: int) -> tuple[int, Tensor]:

@@ -1,26 +1,39 @@
 """A goal's gradient on a photo's own pixels, through every look that the detector takes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from linepatrol.boxes import Pixels, inside
+from linepatrol.boxes import Detections, Floats, Pixels, clip, inside
 from linepatrol.datasets.sample import Truth
 from linepatrol.nets.base import DetectorNet, as_images
 from linepatrol.nets.targets import Targets
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.robustness.attacks.goals import Goal, Reader
-from linepatrol.robustness.attacks.resampling import add_to_photo
-from linepatrol.runtime.looks import OneLook, TwoLooks
+from linepatrol.robustness.attacks.resampling import add_to_photo, add_warped_to_photo
+from linepatrol.runtime.looks import TwoLooks
 from linepatrol.runtime.network import half_turned
-from linepatrol.runtime.views import Framed, View
+from linepatrol.runtime.strips import StripLooks
+from linepatrol.runtime.views import Framed
+from linepatrol.runtime.warped import Warp
+from linepatrol.runtime.wiring import OwnLooks
 
 SHOWN = 0.5
 """A true box with less than this share of it in a view is ignored there."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A view and its labels. `carry` adds a gradient on its pixels to the photo's."""
+
+    pixels: Pixels
+    truth: Truth
+    carry: Callable[[Tensor, Tensor], None]
 
 
 @dataclass(frozen=True)
@@ -28,7 +41,7 @@ class Victim:
     """A network in evaluation mode, and the looks that plan its views."""
 
     net: DetectorNet
-    looks: OneLook | TwoLooks
+    looks: OwnLooks
     classes: Classes
     thresholds: Mapping[str, float]
 
@@ -42,37 +55,37 @@ class Victim:
         defects = torch.tensor([name in self.classes.defects for name in names])
         reader = Reader(self.net, levels.to(device), defects.to(device))
         value, total = 0.0, torch.zeros_like(x)
-        for framed, labels, weight, is_turned in self._views(Photo(rounded(x)), truth):
-            pixels = torch.from_numpy(framed.pixels).to(device).float().requires_grad_()
-            seen, there = _turned(pixels, labels) if is_turned else (pixels, labels)
+        for view, weight, is_turned in self._views(Photo(rounded(x)), truth):
+            pixels = torch.from_numpy(view.pixels).to(device).float().requires_grad_()
+            seen, there = _turned(pixels, view.truth) if is_turned else (pixels, view.truth)
             targets = Targets(*(one.to(device) for one in Targets.of([there], names)))
             reached = weight * goal(reader, as_images(seen[None]), targets)
             (gradient,) = torch.autograd.grad(reached, pixels)
-            add_to_photo(total, gradient[framed.window].cpu(), framed.view)
+            view.carry(total, gradient.cpu())
             value += float(reached.detach())
         return value, total
 
-    def _views(self, photo: Photo, truth: Truth) -> Iterator[tuple[Framed, Truth, float, bool]]:
-        first = self.looks.first(photo)
-        second = self._second(first, photo, truth)
-        yield first, _labels(truth, first, self.classes.names), 0.5 if second else 1, False
-        turns = [False, True] if isinstance(self.looks, TwoLooks) and self.looks.closer else [False]
+    def _views(self, photo: Photo, truth: Truth) -> Iterator[tuple[Shown, float, bool]]:
+        """Each with its weight, and whether the network gets it upside down."""
+        looks, parts = self.looks, self.classes.parts
+        if isinstance(looks, StripLooks):
+            first = _warped(photo, looks.first(photo), truth, self.classes.names)
+            second = [_warped(photo, view, truth, parts) for view in looks.second_views(photo)]
+            true = [truth.objects.only(names) for names in (self.classes.parents, parts)]
+            needed = sum(map(len, true))
+        else:
+            first, second, needed = _framed(looks.first(photo), truth, self.classes.names), [], 0
+        if isinstance(looks, TwoLooks):
+            views = looks.second_views(looks.first(photo).look(looks.network), photo.size)
+            second = [_framed(Framed.of(photo, view), truth, parts) for view in views]
+            needed = len(looks.second_views(truth.objects, photo.size))
+        # An attack can conjure up dozens of strings, so only one more view than the true objects
+        # need is followed, those with most true parts first.
+        second = sorted(second, key=lambda view: -len(view.truth.objects))[: needed + 1]
+        yield first, 0.5 if second else 1, False
+        turns = [False, True] if isinstance(looks, TwoLooks) and looks.closer else [False]
         for view in second:
-            framed = Framed.of(photo, view)
-            labels = _labels(truth, framed, self.classes.parts)
-            yield from ((framed, labels, 0.5 / len(second) / len(turns), turn) for turn in turns)
-
-    def _second(self, first: Framed, photo: Photo, truth: Truth) -> list[View]:
-        """Those that the detector would take now. An attack can conjure up dozens of strings, so
-        only one more than the true strings need are followed, those with most true parts first.
-        """
-        if isinstance(self.looks, OneLook):
-            return []
-        views = self.looks.second_views(first.look(self.looks.network), photo.size)
-        most = len(self.looks.second_views(truth.objects, photo.size)) + 1
-        regions = np.array([view.box for view in views]).reshape(-1, 4)
-        shown = (inside(truth.objects.only(self.classes.parts).boxes, regions) >= SHOWN).sum(axis=0)
-        return [views[i] for i in np.argsort(-shown, kind="stable")[:most]]
+            yield from ((view, 0.5 / len(second) / len(turns), turn) for turn in turns)
 
 
 def rounded(x: Tensor) -> Pixels:
@@ -85,10 +98,32 @@ def _turned(pixels: Tensor, truth: Truth) -> tuple[Tensor, Truth]:
     return pixels.flip(0, 1), Truth(objects, ignored, truth.labelled)
 
 
-def _labels(truth: Truth, framed: Framed, used: list[str]) -> Truth:
-    """In pixels of the view, for the classes that the detector takes from it."""
+def _framed(framed: Framed, truth: Truth, used: list[str]) -> Shown:
+    def carry(total: Tensor, gradient: Tensor) -> None:
+        add_to_photo(total, gradient[framed.window], framed.view)
+
     objects = truth.objects.only(used)
     share = inside(objects.boxes, np.array([framed.view.box]))[:, 0]
+    return Shown(framed.pixels, _labels(truth, used, share, framed.from_photo), carry)
+
+
+def _warped(photo: Photo, view: Warp, truth: Truth, used: list[str]) -> Shown:
+    def place(found: Detections) -> Detections:
+        return found.with_boxes(clip(view.from_photo(found).boxes, view.size))
+
+    there = view.from_photo(truth.objects.only(used)).boxes
+    share = inside(there, np.array([[0, 0, *view.size]]))[:, 0]
+    labels = _labels(truth, used, share, place)
+    return Shown(view.pixels(photo), labels, partial(add_warped_to_photo, view=view))
+
+
+def _labels(
+    truth: Truth, used: list[str], share: Floats, place: Callable[[Detections], Detections]
+) -> Truth:
+    """In pixels of the view, for the classes that the detector takes from it.
+
+    `share` is how much of each object of those classes is in the view.
+    """
+    objects = truth.objects.only(used)
     ignored = objects.join([truth.ignored.only(used), objects[(share > 0) & (share < SHOWN)]])
-    shown = framed.from_photo(objects[share >= SHOWN])
-    return Truth(shown, framed.from_photo(ignored), truth.labelled & set(used))
+    return Truth(place(objects[share >= SHOWN]), place(ignored), truth.labelled & set(used))
