@@ -132,8 +132,9 @@ def test_a_yolo_polygon_becomes_its_box(tmp_path):
     assert read(tmp_path) == [("broken", (20, 10, 100, 60))]
 
 
-def test_a_photo_without_labels_is_reported_and_is_no_negative(tmp_path):
+def test_outside_ultralytics_layout_a_photo_without_labels_is_no_negative(tmp_path):
     yolo(tmp_path, OBJECTS)
+    write(tmp_path / "data.yaml", "names: {1: broken, 0: insulator}")
     save(tmp_path / "images/learn/forgotten.jpg", [])
     dataset = load_dataset(tmp_path)
     assert len(dataset.samples) == 1

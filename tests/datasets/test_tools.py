@@ -131,7 +131,9 @@ def test_each_tools_shapes_become_the_same_boxes(tool, tmp_path):
     dataset = load_dataset(tmp_path)
     (sample,) = dataset.samples
     assert [(name, np.round(box, 6).tolist()) for box, _, name in sample.truth.objects] == WANTED
-    assert [one.file.name for one in dataset.warnings] == ["b.jpg"]
+    missing, *others = dataset.warnings
+    assert missing.file.name == "b.jpg"
+    assert ["'bolt' are ignored" in one for one in others] == [True] * (tool == "cvat")
 
 
 @pytest.mark.parametrize("tool", FILES)
@@ -179,13 +181,6 @@ def test_labels_never_go_to_another_cards_namesake(tmp_path):
         written(folder, "labelme")
     (tmp_path / "img/a.txt").write_text("a note, not YOLO")
     assert len(load_dataset(tmp_path).samples) == 2
-
-
-def test_a_brush_mask_is_not_read_as_no_defect(tmp_path):
-    path = written(tmp_path, "label studio")
-    path.write_text(path.read_text("utf-8").replace('"points"', '"rle"'), "utf-8")
-    with pytest.raises(InputError, match="brush masks"):
-        load_dataset(tmp_path)
 
 
 @pytest.mark.parametrize(

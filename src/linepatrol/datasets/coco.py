@@ -5,18 +5,28 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat, field_validator
+from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, field_validator, model_validator
 
 from linepatrol.axes import Axis
-from linepatrol.boxes import Detections
-from linepatrol.datasets.entries import Entry, Labels, Stems, closest, read_bytes, split_within
+from linepatrol.boxes import Box, Detections
+from linepatrol.datasets.entries import (
+    Entry,
+    Labels,
+    Stems,
+    Unboxed,
+    closest,
+    read_bytes,
+    split_within,
+)
 from linepatrol.datasets.sample import CocoIds, Dataset, Sample
-from linepatrol.datasets.shapes import Name, in_several_folders
+from linepatrol.datasets.shapes import Name, around, in_several_folders, turned_in_place
 from linepatrol.errors import InputError
 from linepatrol.recipes.settings import validated
+
+_POLYGONS = TypeAdapter(list[list[FiniteFloat]])
 
 
 class _Numbered(BaseModel, coerce_numbers_to_str=True):
@@ -48,10 +58,40 @@ class _Axis(BaseModel):
 class _Annotation(_Numbered):
     image_id: str
     category_id: str
-    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    segmentation: Any = None
     iscrowd: bool | None = False
     attributes: Any = None
     linepatrol_axis: _Axis | None = None
+
+    @field_validator("bbox", mode="before")
+    @classmethod
+    def _none_if_blank(cls, bbox: object) -> object:
+        return None if bbox in ([], [0, 0, 0, 0]) else bbox
+
+    @model_validator(mode="after")
+    def _from_polygons(self) -> Self:
+        if self.bbox is None and self.segmentation and isinstance(self.segmentation, list):
+            numbers = [
+                x for polygon in _POLYGONS.validate_python(self.segmentation) for x in polygon
+            ]
+            x1, y1, x2, y2 = around(list(zip(numbers[::2], numbers[1::2], strict=True)))
+            self.bbox = x1, y1, x2 - x1, y2 - y1
+        return self
+
+    @property
+    def box(self) -> Box:
+        """CVAT gives a turned box as it was before the turn."""
+        x, y, width, height = self.bbox or (0, 0, 0, 0)
+        turn = self.attributes.get("rotation") if isinstance(self.attributes, dict) else None
+        degrees = float(str(turn)) if re.fullmatch(r"-?\d{1,3}(\.\d*)?", str(turn)) else 0
+        return turned_in_place((x, y, x + width, y + height), degrees)
+
+    @property
+    def is_ignored(self) -> bool:
+        """CVAT, known by its `occluded`, calls every mask a crowd, since only those may be RLE."""
+        is_cvats = isinstance(self.attributes, dict) and "occluded" in self.attributes
+        return bool(self.iscrowd) and not (is_cvats and isinstance(self.segmentation, dict))
 
     def whole_number(self, name: str) -> int:
         """The attribute, or 0. Other tools keep anything at all among their attributes."""
@@ -152,15 +192,20 @@ def _entries(coco: _File, path: Path, photos: Stems) -> list[Entry]:
     names = {category.id: category.name for category in coco.categories}
     images = {image.id for image in coco.images}
     grouped: dict[tuple[str, bool], list[_Annotation]] = defaultdict(list)
+    unboxed: dict[str, list[Unboxed]] = defaultdict(list)
     for i, one in enumerate(coco.annotations):
         if one.category_id not in names:
             raise InputError(f"{path}: annotations.{i}: no category has id {one.category_id}.")
         if one.image_id not in images:
             raise InputError(f"{path}: annotations.{i}: no image has id {one.image_id}.")
-        grouped[one.image_id, bool(one.iscrowd)].append(one)
+        if one.bbox:
+            grouped[one.image_id, one.is_ignored].append(one)
+        else:
+            what = f"annotations.{i}, which has no bbox or polygon,"
+            unboxed[one.image_id].append(Unboxed("unknown", what, names[one.category_id]))
 
     def boxes(annotations: list[_Annotation]) -> Detections:
-        corners = [(x, y, x + w, y + h) for x, y, w, h in (one.bbox for one in annotations)]
+        corners = [one.box for one in annotations]
         found = Detections.of(corners, [names[one.category_id] for one in annotations])
         discs, disc = (
             np.array([one.whole_number(name) for one in annotations], np.intp)
@@ -178,6 +223,7 @@ def _entries(coco: _File, path: Path, photos: Stems) -> list[Entry]:
             path,
             boxes(grouped[image.id, False]),
             boxes(grouped[image.id, True]),
+            unboxed[image.id],
             size=(image.width, image.height) if image.width and image.height else None,
             split=split_within([path.stem]),
             no_other_defects=image.linepatrol_no_other_defects,

@@ -4,17 +4,25 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from linepatrol.boxes import Box
-from linepatrol.datasets.entries import Entry, Labels, Stems, number, split_named
-from linepatrol.datasets.shapes import around, detections, in_several_folders, photo_named, turned
+from linepatrol.datasets.entries import Entry, Labels, Stems, Unboxed, number, split_named, tag
+from linepatrol.datasets.shapes import (
+    around,
+    around_ellipse,
+    detections,
+    in_several_folders,
+    photo_named,
+    turned_in_place,
+)
 from linepatrol.datasets.voc import xml_files
 from linepatrol.errors import InputError
 
 _SHAPES = ("box", "polygon", "ellipse", "mask")
+_MARKS = ("points", "polyline", "skeleton")
 
 
 def read(folder: Path, files: list[Path]) -> Labels:
     labels, photos = Labels(), Stems(files)
-    for path, root in xml_files(files, "annotations"):
+    for path, root in xml_files(labels, files, "annotations"):
         if root.find("track") is not None:
             raise InputError(f"{path} has video tracks. Export it as 'CVAT for images'.")
         declared = root.iterfind("meta//labels/label")
@@ -37,8 +45,18 @@ def read(folder: Path, files: list[Path]) -> Labels:
                 raise InputError(f"{path}: image '{name}' has a bad number: {error}.") from None
             split = split_named(image.get("subset", ""))
             photo = photo_named(name, path, photos, by_folder)
-            labels.entries.append(Entry(photo, path, detections(shapes), size=size, split=split))
+            unboxed = [_unboxed(one) for one in image if one.tag not in _SHAPES]
+            labels.entries.append(
+                Entry(photo, path, detections(shapes), unboxed=unboxed, size=size, split=split)
+            )
     return labels
+
+
+def _unboxed(shape: Element) -> Unboxed:
+    label = shape.get("label", "").strip()
+    if shape.tag == "tag":
+        return tag(label)
+    return Unboxed("mark" if shape.tag in _MARKS else "unknown", f"a <{shape.tag}>", label)
 
 
 def _box(shape: Element) -> Box:
@@ -51,9 +69,9 @@ def _box(shape: Element) -> Box:
     if shape.tag == "mask":
         x, y, width, height = numbers("left", "top", "width", "height")
         return x, y, x + width, y + height
+    degrees = number(shape.get("rotation", "0"))
     if shape.tag == "ellipse":
         x, y, across, down = numbers("cx", "cy", "rx", "ry")
-        x1, y1, x2, y2 = x - across, y - down, x + across, y + down
-    else:
-        x1, y1, x2, y2 = numbers("xtl", "ytl", "xbr", "ybr")
-    return turned((x1, y1, x2, y2), float(shape.get("rotation", 0)), ((x1 + x2) / 2, (y1 + y2) / 2))
+        return around_ellipse(x, y, across, down, degrees)
+    x1, y1, x2, y2 = numbers("xtl", "ytl", "xbr", "ybr")
+    return turned_in_place((x1, y1, x2, y2), degrees)

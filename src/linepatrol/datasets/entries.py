@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from linepatrol.boxes import Detections, Size
+from linepatrol.core.text import decode, encoding_of, is_unicode
 from linepatrol.datasets.sample import CocoIds
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
@@ -22,6 +24,19 @@ _SPLITS = {
 }
 
 
+class Unboxed(NamedTuple):
+    """A label that gives no box: a `mark` is a point or a line, and a `tag` has no shape at all."""
+
+    kind: Literal["unknown", "mark", "tag"]
+    shape: str
+    """In words, such as "a polyline"."""
+    label: str
+
+
+def tag(label: str) -> Unboxed:
+    return Unboxed("tag", "a tag", label.strip())
+
+
 @dataclass(frozen=True)
 class Entry:
     """What the label file `source` says about a photo, not yet checked against it."""
@@ -30,6 +45,7 @@ class Entry:
     source: Path
     objects: Detections
     ignored: Detections = field(default_factory=Detections.of)
+    unboxed: Sequence[Unboxed] = ()
     size: Size | None = None
     relative: bool = False
     """Whether boxes are in shares of the photo's sides, not in pixels."""
@@ -46,6 +62,15 @@ class Labels:
     declared: set[str] = field(default_factory=set)
     licence: str = ""
     coco_ids: list[CocoIds] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    guessed: dict[Path, str] = field(default_factory=dict)
+    """The encoding of each file that is not Unicode."""
+
+    def read_text(self, path: Path) -> str:
+        encoding = encoding_of(content := read_bytes(path), is_xml=path.suffix.lower() == ".xml")
+        if not is_unicode(encoding):
+            self.guessed[path] = encoding
+        return decode(content, encoding, path)
 
 
 def split_named(name: str) -> str:
@@ -77,13 +102,6 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-
-
-def read_lines(path: Path) -> list[str]:
-    try:
-        return read_bytes(path).decode("utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def closest(candidates: list[Path], to: Path) -> Path | None:

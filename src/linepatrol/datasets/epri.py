@@ -4,11 +4,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, FiniteFloat, RootModel
 
-from linepatrol.datasets.entries import Entry, Labels, Stems
+from linepatrol.datasets.entries import Entry, Labels, Stems, Unboxed
 from linepatrol.datasets.shapes import detections, json_files, photo_named
 from linepatrol.recipes.settings import validated
 
 _DEFECTS = {"broken": "broken", "flashover damage": "flashover"}
+_SOUND = ("no issues", "notbroken-notflashed", "")
 
 
 class _Object(BaseModel):
@@ -22,6 +23,15 @@ class _Object(BaseModel):
         states = [state.strip().casefold() for state in (self.conditions or {}).values()]
         return ["insulator"] if self.string else [_DEFECTS[s] for s in states if s in _DEFECTS]
 
+    @property
+    def unboxed(self) -> list[Unboxed]:
+        return [
+            Unboxed("unknown", "a disc in an unknown condition", state)
+            for part, state in (self.conditions or {}).items()
+            if state.strip().casefold() not in (*_DEFECTS, *_SOUND)
+            and part.casefold() not in _SOUND
+        ]
+
 
 class _Objects(BaseModel):
     objects: list[_Object]
@@ -34,7 +44,7 @@ class _Photo(BaseModel):
 
 def read(folder: Path, files: list[Path]) -> Labels:
     labels, photos = Labels(), Stems(files)
-    for path, values in json_files(files, "Labels"):
+    for path, values in json_files(labels, files, "Labels"):
         labels.declared |= {"insulator", *_DEFECTS.values()}
         for one in validated(RootModel[list[_Photo]], values, path).root:
             shapes = [
@@ -43,7 +53,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
                 for x, y, width, height in [item.bbox]
                 for label in item.labels
             ]
-            labels.entries.append(
-                Entry(photo_named(one.filename, path, photos), path, detections(shapes))
-            )
+            unboxed = [unknown for item in one.Labels.objects for unknown in item.unboxed]
+            photo = photo_named(one.filename, path, photos)
+            labels.entries.append(Entry(photo, path, detections(shapes), unboxed=unboxed))
     return labels

@@ -1,65 +1,92 @@
 """Label Studio's JSON export: a list of tasks, with shapes in percent of the photo."""
 
 import re
+from collections import defaultdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
-from pydantic import BaseModel, FiniteFloat, RootModel, field_validator
+from pydantic import BaseModel, FiniteFloat, RootModel, model_validator
 
 from linepatrol.boxes import Box
-from linepatrol.datasets.entries import Entry, Labels, Stems
+from linepatrol.datasets.brush import brush_box
+from linepatrol.datasets.entries import Entry, Labels, Stems, Unboxed, tag
 from linepatrol.datasets.shapes import (
     Name,
     Points,
     around,
+    around_ellipse,
     detections,
     json_files,
     photo_named,
     turned,
 )
 from linepatrol.photos.files import is_photo
+from linepatrol.recipes.classes import names_a_defect
 from linepatrol.recipes.settings import validated
+
+_NO_SHAPE = ("choices", "taxonomy", "textarea", "rating", "number", "datetime", "relation")
+
+
+class _Vertex(BaseModel):
+    x: FiniteFloat
+    y: FiniteFloat
 
 
 class _Value(BaseModel):
-    x: FiniteFloat = 0
+    x: FiniteFloat | None = None
     y: FiniteFloat = 0
     width: FiniteFloat = 0
     height: FiniteFloat = 0
     rotation: FiniteFloat = 0
-    points: Points | None = None
-    rectanglelabels: list[Name] = []
-    polygonlabels: list[Name] = []
-    ellipselabels: list[Name] = []
-    labels: list[Name] = []
     radiusX: FiniteFloat = 0
     radiusY: FiniteFloat = 0
-    rle: None = None
+    points: Points | None = None
+    vertices: list[_Vertex] = []
+    closed: bool = False
+    rle: list[int] | None = None
+    labels: list[Name] = []
+    choices: list[Name] = []
+    taxonomy: list[list[Name]] = []
 
-    @field_validator("rle", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _no_brush(cls, _: object) -> None:
-        raise ValueError("brush masks can't be read; label with rectangles or polygons")
+    def _gather_labels(cls, values: object) -> object:
+        """Each tool has a key of its own for them, such as `rectanglelabels`."""
+        if not isinstance(values, dict):
+            return values
+        named = (names for key, names in values.items() if key.endswith("labels") and names)
+        return values | {"labels": next(named, [])}
 
 
-class _Result(BaseModel):
+class _Result(BaseModel, coerce_numbers_to_str=True):
+    id: str | None = None
+    type: str = "shape"
     value: _Value = _Value()
     original_width: int = 0
     original_height: int = 0
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Box | None:
         value, across, down = self.value, self.original_width / 100, self.original_height / 100
-        if value.points:
-            return around([(x * across, y * down) for x, y in value.points])
+        if not (across and down):
+            return None
+        if value.rle:
+            try:
+                return brush_box(value.rle, self.original_width, self.original_height)
+            except ValueError:
+                return None
+        if outline := value.points or [(v.x, v.y) for v in value.vertices if value.closed]:
+            return around([(x * across, y * down) for x, y in outline])
+        if value.x is None:
+            return None
         x, y = value.x * across, value.y * down
         if value.radiusX:
-            wide, high = value.radiusX * across, value.radiusY * down
-            return turned((x - wide, y - high, x + wide, y + high), value.rotation, (x, y))
-        return turned(
-            (x, y, x + value.width * across, y + value.height * down), value.rotation, (x, y)
-        )
+            return around_ellipse(
+                x, y, value.radiusX * across, value.radiusY * down, value.rotation
+            )
+        box = x, y, x + value.width * across, y + value.height * down
+        return turned(box, value.rotation, (x, y)) if value.height else None
 
 
 class _Annotation(BaseModel):
@@ -78,25 +105,45 @@ class _Task(BaseModel):
 def read(folder: Path, files: list[Path]) -> Labels:
     """A task's ground truth counts, else its latest annotation. With none, it is no negative."""
     labels, photos = Labels(), Stems(files)
-    for path, values in json_files(files, "was_cancelled"):
+    for path, values in json_files(labels, files, "was_cancelled"):
         for task in validated(RootModel[list[_Task]], values, path).root:
             if not (done := [one for one in task.annotations if not one.was_cancelled]):
                 continue
             results = max(done, key=lambda one: (one.ground_truth, one.updated_at)).result
-            shapes = [
-                (name, one.box)
-                for one in results
-                for name in (
-                    *one.value.rectanglelabels,
-                    *one.value.polygonlabels,
-                    *one.value.ellipselabels,
-                    *one.value.labels,
-                )
-            ]
+            shapes, unboxed = _regions(results)
             sizes = ((r.original_width, r.original_height) for r in results if r.original_width)
             photo = photo_named(_name(task, photos), path, photos)
-            labels.entries.append(Entry(photo, path, detections(shapes), size=next(sizes, None)))
+            labels.entries.append(
+                Entry(photo, path, detections(shapes), unboxed=unboxed, size=next(sizes, None))
+            )
     return labels
+
+
+def _regions(results: list[_Result]) -> tuple[list[tuple[str, Box]], list[Unboxed]]:
+    """A region's shape, its labels and its choices are separate results with one id.
+
+    Choices are its classes if it has no label. Beside a label, only a defect's name is one.
+    """
+    regions: dict[object, list[_Result]] = defaultdict(list)
+    for i, result in enumerate(results):
+        regions[result.id or i].append(result)
+    shapes, unboxed = [], []
+    for parts in regions.values():
+        named = [name for part in parts for name in part.value.labels]
+        chosen = [name for part in parts for name in part.value.choices]
+        chosen += [path[-1] for part in parts for path in part.value.taxonomy if path]
+        names = named + [name for name in chosen if not named or names_a_defect(name)]
+        boxes = list(dict.fromkeys(filter(None, (part.box for part in parts))))
+        shape = next((part for part in parts if part.type not in _NO_SHAPE), None)
+        shapes += [(name, box) for box in boxes for name in dict.fromkeys(names)]
+        unboxed += map(tag, chosen)
+        if shape and not (boxes and names):
+            is_mark = not boxes and (shape.type.startswith("keypoint") or shape.value.vertices)
+            what = f"a '{shape.type}' region"
+            unboxed += [
+                Unboxed("mark" if is_mark and n else "unknown", what, n) for n in names or [""]
+            ]
+    return shapes, unboxed
 
 
 def _name(task: _Task, photos: Stems) -> str:

@@ -8,9 +8,12 @@ from pathlib import Path
 from pydantic import Base64Bytes, BaseModel
 
 from linepatrol.boxes import Box
-from linepatrol.datasets.entries import Entry, Labels, Stems, closest
+from linepatrol.datasets.entries import Entry, Labels, Stems, Unboxed, closest, tag
 from linepatrol.datasets.shapes import Name, Points, around, detections, json_files, photo_named
 from linepatrol.recipes.settings import validated
+
+_AREAS = (None, "polygon", "rectangle", "circle", "mask", "oriented_rectangle", "rotation")
+_MARKS = ("point", "points", "line", "linestrip")
 
 
 class _Shape(BaseModel, coerce_numbers_to_str=True):
@@ -29,6 +32,7 @@ class _Shape(BaseModel, coerce_numbers_to_str=True):
 class _File(BaseModel):
     shapes: list[_Shape]
     imagePath: str
+    flags: dict[str, bool] | None = None
     imageData: Base64Bytes | None = None
     imageWidth: int | None = None
     imageHeight: int | None = None
@@ -36,7 +40,7 @@ class _File(BaseModel):
 
 def read(folder: Path, files: list[Path]) -> Labels:
     labels, photos = Labels(), Stems(files)
-    for path, values in json_files(files, "shapes"):
+    for path, values in json_files(labels, files, "shapes"):
         if not (isinstance(values, dict) and "imagePath" in values):
             continue
         one = validated(_File, values, path)
@@ -48,11 +52,14 @@ def read(folder: Path, files: list[Path]) -> Labels:
         ):
             photo = Path(tempfile.mkdtemp(dir=_scratch().name), photo.name)
             photo.write_bytes(one.imageData)
-        areas = (s for s in one.shapes if s.shape_type not in ("point", "line", "linestrip"))
+        boxes = detections([(s.label, s.box) for s in one.shapes if s.shape_type in _AREAS])
+        unboxed = [
+            Unboxed("mark" if s.shape_type in _MARKS else "unknown", f"a {s.shape_type}", s.label)
+            for s in one.shapes
+            if s.shape_type not in _AREAS
+        ] + [tag(name) for name, is_set in (one.flags or {}).items() if is_set]
         size = (one.imageWidth, one.imageHeight) if one.imageWidth and one.imageHeight else None
-        labels.entries.append(
-            Entry(photo, path, detections([(s.label, s.box) for s in areas]), size=size)
-        )
+        labels.entries.append(Entry(photo, path, boxes, unboxed=unboxed, size=size))
     return labels
 
 

@@ -12,6 +12,7 @@ from linepatrol.datasets.entries import Entry, Labels, split_named, split_within
 from linepatrol.datasets.groups import read_groups
 from linepatrol.datasets.sample import Dataset, Fault, Sample, Truth
 from linepatrol.datasets.split_list import read_split_list
+from linepatrol.datasets.unboxed import sort_out
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.files import is_photo, walk
 from linepatrol.photos.photo import Photo
@@ -52,15 +53,19 @@ def load_dataset(path: Path) -> Dataset:
         why = "has no labels" if path.exists() else "is missing"
         dataset.warnings.append(Fault.at(path, f"{path} {why}; left out."))
     used = {name for entry in labels.entries for name in entry.objects.labels.tolist()}
-    labelled = frozenset(labels.declared | used)
+    left_out, warnings = sort_out(labels.entries, used)
+    dataset.warnings += [*_encodings(labels, used), *labels.warnings, *warnings]
+    # A class that is only ever drawn as a point or a line was not searched for with boxes.
+    unboxed = {one.label for entry in labels.entries for one in entry.unboxed if one.kind != "tag"}
+    labelled = frozenset(labels.declared - unboxed | used)
     whole_split, groups = split_named(folder.resolve().name), read_groups(files)
-    for photo, entry in sorted(entries.items()):
+    for photo, entry in sorted(item for item in entries.items() if item[0] not in left_out):
         place = photo if photo.is_relative_to(folder) else entry.source  # it may be embedded
         named = split_within(place.relative_to(folder).parent.parts) or whole_split
         split, group = listed.get(photo, (None, "")) if listed else (entry.split or named, "")
         if split is not None and (sample := _checked(entry, labelled, dataset.warnings)):
             # A set that names no class at all can only be meant as a set of negatives.
-            vouched = entry.no_other_defects or not labelled
+            vouched = entry.no_other_defects or not (labelled or left_out or unboxed)
             sample = replace(sample, no_other_defects=vouched, group=group or groups.get(photo, ""))
             dataset.splits.setdefault(split, []).append(sample)
     if not dataset.splits:
@@ -86,6 +91,18 @@ def _read_labels(folder: Path, files: list[Path]) -> Labels:
             " that holds both, or export the labels in one of those formats."
         )
     return best
+
+
+def _encodings(labels: Labels, used: set[str]) -> list[str]:
+    """A wrong guess can harm only the names that are not ASCII."""
+    names = sorted(name for name in used | labels.declared if not name.isascii())
+    if not (names and labels.guessed):
+        return []
+    path, encoding = next(iter(labels.guessed.items()))
+    return [
+        f"{len(labels.guessed)} label file(s) are not Unicode. {path} was read as {encoding}: if"
+        f" '{names[0]}' is misspelt, save them as UTF-8."
+    ]
 
 
 def _refuse(error: OSError) -> None:

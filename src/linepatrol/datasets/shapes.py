@@ -10,17 +10,17 @@ import numpy as np
 from pydantic import Field, FiniteFloat, StringConstraints
 
 from linepatrol.boxes import Box, Detections
-from linepatrol.datasets.entries import Stems, closest, read_bytes
+from linepatrol.datasets.entries import Labels, Stems, closest
 from linepatrol.errors import InputError
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Points = Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=1)]
 
 
-def json_files(files: Iterable[Path], key: str) -> Iterator[tuple[Path, Any]]:
+def json_files(labels: Labels, files: Iterable[Path], key: str) -> Iterator[tuple[Path, Any]]:
     """Those that have `key` somewhere, with their values."""
     for path in (path for path in files if path.suffix.lower() == ".json"):
-        if f'"{key}"'.encode() in (content := read_bytes(path)):
+        if f'"{key}"' in (content := labels.read_text(path)):
             try:
                 yield path, json.loads(content)
             except (ValueError, RecursionError) as error:
@@ -59,6 +59,19 @@ def turned(box: Box, degrees: float, pivot: tuple[float, float]) -> Box:
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     corners = np.array([(x, y) for x in box[::2] for y in box[1::2]]) - pivot
     return around((corners @ [[cos, sin], [-sin, cos]] + pivot).tolist())
+
+
+def turned_in_place(box: Box, degrees: float) -> Box:
+    """As `turned`, about its own centre."""
+    x1, y1, x2, y2 = box
+    return turned(box, degrees, ((x1 + x2) / 2, (y1 + y2) / 2)) if degrees else box
+
+
+def around_ellipse(x: float, y: float, across: float, down: float, degrees: float) -> Box:
+    """From its centre, its radii and its turn."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    wide, high = math.hypot(across * cos, down * sin), math.hypot(across * sin, down * cos)
+    return x - wide, y - high, x + wide, y + high
 
 
 def detections(named: Sequence[tuple[str, Box]]) -> Detections:

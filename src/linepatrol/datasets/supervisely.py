@@ -1,16 +1,26 @@
 """Supervisely: `ann/NAME.json` for each `img/NAME`, and the classes in `meta.json`."""
 
+import math
 import struct
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
-from pydantic import Base64Bytes, BaseModel
+from pydantic import Base64Bytes, BaseModel, FiniteFloat
 
 from linepatrol.boxes import Box
-from linepatrol.datasets.entries import Entry, Labels
-from linepatrol.datasets.shapes import Name, Points, around, detections, json_files
+from linepatrol.datasets.entries import Entry, Labels, Unboxed, tag
+from linepatrol.datasets.shapes import Name, Points, around, detections, json_files, turned_in_place
 from linepatrol.errors import InputError
 from linepatrol.recipes.settings import validated
+
+_AREAS = ("rectangle", "polygon", "oriented_bbox", "bitmap", "alpha_mask")
+_MARKS = ("point", "line", "graph")
+
+
+class _Tag(BaseModel):
+    name: str = ""
+    value: object = None
 
 
 class _Outline(BaseModel):
@@ -25,7 +35,9 @@ class _Bitmap(BaseModel):
 class _Object(BaseModel):
     classTitle: Name
     geometryType: str = "rectangle"
-    points: _Outline | None = None
+    points: _Outline | Points | None = None
+    angle: FiniteFloat | None = None
+    tags: list[_Tag | str] = []
     bitmap: _Bitmap | None = None
 
 
@@ -37,6 +49,7 @@ class _Size(BaseModel):
 class _File(BaseModel):
     size: _Size
     objects: list[_Object]
+    tags: list[_Tag | str] = []
 
 
 class _Class(BaseModel):
@@ -49,25 +62,31 @@ class _Meta(BaseModel):
 
 def read(folder: Path, files: list[Path]) -> Labels:
     labels = Labels()
-    for path, values in json_files(
-        (path for path in files if path.parent.name == "ann"), "objects"
-    ):
+    annotations = (path for path in files if path.parent.name == "ann")
+    for path, values in json_files(labels, annotations, "objects"):
         one = validated(_File, values, path)
-        areas = (
-            item for item in one.objects if item.geometryType not in ("point", "line", "graph")
-        )
+        areas = (item for item in one.objects if item.geometryType in _AREAS)
         objects = detections([(item.classTitle, _box(item, path)) for item in areas])
         photo, size = path.parent.with_name("img") / path.stem, (one.size.width, one.size.height)
-        labels.entries.append(Entry(photo, path, objects, size=size))
+        labels.entries.append(Entry(photo, path, objects, unboxed=list(_unboxed(one)), size=size))
     metas = (path for path in files if path.name == "meta.json" and labels.entries)
-    for path, values in json_files(metas, "classes"):
+    for path, values in json_files(labels, metas, "classes"):
         labels.declared |= {one.title for one in validated(_Meta, values, path).classes}
     return labels
 
 
+def _unboxed(one: _File) -> Iterator[Unboxed]:
+    for item in one.objects:
+        if (shape := item.geometryType) not in _AREAS:
+            yield Unboxed("mark" if shape in _MARKS else "unknown", f"a {shape}", item.classTitle)
+    for said in (*one.tags, *(said for item in one.objects for said in item.tags)):
+        yield tag(said if isinstance(said, str) else str(said.value or said.name))
+
+
 def _box(item: _Object, path: Path) -> Box:
     if item.points:
-        return around(item.points.exterior)
+        corners = item.points.exterior if isinstance(item.points, _Outline) else item.points
+        return turned_in_place(around(corners), math.degrees(item.angle or 0))
     try:
         png = zlib.decompressobj().decompress(item.bitmap.data, 24) if item.bitmap else b""
         width, height = struct.unpack(">II", png[16:])  # where every PNG states its size

@@ -8,59 +8,66 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, tostring
 
 from defusedxml import ElementTree
 
-from linepatrol.boxes import Detections, Size
+from linepatrol.boxes import Box, Size
 from linepatrol.datasets.entries import (
     Entry,
     Labels,
     Stems,
+    Unboxed,
     closest,
     number,
-    read_bytes,
-    read_lines,
 )
 from linepatrol.datasets.sample import Dataset
+from linepatrol.datasets.shapes import around, detections, turned_in_place
 from linepatrol.errors import InputError
 
 _EDGES = ("xmin", "ymin", "xmax", "ymax")
+_TURNED = ("cx", "cy", "w", "h", "angle")
 _CPLID_FOLDERS = ("Normal_Insulators", "Defective_Insulators")
 
 
 def read(folder: Path, files: list[Path]) -> Labels:
+    labels = Labels()
     photos = Stems(p for p in files if not p.parent.name.startswith("Segmentation"))
     splits = {
         line.strip(): path.stem
         for path in files
         if path.parent.parts[-2:] == ("ImageSets", "Main")
         and path.name in ("train.txt", "val.txt", "test.txt")
-        for line in read_lines(path)
+        for line in labels.read_text(path).splitlines()
     }
     by_photo: dict[tuple[Path, Path | None], list[tuple[Path, Element]]] = defaultdict(list)
-    for path, root in xml_files(files, "annotation"):
+    for path, root in xml_files(labels, files, "annotation"):
         # The name inside is often stale, so the label file's own name decides.
         photo = closest(photos[path.stem], path) or path.with_suffix(".jpg")
         a_file_a_class = path.parent.parent.name == "labels"
         by_photo[photo, None if a_file_a_class else path].append((path, root))
-    return Labels(
-        [
+    for (photo, _), parts in by_photo.items():
+        found = [one for part in parts for one in _objects(*part)]
+        objects, ignored = (
+            detections([(name, box) for name, box, hard in found if box and hard == is_hard])
+            for is_hard in (False, True)
+        )
+        labels.entries.append(
             Entry(
                 photo,
                 parts[0][0],
-                Detections.join(_objects(*part, difficult=False) for part in parts),
-                Detections.join(_objects(*part, difficult=True) for part in parts),
+                objects,
+                ignored,
+                [Unboxed("unknown", "an object of unknown shape", n) for n, b, _ in found if not b],
                 size=_size(*parts[0]),
                 split=splits.get(photo.stem) or splits.get(photo.name, ""),
                 no_other_defects=photo.absolute().parent.parent.name in _CPLID_FOLDERS,
             )
-            for (photo, _), parts in by_photo.items()
-        ]
-    )
+        )
+    return labels
 
 
-def xml_files(files: list[Path], tag: str) -> Iterator[tuple[Path, Element]]:
+def xml_files(labels: Labels, files: list[Path], tag: str) -> Iterator[tuple[Path, Element]]:
     """Those whose root is `tag`."""
     for path in (path for path in files if path.suffix.lower() == ".xml"):
         try:
-            root = ElementTree.fromstring(read_bytes(path))
+            root = ElementTree.fromstring(labels.read_text(path).lstrip())
         except (ParseError, ValueError, LookupError) as error:
             raise InputError(f"{path} is not valid XML: {error}") from None
         if root.tag == tag:
@@ -87,16 +94,30 @@ def write(dataset: Dataset) -> None:
         sample.path.with_suffix(".xml").write_bytes(tostring(root, "utf-8"))
 
 
-def _objects(path: Path, root: Element, difficult: bool) -> Detections:
-    boxes, names = [], []
+def _objects(path: Path, root: Element) -> Iterator[tuple[str, Box | None, bool]]:
+    """The name, box and difficulty of each object, and of each part of one."""
     for i, item in enumerate(root.iterfind("object"), 1):
-        if (item.findtext("difficult", "").strip().lower() in ("1", "true")) == difficult:
-            where = f"{path}: object {i}"
-            if not (name := item.findtext("name", "").strip()):
+        where = f"{path}: object {i}"
+        for one in (item, *item.iterfind("part")):
+            if not (name := one.findtext("name", "").strip()):
                 raise InputError(f"{where} has no name.")
-            boxes.append([_number(item, f"bndbox/{edge}", where) for edge in _EDGES])
-            names.append(name)
-    return Detections.of(boxes, names)
+            difficult = one.findtext("difficult", "").strip().lower() in ("1", "true")
+            yield name, _box(one, where), difficult
+
+
+def _box(item: Element, where: str) -> Box | None:
+    if item.find("robndbox") is not None:  # roLabelImg's, turned in radians
+        x, y, w, h, angle = (_number(item, f"robndbox/{tag}", where) for tag in _TURNED)
+        return turned_in_place((x - w / 2, y - h / 2, x + w / 2, y + h / 2), math.degrees(angle))
+    if item.find("bndbox") is not None:
+        x1, y1, x2, y2 = (_number(item, f"bndbox/{edge}", where) for edge in _EDGES)
+        turn = item.find("attributes/attribute[name='rotation']")  # CVAT's, in degrees
+        degrees = 0 if turn is None else _number(turn, "value", where)
+        return turned_in_place((x1, y1, x2, y2), degrees)
+    points = [[_number(one, axis, where) for axis in "xy"] for one in item.iterfind("polygon/pt")]
+    while item.find(f"polygon/x{len(points) + 1}") is not None:
+        points.append([_number(item, f"polygon/{axis}{len(points) + 1}", where) for axis in "xy"])
+    return around(points) if points else None
 
 
 def _size(path: Path, root: Element) -> Size | None:

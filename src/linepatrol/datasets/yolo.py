@@ -1,7 +1,7 @@
 """YOLO: a text file a photo, with class names in `data.yaml`, `obj.names` or `classes.txt`."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -9,10 +9,14 @@ import numpy as np
 import yaml
 
 from linepatrol.boxes import Detections, centres, sides
-from linepatrol.datasets.entries import Entry, Labels, read_bytes, read_lines, split_named
+from linepatrol.datasets.entries import Entry, Labels, split_named
 from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
+
+_OTHER_LABELS = (".xml", ".json")
+OUTSIDE = 0.49
+"""How far, in shares of the photo, the corner of a turned box or polygon may lie outside it."""
 
 
 @dataclass(frozen=True)
@@ -25,23 +29,33 @@ class _Settings:
 
 
 def read(folder: Path, files: list[Path]) -> Labels:
-    labels, settings_in = Labels(), cache(_settings)
+    labels = Labels()
+    settings_in = cache(partial(_settings, labels))
     splits: dict[Path, dict[Path, str]] = {}
     # One split's folder has the names above it.
     top = folder.resolve().parent if split_named(folder.resolve().name) else folder
-    for photo, text in _pairs(files).items():
+    pairs, negatives = _pairs(files), []
+    for photo, text in (pairs | _backgrounds(files, pairs)).items():
         places = [*(folder / above for above in text.relative_to(folder).parents), top]
         if not (settings := next(filter(None, map(settings_in, places)), None)):
             raise InputError(f"No data.yaml, obj.names or classes.txt names the classes in {text}.")
         if settings.path not in splits:
-            splits[settings.path] = _listed_splits(settings, files)
+            splits[settings.path] = _listed_splits(labels, settings, files)
             labels.declared |= set(settings.names.values())
             match settings.values:
                 case {"roboflow": {"license": str(licence)}}:
                     labels.licence = licence
         split = splits[settings.path].get(photo, "")
-        labels.entries.append(
-            Entry(photo, text, _boxes(text, settings), relative=True, split=split)
+        if photo in pairs:
+            boxes = _boxes(text, labels.read_text(text), settings)
+            labels.entries.append(Entry(photo, text, boxes, relative=True, split=split))
+        elif "train" in settings.values and (split or top != folder):
+            labels.entries.append(Entry(photo, settings.path, Detections.of(), split=split))
+            negatives.append(photo)
+    if negatives:
+        labels.warnings.append(
+            f"{len(negatives)} photo(s) with no label file, such as {negatives[0]}, are taken as"
+            " negatives, as in Ultralytics' layout. Remove any that are only not labelled yet."
         )
     return labels
 
@@ -85,23 +99,41 @@ def _pairs(files: list[Path]) -> dict[Path, Path]:
     return pairs
 
 
+def _backgrounds(files: list[Path], pairs: dict[Path, Path]) -> dict[Path, Path]:
+    """The photos that Ultralytics takes for negatives, each with a neighbour's label file.
+
+    Not in a folder that has no labels at all, or has labels that lost their photo, and not if the
+    photo may be labelled in another format.
+    """
+    there = set(files)
+    beside = {photo.parent: text for photo, text in pairs.items() if photo.parent != text.parent}
+    orphaned = {text.parent for photo, text in pairs.items() if photo not in there}
+    others = {path.stem.casefold() for path in files if path.suffix.lower() in _OTHER_LABELS}
+    return {
+        photo: text
+        for photo in filter(is_photo, files)
+        if photo not in pairs and (text := beside.get(photo.parent))
+        if text.parent not in orphaned and photo.stem.casefold() not in others
+    }
+
+
 def _key(path: Path) -> Path:
     return Path(str(path.with_suffix("")).casefold())
 
 
-def _settings(folder: Path) -> _Settings | None:
+def _settings(labels: Labels, folder: Path) -> _Settings | None:
     found = []
     for path in sorted(folder.glob("[!.]*"), key=lambda path: (path.suffix[:2] != ".y", path)):
         if path.suffix.lower() in (".yaml", ".yml"):
             try:
                 # As text, or a class called "no" or "007" would become False or 7.
-                values = yaml.load(read_bytes(path), yaml.BaseLoader)
+                values = yaml.load(labels.read_text(path), yaml.BaseLoader)
             except (yaml.YAMLError, RecursionError) as error:
                 raise InputError(f"{path} is not valid YAML: {error}") from None
             if isinstance(values, dict) and "names" in values:
                 found.append(_Settings(path, _names(values["names"], path), values))
-        elif path.suffix.lower() == ".names" or path.name.lower() == "classes.txt":
-            lines = "\n".join(read_lines(path)).rstrip().splitlines()
+        elif path.suffix.lower() in (".names", ".labels") or path.name.lower() == "classes.txt":
+            lines = labels.read_text(path).rstrip().splitlines()
             found.append(_Settings(path, _names(lines, path), {}))
     for other in found[1:]:
         if other.names != found[0].names:
@@ -118,7 +150,7 @@ def _names(names: object, path: Path) -> dict[str, str]:
     return {str(number): name.strip() for number, name in numbered.items()}
 
 
-def _listed_splits(settings: _Settings, files: list[Path]) -> dict[Path, str]:
+def _listed_splits(labels: Labels, settings: _Settings, files: list[Path]) -> dict[Path, str]:
     """The split of each photo that the settings name, by its folder or in a list of files.
 
     Their paths often start on another machine or one folder too high, so only the ends count.
@@ -137,7 +169,7 @@ def _listed_splits(settings: _Settings, files: list[Path]) -> dict[Path, str]:
         if place.is_dir():
             splits |= {path: split for path in files if path.is_relative_to(place)}
         elif split:
-            for line in read_lines(place):
+            for line in labels.read_text(place).splitlines():
                 if photo := next((by_tail[t] for t in _tails(line) if t in by_tail), None):
                     splits[photo] = split
     return splits
@@ -149,12 +181,15 @@ def _tails(written: str) -> list[tuple[str, ...]]:
     return [parts[i:] for i in range(len(parts))]
 
 
-def _boxes(path: Path, settings: _Settings) -> Detections:
+def _boxes(path: Path, text: str, settings: _Settings) -> Detections:
     boxes, labels, names = [], [], settings.names
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(text.splitlines(), 1):
         if not line.strip():
             continue
         where, (index, *fields) = f"{path}, line {number}", line.replace(",", ".").split()
+        # CVAT adds a track's number. A box with keypoints has 4 + 3n values, and no such number.
+        if len(fields) > 4 and len(fields) % 2 and len(fields) % 3 != 1 and fields[-1].isdecimal():
+            fields.pop()
         try:
             values = np.array(fields[:4] if "kpt_shape" in settings.values else fields, dtype=float)
         except ValueError:
@@ -163,7 +198,7 @@ def _boxes(path: Path, settings: _Settings) -> Detections:
             raise InputError(f"{where}: expected a class id, then x y width height or a polygon.")
         if (name := names.get(index.removesuffix(".0"))) is None:
             raise InputError(f"{where}: no class has id {index[:20]}; there are {len(names)}.")
-        if not (np.abs(values - 0.5) <= 0.6).all():
+        if not (np.abs(values - 0.5) <= 0.5 + (OUTSIDE if len(values) > 4 else 0.1)).all():
             raise InputError(f"{where}: coordinates must be shares of the photo, from 0 to 1.")
         points = values.reshape(-1, 2)
         if len(points) == 2:

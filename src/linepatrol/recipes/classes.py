@@ -123,6 +123,13 @@ def assume_classes(labels: Iterable[str], known: Classes | None = None) -> Class
     return validated(Classes, specs, "The labels")
 
 
+def names_a_defect(label: str) -> bool:
+    """Whether the name itself says so, as "Broken disc" does and "no damage" does not."""
+    words = plain(label).split()
+    is_damage = any(word.startswith(tuple(_DEFECT_WORDS.split())) for word in words)
+    return is_damage and not _HEALTHY_WORDS.intersection(words)
+
+
 def _is_component(label: str) -> bool:
     words = plain(label).split()
     if _HEALTHY_WORDS.intersection(words):

@@ -91,9 +91,7 @@ def inspect(
         tower_reach or REACH,
     )
     if tower_list:
-        for note in tower_list.notes:
-            say(note)
-        say(check_fit(tower_list, list(listed.values()), reach))
+        say(" ".join([check_fit(tower_list, list(listed.values()), reach), *tower_list.notes]))
     with ExitStack() as stack:
         looks = stack.enter_context(_cluster(scheduler, model, say)) if scheduler else None
         claim_survey(folder)
