@@ -287,3 +287,13 @@ def test_a_declared_encoding_is_followed(tmp_path, name, encoding):
     dataset = load(tmp_path, {"a.xml": text.encode(encoding)})
     assert dataset.labels == [name]
     assert any(name in one for one in dataset.warnings) == (encoding != "UTF-16")
+
+
+def test_a_name_is_one_class_however_its_accents_and_spaces_are_stored(tmp_path):
+    files = {"a.xml": voc(BNDBOX, "cassé net"), "b.xml": voc(BNDBOX, "casse\u0301\xa0net")}
+    assert load(tmp_path, files, ["a.jpg", "b.jpg"]).labels == ["cassé net"]
+
+
+def test_a_split_that_data_yaml_misnames_is_reported(tmp_path):
+    files = {"data.yaml": "names: [broken]\nval: hold", "held/a.txt": ""}
+    assert "val: hold" in load(tmp_path, files, ["held/a.jpg"]).warnings[0]

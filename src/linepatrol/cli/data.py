@@ -90,7 +90,7 @@ def split(
     from linepatrol.datasets.writing import plain_copy
 
     dataset = _load_to_copy(data, output, kind)
-    keys = keys_by(group_by, dataset) if group_by else []
+    keys = keys_by(group_by, dataset, console.say) if group_by else []
     if loose := sum(not key for key in keys):
         console.say(f"--group-by says nothing of {console.counted(loose, 'photo')}.")
     dataset = grouped(dataset, keys)

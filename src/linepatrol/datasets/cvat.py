@@ -4,6 +4,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from linepatrol.boxes import Box
+from linepatrol.core.table import tidy
 from linepatrol.datasets.entries import Entry, Labels, Stems, Unboxed, number, split_named, tag
 from linepatrol.datasets.shapes import (
     around,
@@ -27,14 +28,14 @@ def read(folder: Path, files: list[Path]) -> Labels:
             raise InputError(f"{path} has video tracks. Export it as 'CVAT for images'.")
         declared = root.iterfind("meta//labels/label")
         labels.declared |= {
-            one.findtext("name", "").strip() for one in declared if one.findtext("type") != "tag"
+            tidy(one.findtext("name", "")) for one in declared if one.findtext("type") != "tag"
         } - {""}
         by_folder = in_several_folders(one.get("name", "") for one in root.iterfind("image"))
         for image in root.iterfind("image"):
             name = image.get("name", "")
             try:
                 shapes = [
-                    (one.attrib["label"].strip(), _box(one)) for one in image if one.tag in _SHAPES
+                    (tidy(one.attrib["label"]), _box(one)) for one in image if one.tag in _SHAPES
                 ]
                 size = int(image.attrib["width"]), int(image.attrib["height"])
             except KeyError as error:
@@ -53,7 +54,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
 
 
 def _unboxed(shape: Element) -> Unboxed:
-    label = shape.get("label", "").strip()
+    label = tidy(shape.get("label", ""))
     if shape.tag == "tag":
         return tag(label)
     return Unboxed("mark" if shape.tag in _MARKS else "unknown", f"a <{shape.tag}>", label)

@@ -127,7 +127,7 @@ def _regions(results: list[_Result]) -> tuple[list[tuple[str, Box]], list[Unboxe
     regions: dict[object, list[_Result]] = defaultdict(list)
     for i, result in enumerate(results):
         regions[result.id or i].append(result)
-    shapes, unboxed = [], []
+    shapes, unboxed = [], list[Unboxed]()
     for parts in regions.values():
         named = [name for part in parts for name in part.value.labels]
         chosen = [name for part in parts for name in part.value.choices]

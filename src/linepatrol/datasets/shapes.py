@@ -7,13 +7,14 @@ from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field, FiniteFloat, StringConstraints
+from pydantic import AfterValidator, Field, FiniteFloat, StringConstraints
 
 from linepatrol.boxes import Box, Detections
+from linepatrol.core.table import tidy
 from linepatrol.datasets.entries import Labels, Stems, closest
 from linepatrol.errors import InputError
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(tidy)]
 Points = Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=1)]
 
 

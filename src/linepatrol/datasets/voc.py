@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, tostring
 from defusedxml import ElementTree
 
 from linepatrol.boxes import Box, Size
+from linepatrol.core.table import tidy
 from linepatrol.datasets.entries import (
     Entry,
     Labels,
@@ -99,7 +100,7 @@ def _objects(path: Path, root: Element) -> Iterator[tuple[str, Box | None, bool]
     for i, item in enumerate(root.iterfind("object"), 1):
         where = f"{path}: object {i}"
         for one in (item, *item.iterfind("part")):
-            if not (name := one.findtext("name", "").strip()):
+            if not (name := tidy(one.findtext("name", ""))):
                 raise InputError(f"{where} has no name.")
             difficult = one.findtext("difficult", "").strip().lower() in ("1", "true")
             yield name, _box(one, where), difficult

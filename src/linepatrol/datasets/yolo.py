@@ -9,7 +9,8 @@ import numpy as np
 import yaml
 
 from linepatrol.boxes import Detections, centres, sides
-from linepatrol.datasets.entries import Entry, Labels, split_named
+from linepatrol.core.table import tidy
+from linepatrol.datasets.entries import Entry, Labels, split_named, split_within
 from linepatrol.datasets.sample import Dataset
 from linepatrol.errors import InputError
 from linepatrol.photos.files import is_photo
@@ -147,7 +148,7 @@ def _names(names: object, path: Path) -> dict[str, str]:
         isinstance(name, str) and name.strip() for name in numbered.values()
     ):
         raise InputError(f"{path}: the class names must be a list with no blank entry.")
-    return {str(number): name.strip() for number, name in numbered.items()}
+    return {str(number): tidy(name) for number, name in numbered.items()}
 
 
 def _listed_splits(labels: Labels, settings: _Settings, files: list[Path]) -> dict[Path, str]:
@@ -157,11 +158,15 @@ def _listed_splits(labels: Labels, settings: _Settings, files: list[Path]) -> di
     """
     home = settings.path.parent
     places = [(split_named(p.stem), p) for p in files if p.parent == home and p.suffix == ".txt"]
+    lost = []
     for split in ("test", "val", "train"):
         written = settings.values.get(split) or []
         for text in map(str, written if isinstance(written, list) else [written]):
             tails = (home.joinpath(*tail) for tail in _tails(text))
-            places += [(split, path) for path in tails if path.exists()][:1]
+            found = [(split, path) for path in tails if path.exists()][:1]
+            places += found
+            if not found:
+                lost.append(f"{split}: {text}")
     by_tail = {path.parts[i:]: path for path in files for i in range(len(path.parts))}
     splits: dict[Path, str] = {}
     # The deeper folder decides, and a photo that is listed twice is trained on.
@@ -172,6 +177,12 @@ def _listed_splits(labels: Labels, settings: _Settings, files: list[Path]) -> di
             for line in labels.read_text(place).splitlines():
                 if photo := next((by_tail[t] for t in _tails(line) if t in by_tail), None):
                     splits[photo] = split
+    if lost and any(
+        is_photo(path) and path not in splits and not split_within(path.parts[len(home.parts) : -1])
+        for path in files
+        if path.is_relative_to(home)
+    ):
+        labels.warnings.append(f"{settings.path} names what is not there: {'; '.join(lost)}.")
     return splits
 
 

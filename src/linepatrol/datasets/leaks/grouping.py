@@ -89,11 +89,13 @@ def with_shared_groups(
     ]
 
 
-def keys_by(how: str, dataset: Dataset) -> list[Hashable]:
+def keys_by(
+    how: str, dataset: Dataset, say: Callable[[str], None] = lambda text: None
+) -> list[Hashable]:
     """For each photo, what it shares with the rest of its group. `how` is folder, gps or a file."""
     if how.lower() == "folder":
         return [sample.path.parent for sample in dataset.samples]
-    return _places(dataset.samples) if how.lower() == "gps" else _listed(Path(how), dataset)
+    return _places(dataset.samples) if how.lower() == "gps" else _listed(Path(how), dataset, say)
 
 
 def _places(samples: Sequence[Sample]) -> list[Hashable]:
@@ -107,7 +109,7 @@ def _places(samples: Sequence[Sample]) -> list[Hashable]:
     return [places.get(i) for i in range(len(samples))]
 
 
-def _listed(path: Path, dataset: Dataset) -> list[Hashable]:
+def _listed(path: Path, dataset: Dataset, say: Callable[[str], None]) -> list[Hashable]:
     if not path.is_file():
         raise InputError(f"--group-by takes folder, gps or a CSV file; there is no file {path}.")
     groups: dict[tuple[str, ...], str | None] = {}
@@ -116,11 +118,14 @@ def _listed(path: Path, dataset: Dataset) -> list[Hashable]:
             raise InputError(f"{where} names no image.")
         if groups.setdefault(parts, row.get("group") or None) != (row.get("group") or None):
             raise InputError(f"{where}: {row['image']} is in two groups.")
-    return _by_path(groups, dataset.samples, path)
+    return _by_path(groups, dataset.samples, path, say)
 
 
 def _by_path(
-    groups: dict[tuple[str, ...], str | None], samples: Sequence[Sample], path: Path
+    groups: dict[tuple[str, ...], str | None],
+    samples: Sequence[Sample],
+    path: Path,
+    say: Callable[[str], None],
 ) -> list[Hashable]:
     """A row names a photo by the end of its path."""
     tails = [
@@ -134,4 +139,6 @@ def _by_path(
         )
     if not any(tails):
         raise InputError(f"{path} names none of the set's photos.")
+    if unused := ["/".join(tail) for tail in groups if not counts[tail]]:
+        say(f"{path}: {len(unused)} row(s) name no photo of the set: {', '.join(unused[:10])}.")
     return [groups.get(tail) for tail in tails]
