@@ -52,7 +52,7 @@ class Axis:
         frame = self.frame.T
         placed, path = (_points(points) - self.path[0]) @ frame, (self.path - self.path[0]) @ frame
         placed[:, 1] -= np.interp(placed[:, 0], path[:, 0], path[:, 1])
-        return placed
+        return np.asarray(placed)
 
     def at(self, along: ArrayLike) -> Points:
         """The points of the path at these distances from its first end; straight on beyond it."""

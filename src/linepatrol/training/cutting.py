@@ -169,8 +169,8 @@ def _follow(truth: Truth, matrix: Floats, size: Size, rigid: frozenset[str]) -> 
 
 def _axes_moved(found: Detections, matrix: Floats, wanted: ArrayLike = True) -> Detections:
     """Axes that are not `wanted` are dropped."""
-    axes = np.where(wanted, found.axes, None)
-    return found.with_axes([axis and axis.moved(matrix) for axis in axes])
+    axes = zip(found.axes, np.broadcast_to(wanted, len(found)), strict=True)
+    return found.with_axes([axis.moved(matrix) if axis and keep else None for axis, keep in axes])
 
 
 def _enclosing(boxes: Floats, matrix: Floats) -> Floats:

@@ -46,7 +46,8 @@ class ViewSampler:
         size = views.shapes[rng.integers(len(views.shapes))]
         if not views.whole and rng.random() >= 0.5:
             size = (size[1], size[0])
-        count, viewer = self.recipe.optimiser.views_a_step, self._plain_view
+        count = self.recipe.optimiser.views_a_step
+        viewer: Viewer = self._plain_view
         if self.recipe.net.axes:
             viewer, shape = StripViews(self.samples, self._pick, self.classes, self.recipe).kind(
                 rng, size

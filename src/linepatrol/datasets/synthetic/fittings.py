@@ -14,12 +14,12 @@ def end_fittings(rng: Generator, tips: Floats, side: int, scale: float) -> list[
     """For the strings that end at `tips` (1 or 2, 3), outward along x by the sign `side`."""
     out, middle = np.array([side * scale, 0, 0]), tips.mean(axis=0)
     across, normal = _square_to_x(rng, scale)
-    parts, start = [], middle
+    parts, start = list[Mesh](), middle
     if len(tips) == 2:
         across = (tips[1] - tips[0]) / np.linalg.norm(tips[1] - tips[0]) * scale
         normal = np.cross(across, out) / scale
         seed, count = rng.integers(2**32), int(rng.integers(1, 4))
-        ends = []
+        ends: list[Floats] = []
         for tip in tips:
             chain, end = _links(np.random.default_rng(seed), tip, out, count)
             parts, ends = parts + chain, [*ends, end]

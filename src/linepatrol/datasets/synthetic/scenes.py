@@ -47,7 +47,7 @@ def compose(
     """A photo of `SIZE` and its labels. Damage that can't be seen in it is no target."""
     low, high, most = DISTANCES[rng.choice(3, p=[0.3, 0.45, 0.25])]
     disc, colour = np.exp(rng.uniform(*np.log([low, high]))), steel.steel_colour(rng)
-    pixels = _background(rng, backgrounds[rng.integers(len(backgrounds))], disc)
+    pixels = _background(rng, backgrounds[int(rng.integers(len(backgrounds)))], disc)
     placed = _place(rng, cutouts, disc, int(rng.integers(max(1, most // 2), most + 1)))
     owner = np.zeros(SIZE[::-1], np.uint8)
 
@@ -113,7 +113,7 @@ def _place(rng: Generator, cutouts: Sequence[Cutout], disc: float, count: int) -
     placed: list[Placed] = []
     taken = np.empty((0, 2))
     for _ in range(4 * count):
-        cutout = cutouts[rng.integers(len(cutouts))]
+        cutout = cutouts[int(rng.integers(len(cutouts)))]
         axis = cutout.objects.axes[0]
         turn = rng.integers(4) * 90 + rng.normal(0, rng.choice([4, 15, 40]))
         scale, middle = disc * np.exp(rng.normal(0, 0.25)) / axis.width, axis.ends.mean(axis=0)
@@ -160,7 +160,7 @@ def _lay(pixels: Pixels, layer: Pixels) -> np.ndarray:
     x, y, width, height = cv2.boundingRect(alpha)
     if width:
         part = np.s_[y : y + height, x : x + width]
-        clear = cv2.cvtColor(~alpha[part], cv2.COLOR_GRAY2RGB)
+        clear = cv2.cvtColor(255 - alpha[part], cv2.COLOR_GRAY2RGB)
         under = cv2.multiply(pixels[part], clear, scale=1 / 255)
         pixels[part] = cv2.add(under, cv2.cvtColor(layer[part], cv2.COLOR_RGBA2RGB))
     return alpha > 127

@@ -12,7 +12,7 @@ from linepatrol.boxes import Floats, Pixels
 def steel_colour(rng: Generator) -> Floats:
     """Galvanised, in any light, or rusty."""
     if rng.random() < 0.3:
-        return np.array([1, 0.78, 0.7]) ** rng.uniform(0.4, 1.4) * rng.uniform(45, 140)
+        return np.asarray(np.power([1, 0.78, 0.7], rng.uniform(0.4, 1.4)) * rng.uniform(45, 140))
     return rng.uniform((0.9, 0.97, 0.93), (1.03, 1, 1.1)) * rng.uniform(60, 255)
 
 
