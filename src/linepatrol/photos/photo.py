@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import io
+import math
 import os
 import re
 import struct
@@ -27,6 +28,8 @@ MAX_PIXELS = 300_000_000
 MAX_BYTES = 2_000_000_000
 COARSEST = 1000
 """No JPEG is decoded to a shorter long side than this, in pixels."""
+DECODED_WHOLE = 13_000_000
+"""Up to this many pixels, one whole decode costs less than a coarse one and then a finer."""
 COPY_OF = "linepatrol made this from SHA-256 "
 """The start of a changed copy's JPEG comment."""
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", *["HEIF"] * READS_HEIC)
@@ -155,12 +158,14 @@ class Photo:
         return self._levels[halvings]
 
     def _halved(self, halvings: int) -> tuple[Pixels, Floats]:
-        import cv2  # not at start-up: detecting has no use for it
+        import cv2  # not at start-up: listing photos has no use for it
 
         if isinstance(self._source, np.ndarray) and not halvings:
             return self._source, np.ones(2)
         _, (swap, mirror_x, mirror_y), _ = self._header
-        if 2**halvings not in self._reductions:
+        has_finer = any(held < halvings for held in self._levels)
+        is_small = math.prod(self.size) <= DECODED_WHOLE
+        if halvings and (has_finer or is_small or 2**halvings not in self._reductions):
             pixels, scale = self.level(2.0 ** (1 - halvings))
             even = pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2]
             halved = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
