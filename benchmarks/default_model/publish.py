@@ -1,141 +1,141 @@
-"""Put a trial's model in the package, calibrated on the photos that its folds left out.
+"""Put a trained model in the package, in INT8, calibrated on the photos that its twins left out.
 
-The trial must be finished on "all" and on at least one fold. Each becomes a model folder, with its
-INT8 copy in `int8`. The test photos are scored last, and choose nothing.
+RUNS holds the models `final`, `fold-1` and `fold-2` that train.sh makes. The test photos are
+scored last, and choose nothing.
 
-    python benchmarks/default_model/publish.py DATA runs taught
+    python benchmarks/default_model/publish.py DATA SETS RUNS
 """
 
 import argparse
-import json
+import tempfile
 import tomllib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from trials import (
-    CLASSES,
-    HERE,
-    RESULT_FILE,
-    Sets,
-    finished,
-    load_sets,
-    recipe_of,
-    trained,
-    trial_of,
-)
-
-from linepatrol.boxes import Detections
+from linepatrol.boxes import Detections, hosts
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample
-from linepatrol.evaluation.calibration import fitted
+from linepatrol.evaluation.calibration import fitted, unlearnt
 from linepatrol.evaluation.quantizing import int8_copy
 from linepatrol.evaluation.run import evaluate
 from linepatrol.evaluation.scores import Scores
-from linepatrol.evaluation.thresholds import CANDIDATES, UNFITTED
+from linepatrol.evaluation.thresholds import CANDIDATES, LIKELY
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime import card
 from linepatrol.runtime.chances import as_chances
 from linepatrol.runtime.model import DEFAULT, Model, model_folder
-from linepatrol.training.finish import export_checked
 
-NOTES = tomllib.loads((HERE / "card.toml").read_text(encoding="utf-8"))
-MOST_STRAYS, MOST_HEALTHY = 0.5, 0.03
-
-
-def stages(runs: Path, name: str, fold: str, sources: list[card.Source]) -> list[card.Stage]:
-    trial, result = trial_of(name), json.loads((runs / name / fold / RESULT_FILE).read_text())
-    facts = {key: result[key] for key in ("steps", "hardware")}
-    minutes, seed = round(result["minutes"], 1), trial.get("seed", 0)
-    earlier = stages(runs, trial["from"], fold, sources) if "from" in trial else []
-    return [*earlier, card.Stage(data=sources, minutes=minutes, seed=seed, **facts)]
+NOTES = tomllib.loads(Path(__file__).with_name("card.toml").read_text(encoding="utf-8"))
+TESTS = ("flight", "dvdi", "idid", "ground", "cplid/splits/unseen-defect.csv")
+MOST_FALSE_ALARMS = 0.4
+"""A photo, in each source. The aim is 0.5, and a source's few dozen photos measure it roughly."""
+MOST_GROUND = 0.03
+"""The share of photos of bare ground that may get a string, or of healthy lines a finding."""
+Pool = dict[str, tuple[list[Sample], list[Detections]]]
 
 
-def exported(sets: Sets, runs: Path, name: str, fold: str) -> Model:
-    """The fold's INT8 model, with no curve or threshold fitted."""
-    folder, data = runs / name / fold, sets.training(fold)
-    recipe = recipe_of(name, {"looks": {"half_turn": True}})
-    net, photos = trained(runs, name, fold), [Photo(s.path) for s in data.train[::120]]
-    graphs, agreement = export_checked(net, CLASSES, recipe.looks, photos)
-    sources = [one.model_copy(update=NOTES["data"][one.name]) for one in data.sources]
-    draft = card.Card(
-        name=DEFAULT,
-        classes=card.with_thresholds(CLASSES, dict.fromkeys(CLASSES.names, UNFITTED)),
-        looks=recipe.looks,
-        graphs={
-            "detector": card.write_graph(folder, "detector", graphs["detector"], CLASSES.names)
-        },
-        parameters=sum(parameter.numel() for parameter in net.parameters()),
-        recipe=recipe.model_dump(mode="json"),
-        training=stages(runs, name, fold, sources),
-        agreement=agreement,
-        measured=[],
-        limits=NOTES["limits"],
-        trained_on=card.digests("", data.digests),
-    )
-    (small := folder / "int8").mkdir(exist_ok=True)
-    draft.write(folder)
-    return Model(small, int8_copy(Model(folder, draft), data.train, small)[0])
+def left_out(sets: Path, runs: Path) -> Pool:
+    """By source: the photos, and the raw scores of a twin that has not learnt from each."""
+    pool: Pool = {}
+    for fold in (1, 2):
+        twin = Model(runs / f"fold-{fold}")
+        looks = replace(twin.looks, least=0.1)
+        for place in (f"fold-{fold}/dvdi", "twin/idid", "ground", "cplid"):
+            dataset = load_dataset(sets / place)
+            samples = [s.in_terms_of(twin.classes) for s in dataset.splits["val"]]
+            samples = samples if dataset.name == "dvdi" else samples[fold - 1 :: 2]
+            assert unlearnt(twin.card, samples) == samples
+            known, found = pool.setdefault(dataset.name, ([], []))
+            known += samples
+            found += in_parallel(looks, map(Photo, (s.path for s in samples)))
+    return pool
 
 
-def looked(model: Model, samples: Sequence[Sample]) -> list[Detections]:
-    return list(in_parallel(lambda sample: model.detector(Photo(sample.path)), samples))
+def calibrated(draft: card.Card, pool: Pool) -> card.Card:
+    """Each threshold is the lowest chance that keeps every source within the limits above."""
+    classes, named = draft.roles, [(name, samples) for name, (samples, _) in pool.items()]
 
+    def fit(found: Pool) -> card.Card:
+        return fitted(draft, named, [x for _, some in found.values() for x in some], "", print)
 
-def calibrated(sets: Sets, models: dict[str, Model]) -> card.Card:
-    """The defects' threshold is the lowest chance that keeps false alarms within both limits."""
-    folds = [fold for fold in models if fold != "all"]
-    pool = [sample for fold in folds for sample in sets.scored(fold)]
-    lines = [sample.in_terms_of(CLASSES) for sample in sets.others[0].splits["val"]]
-    healthy = [s for s in lines if not s.truth.objects.among(CLASSES.defects).any()]
-    raw = [one for fold in folds for one in looked(models[fold], sets.scored(fold))]
-    raw += looked(models["all"], healthy)
-    named = [(sets.idid.name, pool), (f"{sets.others[0].name}, healthy", healthy)]
-    best = fitted(models["all"].card, named, raw, "cross-validation", print)
-    found = [as_chances(one, best.curves) for one in raw]
-    for chance in CANDIDATES.tolist():
-        thresholds = best.thresholds | dict.fromkeys(CLASSES.defects, chance)
-        defective, sound = scores = [
-            Scores([s.truth for s in some], said, CLASSES, thresholds).overall()
-            for some, said in ((pool, found[: len(pool)]), (healthy, found[len(pool) :]))
-        ]
-        if defective["stray_boxes"] <= MOST_STRAYS and sound["healthy_flagged"] <= MOST_HEALTHY:
+    def scores(source: str, thresholds: dict[str, float]) -> Scores:
+        samples, found = pool[source]
+        chances = [as_chances(one, curves) for one in found]
+        return Scores([s.truth for s in samples], chances, classes, thresholds)
+
+    def on_strings(found: Detections, least: float) -> Detections:
+        strings = found[found.scores >= least].only(classes.parents)
+        return found[~found.among(classes.parts) | (hosts(found, strings) >= 0)]
+
+    curves, thresholds = fit(pool).curves, dict.fromkeys(classes.names, 1.0)
+    (string,), bare = classes.parents, pool["ground"][1]
+    for chance in CANDIDATES[CANDIDATES >= LIKELY / 2].tolist():
+        thresholds[string], least = chance, float(curves[string].inverse(chance))
+        seen = sum((one.only([string]).scores >= least).any() for one in bare)
+        if seen <= MOST_GROUND * len(bare):
             break
-    splits = ("cross-validation", "val")
+    pool = {name: (s, [on_strings(x, least) for x in found]) for name, (s, found) in pool.items()}
+    best = fit(pool)
+    curves = best.curves
+    for chance in CANDIDATES.tolist():
+        thresholds |= dict.fromkeys(classes.defects, chance)
+        figures = {source: scores(source, thresholds).overall() for source in pool}
+        is_quiet = figures["cplid"]["healthy_flagged"] <= MOST_GROUND
+        if is_quiet and max(x["false_alarms"] for x in figures.values()) <= MOST_FALSE_ALARMS:
+            break
     changes = {
-        "classes": card.with_thresholds(CLASSES, thresholds),
+        "classes": card.with_thresholds(classes, thresholds),
         "measured": [
-            one.model_copy(update={"split": split, "scores": figures})
-            for one, split, figures in zip(best.measured, splits, scores, strict=True)
+            card.Measured(data=name, split="cross-validation", photos=len(s), scores=figures[name])
+            for name, s in named
         ],
-        "tuned_on": card.digests("", (Photo(s.path).origin for s in np.r_[pool, healthy])),
+        "tuned_on": card.digests("", (Photo(s.path).origin for _, some in named for s in some)),
     }
     return best.model_copy(update=changes)
 
 
+def in_words(name: str, scores: Scores) -> str:
+    total, photos = scores.total, len(scores.truths)
+    said = f"On the {photos} test photos of {name} ({NOTES['shows'][name]}), it"
+    if not total.strings:
+        return f"{said} reports {total.false_strings} strings and {total.false_alarms} defects."
+    return (
+        f"{said} finds {total.strings_found} of {total.strings} strings and {total.defects_found}"
+        f" of {total.defects} defects, with {total.false_alarms / photos:.2f} false alarms a photo."
+    )
+
+
+def credited(stages: Sequence[card.Stage]) -> list[card.Stage]:
+    notes = NOTES["data"]
+    return [
+        one.model_copy(update={"data": [s.model_copy(update=notes.get(s.name)) for s in one.data]})
+        for one in stages
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("runs", type=Path)
-    parser.add_argument("trial")
+    for name in ("data", "sets", "runs"):
+        parser.add_argument(name, type=Path)
     options = parser.parse_args()
-    sets = load_sets(options.data, options.runs)
-    done = finished(options.runs, options.trial)
-    models = {fold: exported(sets, options.runs, options.trial, fold) for fold in (*done, "all")}
-    final = calibrated(sets, models)
-    for model in models.values():
-        fits = {"classes": final.classes, "curves": final.curves}
-        model.card.model_copy(update=fits).write(model.folder)
-    shipped = Model(models["all"].folder, final)
-    for place in ("idid", "cplid/splits/unseen-defect.csv"):
-        tested = evaluate(shipped, dataset := load_dataset(options.data / place), "test")
-        photos, scores = len(tested.samples), tested.scores.overall()
-        final.measured.append(
-            card.Measured(data=dataset.name, split="test", photos=photos, scores=scores)
-        )
-    shipped.copy_files(model_folder(DEFAULT))
-    final.write(model_folder(DEFAULT))
+    trained = Model(options.runs / "final")
+    sources = (load_dataset(options.sets / name) for name in ("idid", "dvdi", "ground"))
+    examples = [s for one in sources for s in one.samples[:: len(one.samples) // 16]]
+    with tempfile.TemporaryDirectory() as scratch:
+        small, _ = int8_copy(trained, examples, Path(scratch))
+        fresh = {"name": DEFAULT, "curves": {}, "training": credited(small.training)}
+        final = calibrated(small.model_copy(update=fresh), left_out(options.sets, options.runs))
+        shipped, figures = Model(Path(scratch), final), []
+        for place in TESTS:
+            scores = evaluate(shipped, dataset := load_dataset(options.data / place), "test").scores
+            figures.append(in_words(dataset.name, scores))
+            facts = {"photos": len(scores.truths), "scores": scores.overall()}
+            final.measured.append(card.Measured(data=dataset.name, split="test", **facts))
+        shipped.copy_files(model_folder(DEFAULT))
+    final.model_copy(update={"limits": figures + NOTES["limits"]}).write(model_folder(DEFAULT))
+    print(*figures, sep="\n")
 
 
 if __name__ == "__main__":

@@ -99,7 +99,9 @@ class StripLooks:
             (axis, support), *twins = traced
             if not any(_same_line(axis, one.string.axes[0]) for one in followed):
                 followed.append(Followed(_string(lead, axis, support, photo.size), strip, parts))
-                leads[:0] = [Lead(twin, lead.score, lead.label) for twin, _ in twins]
+                leads[:0] = [
+                    Lead(Axis(twin.path, axis.width), lead.score, lead.label) for twin, _ in twins
+                ]
             tried.append(axis)
         return suppress(whole.to_photo(others, photo.size), 0.6), followed
 
