@@ -17,16 +17,17 @@ from linepatrol.errors import InputError
 from linepatrol.survey.towers.listing import read_tower_list
 from linepatrol.survey.towers.sheets import MAX_TOWERS
 
-EXTRAS = {"csv": 16, "geojson": 9, "kml": 4, "xlsx": 3}
+EXTRAS = {"csv": 6, "geojson": 8, "kml": 5, "xlsx": 4}
 """Further columns, to come near the limit of cells or of bytes as well."""
 
 
 def write(path: Path, count: int) -> None:
     kind = path.suffix[1:]
+    digits = 70 if kind == "csv" else 12
     titles = ["line", "tower", *(f"c{i}" for i in range(EXTRAS[kind]))]
     rows = (
         (
-            [f"L{n // 500}", f"T{n}", *(f"value {n + i:012}" for i in range(EXTRAS[kind]))],
+            [f"L{n // 500}", f"T{n}", *(f"value {n + i:0{digits}}" for i in range(EXTRAS[kind]))],
             round(9 + n // 500 / 100, 6),
             round(44 + n % 500 / 300, 6),
         )

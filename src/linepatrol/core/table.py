@@ -15,7 +15,7 @@ from linepatrol.core.cells import cell_text
 from linepatrol.core.text import decode, encoding_of, is_unicode
 from linepatrol.errors import InputError
 
-MAX_BYTES, MAX_CELLS = 100_000_000, 5_000_000
+MAX_BYTES, MAX_CELLS = 100_000_000, 2_000_000
 TITLE_ROWS = 50
 WORKBOOKS = (".xlsx", ".xlsm")
 IsHeader = Callable[[list[str]], bool]

@@ -37,6 +37,7 @@ class Start(BaseModel):
     towers: Typed = ""
     tower_columns: Typed = ""
     crs: Typed = ""
+    encoding: Typed = ""
     towers_from_folders: bool = False
 
 
@@ -76,6 +77,7 @@ def start(work: Work, body: Start) -> None:
         raise InputError("Name a folder of photos, or drop some in.")
     towers = {"towers": _path(body.towers) if body.towers else None, "crs": body.crs or None}
     rest = body.model_dump(include={"tower_columns", "towers_from_folders"})
+    rest["encoding"] = body.encoding or None
     work.job = Job({"photos": photos, "survey": work.folder, "model": work.model} | towers | rest)
 
 

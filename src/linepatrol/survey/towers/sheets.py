@@ -7,7 +7,8 @@ from linepatrol.errors import InputError
 from linepatrol.survey.towers.kml import read_kml
 from linepatrol.survey.towers.layers import Sheet, read_layers
 
-MAX_TOWERS = 250_000
+MAX_TOWERS = 200_000
+"""At the limits, the whole of an inspection, with its report, stays under 2 GB of memory."""
 TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 MAPS = (".geojson", ".json", ".gpkg", ".gpx", ".zip", ".shp")
 

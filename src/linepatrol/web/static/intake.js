@@ -4,7 +4,7 @@ import { get, post, send, status } from "./api.js";
 import { $, arrange, counted, field, fill, h, say } from "./dom.js";
 
 const text = (placeholder) => h("input", { placeholder, spellcheck: false });
-const [survey, folder, towers, columns, crs] = ["", "such as E:\\DCIM or /media/card", "optional: the path of a CSV, XLSX, GeoJSON, KML, KMZ, GPKG or ZIP file", "tower=Mast,latitude=N,longitude=E", "EPSG:32633"].map(text);
+const [survey, folder, towers, columns, crs, encoding] = ["", "such as E:\\DCIM or /media/card", "optional: the path of a CSV, XLSX, GeoJSON, KML, KMZ, GPX, GPKG or ZIP file", "tower=Mast,latitude=N,longitude=E", "EPSG:32633", "cp1252"].map(text);
 const byFolder = h("input", { type: "checkbox" }), progress = h("div.stack"), unread = h("div.stack");
 const chooser = h("input", { type: "file", multiple: true, ariaLabel: "Choose photos", onchange: () => take([...chooser.files].map((file) => [file.name, file])) });
 const listChooser = h("input", { type: "file", ariaLabel: "Choose a tower list" });
@@ -26,7 +26,7 @@ async function start() {
     towers.value = await upload(newBatch(), listChooser.files[0].name, listChooser.files[0]);
     listChooser.value = "";
   }
-  await post("inspection", { photos: folder.value, batch, towers: towers.value, tower_columns: columns.value, crs: crs.value, towers_from_folders: byFolder.checked });
+  await post("inspection", { photos: folder.value, batch, towers: towers.value, tower_columns: columns.value, crs: crs.value, encoding: encoding.value, towers_from_folders: byFolder.checked });
   status.job = { running: true, stage: "Starting" };
   say("You can review findings while it runs.");
   changed();
@@ -105,7 +105,7 @@ export const intake = {
     fill($("sheet"), h("div.stack", { onkeydown }, h("h1", "Inspect a flight"),
       h("p.soft", "Everything stays on this computer, and your photos are only read."), surveyField,
       h("h3", "Towers"), field("The utility's tower list", towers), h("div.row", h("small", "or choose it:"), listChooser),
-      h("div.even", field("Its columns, if they have unusual names", columns), field("Its coordinate system, if it is projected", crs)),
+      h("div.even", field("Its columns, if they have unusual names", columns), field("Its coordinate system, if it is projected", crs), field("Its encoding, if names are misspelt", encoding)),
       h("label.tick", byFolder, "Each folder of photos is one tower"),
       h("h3", "Photos"), field("The folder of photos", folder, "/"), zone, h("div.row", startButton, cancelButton, openButton), progress, unread));
     showProgress();
