@@ -87,7 +87,7 @@ class StripLooks:
         tried: list[Axis] = []
         while leads and spent < self.looks.max_strings:
             lead = leads.pop(0)
-            if any(_same_line(lead.axis, axis) for axis in tried):
+            if any(same_line(lead.axis, axis) for axis in tried):
                 continue
             spent += 1
             strip, parts, traced = self.along(photo, lead.axis)
@@ -97,7 +97,7 @@ class StripLooks:
                 tried.append(lead.axis)
                 continue
             (axis, support), *twins = traced
-            if not any(_same_line(axis, one.string.axes[0]) for one in followed):
+            if not any(same_line(axis, one.string.axes[0]) for one in followed):
                 followed.append(Followed(_string(lead, axis, support, photo.size), strip, parts))
                 leads[:0] = [
                     Lead(Axis(twin.path, axis.width), lead.score, lead.label) for twin, _ in twins
@@ -173,7 +173,7 @@ class StripLooks:
         return suppress(parts[parts.scores >= LOWEST_SCORE], SAME_PART, NESTED)
 
 
-def _same_line(axis: Axis, other: Axis) -> bool:
+def same_line(axis: Axis, other: Axis) -> bool:
     """Whether most of `axis` runs along `other`."""
     points = axis.ends[0] + np.linspace(0.05, 0.95, 10)[:, None] * (axis.ends[1] - axis.ends[0])
     is_alike = 0.5 < axis.width / other.width < 2

@@ -11,14 +11,14 @@ from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
-from linepatrol.runtime.strips import StripLooks
+from linepatrol.runtime.strips import StripLooks, same_line
 from linepatrol.runtime.tracing import axis_in
 from linepatrol.runtime.views import STRIDE
 from linepatrol.runtime.warped import Warp
 
-FITS = 0.6
-"""An axis is kept if the box around it has this IoU with the true box."""
-SUPPORT = 0.25
+FITS, FITS_COUNTED = 0.68, 0.55
+"""An axis is kept if the box around it has this IoU with the true box; less, if its discs show."""
+SUPPORT, SUPPORT_ALONE = 0.35, 0.65
 MISTAKE = 0.08
 """A false detection that scores this much is a hard negative."""
 
@@ -40,9 +40,7 @@ def self_labelled(
         if sample.rendered:
             return sample
         photo = Photo(sample.path)
-        truth = replace(
-            sample.truth, objects=_with_axes(photo, sample.truth.objects, looks, classes)
-        )
+        truth = _with_axes(photo, sample.truth, looks, classes)
         return replace(
             sample, truth=truth, mistakes=_mistakes(looks(photo).renamed(names), truth, classes)
         )
@@ -59,43 +57,54 @@ def self_labelled(
     return done
 
 
-def _with_axes(
-    photo: Photo, objects: Detections, looks: StripLooks, classes: Classes
-) -> Detections:
-    axes = list(objects.axes)
-    twins: dict[int, Axis] = {}
+def _with_axes(photo: Photo, truth: Truth, looks: StripLooks, classes: Classes) -> Truth:
+    """Where one box holds a double string, the second string becomes an ignore region."""
+    objects, axes = truth.objects, list(truth.objects.axes)
+    seconds: list[tuple[int, Axis]] = []
     for i in np.flatnonzero(objects.among(classes.parents)).tolist():
         if axes[i] is None:
-            axes[i], twin = _traced(photo, objects.boxes[i], int(objects.discs[i]), looks)
-            twins |= {i: twin} if twin else {}
-    # One box around a double string would teach that its second string is no string.
-    for i, twin in twins.items():
-        middle = twin.at(twin.length / 2)
-        if not any(axis and axis.distance(middle)[0] < 0.3 for axis in axes):
-            axes[i] = None
-    return objects.with_axes(axes)
+            traced = _traced(photo, objects.boxes[i], int(objects.discs[i]), looks)
+            new = [axis for axis in traced if not _is_among(axis, axes)]
+            axes[i], seconds = next(iter(new), None), seconds + [(i, axis) for axis in new[1:]]
+    twins = [
+        objects[[i]].with_boxes(axis.box(photo.size)[None]).with_axes([axis])
+        for i, axis in seconds
+        if not _is_among(axis, axes)
+    ]
+    ignored = Detections.join([truth.ignored, *twins])
+    return replace(truth, objects=objects.with_axes(axes), ignored=ignored)
 
 
-def _traced(
-    photo: Photo, box: Floats, count: int, looks: StripLooks
-) -> tuple[Axis | None, Axis | None]:
-    """The axis in a true box, and any second one beside it. The box decides where it ends."""
+def _is_among(axis: Axis, others: Sequence[Axis | None]) -> bool:
+    return any(other and same_line(axis, other) for other in others)
+
+
+def _traced(photo: Photo, box: Floats, count: int, looks: StripLooks) -> list[Axis]:
+    """The axis in a true box and any second one beside it, if they fill the box."""
     extent = np.maximum(sides(box), 1)
     scale = 256 / np.hypot(*extent) * np.clip(np.sqrt(extent.max() / extent.min() / 3), 1, 2)
     width, height = (np.ceil(extent * scale / STRIDE + 1).astype(int) * STRIDE).tolist()
     view = Warp.around(centres(box), np.eye(2) * scale, (width, height))
     there = view.from_photo(Detections.of([box], [""])).boxes[0]
     guess = axis_in(there, looks.see(view.pixels(photo), 1)[1]).moved(view.back)
-    if not (traced := looks.along(photo, guess)[2]) or traced[0][1] < SUPPORT:
-        return None, None
-    axis, twin = traced[0][0], traced[1][0] if len(traced) > 1 else None
+    traced = looks.along(photo, guess)[2]
+    axes = [_ended(axis, guess, count) for axis, support in traced if support >= SUPPORT]
+    # A faint, lone line with no discs is often a double string taken for one.
+    if not axes or (len(axes) == 1 and axes[0].discs is None and traced[0][1] < SUPPORT_ALONE):
+        return []
+    boxes = np.array([axis.box(photo.size) for axis in axes])
+    both = np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)]
+    fit = iou(np.array([boxes[0], both]), box[None]).max()
+    return axes if fit >= (FITS if axes[0].discs is None else FITS_COUNTED) else []
+
+
+def _ended(axis: Axis, guess: Axis, count: int) -> Axis:
+    """The true box decides where it ends, and a true count whether its discs are right."""
     first, last = np.sort(axis.locate(guess.ends)[:, 0])
-    if max(abs(first), abs(last - axis.length)) > 0.75 * axis.width:
-        axis = Axis(axis.at(np.linspace(first, last, 7)), axis.width)
-    if axis.discs is not None and count not in (0, len(axis.discs)):
-        axis = replace(axis, discs=None)
-    fits = iou(axis.box(photo.size)[None], box[None])[0, 0] >= FITS
-    return axis if fits else None, twin
+    if max(abs(first), abs(last - axis.length)) > 0.9 * axis.width:
+        return Axis(axis.at(np.linspace(first, last, 7)), axis.width)
+    is_wrong = axis.discs is not None and count not in (0, len(axis.discs))
+    return replace(axis, discs=None) if is_wrong else axis
 
 
 def _mistakes(found: Detections, truth: Truth, classes: Classes) -> Detections:
