@@ -39,16 +39,18 @@ def dense_network(graph: Runner, names: Sequence[str]) -> Network:
 def with_half_turn(graph: Runner) -> Runner:
     """A dense graph's mean, cell by cell, over a view and the same view upside down."""
 
-    def both(pixels: Pixels) -> list[Array]:
-        height, width = pixels.shape[1:3]
-        cells = [height * width // stride**2 for stride in STRIDES]
-        # A half turn reverses the cells of each level.
-        order = np.concatenate([x[::-1] for x in np.split(np.arange(sum(cells)), np.cumsum(cells))])
-        (boxes, scores), turned = graph(pixels), graph(pixels[:, ::-1, ::-1].copy())
-        back = half_turned(turned[0][:, order], (width, height))
-        return [(boxes + back) / 2, (scores + turned[1][:, order]) / 2]
+    return lambda pixels: half_turn_mean(graph, pixels, *graph(pixels))
 
-    return both
+
+def half_turn_mean(graph: Runner, pixels: Pixels, boxes: Array, scores: Array) -> list[Array]:
+    """`boxes` and `scores` are the graph's for the view as it is."""
+    height, width = pixels.shape[1:3]
+    cells = [height * width // stride**2 for stride in STRIDES]
+    # A half turn reverses the cells of each level.
+    order = np.concatenate([x[::-1] for x in np.split(np.arange(sum(cells)), np.cumsum(cells))])
+    turned = graph(pixels[:, ::-1, ::-1].copy())
+    back = half_turned(turned[0][:, order], (width, height))
+    return [(boxes + back) / 2, (scores + turned[1][:, order]) / 2]
 
 
 def half_turned(boxes: NDArray[Any], view: Size) -> NDArray[Any]:

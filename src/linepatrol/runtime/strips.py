@@ -11,14 +11,16 @@ from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks, Strips
 from linepatrol.runtime.looks import NESTED, SAME_PART
-from linepatrol.runtime.network import LOWEST_SCORE, MAX_DETECTIONS, Runner, decode
-from linepatrol.runtime.tracing import Maps, axis_in, trace
+from linepatrol.runtime.network import LOWEST_SCORE, MAX_DETECTIONS, Runner, decode, half_turn_mean
+from linepatrol.runtime.tracing import Maps, axis_in, lengthened, trace
 from linepatrol.runtime.warped import Warp
 
 SAME_BOX = 0.8
 """The two of a double string have much the same box, so axes tell the rest apart."""
 SAME_LINE = 0.3
 """Axes closer than this many disc widths are of one string."""
+RETRIES = 2
+VOTE = 0.4
 SAME_DEFECT = 0.2
 MOST_CLOSE = 24
 """Close looks a photo, likeliest defects first."""
@@ -68,6 +70,21 @@ class StripLooks:
         likely = np.where(scores[0] >= least, scores[0], 0)
         return decode(boxes[0], likely, self.classes.names, SAME_BOX), Maps(*maps[0])
 
+    def see_closely(self, pixels: Pixels) -> Detections:
+        """The parts in a close look, each boxed by the vote of all the cells that see it.
+
+        Unless the view is plainly sound, it is averaged with itself upside down.
+        """
+        boxes, scores, _ = self.graph(pixels[None])
+        is_part = np.isin(self.classes.names, self.classes.parts)
+        if scores[0][:, is_part].max(initial=0) >= self.strips.turn:
+            boxes, scores = half_turn_mean(self.graph, pixels[None], boxes, scores)
+        likely = np.where((scores[0] >= self.strips.doubt / 8) & is_part, scores[0], 0)
+        found = suppress(decode(boxes[0], likely, self.classes.names, SAME_PART), SAME_PART, NESTED)
+        own = likely[:, [self.classes.names.index(name) for name in found.labels.tolist()]].T
+        votes = own * (iou(found.boxes, boxes[0]) > VOTE)
+        return found.with_boxes(votes @ boxes[0] / (votes.sum(axis=1, keepdims=True) + 1e-12))
+
     def first(self, photo: Photo) -> Warp:
         return Warp.whole(photo.size, self.looks.size)
 
@@ -91,8 +108,9 @@ class StripLooks:
                 continue
             spent += 1
             strip, parts, traced = self.along(photo, lead.axis)
-            if traced and _strays(traced[0][0], strip, self.strips):
-                strip, parts, traced = self.along(photo, traced[0][0])
+            for _ in range(RETRIES):
+                if traced and (better := _better(traced[0][0], strip, self.strips, photo.size)):
+                    strip, parts, traced = self.along(photo, better)
             if not traced:
                 tried.append(lead.axis)
                 continue
@@ -141,7 +159,7 @@ class StripLooks:
         """The likely strings. Then each likely part, which may be on a string that was missed."""
         likely, back = first[first.scores >= self.looks.zoom_score], whole.back
         strings = likely.only(self.classes.parents)[: 2 * self.looks.max_strings]
-        axes = [axis_in(box, maps) for box in strings.boxes]
+        axes = [lengthened(axis_in(box, maps), maps) for box in strings.boxes]
         for axis, (box, score, label) in zip(axes, strings, strict=True):
             yield Lead(axis.moved(back), score, label, np.multiply(box, np.tile(np.diag(back), 2)))
         parts = suppress(likely.only(self.classes.parts), SAME_PART)
@@ -157,8 +175,7 @@ class StripLooks:
         """
         boxes, scores, added = doubts.boxes.copy(), doubts.scores.copy(), []
         for view, served in self.close_views(doubts, strings):
-            found = self.see(view.pixels(photo), self.strips.doubt / 8)[0].only(self.classes.parts)
-            found = suppress(found, SAME_PART, NESTED)
+            found = self.see_closely(view.pixels(photo))
             off_centre = np.abs(centres(found.boxes) / self.strips.close_size - 0.5).max(axis=1)
             found = view.to_photo(found[off_centre < 2 * CENTRAL], photo.size)
             overlap = iou(doubts.boxes, found.boxes) * (doubts.labels[:, None] == found.labels)
@@ -180,11 +197,15 @@ def same_line(axis: Axis, other: Axis) -> bool:
     return is_alike and bool((other.distance(points) < SAME_LINE).mean() >= 0.6)
 
 
-def _strays(axis: Axis, strip: Warp, strips: Strips) -> bool:
-    """Whether the strip cuts the string off, or shows it at the wrong size."""
+def _better(axis: Axis, strip: Warp, strips: Strips, photo: Size) -> Axis | None:
+    """Where to look instead, if the strip cuts the string off or shows it at the wrong size."""
     seen = axis.moved(strip.matrix)
-    room = np.minimum(seen.ends, strip.size - seen.ends).min(axis=0) / seen.width
-    return bool(room[0] < 0.15 or room[1] < 0.45 or not 0.7 < seen.width / strips.disc < 1.4)
+    room = np.minimum(seen.ends, strip.size - seen.ends) / seen.width
+    is_cut = room[:, 0] < 0.15
+    if not is_cut.any() and room[:, 1].min() > 0.45 and 0.7 < seen.width / strips.disc < 1.4:
+        return None
+    before, after = is_cut * max(axis.length / 2, 2 * axis.width)
+    return Axis(axis.at([-before, axis.length + after]), axis.width).within(photo)
 
 
 def _string(lead: Lead, axis: Axis, support: float, photo: Size) -> Detections:

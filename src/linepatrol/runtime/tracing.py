@@ -16,6 +16,7 @@ BRIDGE = 1.3
 """A gap in a centre line that is shorter than this many disc widths is something in front."""
 TWIN = 0.4
 """A second line in a strip must average this to be a string of its own."""
+ONWARD = 0.3
 PEAK = 0.2
 UNEVEN = 0.28
 """Discs are counted only if no gap is further than this share of a pitch from a whole number."""
@@ -68,6 +69,17 @@ def axis_in(box: Floats, maps: Maps) -> Axis:
     reach = np.hypot(*(frame * [[BULGE * width], [width / 2]]))
     length = max(float((half - reach) @ np.abs(frame[0])) + BULGE * width, 0.3 * width)
     return Axis(middle + shift + np.outer([-length, length], frame[0]), width)
+
+
+def lengthened(axis: Axis, maps: Maps) -> Axis:
+    """As far as its centre line goes on. A long string's box often holds only a part of it."""
+    steps, size = np.arange(1, 200) * max(axis.width / 4, CELL), np.array(maps.line.shape[::-1])
+    reach = []
+    for along in (-steps, axis.length + steps):
+        points = axis.at(along)
+        is_on = (maps.line[maps.cell(points)] > ONWARD) & (points == points.clip(0, size * CELL)).all(1)
+        reach.append(steps[0] * np.append(is_on, False).argmin())
+    return Axis(axis.at([-reach[0], axis.length + reach[1]]), axis.width)
 
 
 def trace(maps: Maps, guess: Axis) -> list[tuple[Axis, float]]:

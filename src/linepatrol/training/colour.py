@@ -56,6 +56,16 @@ def ringed(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     return np.asarray(cv2.addWeighted(drawn, strength, pixels, 1 - strength, 0), np.uint8)
 
 
+def stamped(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """With a line of digits, which a model that has seen none takes for a row of discs."""
+    text = "".join(rng.choice(list("0123456789/:. -NE"), rng.integers(8, 20)))
+    corner = (rng.uniform((-0.1, 0.2), (0.6, 0.9)) * pixels.shape[1::-1]).astype(int).tolist()
+    ink = rng.choice([(255, 255, 255), (250, 220, 30), (250, 130, 20), (10, 10, 10)]).tolist()
+    size, font = float(np.exp(rng.uniform(-1.3, 0.8))), int(rng.integers(5))
+    style = (font, size, ink, max(1, round(2 * size)), cv2.LINE_AA)
+    return np.asarray(cv2.putText(pixels.copy(), text, corner, *style), np.uint8)
+
+
 def jitter(pixels: Pixels, rng: np.random.Generator, limits: Augment) -> Pixels:
     """The papers' changes of hue, saturation, value, brightness and contrast, and their noise."""
     levels = np.arange(256)

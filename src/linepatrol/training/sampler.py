@@ -11,7 +11,7 @@ from linepatrol.boxes import Floats, Size
 from linepatrol.datasets.sample import Sample
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Recipe
-from linepatrol.training.colour import jitter, recolour, ringed
+from linepatrol.training.colour import jitter, recolour, ringed, stamped
 from linepatrol.training.cutting import Cut
 from linepatrol.training.grafting import graft
 from linepatrol.training.look_views import LookViews
@@ -70,7 +70,7 @@ class ViewSampler:
             view = warp(rng, view) if _happens(rng, chance) else view
         pixels = view.pixels
         if _happens(rng, augment.marks):
-            pixels = ringed(pixels, rng)
+            pixels = (ringed if rng.random() < 0.55 else stamped)(pixels, rng)
         if strength := self.recipe.views.colour:
             pixels = recolour(pixels, rng, strength)
         pixels = jitter(pixels, rng, augment)
