@@ -3,7 +3,7 @@
 import math
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -104,6 +104,14 @@ def train(
             say(f"No photo has a box of {', '.join(unseen)}. The new model may find fewer of them.")
             labels = sorted([*labels, *unseen])
     roles = known if known and refines else choose_roles(classes, labels, "learnt", known)
+    if not recipe and not roles.parents and _follows_strings(settings.model_dump()):
+        settings = _recipe("patrol", parent)  # these labels give it no string to follow
+    if (
+        parent
+        and not refines
+        and _follows_strings(parent.recipe) > _follows_strings(settings.model_dump())
+    ):
+        say(f"Unlike {start}, the new model will not follow strings or count their discs.")
     if known and (lost := [n for n in known.names if n not in map(known.resolve, roles.names)]):
         say(f"Unlike {start or teacher}, the new model will not look for: {', '.join(lost)}.")
 
@@ -162,6 +170,10 @@ def _recipe(asked: str | None, parent: "Card | None") -> "Recipe | AcrRecipe":
     if parent.refining:
         say(f"The new model will not have the refiner of {parent.name}.")
     return loaded if asked else validated(Recipe, stored, parent.name)
+
+
+def _follows_strings(recipe: dict[str, Any]) -> bool:
+    return bool(recipe.get("net", {}).get("axes"))
 
 
 def remark(record: "Record") -> str:

@@ -77,7 +77,9 @@ def lengthened(axis: Axis, maps: Maps) -> Axis:
     reach = []
     for along in (-steps, axis.length + steps):
         points = axis.at(along)
-        is_on = (maps.line[maps.cell(points)] > ONWARD) & (points == points.clip(0, size * CELL)).all(1)
+        is_on = (maps.line[maps.cell(points)] > ONWARD) & (
+            points == points.clip(0, size * CELL)
+        ).all(1)
         reach.append(steps[0] * np.append(is_on, False).argmin())
     return Axis(axis.at([-reach[0], axis.length + reach[1]]), axis.width)
 
