@@ -66,7 +66,7 @@ def _draw(wanted: NDArray[np.float32], axis: Axis) -> None:
     along, beside = axis.locate(points).T.reshape(2, *part.shape[1:])
     fade = max(0.12 * axis.width, CELL)
     inside = (np.minimum(along, axis.length - along) / fade + 0.5).clip(0, 1)
-    line = inside * np.exp(-0.5 * np.square(beside / max(0.12 * axis.width, 0.65 * CELL)))
+    line = inside * np.exp(-0.5 * np.square(beside / max(0.09 * axis.width, 0.65 * CELL)))
     x, y = axis.frame[0]
     shape = np.array([np.log(axis.width / USUAL_WIDTH), x * x - y * y, 2 * x * y])
     part[WIDTH:LINE_KNOWN, line > part[LINE]] = shape[:, None]

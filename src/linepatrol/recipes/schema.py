@@ -118,6 +118,7 @@ class Augment(Settings):
     graft: Share = 0.0
     grid: Share = 0.0
     elastic: Share = 0.0
+    steel: Share = 0.0
     marks: Share = 0.0
     weather: Share = 0.0
     weather_kinds: tuple[WeatherKind, ...] = Field(WEATHER_KINDS, min_length=1)

@@ -12,7 +12,7 @@ from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks, Strips
 from linepatrol.runtime.looks import NESTED, SAME_PART
 from linepatrol.runtime.network import LOWEST_SCORE, MAX_DETECTIONS, Runner, decode, half_turn_mean
-from linepatrol.runtime.tracing import Maps, axis_in, lengthened, trace
+from linepatrol.runtime.tracing import Maps, axis_in, lengthened, lines_in, trace
 from linepatrol.runtime.warped import Warp
 
 SAME_BOX = 0.8
@@ -156,12 +156,15 @@ class StripLooks:
         return views
 
     def _leads(self, first: Detections, maps: Maps, whole: Warp) -> Iterator[Lead]:
-        """The likely strings. Then each likely part, which may be on a string that was missed."""
+        """The likely strings. Then lines and parts that may be on a string that got no box."""
         likely, back = first[first.scores >= self.looks.zoom_score], whole.back
         strings = likely.only(self.classes.parents)[: 2 * self.looks.max_strings]
         axes = [lengthened(axis_in(box, maps), maps) for box in strings.boxes]
         for axis, (box, score, label) in zip(axes, strings, strict=True):
             yield Lead(axis.moved(back), score, label, np.multiply(box, np.tile(np.diag(back), 2)))
+        for axis, mean in lines_in(maps)[: self.looks.max_strings]:
+            if not any(same_line(axis, other) for other in axes):
+                yield Lead(axis.moved(back), mean / 2, self.classes.parents[0])
         parts = suppress(likely.only(self.classes.parts), SAME_PART)
         for box, score, label in parts[hosts(parts, strings.with_axes(axes)) < 0][:MOST_CLOSE]:
             stub, parent = axis_in(np.array(box), maps), self.classes.root[label].part_of

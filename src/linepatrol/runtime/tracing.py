@@ -16,7 +16,7 @@ BRIDGE = 1.3
 """A gap in a centre line that is shorter than this many disc widths is something in front."""
 TWIN = 0.4
 """A second line in a strip must average this to be a string of its own."""
-ONWARD = 0.3
+ONWARD, PATCH = 0.3, 0.2
 PEAK = 0.2
 UNEVEN = 0.28
 """Discs are counted only if no gap is further than this share of a pitch from a whole number."""
@@ -69,6 +69,26 @@ def axis_in(box: Floats, maps: Maps) -> Axis:
     reach = np.hypot(*(frame * [[BULGE * width], [width / 2]]))
     length = max(float((half - reach) @ np.abs(frame[0])) + BULGE * width, 0.3 * width)
     return Axis(middle + shift + np.outer([-length, length], frame[0]), width)
+
+
+def lines_in(maps: Maps) -> list[tuple[Axis, float]]:
+    """Each patch of centre line as a short axis, with the patch's mean. The brightest come first.
+
+    A string behind steel may show here and get no box.
+    """
+    import cv2  # not at start-up: only this detector has a use for it
+
+    count, patches, facts, _ = cv2.connectedComponentsWithStats(
+        (maps.line > PATCH).astype(np.uint8)
+    )
+    means = np.bincount(patches.ravel(), maps.line.ravel()) / facts[:, 4].clip(1)
+    found = []
+    for i in (i for i in range(1, count) if facts[i, 4] >= 4):
+        corner, extent = facts[i, :2], facts[i, 2:4]
+        box = np.r_[corner, corner + extent] * float(CELL)
+        margin = 0.3 * maps.width(maps.cell(centres(box)[None]), np.ones(1))
+        found.append((axis_in(box + np.array([-1, -1, 1, 1]) * margin, maps), float(means[i])))
+    return sorted(found, key=lambda pair: -pair[1])
 
 
 def lengthened(axis: Axis, maps: Maps) -> Axis:

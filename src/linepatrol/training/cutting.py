@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from linepatrol.boxes import (
     Detections,
     Floats,
+    Mask,
     Pixels,
     Size,
     areas,
@@ -73,6 +74,12 @@ class Cut:
         matrix = np.array([[1.0, 0, -x1], [0, 1, -y1]])
         truth = _follow(self.truth, matrix, (x2 - x1, y2 - y1), frozenset())
         return Cut(self.pixels[y1:y2, x1:x2], truth)
+
+    def ignoring(self, which: Mask) -> Cut:
+        """With these objects as ignore regions."""
+        objects = self.truth.objects
+        ignored = Detections.join([self.truth.ignored, objects[which]])
+        return replace(self, truth=replace(self.truth, objects=objects[~which], ignored=ignored))
 
     def _cut_off(self) -> Cut:
         """With axes that end at the view's edges."""

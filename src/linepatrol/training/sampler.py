@@ -16,6 +16,7 @@ from linepatrol.training.cutting import Cut
 from linepatrol.training.grafting import graft
 from linepatrol.training.look_views import LookViews
 from linepatrol.training.mixing import copy_paste, mixup
+from linepatrol.training.occluding import behind_steel
 from linepatrol.training.strip_views import StripViews, Viewer
 from linepatrol.training.warps import elastic_warp, grid_warp
 from linepatrol.training.weathering import in_weather
@@ -68,6 +69,8 @@ class ViewSampler:
             view = mixup(rng, view, draw())
         for warp, chance in ((grid_warp, augment.grid), (elastic_warp, augment.elastic)):
             view = warp(rng, view) if _happens(rng, chance) else view
+        if _happens(rng, augment.steel):
+            view = behind_steel(rng, view, self.classes)
         pixels = view.pixels
         if _happens(rng, augment.marks):
             pixels = (ringed if rng.random() < 0.55 else stamped)(pixels, rng)

@@ -21,6 +21,8 @@ FITS, FITS_COUNTED = 0.68, 0.55
 SUPPORT, SUPPORT_ALONE = 0.35, 0.65
 MISTAKE = 0.08
 """A false detection that scores this much is a hard negative."""
+MOST_MINED = 600
+"""Photos that are searched for those, from the start of the list."""
 
 
 def self_labelled(
@@ -36,11 +38,15 @@ def self_labelled(
     """
     say("Tracing the strings with the starting model, and looking for its false alarms.")
 
+    mined = {s.path for s in [s for s in samples if not s.rendered][:MOST_MINED]}
+
     def labelled(sample: Sample) -> Sample:
         if sample.rendered:
             return sample
         photo = Photo(sample.path)
         truth = _with_axes(photo, sample.truth, looks, classes)
+        if sample.path not in mined:
+            return replace(sample, truth=truth)
         return replace(
             sample, truth=truth, mistakes=_mistakes(looks(photo).renamed(names), truth, classes)
         )

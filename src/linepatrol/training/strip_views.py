@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from linepatrol.axes import Axis
-from linepatrol.boxes import Detections, Floats, Mask, Size, centres, hosts, sides
+from linepatrol.boxes import Floats, Size, centres, hosts, sides
 from linepatrol.datasets.sample import Sample
 from linepatrol.runtime.warped import Warp
 from linepatrol.training.cutting import Cut, cut, cut_by, within
@@ -40,7 +40,7 @@ class StripViews(LookViews):
         view = view if view.size == size else view.transposed()
         objects = view.truth.objects
         is_faint = sides(objects.boxes).max(axis=1, initial=0) < FAINT["wide"]
-        return _ignoring(view, objects.among(self.classes.parts) & is_faint)
+        return view.ignoring(objects.among(self.classes.parts) & is_faint)
 
     def _scene(self, rng: np.random.Generator, size: Size) -> Cut:
         """Turned only if every string has an axis, from which its new box follows."""
@@ -121,13 +121,7 @@ class StripViews(LookViews):
         view = cut_by(sample, Warp.around(centre, linear, size, detail))
         objects = view.truth.objects
         is_faint = sides(objects.boxes).max(axis=1, initial=0) < FAINT["close"]
-        return _ignoring(view, ~objects.among(self.classes.parts) | is_faint)
-
-
-def _ignoring(view: Cut, which: Mask) -> Cut:
-    truth = view.truth
-    ignored = Detections.join([truth.ignored, truth.objects[which]])
-    return replace(view, truth=replace(truth, objects=truth.objects[~which], ignored=ignored))
+        return view.ignoring(~objects.among(self.classes.parts) | is_faint)
 
 
 def _guess(box: Floats) -> Axis:

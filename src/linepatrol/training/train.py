@@ -76,7 +76,9 @@ def _data(
             " it. Add such photos, or leave the class out with a classes file."
         )
     if recipe.net.axes:
-        data.train = _with_axes(job, data.train, say)
+        order = np.argsort(np.negative(data.weights), kind="stable")  # the most drawn come first
+        labelled = _with_axes(job, [data.train[i] for i in order], say)
+        data.train = [labelled[i] for i in np.argsort(order)]
     return data
 
 

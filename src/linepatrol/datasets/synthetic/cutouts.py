@@ -32,6 +32,7 @@ class Cutout:
     objects: Detections
     outlines: list[Floats]
     leads: Floats
+    is_glass: bool
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def render_cutout(seed: int, index: int) -> Cutout:
         Detections.join(row for row, _ in rows),
         [outline for _, outline in rows],
         camera.project(leads),
+        built.material == "glass",
     )
 
 

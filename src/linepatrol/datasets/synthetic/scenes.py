@@ -16,12 +16,10 @@ from linepatrol.photos.photo import Photo
 
 SIZE = (1408, 800)
 CLASSES = ("insulator", "broken", "flashover")
-DISTANCES = ((9, 28, 11), (26, 64, 5), (60, 220, 2))
+DISTANCES = ((9, 32, 12), (28, 64, 6), (60, 220, 2))
 """For far, middle and near scenes: the range of a disc's width in pixels, and the most strings."""
 SMALLEST = {"insulator": 0, "broken": 15, "flashover": 36}
 """On discs narrower than this many pixels, the damage can't be made out."""
-COVERED = {"insulator": 0.7, "broken": 0.3, "flashover": 0.3}
-"""Anything with a larger share of it behind something else is an ignore region."""
 FRONT = 255
 """The layer of the steel that passes in front."""
 
@@ -35,6 +33,10 @@ class Placed:
 
     def move(self, points: Floats) -> Floats:
         return np.asarray(points @ self.matrix[:, :2].T + self.matrix[:, 2])
+
+    @property
+    def middle(self) -> Floats:
+        return np.asarray(self.move(self.cutout.objects.axes[0].ends).mean(axis=0))
 
     @property
     def disc(self) -> float:
@@ -52,10 +54,10 @@ def compose(
     owner = np.zeros(SIZE[::-1], np.uint8)
 
     behind = np.zeros((*owner.shape, 4), np.uint8)
-    for _ in range(rng.integers(5)):
+    for _ in range(rng.integers(7)):
         near = placed[rng.integers(len(placed))]
-        tip = near.move(near.cutout.leads)[rng.integers(2)] + rng.normal(0, 3 * disc, 2)
-        steel.draw_lattice(rng, behind, tip, disc * rng.uniform(0.5, 1.1), colour)
+        spot = near.middle + rng.normal(0, 3 * disc, 2)
+        steel.draw_lattice(rng, behind, spot, disc * rng.uniform(0.5, 1.1), colour, rng.random())
     for one in placed:
         tips = one.move(one.cutout.leads)
         for tip, heading in zip(
@@ -65,20 +67,14 @@ def compose(
                 steel.draw_wire(rng, behind, tip, heading, one.disc)
             elif rng.random() < 0.4:
                 steel.draw_lattice(rng, behind, tip, one.disc, colour)
-    _lay(pixels, _weathered(rng, behind, disc * rng.uniform(0, 0.03)))
+    steel.lay(pixels, steel.weathered(rng, behind, disc * rng.uniform(0, 0.03)))
 
     for layer, one in enumerate(placed, 1):
-        owner[_lay(pixels, _warped(rng, one))] = layer
+        owner[steel.lay(pixels, _warped(rng, one))] = layer
     front = np.zeros_like(behind)
     for one in (one for one in placed if rng.random() < 0.3):
-        middle = one.move(one.cutout.objects.axes[0].path).mean(axis=0)
-        if rng.random() < 0.3:
-            steel.draw_lattice(rng, front, middle + rng.normal(0, 3 * disc, 2), one.disc, colour)
-        for _ in range(rng.integers(1, 3)):
-            through, reach = middle + rng.normal(0, 2 * disc, 2), rng.normal(0, 12 * disc, 2)
-            width = one.disc * np.exp(rng.uniform(-2.6, -0.6))
-            steel.draw_bar(rng, front, through + np.outer([-1, 1], reach), width, colour)
-    owner[_lay(pixels, _weathered(rng, front, 0))] = FRONT
+        steel.draw_in_front(rng, front, one.middle, one.disc, colour)
+    owner[steel.lay(pixels, steel.weathered(rng, front, 0))] = FRONT
 
     found = Detections.join(_labels(one, owner > layer) for layer, one in enumerate(placed, 1))
     truth = Truth(found[found.scores > 0], found[found.scores == 0], frozenset(CLASSES))
@@ -136,9 +132,14 @@ def _place(rng: Generator, cutouts: Sequence[Cutout], disc: float, count: int) -
 def _warped(rng: Generator, placed: Placed) -> Pixels:
     """The cutout as a layer of the scene, in a light of its own."""
     tone = np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.2)) * rng.uniform(0.75, 1.2)
+    cutout = placed.cutout
+    if cutout.is_glass and rng.random() < 0.5:  # in full sun it glows, and can burn out
+        tone = tone * rng.uniform(1.1, 1.9)
     lift = rng.uniform(0, 0.3) * (rng.random() < 0.4)
     table = np.column_stack([*[(tone + lift * (1 - tone)) * 255] * 3, np.arange(256)])
-    layer = cv2.LUT(placed.cutout.pixels, table.clip(0, 255).astype(np.uint8)[None])
+    layer = cv2.LUT(cutout.pixels, table.clip(0, 255).astype(np.uint8)[None])
+    if cutout.is_glass and rng.random() < 0.6:
+        layer[..., 3] = layer[..., 3] * (1 - rng.uniform(0.1, 0.5) * _skirts(cutout))
     layer = cv2.cvtColor(layer, cv2.COLOR_RGBA2mRGBA)
     step = placed.matrix[:, :2]
     layer = cv2.GaussianBlur(layer, (0, 0), rng.uniform(0.35, 0.6) / min(np.hypot(*step[0]), 1))
@@ -146,24 +147,15 @@ def _warped(rng: Generator, placed: Placed) -> Pixels:
     return np.asarray(cv2.warpAffine(layer, matrix, SIZE), np.uint8)
 
 
-def _weathered(rng: Generator, layer: Pixels, blur: float) -> Pixels:
-    """Drawn steel with streaks of light and dirt."""
-    stains = np.dstack([rng.uniform(190, 255, (50, 88))] * 3 + [np.full((50, 88), 255)])
-    stains = cv2.resize(stains.astype(np.uint8), SIZE)
-    stained = cv2.multiply(layer, stains, scale=1 / 255)
-    return np.asarray(cv2.GaussianBlur(stained, (0, 0), 0.5 + min(blur, 3)), np.uint8)
-
-
-def _lay(pixels: Pixels, layer: Pixels) -> np.ndarray:
-    """Put a premultiplied RGBA layer over the pixels. Gives where it covers them."""
-    alpha = cv2.extractChannel(layer, 3)
-    x, y, width, height = cv2.boundingRect(alpha)
-    if width:
-        part = np.s_[y : y + height, x : x + width]
-        clear = cv2.cvtColor(255 - alpha[part], cv2.COLOR_GRAY2RGB)
-        under = cv2.multiply(pixels[part], clear, scale=1 / 255)
-        pixels[part] = cv2.add(under, cv2.cvtColor(layer[part], cv2.COLOR_RGBA2RGB))
-    return alpha > 127
+def _skirts(cutout: Cutout) -> np.ndarray:
+    """From 0 to 1 for each pixel: whether it is on the shells, clear of the caps."""
+    mask = np.zeros(cutout.pixels.shape[:2], np.float32)
+    axes = [axis for axis in cutout.objects.axes if axis]
+    for share, value in ((1.2, 1), (0.4, 0)):
+        for axis in axes:
+            line = [np.rint(axis.path[1:-1]).astype(np.int32)]
+            cv2.polylines(mask, line, False, value, round(share * axis.width))
+    return cv2.blur(mask, (7, 7))
 
 
 def _labels(placed: Placed, covered: np.ndarray) -> Detections:
@@ -182,7 +174,9 @@ def _labels(placed: Placed, covered: np.ndarray) -> Detections:
         x1, y1, x2, y2 = boxes[i].astype(int)
         hidden = covered[y, x].mean() if axis else covered[y1 : y2 + 1, x1 : x2 + 1].mean()
         least = min(0.9, 1.2 * axis.width / axis.length) if axis else 0.7
-        scores[i] *= hidden < COVERED[label] and within.mean() >= least
+        scores[i] *= (
+            hidden < (steel.HIDES_STRING if axis else steel.HIDES_DEFECT) and within.mean() >= least
+        )
         scores[i] *= placed.disc >= SMALLEST[label]
         discs[i] *= within.all()
         scores[i] *= not axis or bool(axis.within(SIZE))

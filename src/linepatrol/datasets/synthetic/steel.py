@@ -1,4 +1,4 @@
-"""Lattice steel, poles and wires, drawn on a clear RGBA layer. Lengths are in pixels."""
+"""Lattice steel and wires, drawn on a clear RGBA layer. `disc` is a disc's width in pixels."""
 
 import itertools
 
@@ -6,12 +6,15 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from linepatrol.boxes import Floats, Pixels
+from linepatrol.boxes import Floats, Mask, Pixels
+
+HIDES_DEFECT, HIDES_STRING = 0.3, 0.7
+"""Anything with a larger share of it behind something else is an ignore region."""
 
 
 def steel_colour(rng: Generator) -> Floats:
     """Galvanised, in any light, or rusty."""
-    if rng.random() < 0.3:
+    if rng.random() < 0.35:
         return np.asarray(np.power([1, 0.78, 0.7], rng.uniform(0.4, 1.4)) * rng.uniform(45, 140))
     return rng.uniform((0.9, 0.97, 0.93), (1.03, 1, 1.1)) * rng.uniform(60, 255)
 
@@ -33,8 +36,10 @@ def draw_bar(rng: Generator, layer: Pixels, ends: Floats, width: float, colour: 
                 cv2.circle(layer, bolt.astype(int).tolist(), int(width / 7), tone, -1, cv2.LINE_AA)
 
 
-def draw_lattice(rng: Generator, layer: Pixels, tip: Floats, disc: float, colour: Floats) -> None:
-    """A braced tower body or cross-arm that passes near `tip`, for discs `disc` pixels wide."""
+def draw_lattice(
+    rng: Generator, layer: Pixels, spot: Floats, disc: float, colour: Floats, at: float = 0
+) -> None:
+    """A braced tower body or cross-arm with the share `at` of its length before `spot`."""
     turn, yaw, lean = rng.uniform(0, 2 * np.pi), rng.uniform(0, np.pi / 2), rng.uniform(-0.7, 0.7)
     along = np.array([np.cos(turn), np.sin(turn)])
     across = np.array([-along[1], along[0]])
@@ -43,9 +48,10 @@ def draw_lattice(rng: Generator, layer: Pixels, tip: Floats, disc: float, colour
     floors = []
     for _ in range(rng.integers(3, 10)):
         depth = level + half * np.sin(legs) * lean
-        floors.append(tip + np.outer(depth, along) + np.outer(half * np.cos(legs), across))
+        floors.append(spot + np.outer(depth, along) + np.outer(half * np.cos(legs), across))
         rise = max(half, 1.5 * disc) * rng.uniform(0.7, 1.6)
         level, half = level + rise, half + growth * rise
+    floors = [floor - at * level * along for floor in floors]
     for leg in np.argsort(np.sin(legs)):
         other, lit = (leg + 1) % 4, colour * (0.85 + 0.15 * np.sin(legs[leg]))
         for low, high in itertools.pairwise(floors):
@@ -70,6 +76,38 @@ def draw_wire(rng: Generator, layer: Pixels, start: Floats, heading: Floats, dis
         for low, high, size in ((-0.8, 0.8, 1), (-0.8, -0.35, 3), (0.35, 0.8, 3)):
             a, b = ((middle + x * disc * heading).astype(int).tolist() for x in (low, high))
             cv2.line(layer, a, b, tone, max(1, round(size * 0.07 * disc)), cv2.LINE_AA)
+
+
+def draw_in_front(rng: Generator, layer: Pixels, spot: Floats, disc: float, colour: Floats) -> None:
+    """A lattice or a few bars that pass over `spot`."""
+    if rng.random() < 0.55:
+        draw_lattice(rng, layer, spot + rng.normal(0, disc, 2), disc, colour, rng.uniform(0.2, 0.8))
+        return
+    for _ in range(rng.integers(1, 5)):
+        through, reach = spot + rng.normal(0, 2 * disc, 2), rng.normal(0, 12 * disc, 2)
+        width = disc * np.exp(rng.uniform(-2.6, -0.6))
+        draw_bar(rng, layer, through + np.outer([-1, 1], reach), width, colour)
+
+
+def weathered(rng: Generator, layer: Pixels, blur: float) -> Pixels:
+    """Drawn steel with streaks of light and dirt."""
+    cells = (len(layer) // 16 + 2, layer.shape[1] // 16 + 2)
+    stains = np.dstack([rng.uniform(190, 255, cells)] * 3 + [np.full(cells, 255)])
+    stains = cv2.resize(stains.astype(np.uint8), layer.shape[1::-1])
+    stained = cv2.multiply(layer, stains, scale=1 / 255)
+    return np.asarray(cv2.GaussianBlur(stained, (0, 0), 0.5 + min(blur, 3)), np.uint8)
+
+
+def lay(pixels: Pixels, layer: Pixels) -> Mask:
+    """Put a premultiplied RGBA layer over the pixels. Gives where it covers them."""
+    alpha = cv2.extractChannel(layer, 3)
+    x, y, width, height = cv2.boundingRect(alpha)
+    if width:
+        part = np.s_[y : y + height, x : x + width]
+        clear = cv2.cvtColor(255 - alpha[part], cv2.COLOR_GRAY2RGB)
+        under = cv2.multiply(pixels[part], clear, scale=1 / 255)
+        pixels[part] = cv2.add(under, cv2.cvtColor(layer[part], cv2.COLOR_RGBA2RGB))
+    return alpha > 127
 
 
 def _opaque(colour: Floats) -> list[float]:
