@@ -1,5 +1,7 @@
 """Changes of light, glaze and camera that leave the boxes where they are."""
 
+import math
+import string
 from statistics import NormalDist
 
 import cv2
@@ -57,13 +59,18 @@ def ringed(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def stamped(pixels: Pixels, rng: np.random.Generator) -> Pixels:
-    """With a line of digits, which a model that has seen none takes for a row of discs."""
-    text = "".join(rng.choice(list("0123456789/:. -NE"), rng.integers(8, 20)))
-    corner = (rng.uniform((-0.1, 0.2), (0.6, 0.9)) * pixels.shape[1::-1]).astype(int).tolist()
-    ink = rng.choice([(255, 255, 255), (250, 220, 30), (250, 130, 20), (10, 10, 10)]).tolist()
-    size, font = float(np.exp(rng.uniform(-1.3, 0.8))), int(rng.integers(5))
-    style = (font, size, ink, max(1, round(2 * size)), cv2.LINE_AA)
-    return np.asarray(cv2.putText(pixels.copy(), text, corner, *style), np.uint8)
+    """With a date or a caption, which a model that has seen none takes for a row of discs."""
+    signs = string.digits + "/:. -" if rng.random() < 0.5 else string.ascii_letters + " " * 9
+    text = "".join(rng.choice(list(signs), rng.integers(8, 28)))
+    corner = (rng.uniform((-0.1, 0.2), (0.6, 1)) * pixels.shape[1::-1]).astype(int).tolist()
+    ink = rng.choice([(255, 255, 255)] * 2 + [(250, 220, 30), (250, 130, 20), (10, 10, 10)])
+    size = len(pixels) ** -0.5 * 10 * math.exp(rng.uniform(-0.7, 1))
+    drawn, style = pixels.copy(), (int(rng.integers(5)), size)
+    if rng.random() < 0.5:
+        for shift in ((-1, -1), (-1, 1), (1, -1), (1, 1)):
+            cv2.putText(drawn, text, np.add(corner, shift).tolist(), *style, (0, 0, 0))
+    cv2.putText(drawn, text, corner, *style, ink.tolist(), int(rng.integers(1, 3)), cv2.LINE_AA)
+    return drawn
 
 
 def jitter(pixels: Pixels, rng: np.random.Generator, limits: Augment) -> Pixels:

@@ -73,7 +73,8 @@ class ViewSampler:
             view = behind_steel(rng, view, self.classes)
         pixels = view.pixels
         if _happens(rng, augment.marks):
-            pixels = (ringed if rng.random() < 0.55 else stamped)(pixels, rng)
+            could_hide = view.truth.objects.among(self.classes.parts).any()
+            pixels = (ringed if could_hide or rng.random() < 0.35 else stamped)(pixels, rng)
         if strength := self.recipe.views.colour:
             pixels = recolour(pixels, rng, strength)
         pixels = jitter(pixels, rng, augment)

@@ -45,15 +45,18 @@ class StripViews(LookViews):
     def _scene(self, rng: np.random.Generator, size: Size) -> Cut:
         """Turned only if every string has an axis, from which its new box follows."""
         sample = self.pick(rng)
-        zoom = between(rng, 0.45, 0.8) if rng.random() < 0.2 else between(rng, 0.75, 1.45)
+        shrinks = rng.random() < 0.25 and not sample.rendered  # renders have far strings already
+        zoom = between(rng, 0.45, 0.8) if shrinks else between(rng, 0.8, 1.45)
         scale = stretched(rng, self.recipe.looks.size / max(sample.size) * zoom)
         strings = sample.truth.objects.only(self.classes.parents)
         boxes, centre = self._wholes(sample), rng.random(2) * sample.size
         if len(sample.mistakes) and rng.random() < ON_MISTAKE:
             boxes = sample.mistakes.boxes
+        size = self._along(np.r_[0, 0, sample.size], size)
         if len(boxes) and rng.random() < 0.9:
             box = rng.choice(boxes)
-            size = self._along(box, size)
+            if max(size) < 1.1 * (scale * sample.size).min():  # or much of it would be blank
+                size = self._along(box, size)
             slack = np.abs(np.array(size) / scale - sides(box)) / 2
             centre = centres(box) + rng.uniform(-1, 1, 2) * slack
         turns = all(strings.axes) and rng.random() < 0.4

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from linepatrol.boxes import Detections, Floats, Pixels, areas, clip
+from linepatrol.boxes import Detections, Floats, Pixels, areas, clip, sides
 from linepatrol.datasets.sample import Truth
 from linepatrol.datasets.synthetic import steel
 from linepatrol.datasets.synthetic.cutouts import Cutout
@@ -20,6 +20,8 @@ DISTANCES = ((9, 32, 12), (28, 64, 6), (60, 220, 2))
 """For far, middle and near scenes: the range of a disc's width in pixels, and the most strings."""
 SMALLEST = {"insulator": 0, "broken": 15, "flashover": 36}
 """On discs narrower than this many pixels, the damage can't be made out."""
+FAINTEST = 15
+"""Nor can damage that is shorter than this, such as a chip on a distant disc."""
 FRONT = 255
 """The layer of the steel that passes in front."""
 
@@ -177,7 +179,9 @@ def _labels(placed: Placed, covered: np.ndarray) -> Detections:
         scores[i] *= (
             hidden < (steel.HIDES_STRING if axis else steel.HIDES_DEFECT) and within.mean() >= least
         )
-        scores[i] *= placed.disc >= SMALLEST[label]
+        scores[i] *= placed.disc >= SMALLEST[label] and bool(
+            axis or sides(boxes[i]).max() >= FAINTEST
+        )
         discs[i] *= within.all()
         scores[i] *= not axis or bool(axis.within(SIZE))
     moved = replace(objects, boxes=boxes, scores=scores, discs=discs).with_axes(
