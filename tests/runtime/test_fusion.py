@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linepatrol
+from linepatrol.axes import Axis
 from linepatrol.boxes import Detections
-from linepatrol.runtime.fusion import Fused, fuse, fused_card
+from linepatrol.runtime.fusion import Fused, Member, fuse, fused_card
 from linepatrol.runtime.model import model_folder
 
 BOX = [10, 10, 50, 50]
@@ -23,29 +25,46 @@ def test_fusion_equals_ensemble_boxes(seed, models):
     scores = rng.uniform(0.05, 1, (models, 5))
     expected = weighted_boxes_fusion(boxes, scores, np.zeros((models, 5)), iou_thr=0.55)
     found = Detections.of(boxes, ["a"] * 5 * models, scores.ravel())
-    fused = fuse(found, models).ranked()
-    assert fused.boxes == pytest.approx(expected[0], abs=1e-5)
-    assert fused.scores == pytest.approx(expected[1], abs=1e-5)
+    ours = fuse(found, models).ranked()
+    assert ours.boxes == pytest.approx(expected[0], abs=1e-5)
+    assert ours.scores == pytest.approx(expected[1], abs=1e-5)
 
 
-def member(labels, scores, knows):
+def member(labels, scores, knows, threshold=0.9):
     found = Detections.of([BOX] * len(labels), labels, scores)
-    return lambda _: found, {name: name for name in knows}
+    return Member(lambda _: found, {n: n for n in knows}, dict.fromkeys(knows, threshold))
 
 
-def test_a_box_that_one_of_two_models_sees_gets_half_its_score():
-    fused = Fused([member(["a"], [0.8], "a"), member([], [], "a")])(None)
-    assert fused.scores.tolist() == [0.4]
+def fused(*members, threshold=0.9):
+    return Fused(members, dict.fromkeys("ab", threshold))(None)
+
+
+def test_a_faint_box_that_one_of_two_models_sees_gets_half_its_score():
+    assert fused(member(["a"], [0.8], "a"), member([], [], "a")).scores.tolist() == [0.4]
+
+
+@given(st.floats(0.01, 0.99), st.floats(0.01, 0.99), st.floats(0.01, 1), st.integers(1, 3))
+def test_what_a_member_would_report_is_reported(own, joint, score, others):
+    members = [member(["a"], [score], "a", own), *[member([], [], "a")] * others]
+    reported = fused(*members, threshold=joint).above({"a": joint})
+    assert len(reported) == (score >= own or score / (1 + others) >= joint)
+
+
+def test_a_double_string_keeps_both_its_axes_and_their_discs():
+    axes = [Axis.of([[10, 10 + n], [50, 40 + n]], 5) for n in (0, 10)]
+    double = Detections.of([BOX] * 2, ["a"] * 2, [0.95, 0.92]).with_axes(axes)
+    follows = Member(lambda _: replace(double, discs=np.array([7, 8])), {"a": "a"}, {"a": 0.5})
+    found = fused(follows, member(["a"], [0.99], "a"), threshold=0.5)
+    assert (list(found.axes), found.discs.tolist()) == (axes, [7, 8])
 
 
 def test_a_model_has_no_vote_on_a_class_that_it_does_not_know():
-    fused = Fused([member(["b"], [0.8], "ab"), member([], [], "a")])(None)
-    assert fused.scores.tolist() == [0.8]
+    assert fused(member(["b"], [0.8], "ab"), member([], [], "a")).scores.tolist() == [0.8]
 
 
 def test_a_faint_second_box_does_not_dilute_a_sure_one():
-    fused = Fused([member(["a", "a"], [0.8, 0.002], "a"), member(["a"], [0.8], "a")])(None)
-    assert fused.scores.tolist() == [0.8]
+    found = fused(member(["a", "a"], [0.8, 0.002], "a"), member(["a"], [0.8], "a"))
+    assert found.scores.tolist() == [0.8]
 
 
 def renamed_default(tmp_path, **broken):

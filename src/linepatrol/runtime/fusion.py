@@ -1,12 +1,12 @@
 """Several models as one, by weighted boxes fusion (Solovyev, Wang and Gabruseva, 2021)."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 
-from linepatrol.boxes import Detections, iou, suppress
+from linepatrol.boxes import Detections, Floats, iou, suppress
 from linepatrol.errors import InputError
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
@@ -16,41 +16,85 @@ from linepatrol.runtime.kinds import Fusion
 from linepatrol.runtime.network import MAX_DETECTIONS, Detector
 
 SAME = 0.55
+LIFT = 0.1
 
 
-def fuse(found: Detections, models: int) -> Detections:
-    """Fuse the boxes of one class that `models` models gave."""
-    found, clusters = found.ranked(), 0
-    weighted, totals, counts = np.zeros((len(found), 4)), *np.zeros((2, len(found)))
-    for box, score in zip(found.boxes, found.scores, strict=True):
+def fuse(found: Detections, models: int, floors: Floats | None = None) -> Detections:
+    """Fuse the boxes of one class that `models` models gave.
+
+    A fused box scores at least the `floors` of its boxes. It has the axis and discs of the best of
+    them that has any.
+    """
+    order = np.argsort(-found.scores, kind="stable")
+    found, floors = found[order], np.zeros(len(found)) if floors is None else floors[order]
+    weighted, totals, counts, least = np.zeros((len(found), 4)), *np.zeros((3, len(found)))
+    is_detailed = [axis is not None for axis in found.axes] | (found.disc > 0)
+    leaders: list[int] = []
+    for n, (box, score) in enumerate(zip(found.boxes, found.scores, strict=True)):
+        clusters = len(leaders)
         overlap = iou(box[None], weighted[:clusters] / totals[:clusters, None])[0]
+        # One model gives the two of a double string much the same box, and an axis each.
+        overlap[[found.axes[n] is not None and _is_beside(found, n, k) for k in leaders]] = 0
         i = int(overlap.argmax()) if (overlap > SAME).any() else clusters
         weighted[i] += box * score
         totals[i] += score
         counts[i] += 1
-        clusters = max(clusters, i + 1)
-    weighted, totals, counts = weighted[:clusters], totals[:clusters], counts[:clusters]
-    scores = totals / counts * np.minimum(counts, models) / models
-    return Detections(weighted / totals[:, None], scores, found.labels[:clusters])
+        least[i] = max(least[i], floors[n])
+        if i == clusters:
+            leaders.append(n)
+        elif is_detailed[n] and not is_detailed[leaders[i]]:
+            leaders[i] = n
+    weighted, totals, counts, least = (x[: len(leaders)] for x in (weighted, totals, counts, least))
+    scores = np.maximum(totals / counts * np.minimum(counts, models) / models, least)
+    return replace(found[leaders], boxes=weighted / totals[:, None], scores=scores)
+
+
+def _is_beside(found: Detections, i: int, j: int) -> bool:
+    axis, other = found.axes[i], found.axes[j]
+    return other is not None and bool(other.distance(axis.ends.mean(axis=0))[0] > 0.5)
+
+
+@dataclass(frozen=True)
+class Member:
+    """`names` gives our name for each of its classes, and `thresholds` are by its own."""
+
+    detector: Detector
+    names: Mapping[str, str]
+    thresholds: Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class Fused:
-    """A detector. Each member comes with our name for each of its classes."""
+    """A detector. What a member would report alone reaches the fusion's own `thresholds`."""
 
-    members: Sequence[tuple[Detector, Mapping[str, str]]]
+    members: Sequence[Member]
+    thresholds: Mapping[str, float]
 
     def __call__(self, photo: Photo) -> Detections:
+        parts, floors = zip(*(self._of(member, photo) for member in self.members), strict=True)
+        found, floor, fused = Detections.join(parts), np.concatenate(floors), []
+        for name in np.unique(found.labels).tolist():
+            # A model that doesn't know a class has no vote on it.
+            voters = sum(name in member.names.values() for member in self.members)
+            fused.append(fuse(found[own := found.labels == name], voters, floor[own]))
+        ranked = Detections.join(fused).ranked()
+        is_reported = ranked.scores >= [self.thresholds[name] for name in ranked.labels.tolist()]
+        return ranked[is_reported | (np.arange(len(ranked)) < MAX_DETECTIONS)]
+
+    def _of(self, member: Member, photo: Photo) -> tuple[Detections, Floats]:
+        """A member's boxes, and the least that each may score once fused."""
+        found = member.detector(photo).only(member.names)
+        reported = found.above(member.thresholds)
         # One box an object from each, or a model's faint second box would halve its sure one.
-        found = Detections.join(
-            suppress(detector(photo).renamed(names), SAME) for detector, names in self.members
-        )
-        # A model that doesn't know a class has no vote on it.
-        fused = (
-            fuse(found.only([name]), sum(name in names.values() for _, names in self.members))
-            for name in np.unique(found.labels).tolist()
-        )
-        return Detections.join(fused).ranked()[:MAX_DETECTIONS]
+        faint = suppress(found, SAME)
+        faint = faint[faint.scores < [member.thresholds[name] for name in faint.labels.tolist()]]
+        theirs = np.array([member.thresholds[name] for name in reported.labels.tolist()])
+        ours = np.array([self.thresholds[member.names[n]] for n in reported.labels.tolist()])
+        # Just over the threshold, in the member's own order, and under what all of them agree on.
+        lead = (reported.scores - theirs) / np.maximum(1 - theirs, 1e-9)
+        floors = ours + (1 - ours) * (1e-6 + lead * LIFT)
+        both = Detections.join([reported, faint]).renamed(member.names)
+        return both, np.concatenate([floors, np.zeros(len(faint))])
 
 
 def fused_card(cards: Sequence[Card]) -> Card:

@@ -13,7 +13,7 @@ from linepatrol.photos.photo import Photo
 from linepatrol.runtime.card import WEIGHTS_FILE, Card, read_card, read_graph
 from linepatrol.runtime.chances import Calibrated
 from linepatrol.runtime.engine import Engine
-from linepatrol.runtime.fusion import Fused, fused_card
+from linepatrol.runtime.fusion import Fused, Member, fused_card
 from linepatrol.runtime.kinds import Dense, Fusion, Ultralytics
 from linepatrol.runtime.network import Detector, Runner
 from linepatrol.runtime.refining import Refined
@@ -56,7 +56,11 @@ class Model:
     def _unrefined(self, graphs: dict[str, Runner]) -> Detector:
         wiring, looks, thresholds = self.card.wiring, self.card.looks, self.card.raw_thresholds
         if isinstance(wiring, Fusion):
-            return Fused([(m.detector, self.classes.matching(m.classes)) for m in self.members])
+            members = [
+                Member(m.detector, self.classes.matching(m.classes), m.card.thresholds)
+                for m in self.members
+            ]
+            return Fused(members, thresholds)
         if isinstance(wiring, Ultralytics):
             return Imported(graphs["detector"], wiring)
         assert looks
