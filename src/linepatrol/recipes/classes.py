@@ -91,9 +91,14 @@ _DEFECT_WORDS = (
     "arc bad break broke burn chip corro crack damage defect dirt fault flash missing nest pollut"
     " rust"
 )
-_HEALTHY_WORDS = {"no", "non", "not", "good", "normal", "healthy", "intact", "ok"}
+_NEGATIONS = {"no", "non", "not"}
+_HEALTHY_WORDS = {"good", "normal", "healthy", "intact", "ok"}
 _COMPONENT_WORDS = (
     "cable clamp conductor crossarm damper disc disk insulator pole shell spacer string tower wire"
+)
+_KIND_WORDS = (
+    "ceramic composite double earth glass ground long pin polymer polymeric porcelain post power"
+    " rod silicone single stockbridge strain suspension tension transmission vibration"
 )
 
 
@@ -131,9 +136,11 @@ def names_a_defect(label: str) -> bool:
 
 
 def _is_component(label: str) -> bool:
-    words = plain(label).split()
-    if _HEALTHY_WORDS.intersection(words):
-        return True
-    if any(word.startswith(tuple(_DEFECT_WORDS.split())) for word in words):
-        return False
-    return any(word.removesuffix("s") in _COMPONENT_WORDS.split() for word in words[-1:])
+    """Only if every word is known: "contaminated insulator" is not a sound one."""
+    words = set(plain(label).split())
+    faults = {word for word in words if word.startswith(tuple(_DEFECT_WORDS.split()))}
+    if words & _NEGATIONS:
+        return bool(faults)
+    parts = {word for word in words if word.removesuffix("s") in _COMPONENT_WORDS.split()}
+    is_sound = bool(words & _HEALTHY_WORDS)
+    return not faults and (is_sound or (bool(parts) and words - parts <= set(_KIND_WORDS.split())))
