@@ -33,7 +33,7 @@ def line(tmp_path):
 @pytest.fixture
 def run_line(line, tmp_path, model):
     def run(survey="survey", **options):
-        options = {"towers": line / "towers.csv"} | options
+        options = {"towers": line / "towers.csv", "strings": 1} | options
         return linepatrol.inspect(line, tmp_path / survey, model, **options)
 
     return run

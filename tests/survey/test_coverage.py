@@ -8,9 +8,10 @@ from painted import save
 
 import linepatrol
 from linepatrol import InputError
+from linepatrol.datasets.load import load_dataset
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.contents import read_survey
-from linepatrol.survey.quality import flaw_of
+from linepatrol.survey.quality import flaws_of, photo_flaw
 from linepatrol.survey.review import edits
 
 
@@ -48,10 +49,12 @@ def test_a_list_that_is_elsewhere_stops_it_before_any_photo(
 def test_too_few_strings_or_an_unread_photo_leave_a_tower_partly_seen(run_line, line):
     tower_list(line / "towers.csv", [("a", 0, 0, 2), ("b", 300, 0, 3)], "tower,lat,lon,strings")
     a, b, rest = run_line().towers
-    assert (a.coverage, b.state, b.remarks) == ("seen", "partly seen", "1 of 3 strings seen")
+    # Its two photos may show one string twice.
+    assert (a.coverage, a.remarks) == ("partly seen", "1 of 2 strings seen")
+    assert (b.state, b.remarks) == ("partly seen", "1 of 3 strings seen")
     assert (rest.title, rest.photos, rest.needs_flying) == ("no tower", 1, False)
     (line / "1b.jpg").touch()
-    assert run_line().towers[0].remarks == "1 photo not inspected"
+    assert run_line().towers[0].remarks == "1 of 2 strings seen; 1 photo not inspected"
 
 
 def test_a_doubtful_visit_clears_no_tower_until_a_person_places_it(run_line, line, act, tmp_path):
@@ -88,17 +91,20 @@ def test_folders_name_towers_and_lines(line, model, tmp_path):
 
 
 def test_real_photos_are_judged_until_they_are_spoilt(shared):
-    model = linepatrol.load_model()
-    for path in sorted((shared / "data/idid/val").glob("*.jpg"))[::8]:
-        pixels, strings = Photo(path).view(), model.detect(path).only(["insulator"])
+    for sample in load_dataset(shared / "data/idid/val").samples[::8]:
+        path, strings = sample.path, sample.truth.objects.only(["insulator"])
+        pixels = Photo(path).view()
         frame = np.pad(pixels, ((0, 100), (0, 14 * pixels.shape[1]), (0, 0)))
-        spoilt = [
-            pixels,
-            pixels // 8,
-            cv2.GaussianBlur(pixels, (0, 0), pixels.shape[1] / 120),
-            frame,
-        ]
-        assert [flaw_of(Photo(x), strings) for x in spoilt] == [None, "dark", "blurred", "distant"]
+        spoilt = {
+            None: pixels,
+            "dark": (pixels * 2 ** (-3 / 2.2)).astype(np.uint8),
+            "overexposed": (pixels * 2 ** (4 / 2.2)).clip(0, 255).astype(np.uint8),
+            "hazy": (pixels * 0.15 + 180).astype(np.uint8),
+            "blurred": cv2.GaussianBlur(pixels, (0, 0), pixels.shape[1] / 100),
+            "distant": frame,
+        }
+        for flaw, photo in zip(spoilt, map(Photo, spoilt.values()), strict=True):
+            assert photo_flaw(photo, strings, flaws_of(photo, strings)) == flaw, path
 
 
 def test_a_folder_of_unreadable_photos_or_of_another_line_clears_no_tower(line, model, tmp_path):
@@ -118,7 +124,7 @@ def test_a_folder_of_unreadable_photos_or_of_another_line_clears_no_tower(line, 
 def test_a_persons_placing_follows_its_tower_into_a_new_list(run_line, line, act):
     act(edits.assign, [run_line().outcomes[0].id], "10")
     tower_list(line / "towers.csv", [("007", 0, 0, "N"), ("10", 900, 0, "N")], "tower,lat,lon,line")
-    assert [(t.title, t.photos) for t in run_line().towers] == [
+    assert [(t.title, t.photos) for t in run_line(replace_towers=True).towers] == [
         ("N / 007", 1),
         ("N / 10", 1),
         ("no tower", 2),

@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 
 from linepatrol import InputError
 from linepatrol.survey.contents import read_survey
-from linepatrol.survey.database import open_database
+from linepatrol.survey.database import open_database, setting
 from linepatrol.survey.schema import metadata
 
 
@@ -82,3 +82,18 @@ def test_a_format_2_survey_opens_whole(tmp_path):
         ("not photographed", 0),
     ]
     assert survey.profile.client == "Example Grid"
+
+
+def test_format_2_keeps_its_log_its_splits_and_its_recall_and_clears_no_tower(tmp_path):
+    promise = "for a recall of at least 90% with 95% confidence"
+    with closing(sqlite3.connect(tmp_path / "survey.sqlite")) as db:
+        db.executescript(Path(__file__).with_name("format_2.sql").read_text())
+        db.execute("UPDATE runs SET card = json_set(card, '$.limits[#]', ?)", [promise])
+        db.execute("UPDATE decisions SET action = 'split' WHERE id = 1")
+        db.commit()
+        log = db.execute("SELECT *, NULL FROM decisions").fetchall()
+    with open_database(tmp_path) as engine, engine.begin() as db:
+        assert db.exec_driver_sql("SELECT * FROM decisions").all() == log
+        assert db.exec_driver_sql("SELECT id FROM spots WHERE apart").all() == [(log[0][6],)]
+        assert setting(db, "model") == {"places": ["default"], "recall": 0.9, "confidence": 0.95}
+    assert read_survey(tmp_path).towers[0].coverage == "not verified"

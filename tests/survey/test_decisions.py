@@ -120,27 +120,6 @@ def test_decisions_made_during_an_inspection_are_all_kept(now, act, run_line, li
     assert len(now()) == 2 + 12 + 30
 
 
-def test_the_audit_counts_only_an_unbroken_random_run(now, act, tmp_path):
-    survey = read_survey(tmp_path / "survey")
-    first, second, third = (one.id for one in sorted(survey.outcomes[1:], key=lambda x: x.digest))
-    act(edits.decide, [1], {"status": "confirmed"}, {})
-    act(edits.mark, [third], {"checked": True})
-    assert read_survey(tmp_path / "survey").audit is None
-    act(edits.mark, [first], {"checked": True})
-    act(edits.draw, first, (0, 0, 9, 9), "broken")
-    act(edits.draw, second, (0, 0, 9, 9), "nest")
-    audit = read_survey(tmp_path / "survey").audit
-    assert (audit.unflagged, audit.sample, audit.missed, audit.missed_in_all) == (
-        3,
-        1,
-        1,
-        (3, 1, 3),
-    )
-    assert audit.miss_rate == (0.75, 0.5, 0.75)
-    act(edits.mark, [second], {"checked": True})
-    assert read_survey(tmp_path / "survey").audit.missed_in_all == (1, 1, 1)
-
-
 def test_the_audits_interval_holds_the_truth_95_times_in_100():
     hits = np.random.default_rng(0).hypergeometric(40, 960, 80, 2000)
     ends = {k: interval(1000, 80, k) for k in set(hits.tolist())}
@@ -154,6 +133,10 @@ def test_a_defect_is_gone_only_once_a_person_has_checked(run_line, line, act, tm
     shoot(line / "0.jpg", [STRING, BURN], -400, -12, -100)
     shoot(line / "1.jpg", [STRING, CHIP], 0, -12, 1)
     new = run_line(**options)
+    for survey, findings in (("old", old.findings), ("survey", new.findings)):
+        named = {"circuit": "1", "phase": "A", "position": "left", "disc": "4"}
+        act(edits.decide, [f.id for f in findings if f.label == "broken"], named, {}, survey=survey)
+    old = read_survey(tmp_path / "old")
 
     def changes():
         found = compare(old, read_survey(tmp_path / "survey"))
@@ -192,4 +175,6 @@ def test_two_old_findings_of_one_defect_are_not_half_gone(run_line, line, act, t
     act(edits.mark, [one.id for one in run_line().outcomes], {"checked": True})
     act(edits.decide, [1, 2], {"status": "confirmed"}, {})
     changes = compare(*(read_survey(tmp_path / name) for name in ("old", "survey")))
-    assert [(one.tower, one.kind) for one in changes] == [("North / 007", "persisting")] * 3
+    assert [(one.tower, one.kind) for one in changes] == [
+        ("North / 007", kind) for kind in ("persisting", "persisting", "unmatched")
+    ]

@@ -50,7 +50,8 @@ def test_the_next_disc_is_another_finding_in_the_same_work_order(pair):
 
 def test_a_twin_string_before_other_ground_is_not_joined(pair):
     survey = pair(scene([STRING, CHIP], 0), scene([STRING, CHIP], 1))
-    assert (len(survey.findings), survey.towers[0].strings) == (2, 2)
+    # Neither are they surely two strings.
+    assert (len(survey.findings), survey.towers[0].strings) == (2, 1)
 
 
 def test_nothing_is_joined_across_towers(pair):

@@ -59,7 +59,7 @@ def test_from_a_folder_of_photos_to_work_orders_by_keyboard(
 ):
     tab = open_tab(review())
     tab.press("/")
-    tab.type(str(flight), "Shift+Tab Shift+Tab Shift+Tab Shift+Tab Shift+Tab")
+    tab.type(str(flight), "Shift+Tab " * 8)
     tab.type(str(inspected.parent / "towers.csv"))
     tab.shows("#sheet", "Inspected 8 of 8 photos")
     tab.shows("#sheet", "8 of 8 photos with a position are within")
@@ -124,7 +124,7 @@ def test_zooming_joining_splitting_and_explaining(review, open_tab, survey):
     assert (drawn.score, (x2 - x1) / (y2 - y1)) == (None, pytest.approx(2, abs=0.05))
 
     tab.press("d Enter x j x g")
-    tab.shows("#right", "2 sightings")
+    tab.shows("#right", "Seen in 2 views")
     assert len(read_survey(survey).findings) == count + 1
     tab.press("] s")
     assert len(read_survey(survey).findings) == count + 2
@@ -179,3 +179,21 @@ def test_dropped_photos_are_inspected_and_a_run_can_be_cancelled(
     tab.shows("#sheet", "Cancelled")
     tab.shows("#banner", "not inspected")
     assert [one.status for one in read_survey(survey).findings].count("confirmed") == 1
+
+
+def test_a_tower_is_counted_and_signed_off_by_mouse(review, open_tab, survey):
+    def first():
+        return read_survey(survey).towers[0]
+
+    tab = open_tab(review(survey))
+    tab.page.get_by_role("button", name="Towers").click()
+    tab.shows("#right", "not verified")
+    tab.page.get_by_label("Strings that it has").fill("12")
+    tab.page.locator("#right h2").click()
+    tab.shows("#right", "of 12 strings seen")
+    assert (first().expected, first().coverage) == (12, "partly seen")
+    tab.page.get_by_role("button", name="Sign off").click()
+    tab.shows("#right", "signed off by ann")
+    assert first().coverage == "seen"
+    tab.press("u u")
+    assert (first().expected, first().coverage) == (None, "not verified")

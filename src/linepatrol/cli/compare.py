@@ -14,7 +14,7 @@ def compare(
     new: Annotated[Path, typer.Argument(help="The later survey.")],
     as_json: JsonOption = False,
 ) -> None:
-    """Say by tower which defects are new, persist, are gone or were not seen again.
+    """Say by tower which defects are new, persist, are unmatched, are gone or were not seen again.
 
     A defect is gone only once a person has fully checked the tower's new photos.
 
@@ -42,3 +42,8 @@ def compare(
         header = ["tower", "change", "label", "status", "old finding", "new finding", ""]
         console.result_table(header, [[str(cell or "") for cell in row.values()] for row in rows])
     console.result(", ".join(f"{count} {kind}" for kind, count in counts.items()) + ".")
+    if counts[comparing.UNMATCHED]:
+        console.say(
+            "Unmatched findings may be new damage. To pair two, give both the same circuit, phase,"
+            " position and disc in review."
+        )

@@ -33,9 +33,8 @@ def demo(
         draw_flight(output)
         marker.write_bytes(b"drawn\n")
     result(NOTICE)
-    survey = inspect.run(
-        [output / "photos"], output / "survey", [], notice=NOTICE, towers=output / "towers.csv"
-    )
+    settings = {"notice": NOTICE, "towers": output / "towers.csv", "strings": 1}
+    survey = inspect.run([output / "photos"], output / "survey", [], **settings)
     inspect.print_summary(survey)
     result(
         "\nOpen the report in a browser, or try:\n"

@@ -89,7 +89,8 @@ def _write_photos(survey: "Survey", folder: Path) -> None:
     with console.progress("Copying") as update:
         faults = write_photos(survey, folder, update)
     console.say_some([f"Not copied: {fault}" for fault in faults])
-    result(f"Copied {counted(survey.inspected - len(faults), 'photo')} to {folder}.")
+    copied = counted(survey.inspected + len(survey.thermal) - len(faults), "photo")
+    result(f"Copied {copied}{', thermal frames included,' if survey.thermal else ''} to {folder}.")
     if faults:
         say("If photos have moved, find them with linepatrol relink, and export again.")
         raise typer.Exit(console.SOME_NOT_INSPECTED)

@@ -21,7 +21,9 @@ def inspect(
     model: ModelOption = None,
     recall: Annotated[
         float | None,
-        typer.Option(metavar="SHARE", help="Lower thresholds to find this share, such as 0.8."),
+        typer.Option(
+            metavar="SHARE", help="Lower thresholds to find this share, such as 0.8; 0 stops that."
+        ),
     ] = None,
     confidence: Annotated[
         float | None,
@@ -57,6 +59,12 @@ def inspect(
     towers_from_folders: Annotated[
         bool, typer.Option("--towers-from-folders", help="Each folder of photos is one tower.")
     ] = False,
+    replace_towers: Annotated[
+        bool, typer.Option("--replace-towers", help="The list replaces the survey's earlier ones.")
+    ] = False,
+    strings: Annotated[
+        int | None, typer.Option(metavar="N", help="The strings of each tower that has no count.")
+    ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
     ] = None,
@@ -69,7 +77,8 @@ def inspect(
 ) -> None:
     """Find defects in a flight's photos.
 
-    Run it again to resume or to add photos. Exits with 3 if some photos could not be inspected.
+    Run it again to resume or to add photos: the survey keeps its model and recall.
+    Exits with 3 if some photos could not be inspected.
 
     Example: linepatrol inspect flight-photos -o survey --towers towers.csv
     """
@@ -84,6 +93,8 @@ def inspect(
         encoding=encoding,
         tower_reach=tower_reach,
         towers_from_folders=towers_from_folders,
+        replace_towers=replace_towers,
+        strings=strings,
         profile=profile,
         scheduler=scheduler,
         recall=recall,
@@ -114,7 +125,7 @@ def run(photos: list[Path], output: Path, model: list[str], **settings: Any) -> 
     if survey.superseded:
         console.say(
             f"Not shown: {counted(survey.superseded, 'finding')} that only an earlier model made."
-            " Inspect with that model, and any --recall, again to see them."
+            " Inspect with that --model and --recall again to see them."
         )
     return survey
 
@@ -123,9 +134,10 @@ def print_summary(survey: "Survey") -> None:
     result(f"Inspected {survey.inspected} of {counted(survey.photos, 'photo')}.")
     for count, what in (
         (len(survey.no_string), "with no string seen, where defects may be missed"),
-        (len(survey.too_poor), "too dark, distant or blurred to judge"),
+        (len(survey.too_poor), "too poor to judge"),
         (len(survey.not_inspected), "not inspected"),
-        (len(survey.skipped), "more skipped"),
+        (len(survey.thermal), "more thermal, kept with their captures and not inspected"),
+        (len(survey.skipped) - len(survey.thermal), "more skipped"),
         (survey.copies, "more left out as exact copies"),
     ):
         if count:
@@ -143,8 +155,14 @@ def print_summary(survey: "Survey") -> None:
     if refly := [tower.title for tower in survey.refly]:
         more = f" and {len(refly) - console.LISTED} more" * (len(refly) > console.LISTED)
         result(f"To fly again: {', '.join(refly[: console.LISTED])}{more}.")
+    if survey.unverified:
+        result(
+            f"  {counted(len(survey.unverified), 'tower')} not verified, so not cleared: give"
+            " --strings N, or sign them off in review"
+        )
+    structures = {min([t.title, *t.shared_with]): t.doubtful for t in survey.towers}
     for count, what in (
-        (sum(tower.doubtful for tower in survey.towers), "may be of another tower"),
+        (sum(structures.values()), "may be of another tower"),
         (sum(one.tower_id is None for one in survey.outcomes), "with no tower"),
     ):
         if count:

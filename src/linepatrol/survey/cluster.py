@@ -1,4 +1,4 @@
-"""Spreading the looks over a Dask cluster. Workers only read photos; the survey has one writer."""
+"""Spreading looks and posing over a Dask cluster. Workers only read; the survey has one writer."""
 
 import itertools
 import tempfile
@@ -15,6 +15,8 @@ from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.photos.files import Found
 from linepatrol.runtime.model import Model
 from linepatrol.survey.looking import Looks, Seen, look
+from linepatrol.survey.matching.posing import Shot, pose
+from linepatrol.survey.matching.run import Posed, Poses
 
 AHEAD = 8
 """Photos in hand for each thread of the cluster."""
@@ -48,8 +50,10 @@ def _look(plugin: str, path: Path) -> Seen | Found:
 
 
 @contextmanager
-def on_cluster(address: str, model: Model, say: Callable[[str], None]) -> Iterator[Looks]:
-    """Gives a function from photos to what is seen in them, in their order."""
+def on_cluster(
+    address: str, model: Model, say: Callable[[str], None]
+) -> Iterator[tuple[Looks, Poses]]:
+    """Gives the functions that look at photos, and that pose towers, on the workers."""
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
@@ -75,6 +79,15 @@ def on_cluster(address: str, model: Model, say: Callable[[str], None]) -> Iterat
                     f"The cluster failed: {error!r}. Run inspect again."
                 ) from error
 
+    def poses(towers: Sequence[Sequence[Shot]]) -> Generator[Posed]:
+        futures = deque(client.submit(pose, tuple(shots), pure=False) for shots in towers)
+        while futures:
+            try:
+                posed: Posed = futures.popleft().result()
+            except Exception as error:  # workers that died, or a scheduler that went away
+                posed = f"the cluster failed: {error!r}"
+            yield posed
+
     with client:
         name = f"linepatrol-{client.id}"
         try:
@@ -82,7 +95,7 @@ def on_cluster(address: str, model: Model, say: Callable[[str], None]) -> Iterat
         except Exception as error:  # whatever the worker raised
             raise LinepatrolError(f"A worker can't load the model: {error!r}") from error
         try:
-            yield looks
+            yield looks, poses
         finally:
             if client.status == "running":
                 client.unregister_worker_plugin(name)

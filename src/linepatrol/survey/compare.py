@@ -8,17 +8,21 @@ import numpy as np
 
 from linepatrol.photos.earth import metres
 from linepatrol.survey.contents import Survey
-from linepatrol.survey.coverage import SEEN, Tower
+from linepatrol.survey.coverage import SEEN
 from linepatrol.survey.findings import Finding
+from linepatrol.survey.matching.flights import Recogniser
 from linepatrol.survey.towers.placing import SAME_SITE
 from linepatrol.survey.towers.register import CLUSTER
+from linepatrol.survey.towers.states import Tower
 
-KINDS = NEW, PERSISTING, GONE, UNSEEN = "new", "persisting", "gone", "not seen again"
+KINDS = NEW, PERSISTING, UNMATCHED, GONE, UNSEEN = (
+    *("new", "persisting", "unmatched", "gone", "not seen again"),
+)
 
 
 @dataclass(frozen=True)
 class Change:
-    """`why` says what keeps an old finding from counting as gone."""
+    """`why` says what keeps an old finding from being gone, or what an unmatched one may be."""
 
     tower: str
     kind: str
@@ -28,33 +32,47 @@ class Change:
 
 
 def compare(old: Survey, new: Survey) -> list[Change]:
-    """Findings pair up within a tower by label and string. Two flights' discs are not matched."""
-    waiting: dict[int | None, list[Finding]] = defaultdict(list)
+    """Findings pair up within a tower, by label, string and disc."""
+    later: dict[int | None, list[Finding]] = defaultdict(list)
+    structures = {tower.id: min([tower.title, *tower.shared_with]) for tower in new.towers}
+    first = {structure: key for key, structure in structures.items()}
     for finding in new.findings:
-        waiting[finding.tower.id].append(finding)
+        later[first[structures[finding.tower.id]]].append(finding)
     earlier: dict[int | None, list[Finding]] = defaultdict(list)
     for finding in old.findings:
         earlier[finding.tower.id].append(finding)
-    changes, counterpart = [], _Counterparts(new.towers)
+    changes, counterpart, is_same = [], _Counterparts(new.towers), Recogniser(old, new)
+    persisting, may_be = set(), defaultdict(list)
     for tower in (tower for tower in old.towers if earlier[tower.id]):
         now = counterpart.of(tower)
-        name, candidates = (now or tower).title, waiting[now.id] if now else waiting[None]
-        there = list(candidates)
-        # Those whose string is named choose first.
-        for was in sorted(earlier[tower.id], key=lambda one: not one.place):
-            # One defect can be two findings in one flight, so several may persist as one.
-            if alike := [one for one in there if _could_be(was, one)]:
-                same = max(alike, key=lambda one: (one in candidates, one.place == was.place))
-                candidates[:] = [one for one in candidates if one is not same]
-                changes.append(Change(name, PERSISTING, was, same))
+        name = (now or tower).title
+        # Findings that have no tower can only be told by their photos.
+        candidates = [*(later[first[structures[now.id]]] if now else ()), *later[None]]
+        for was in earlier[tower.id]:
+            verdicts = [(one, is_same(was, one)) for one in candidates]
+            unsure = [one for one, same in verdicts if same is None and (one.tower.id or not now)]
+            if same := [one for one, same in verdicts if same]:
+                # One defect can be two findings in one flight, so several may persist as one.
+                match = next((one for one in same if one.id not in persisting), same[0])
+                persisting.add(match.id)
+                changes.append(Change(name, PERSISTING, was, match))
+            elif unsure:
+                changes.append(Change(name, UNMATCHED, was, None, _may_be("new", unsure)))
+                for one in unsure:
+                    may_be[one.id].append(was)
             else:
                 why = _unproven(now)
                 changes.append(Change(name, UNSEEN if why else GONE, was, None, why))
-    changes += [
-        Change(one.tower.title, NEW, None, one) for some in waiting.values() for one in some
-    ]
+    for one in (one for one in new.findings if one.id not in persisting):
+        kind, why = (UNMATCHED, _may_be("old", may_be[one.id])) if may_be[one.id] else (NEW, "")
+        changes.append(Change(one.tower.title, kind, None, one, why))
     order = {tower.title: i for i, tower in enumerate([*old.towers, *new.towers])}
     return sorted(changes, key=lambda one: (order[one.tower], KINDS.index(one.kind)))
+
+
+def _may_be(which: str, findings: Sequence[Finding]) -> str:
+    numbers = [str(finding.id) for finding in findings]
+    return f"it may be {which} finding {' or '.join(numbers[:5])}{' ...' * (len(numbers) > 5)}"
 
 
 class _Counterparts:
@@ -74,13 +92,6 @@ class _Counterparts:
         near = [self.placed[i] for i in np.flatnonzero(away <= SAME_SITE)]
         near = [t for t in near if t.name == tower.name or CLUSTER in (tower.source, t.source)]
         return near[0] if len(near) == 1 else None
-
-
-def _could_be(old: Finding, new: Finding) -> bool:
-    if new.tower.id is None and old.sightings[0].digest != new.sightings[0].digest:
-        return False
-    parts = ((getattr(old, key), getattr(new, key)) for key in ("circuit", "phase", "position"))
-    return old.label == new.label and all(a.casefold() == b.casefold() for a, b in parts if a and b)
 
 
 def _unproven(tower: Tower | None) -> str:

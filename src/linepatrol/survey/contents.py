@@ -9,11 +9,13 @@ import sqlalchemy as sa
 
 from linepatrol.survey import schema
 from linepatrol.survey.audit import Audit, read_audit
-from linepatrol.survey.coverage import STATES, Tower, read_towers
+from linepatrol.survey.coverage import UNVERIFIED
 from linepatrol.survey.database import open_database, setting
 from linepatrol.survey.findings import Finding, homes, read_findings
 from linepatrol.survey.profile import Profile, stored_profile
 from linepatrol.survey.schema import REJECTED, UNREVIEWED, files, outcomes, photos, runs, spots
+from linepatrol.survey.thermal import ThermalFrame, read_thermal
+from linepatrol.survey.towers.states import STATES, Tower, read_towers
 
 _REPLACED = "another file took its place before it could be inspected"
 
@@ -51,6 +53,8 @@ class Survey:
     """By path."""
     not_inspected: list[Unread]
     skipped: list[Unread]
+    thermal: list[ThermalFrame]
+    """They are among the skipped too."""
     copies: int
     reused: set[Path]
     """Paths that have held more than one photo."""
@@ -77,11 +81,11 @@ class Survey:
 
     @property
     def too_poor(self) -> list[Unread]:
-        """Photos with a string that are too dark, distant or blurred to judge."""
+        """Photos with strings, none of which shows well enough to judge."""
         return [
             Unread(one.path, one.flaw or "")
             for one in self.outcomes
-            if one.flaw not in (None, schema.WIDE) and one.strings != 0
+            if one.flaw not in (None, schema.WIDE, schema.BLIND) and one.strings != 0
         ]
 
     @property
@@ -116,6 +120,11 @@ class Survey:
         return [tower for tower in self.towers if tower.needs_flying]
 
     @property
+    def unverified(self) -> list[Tower]:
+        """Those that are not cleared, although nothing says that they must be flown again."""
+        return [tower for tower in self.towers if tower.id and tower.coverage == UNVERIFIED]
+
+    @property
     def report(self) -> Path:
         return self.folder / "report.html"
 
@@ -133,6 +142,7 @@ class Survey:
             "too_poor": listed(self.too_poor),
             "not_inspected": listed(self.not_inspected),
             "skipped": listed(self.skipped),
+            "thermal": len(self.thermal),
             "copies": self.copies,
             "findings": len(self.findings),
             "unreviewed": self.unreviewed,
@@ -168,7 +178,7 @@ def read_survey(folder: Path) -> Survey:
         ever = sa.select(sa.func.count(spots.c.finding.distinct()))
         made = db.execute(ever.where(~spots.c.drawn | schema.is_shown)).scalar_one()
         models, profile, notice = standing_models(db), stored_profile(db), setting(db, "notice", "")
-        audit = read_audit(db, defect_labels(models))
+        audit, thermal = read_audit(db, defect_labels(models)), read_thermal(db)
 
     def unread(skipped: bool) -> list[Unread]:
         return [
@@ -187,6 +197,7 @@ def read_survey(folder: Path) -> Survey:
         outcomes=sorted(inspected, key=lambda one: one.path.parts),
         not_inspected=unread(skipped=False),
         skipped=unread(skipped=True),
+        thermal=thermal,
         copies=copies.total() - len(copies),
         reused={file.path for file in entries if file.replaced},
         superseded=made - len(findings),

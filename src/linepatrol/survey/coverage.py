@@ -1,124 +1,113 @@
-"""How well each tower was seen, and what state that leaves it in."""
+"""Whether the evidence clears a tower. It is one pure function: `cover`."""
 
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import sqlalchemy as sa
+from linepatrol.survey.schema import BLIND, NO_STRING, WIDE
 
-from linepatrol.survey import schema
-from linepatrol.survey.schema import CONFIRMED, UNREVIEWED, outcomes, photos, spots, towers
-from linepatrol.survey.towers.register import FOLDER, FORMER, LIST, title
-
-NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, SEEN = COVERAGES = (
-    *("not photographed", "could not judge", "partly seen", "seen"),
+NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, UNVERIFIED, SEEN = COVERAGES = (
+    *("not photographed", "could not judge", "partly seen", "not verified", "seen"),
 )
-NEEDS_CREW, TO_REVIEW, NO_DEFECT = "needs a crew", "to review", "no defect seen"
-STATES = (NEEDS_CREW, TO_REVIEW, NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, NO_DEFECT)
-NO_TOWER = "no tower"
-_FLAWS = {
-    "dark": "too dark",
-    "distant": "too distant",
-    "blurred": "too blurred",
-    schema.NO_STRING: "with no string seen",
-    schema.UNFIT: "marked unfit",
-}
+DOUBTFUL, UNREAD, UNPLACED, UNREACHED, UNMATCHED = (
+    *("doubtful", "unread", "unplaced", "unreached", "unmatched"),
+)
+"""Reasons, besides the flaws of photos."""
 
 
-@dataclass
-class Tower:
-    """With no `id`, the photos that have no tower.
+class PhotoEvidence(NamedTuple):
+    """`strings` is how many distinct ones it alone shows well enough to judge.
 
-    `judged` photos are good enough and surely of this tower. `strings` counts theirs; one that
-    shows in several counts again unless they could be matched, so it is an upper bound.
+    `located` names those of them that were placed in space, as (batch, string). Strings of one
+    batch are distinct. Until it `is_matched` with the tower's other photos, more may come of it.
     """
 
-    id: int | None
-    line: str = ""
-    name: str = ""
-    source: str = ""
-    latitude: float | None = None
-    longitude: float | None = None
+    flaw: str | None = None
+    strings: int = 0
+    located: frozenset[tuple[str, int]] = frozenset()
+    is_doubtful: bool = False
+    is_matched: bool = True
+
+
+@dataclass(frozen=True)
+class SignOff:
+    """A person's word, given for so many photos and in spite of so many unknowns."""
+
+    who: str
+    photos: int
+    unknowns: int
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The counts are of what may be of this tower, and is not among its `photos`.
+
+    Files that are `unread` could not be inspected, and a run has yet to come to the `unreached`.
+    Photos that are `unplaced` have no sure tower.
+    """
+
+    photos: Collection[PhotoEvidence] = ()
     expected: int | None = None
-    extra: dict[str, str] = field(default_factory=dict)
     unread: int = 0
-    photos: int = 0
+    unreached: int = 0
+    unplaced: int = 0
+    signed: SignOff | None = None
+
+    @property
+    def unknowns(self) -> int:
+        return self.unread + self.unreached + self.unplaced
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """`judged` counts photos and `strings` distinct strings. `reasons` counts what stood against.
+
+    `signed_by` is set while a sign-off holds.
+    """
+
+    code: str = NOT_PHOTOGRAPHED
     judged: int = 0
-    doubtful: int = 0
-    checked: int = 0
-    strings: int | None = None
-    flaws: dict[str, int] = field(default_factory=dict)
-    confirmed: int = 0
-    unreviewed: int = 0
-
-    @property
-    def title(self) -> str:
-        return title(self.line, self.name) if self.id else NO_TOWER
-
-    @property
-    def position_of(self) -> str:
-        if self.latitude is None:
-            return ""
-        return "tower" if self.source in (LIST, FORMER) else "camera"
-
-    @property
-    def is_short(self) -> bool:
-        return self.strings is not None and self.strings < (self.expected or 0)
-
-    @property
-    def coverage(self) -> str:
-        if not self.judged:
-            return UNJUDGED if self.photos else NOT_PHOTOGRAPHED
-        return PARTLY if self.is_short or self.unread else SEEN
-
-    @property
-    def state(self) -> str:
-        if self.confirmed or self.unreviewed:
-            return NEEDS_CREW if self.confirmed else TO_REVIEW
-        return NO_DEFECT if self.coverage == SEEN else self.coverage
-
-    @property
-    def needs_flying(self) -> bool:
-        return self.id is not None and self.coverage != SEEN
-
-    @property
-    def remarks(self) -> str:
-        """What was wrong with its photos."""
-        counts = [(self.flaws.get(key, 0), words) for key, words in _FLAWS.items()]
-        counts += [(self.doubtful, "in a doubtful visit"), (self.unread, "not inspected")]
-        said = [f"{n} photo{'s' * (n > 1)} {words}" for n, words in counts if n]
-        short = f"{self.strings} of {self.expected} strings seen"
-        return "; ".join([short] * self.is_short + said)
+    strings: int = 0
+    reasons: Mapping[str, int] = field(default_factory=dict)
+    signed_by: str | None = None
 
 
-def bare_towers(db: sa.Connection, *only: sa.ColumnElement[bool]) -> dict[int | None, Tower]:
-    """In the list's order, with nothing counted, and last the one for photos that have none."""
-    stored = towers.c["id", "line", "name", "source", "latitude", "longitude", "expected", "extra"]
-    rows = db.execute(sa.select(*stored, towers.c.unread).where(*only).order_by(towers.c.rank))
-    return {row.id: Tower(*row) for row in rows} | {None: Tower(None)}
+def cover(evidence: Evidence) -> Coverage:
+    """More unknowns never clear a tower, and the order of its photos never matters.
 
+    >>> good = [PhotoEvidence(strings=2), PhotoEvidence(strings=1)]
+    >>> [cover(Evidence(good, expected)).code for expected in (2, 3, None)]
+    ['seen', 'partly seen', 'not verified']
+    """
+    photos = evidence.photos
+    good = [photo for photo in photos if not photo.flaw and not photo.is_doubtful]
+    batches = Counter(batch for batch, _ in frozenset().union(*(photo.located for photo in good)))
+    # Photos that space does not relate may all show the same strings, so the most in one counts.
+    strings = max([0, *batches.values(), *(photo.strings for photo in good)])
+    reasons = Counter(photo.flaw for photo in photos if photo.flaw and photo.flaw != WIDE)
+    spoilt = reasons.total() - reasons[NO_STRING] - reasons[BLIND]
+    reasons[DOUBTFUL] = sum(photo.is_doubtful and not photo.flaw for photo in photos)
+    reasons[UNMATCHED] = sum(not photo.is_matched for photo in good)
+    reasons.update({UNREAD: evidence.unread, UNREACHED: evidence.unreached})
+    reasons[UNPLACED] = evidence.unplaced
 
-def read_towers(db: sa.Connection) -> list[Tower]:
-    by_id = bare_towers(db)
-    flaw, is_doubtful = schema.flaw.label("why"), photos.c.doubt.is_not(None).label("doubtful")
-    fresh = sa.func.sum(outcomes.c.strings - sa.func.coalesce(photos.c.repeats, 0))
-    checked = sa.func.count().filter(schema.is_fully_checked)
-    kinds = (photos.c.tower_id, flaw, is_doubtful)
-    query = sa.select(*kinds, sa.func.count(), fresh, checked).select_from(schema.with_outcomes)
-    for key, why, doubtful, count, strings, done in db.execute(query.group_by(*kinds)):
-        tower = by_id[key]
-        tower.photos += count
-        tower.checked += done
-        if why:
-            tower.flaws[why] = tower.flaws.get(why, 0) + count
-        elif doubtful and key:
-            tower.doubtful += count
-        else:
-            tower.judged += count
-            tower.strings = tower.strings if strings is None else strings + (tower.strings or 0)
-    findings = sa.select(
-        photos.c.tower_id, spots.c.status, sa.func.count(spots.c.finding.distinct())
-    )
-    findings = findings.join_from(spots, photos).where(schema.is_shown)
-    for key, status, count in db.execute(findings.group_by(photos.c.tower_id, spots.c.status)):
-        if status in (CONFIRMED, UNREVIEWED):
-            setattr(by_id[key], status, count)
-    return [tower for tower in by_id.values() if tower.photos or tower.source in (LIST, FOLDER)]
+    signed = evidence.signed
+    if signed and (len(photos) < signed.photos or evidence.unknowns > signed.unknowns):
+        signed = None
+    if signed and photos:
+        code = SEEN
+    elif evidence.unreached:
+        code = UNVERIFIED
+    elif not good and not reasons[BLIND]:
+        code = UNJUDGED if photos or evidence.unknowns else NOT_PHOTOGRAPHED
+    elif evidence.unknowns:
+        code = PARTLY
+    elif reasons[UNMATCHED] or not good:
+        code = UNVERIFIED
+    elif evidence.expected:
+        code = SEEN if strings >= evidence.expected else PARTLY
+    else:
+        code = PARTLY if spoilt > len(good) else UNVERIFIED
+    signed_by = signed.who if signed and photos else None
+    return Coverage(code, len(good), strings, dict(sorted((+reasons).items())), signed_by)

@@ -21,7 +21,7 @@ from linepatrol.folders import claim_folder
 from linepatrol.photos.files import SURVEY_FILE
 from linepatrol.survey.schema import settings
 
-FORMAT = "2"
+FORMAT = "3"
 LOCK_FILE = "inspect.lock"
 
 

@@ -1,5 +1,6 @@
 """Reading findings: each is one defect, with a sighting in every photo that shows it."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,11 +9,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from linepatrol.boxes import Box
-from linepatrol.survey.coverage import Tower
 from linepatrol.survey.profile import UNRATED
-from linepatrol.survey.schema import box_of, files, is_shown, photos, spots
+from linepatrol.survey.schema import CONFIRMED, box_of, files, is_shown, photos, spots, strings
+from linepatrol.survey.towers.states import Tower
 
 REPLACED = "Another photo has since replaced this file."
+MANY_VIEWS, LONE = 4, 0.5
+"""A defect that only one of so many views shows ranks as if it had this share of its score."""
+_SIDES = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 
 
 @dataclass(frozen=True)
@@ -30,10 +34,29 @@ class Sighting:
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`sightings` are the likeliest first, and `photo`, `box` and `score` are the first's.
+class OnString:
+    """Where a defect is in space: `along` its string, from 0 at the tower end to 1.
 
-    `position_of` says whether the latitude and longitude are the tower's or the camera's.
+    `height` is in metres above the take-off point, and `bearing` is from the tower's middle.
+    """
+
+    string: int = field(compare=False)
+    batch: str = field(compare=False)
+    along: float | None
+    height: float | None
+    bearing: float | None
+
+    @property
+    def side(self) -> str:
+        return "" if self.bearing is None else _SIDES[round(self.bearing / 45) % 8]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`sightings` are the best first. `photo` and `box` are the first's, and `score` the highest.
+
+    `position_of` says whether the latitude and longitude are the tower's or the camera's. `views`
+    counts the photos that show its place clearly, if that is known. `disc` is from the tower end.
     """
 
     id: int
@@ -55,6 +78,28 @@ class Finding:
     decided_by: str | None
     decided_at: str | None
     sightings: list[Sighting]
+    views: int | None = None
+    disc: int | None = None
+    located: OnString | None = None
+
+    @property
+    def seen(self) -> str:
+        """How many views show it, in words."""
+        count = len(self.sightings)
+        of = f" of {self.views}" if self.views else ""
+        return f"seen in {count}{of} view{'s' * ((self.views or count) > 1)}"
+
+    @property
+    def whereabouts(self) -> str:
+        """Where on the tower it is, in words."""
+        parts = []
+        if self.located and self.located.side:
+            parts.append(f"{self.located.side} side")
+        if self.located and self.located.height is not None:
+            parts.append(f"{self.located.height:.0f} m above take-off")
+        if self.disc:
+            parts.append(f"disc {self.disc} from the tower end")
+        return ", ".join(parts)
 
     @property
     def place(self) -> str:
@@ -80,18 +125,31 @@ def read_findings(
 ) -> list[Finding]:
     """Most likely first, rejected ones too."""
     query = sa.select(spots, *photos.c["digest", "latitude", "longitude", "tower_id"]).join(photos)
+    query = query.add_columns(*strings.c["batch", "height", "bearing"])
+    query = query.outerjoin(strings, strings.c.id == spots.c.located_on)
     query = query.where(is_shown, sa.true() if only is None else spots.c.finding.in_(only))
-    rows = db.execute(query.order_by(likelihood.desc(), spots.c.id)).all()
     groups: dict[int, list[sa.Row[Any]]] = {}
-    for row in rows:
+    for row in db.execute(query.order_by(spots.c.id)):
         groups.setdefault(row.finding, []).append(row)
-    return [_finding(some, towers[some[0].tower_id], files_of) for some in groups.values()]
+    order = sa.select(spots.c.finding).where(query.whereclause).group_by(spots.c.finding)  # type: ignore[arg-type]
+    ranked = (groups[number] for number in db.scalars(order.order_by(*most_likely_first)))
+    return [_finding(rows, towers[rows[0].tower_id], files_of) for rows in ranked]
 
 
-likelihood = sa.func.coalesce(spots.c.score, 1)
+likelihood = sa.func.max(sa.func.coalesce(spots.c.score, 1))
+_is_lone = (sa.func.count() == 1) & (sa.func.max(spots.c.views) >= MANY_VIEWS)
+_is_lone &= ~sa.func.max(spots.c.status == CONFIRMED, type_=sa.Boolean)
+most_likely_first = ((likelihood * sa.case((_is_lone, LONE), else_=1)).desc(), spots.c.finding)
+"""For spots that are grouped by finding."""
+
+
+def _clarity(row: sa.Row[Any]) -> float:
+    """A sure box that is also large is the best to judge by."""
+    return float(row.score or 1) * math.sqrt(math.hypot(row.x2 - row.x1, row.y2 - row.y1))
 
 
 def _finding(rows: list[sa.Row[Any]], tower: Tower, files_of: Mapping[int, sa.Row[Any]]) -> Finding:
+    rows.sort(key=_clarity, reverse=True)
     sightings = [
         Sighting(
             r.id,
@@ -107,10 +165,11 @@ def _finding(rows: list[sa.Row[Any]], tower: Tower, files_of: Mapping[int, sa.Ro
     ]
     row, best = rows[0], sightings[0]
     source: Tower | Sighting = tower if tower.position_of == "tower" else best
+    on = max((r for r in rows if r.batch), key=lambda r: r.views or 0, default=None)
     return Finding(
         id=row.finding,
         label=row.label,
-        score=best.score,
+        score=max((r.score for r in rows if r.score is not None), default=None),
         box=best.box,
         photo=best.photo,
         latitude=source.latitude,
@@ -127,4 +186,7 @@ def _finding(rows: list[sa.Row[Any]], tower: Tower, files_of: Mapping[int, sa.Ro
         decided_by=row.decided_by,
         decided_at=row.decided_at,
         sightings=sightings,
+        views=on and max(on.views or 0, len(rows)),
+        disc=int(row.disc) if row.disc else on and on.located_disc,
+        located=on and OnString(on.located_on, on.batch, on.along, on.height, on.bearing),
     )

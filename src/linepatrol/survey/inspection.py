@@ -3,16 +3,16 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 from linepatrol.errors import InputError, LinepatrolError
-from linepatrol.evaluation.recall import CONFIDENCE, for_recall
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.files import VIDEO, Found, find_photos
-from linepatrol.runtime.model import DEFAULT, Model, Place, load_model
+from linepatrol.runtime.model import Model, Place
+from linepatrol.survey.choice import choose_model
 from linepatrol.survey.contents import Survey, read_survey
 from linepatrol.survey.database import (
     claim_survey,
@@ -24,25 +24,26 @@ from linepatrol.survey.database import (
 from linepatrol.survey.exports.html_file import write_report
 from linepatrol.survey.frame_tags import retag_frames
 from linepatrol.survey.frames import frames_of
-from linepatrol.survey.joining import join_sightings
 from linepatrol.survey.ledger import NOT_REACHED, Ledger, absolute
 from linepatrol.survey.looking import Looks, Seen, look
+from linepatrol.survey.matching.run import Poses, match_photos
 from linepatrol.survey.previews import store
-from linepatrol.survey.profile import read_profile
+from linepatrol.survey.profile import MOST_STRINGS, read_profile
 from linepatrol.survey.recording import Recorder
+from linepatrol.survey.towers.adding import add_list
+from linepatrol.survey.towers.by_folder import enter_folders
 from linepatrol.survey.towers.fit import check_fit
 from linepatrol.survey.towers.listing import read_tower_list
 from linepatrol.survey.towers.placing import place_photos
-from linepatrol.survey.towers.register import enter_folders, enter_list
+from linepatrol.survey.towers.visits import REACH
 
-REACH = 100
 Progress = Callable[[int, int], None]
 
 
 def inspect(
     photos: Place | Iterable[Place],
     survey: Place,
-    model: Model | Place | Sequence[Place] = DEFAULT,
+    model: Model | Place | Sequence[Place] | None = None,
     on_progress: Progress = lambda done, total: None,
     notice: str = "",
     forget_missing: bool = False,
@@ -53,6 +54,8 @@ def inspect(
     encoding: str | None = None,
     tower_reach: float | None = None,
     towers_from_folders: bool = False,
+    replace_towers: bool = False,
+    strings: int | None = None,
     profile: Place | None = None,
     scheduler: str | None = None,
     recall: float | None = None,
@@ -64,10 +67,16 @@ def inspect(
 
     Call it again to resume or to add photos. A file that can't be read ends in `not_inspected`.
     `notice` is shown at the top of reports. `forget_missing` drops the entries of files that were
-    never inspected and are gone. The survey keeps the `towers` list and the `profile`. `say` is
-    told how well that list fits the photos, before any is inspected. `on_stage` gets the progress
-    of the work besides inspecting. `recall` sets the defect thresholds, with that `confidence`.
+    never inspected and are gone. The survey keeps its `model`, `recall`, `profile` and `strings`,
+    which is the expected count of towers that have none, until others are given. A list of `towers`
+    adds to its earlier ones, unless it is to `replace_towers`. `say` is told how well that list
+    fits the photos, before any is inspected. `on_stage` gets the progress of the work besides
+    inspecting. `recall` sets the defect thresholds, with that `confidence`; 0 is the model's own.
     """
+    if replace_towers and not towers:
+        raise InputError("--replace-towers goes with --towers.")
+    if strings is not None and not 1 <= strings <= MOST_STRINGS:
+        raise InputError(f"--strings must be from 1 to {MOST_STRINGS}.")
     if not towers and (tower_columns or crs or encoding or tower_reach):
         raise InputError("--tower-columns, --crs, --encoding and --tower-reach go with --towers.")
     if confidence is not None and recall is None:
@@ -78,52 +87,46 @@ def inspect(
     listed = {
         (path := absolute(item.path)): replace(item, path=path) for item in find_photos(inputs)
     }
-    model, folder = model if isinstance(model, Model) else load_model(model), Path(survey)
-    if not model.classes.defects:
-        raise InputError(f"{model.card.name} has no defect class, so it can't inspect. Use detect.")
-    if recall is not None:
-        card = for_recall(model.card, recall, CONFIDENCE if confidence is None else confidence)
-        model = Model(model.folder, card, model.members)
-        say(card.limits[-1])
-    kept = {"notice": notice, "profile": profile and read_profile(Path(profile)).model_dump()}
-    tower_list, reach = (
-        towers and read_tower_list(Path(towers), tower_columns, crs, encoding),
-        tower_reach or REACH,
-    )
+    model, choice = choose_model(folder := Path(survey), model, recall, confidence)
+    if choice.recall:
+        say(model.card.limits[-1])
+    kept: dict[str, object] = {"notice": notice, "model": asdict(choice), "strings": strings}
+    kept["profile"] = profile and read_profile(Path(profile)).model_dump()
+    tower_list = towers and read_tower_list(Path(towers), tower_columns, crs, encoding)
     if tower_list:
-        say(" ".join([check_fit(tower_list, list(listed.values()), reach), *tower_list.notes]))
+        fit = check_fit(tower_list, list(listed.values()), tower_reach or REACH)
+        say(" ".join([fit, *tower_list.notes]))
     with ExitStack() as stack:
-        looks = stack.enter_context(_cluster(scheduler, model, say)) if scheduler else None
+        spread = stack.enter_context(_cluster(scheduler, model, say)) if scheduler else None
+        looks, poses = spread or (None, None)
         claim_survey(folder)
         stack.enter_context(sole_inspector(folder))
         is_new = not any((folder / name).exists() for name in ("report.html", "previews"))
         engine = stack.enter_context(open_database(folder, create=is_new))
-        # If this run is cut short, an older report must not pass for the whole survey.
-        (folder / "report.html").unlink(missing_ok=True)
         with writing(engine) as db:
             for name, value in kept.items():
                 if value:
                     store_setting(db, name, value)
-            if tower_list:
-                enter_list(db, tower_list, reach)
-        run = _Run(Recorder(engine, model), folder, looks, on_progress)
+            if tower_list and (others := add_list(db, tower_list, tower_reach, replace_towers)):
+                say(f"The survey also keeps the {others} towers of its earlier lists.")
+        # If this run is cut short, an older report must not pass for the whole survey.
+        (folder / "report.html").unlink(missing_ok=True)
+        roots = inputs if towers_from_folders else []
+        run = _Run(Recorder(engine, model), folder, looks, on_progress, roots)
         try:
             run.look_at_all(list(listed.values()), forget_missing, on_stage)
         finally:  # what was inspected before a Ctrl-C can be reviewed by tower
-            if towers_from_folders:
-                with writing(engine) as db:
-                    enter_folders(
-                        db, inputs, {path.parent: path.parent for path in listed} | run.sources
-                    )
-            place_photos(engine)
-        join_sightings(engine, folder, partial(on_stage, "Matching photos"))
+            run.name_towers()
+            with writing(engine) as db:
+                place_photos(db)
+        match_photos(engine, folder, poses, partial(on_stage, "Matching photos"), say)
         write_report(contents := read_survey(folder))
     return contents
 
 
 def _cluster(
     address: str, model: Model, say: Callable[[str], None]
-) -> AbstractContextManager[Looks]:
+) -> AbstractContextManager[tuple[Looks, Poses]]:
     if not find_spec("distributed"):
         raise LinepatrolError("--scheduler needs the cluster extra: pip install '.[cluster]'")
     from linepatrol.survey.cluster import on_cluster
@@ -133,12 +136,16 @@ def _cluster(
 
 @dataclass
 class _Run:
-    """Without `looks`, it looks here. `sources` gives each folder of frames its video's."""
+    """Without `looks`, it looks here. The folders in `roots`, if any, name the towers.
+
+    `sources` gives each folder of photos the one whose name counts: for frames, their video's.
+    """
 
     recorder: Recorder
     folder: Path
     looks: Looks | None
     on_progress: Progress
+    roots: list[Path]
     sources: dict[Path, Path] = field(default_factory=dict)
 
     def look_at_all(
@@ -146,17 +153,29 @@ class _Run:
     ) -> None:
         videos = [one.path for one in listed if one.problem == VIDEO and not one.skipped]
         # Until its frames are entered, a video is listed as not inspected.
-        ledger = self._look([Found(x.path, NOT_REACHED) if x.path in videos else x for x in listed])
+        self.sources |= {item.path.parent: item.path.parent for item in listed}
+        ledger = self._enter(
+            [Found(x.path, NOT_REACHED) if x.path in videos else x for x in listed]
+        )
+        self.name_towers()
+        self._look(ledger)
         for video in videos:
             entries = frames_of(video, self.folder, partial(on_stage, f"Reading {video.name}"))
             self.sources |= {frame.path.parent: video.parent for frame in entries[1:]}
-            self._look(entries)
+            self._look(self._enter(entries))
             retag_frames(self.recorder.engine, video, [frame.path for frame in entries[1:]])
         ledger.tidy(forget_missing)
 
-    def _look(self, listed: list[Found]) -> Ledger:
+    def name_towers(self) -> None:
+        if self.roots:
+            with writing(self.recorder.engine) as db:
+                enter_folders(db, self.roots, self.sources)
+
+    def _enter(self, listed: list[Found]) -> Ledger:
+        return Ledger(self.recorder.engine, listed, self.recorder.run)
+
+    def _look(self, ledger: Ledger) -> None:
         recorder = self.recorder
-        ledger = Ledger(recorder.engine, listed, recorder.run)
         here = partial(in_parallel, partial(look, recorder.model, recorder.digests))
         self.on_progress(0, len(ledger.todo))
         with closing((self.looks or here)(ledger.todo)) as results:
@@ -164,4 +183,3 @@ class _Run:
                 store(self.folder, result.pictures if isinstance(result, Seen) else {})
                 recorder.record(result)
                 self.on_progress(done, len(ledger.todo))
-        return ledger

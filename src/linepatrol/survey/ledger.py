@@ -10,7 +10,9 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from linepatrol.errors import PhotoError
 from linepatrol.photos.files import Found
+from linepatrol.photos.photo import Photo
 from linepatrol.survey.database import writing
 from linepatrol.survey.schema import files, photos
 
@@ -36,12 +38,15 @@ class Ledger:
                     self._same.update(item.path.parents)
                     if row.run_id == run and row.tagged and not row.problem:
                         continue
-                    db.execute(files.update().where(files.c.id == row.id), state)
+                    change = files.update().where(files.c.id == row.id)
+                    db.execute(change, state if row.taken else state | _whereabouts(item.path))
                 else:
                     if row:
                         db.execute(files.update().where(files.c.id == row.id), {"replaced": True})
                     new = {"path": item.path, "stamp": now, "head": _head(item.path)}
-                    db.execute(files.insert(), new | state | {"replaced": False})
+                    db.execute(
+                        files.insert(), new | state | _whereabouts(item.path) | {"replaced": False}
+                    )
                 if not item.problem:
                     self.todo.append(item.path)
             # Decided now: by the next run, the new card's files would count as entered earlier.
@@ -91,6 +96,16 @@ def stamp(path: Path) -> str | None:
     except OSError:
         return None
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _whereabouts(path: Path) -> dict[str, object]:
+    """Even a half-copied photo says where and when it was taken."""
+    try:
+        tags = Photo(path).tags
+    except PhotoError:
+        return {}
+    latitude, longitude = tags.position or (None, None)
+    return {"latitude": latitude, "longitude": longitude, "taken": tags.taken}
 
 
 def _head(path: Path) -> str | None:

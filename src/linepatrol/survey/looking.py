@@ -10,9 +10,11 @@ from linepatrol.photos.files import THERMAL, Found
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.tags import Tags
 from linepatrol.runtime.model import Model
+from linepatrol.survey.marked import is_marked_copy
 from linepatrol.survey.previews import draw_previews, draw_sketch
-from linepatrol.survey.quality import flaw_of
+from linepatrol.survey.quality import flaws_of, photo_flaw
 
+MARKED_COPY = "a copy with boxes drawn on it, from an export"
 KEPT = 0.5
 """Sightings are stored down to this share of their class's threshold."""
 
@@ -21,7 +23,8 @@ KEPT = 0.5
 class Seen:
     """A file that was read. `found` is None if this run has already inspected its photo.
 
-    `pictures` are its previews, by their names in the survey folder.
+    `flaws` are those of its reported strings, likeliest first. `pictures` are its previews, by
+    their names in the survey folder.
     """
 
     path: Path
@@ -30,6 +33,7 @@ class Seen:
     tags: Tags
     found: Detections | None
     flaw: str | None
+    flaws: list[str | None]
     pictures: dict[str, bytes]
 
 
@@ -38,17 +42,21 @@ Looks = Callable[[Sequence[Path]], Generator[Seen | Found]]
 
 
 def look(model: Model, inspected: Container[str], path: Path) -> Seen | Found:
-    photo, found, flaw = Photo(path), None, None
+    photo, found, flaw, flaws = Photo(path), None, None, []
     thresholds, pictures = model.card.thresholds, {}
     try:
         if photo.thermal:
             return Found(path, THERMAL, skipped=True)
+        if is_marked_copy(path):
+            return Found(path, MARKED_COPY, skipped=True)
         if photo.digest not in inspected:
             found = model.detector(photo).above({n: KEPT * t for n, t in thresholds.items()})
+            found = found.ranked()
             reported = found.above(thresholds)
-            flaw = flaw_of(photo, reported.only(model.classes.parents))
+            flaws = flaws_of(photo, strings := reported.only(model.classes.parents))
+            flaw = photo_flaw(photo, strings, flaws)
             if len(defects := reported.only(model.classes.defects)):
                 pictures = draw_sketch(photo) | draw_previews(photo, (box for box, _, _ in defects))
-        return Seen(path, photo.digest, photo.size, photo.tags, found, flaw, pictures)
+        return Seen(path, photo.digest, photo.size, photo.tags, found, flaw, flaws, pictures)
     except PhotoError as error:
         return Found(path, error.reason)

@@ -15,6 +15,7 @@ from linepatrol.recipes.settings import Settings, read_toml, validated
 from linepatrol.survey.database import setting
 
 UNRATED = "unrated"
+MOST_STRINGS = 999
 
 
 def _composed(text: str) -> str:
@@ -36,10 +37,14 @@ class Severity(Settings, coerce_numbers_to_str=True):
 
 
 class Profile(Settings):
-    """`severities` go from the gravest down. `logo` is a PNG in base 64."""
+    """`severities` go from the gravest down. `logo` is a PNG in base 64.
+
+    `strings` is the expected count of towers that have none.
+    """
 
     client: Text = ""
     logo: str = ""
+    strings: int | None = Field(None, ge=1, le=MOST_STRINGS)
     labels: tuple[Name, ...] = ("corrosion", "pollution", "nest", "other")
     severities: tuple[Severity, ...] = Field(
         (

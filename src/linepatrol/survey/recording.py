@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
@@ -10,8 +11,9 @@ from linepatrol.photos.files import Found
 from linepatrol.runtime.model import Model
 from linepatrol.survey.database import writing
 from linepatrol.survey.looking import Seen
-from linepatrol.survey.schema import EDGES, files, outcomes, photos, runs, sightings
-from linepatrol.survey.spots import follow_run, spots_for
+from linepatrol.survey.quality import certain
+from linepatrol.survey.schema import files, outcomes, photos, runs, sightings
+from linepatrol.survey.spots import as_rows, follow_run, spots_for
 
 
 class Recorder:
@@ -48,34 +50,36 @@ class Recorder:
         numbers = (*seen.size, *(tags.position or nowhere), *(tags.target or nowhere))
         values: dict[str, object] = dict(zip(names, numbers, strict=True))
         values |= {"taken": tags.taken, "yaw": tags.yaw, "pitch": tags.pitch, "tagged": True}
-        values |= {"run_id": self.run, "repeats": None}
+        values |= {"run_id": self.run, "matched_with": None}
+        # Other runs that an earlier format stored judged no string, so they must look again too.
+        older = sa.select(photos.c.id).where(photos.c.digest == seen.digest, ~photos.c.tagged)
+        db.execute(outcomes.delete().where(outcomes.c.photo_id.in_(older)))
         upsert = insert(photos).values(digest=seen.digest, **values)
         photo: int = db.execute(
             upsert.on_conflict_do_update(["digest"], set_=values).returning(photos.c.id)
         ).scalar_one()
-        if seen.found is not None:
-            known = outcomes.update().filter_by(photo_id=photo, run_id=self.run)
-            if not db.execute(known, {"flaw": seen.flaw}).rowcount:
-                self._outcome(db, photo, seen.found.ranked(), seen.flaw)
+        if seen.found is not None and seen.digest not in self.digests:
+            self._outcome(db, photo, seen.found, seen)
         follow_run(db, photo, self.run)
         return photo
 
-    def _outcome(self, db: sa.Connection, photo: int, found: Detections, flaw: str | None) -> None:
+    def _outcome(self, db: sa.Connection, photo: int, found: Detections, seen: Seen) -> None:
+        """It replaces what an earlier format stored of this run's look."""
         classes, thresholds = self.model.classes, self.model.card.thresholds
-        strings = found.only(classes.parents).above(thresholds)
-        key = {"photo_id": photo, "run_id": self.run}
+        is_reported = found.scores >= [thresholds[label] for label in found.labels.tolist()]
+        of_strings, of_defects = (
+            np.flatnonzero(is_reported & found.among(names)).tolist()
+            for names in (classes.parents, classes.defects)
+        )
+        strings, key = found[of_strings], {"photo_id": photo, "run_id": self.run}
+        chosen = spots_for(db, photo, found[of_defects], strings) if of_defects else []
+        db.execute(sightings.delete().filter_by(**key))
         count = len(strings) if classes.parents else None
-        db.execute(outcomes.insert(), key | {"strings": count, "flaw": flaw})
-        reported = [
-            i
-            for i, (_, score, label) in enumerate(found)
-            if label in classes.defects and score >= thresholds[label]
-        ]
-        chosen = spots_for(db, photo, found[reported], strings) if reported else []
-        spot_of = dict(zip(reported, chosen, strict=True))
-        rows = [
-            dict(zip(EDGES, box, strict=True), label=label, score=score, spot_id=spot_of.get(i))
-            for i, (box, score, label) in enumerate(found)
-        ]
+        db.execute(outcomes.insert(), key | {"strings": count, "flaw": seen.flaw})
+        rows = [row | dict.fromkeys(("spot_id", "flaw", "certain")) for row in as_rows(found)]
+        for i, spot in zip(of_defects, chosen, strict=True):
+            rows[i]["spot_id"] = spot
+        for i, flaw, is_certain in zip(of_strings, seen.flaws, certain(strings), strict=True):
+            rows[i] |= {"flaw": flaw, "certain": is_certain}
         if rows:
             db.execute(sightings.insert().values(key), rows)

@@ -1,18 +1,19 @@
 """Tying each model's boxes to a photo's lasting spots, so that no decision is lost or repeated."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
-from linepatrol.boxes import Box, Detections, inside, iou
+from linepatrol.axes import Axis
+from linepatrol.boxes import Box, Detections, hosts, iou
 from linepatrol.recipes.classes import Classes
-from linepatrol.survey.schema import EDGES, REJECTED, box_of, photos, runs, sightings, spots
+from linepatrol.survey.schema import EDGES, PLACE, REJECTED, box_of, photos, runs, sightings, spots
 
 SAME_SPOT = 0.3
 """The IoU at which another model's box is taken for the same place."""
-ON_STRING = 0.5
 
 
 def spots_for(db: sa.Connection, photo: int, defects: Detections, strings: Detections) -> list[int]:
@@ -47,7 +48,7 @@ def new_spot(
     others = db.execute(spots.select().where(spots.c.photo_id == photo)).all()
     own, *theirs = on_strings([box, *map(box_of, others)], strings)
     beside = next((row for row, on in zip(others, theirs, strict=True) if on == own >= 0), None)
-    place = {key: beside._mapping[key] for key in ("circuit", "phase", "position") if beside}
+    place = {key: beside._mapping[key] for key in PLACE if beside}
     number = next_number(db, spots.c.id)
     values = {"id": number, "finding": number, "photo_id": photo, "label": label, "drawn": drawn}
     string = beside.string if beside else next_number(db, spots.c.string)
@@ -57,9 +58,8 @@ def new_spot(
 
 
 def on_strings(boxes: Sequence[Box], strings: Detections) -> list[int]:
-    """For each box, the index of the string that holds most of it, or -1."""
-    shares = inside(np.array(boxes).reshape(-1, 4), strings.boxes)
-    return [int(row.argmax()) if row.max(initial=0) >= ON_STRING else -1 for row in shares]
+    """For each box, the index of the string that it is on, or -1."""
+    return list(hosts(Detections.of(boxes, [""] * len(boxes)), strings).tolist())
 
 
 def next_number(db: sa.Connection, column: sa.Column[int]) -> int:
@@ -91,4 +91,35 @@ def strings_in(db: sa.Connection, photo: int, faint: bool = False) -> Detections
         for row in db.execute(seen.where(sightings.c.label.in_(roles.parents)))
         if (row.score < specs[row.label]["threshold"]) == faint
     ]
-    return Detections.of(list(map(box_of, rows)), [r.label for r in rows], [r.score for r in rows])
+    return as_detections(rows)
+
+
+def as_rows(found: Detections) -> list[dict[str, Any]]:
+    """For the table of sightings."""
+    rows = []
+    for i, (box, score, label) in enumerate(found):
+        row: dict[str, Any] = dict(zip(EDGES, box, strict=True))
+        row |= {"label": label, "score": score, "axis": None, "width": None}
+        if (axis := found.axes[i]) is not None:
+            discs = None if axis.discs is None else axis.discs.round(1).tolist()
+            row |= {"axis": {"path": axis.path.round(1).tolist(), "discs": discs}}
+            row |= {"width": axis.width}
+        rows.append(
+            row | {"discs": int(found.discs[i]) or None, "disc": int(found.disc[i]) or None}
+        )
+    return rows
+
+
+def as_detections(rows: Sequence[sa.Row[Any]]) -> Detections:
+    """From sightings; or from spots, which have only a box and a label of their own."""
+    found = Detections.of(
+        list(map(box_of, rows)), [row.label for row in rows], [row.score or 1 for row in rows]
+    )
+    seen = [row if "axis" in row._fields else None for row in rows]
+    axes = [
+        Axis.of(row.axis["path"], row.width, row.axis["discs"]) if row and row.axis else None
+        for row in seen
+    ]
+    discs = np.array([(row and row.discs) or 0 for row in seen], np.intp)
+    disc = np.array([(row and row.disc) or 0 for row in seen], np.intp)
+    return replace(found, discs=discs, disc=disc).with_axes(axes)

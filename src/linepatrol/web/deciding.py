@@ -31,6 +31,7 @@ class Fields(BaseModel, extra="forbid"):
     circuit: Text | None = None
     phase: Text | None = None
     position: Text | None = None
+    disc: Text | None = None
 
 
 class Several(Signed):
@@ -59,6 +60,14 @@ class Marking(Several):
 
 class Assignment(Several):
     tower: Name
+
+
+class Count(Signed):
+    strings: int | None
+
+
+class Signing(Signed):
+    signed: bool
 
 
 @routes.post("/findings/decide")
@@ -99,6 +108,18 @@ def mark(work: Work, body: Marking) -> Json:
 def assign(work: Work, body: Assignment) -> Json:
     action = f"tower {body.tower}"
     return _saved(work, body, action, lambda step: edits.assign(step, body.ids, body.tower))
+
+
+@routes.post("/towers/{tower}/strings")
+def count_strings(work: Work, tower: Id, body: Count) -> Json:
+    action = f"strings {body.strings or 'as listed'}"
+    return _saved(work, body, action, lambda step: edits.count_strings(step, tower, body.strings))
+
+
+@routes.post("/towers/{tower}/sign-off")
+def sign_off(work: Work, tower: Id, body: Signing) -> Json:
+    action = "signed off" if body.signed else "sign-off withdrawn"
+    return _saved(work, body, action, lambda step: edits.sign_off(step, tower, body.signed))
 
 
 @routes.post("/steps/{earlier}/undo")

@@ -47,6 +47,11 @@ def _inspect(settings: dict[str, Any], pipe: Connection, stop: Event) -> None:
         if stop.is_set():
             raise KeyboardInterrupt
 
+    def say(text: str) -> None:
+        said.append(text)
+        pipe.send({"fit": " ".join(said)})
+
+    said: list[str] = []
     if hasattr(os, "nice"):
         os.nice(3)
     try:
@@ -54,7 +59,7 @@ def _inspect(settings: dict[str, Any], pipe: Connection, stop: Event) -> None:
             **settings,
             on_progress=lambda done, total: report("Inspecting", done, total),
             on_stage=report,
-            say=lambda text: pipe.send({"fit": text}),
+            say=say,
         )
         pipe.send({"end": f"Inspected {survey.inspected} of {survey.photos} photos."})
     except KeyboardInterrupt:

@@ -15,7 +15,8 @@ from linepatrol.errors import InputError
 from linepatrol.pages.render import Picture
 from linepatrol.survey.findings import homes
 from linepatrol.survey.previews import previews, unchanged
-from linepatrol.survey.schema import box_of, photos, runs, spots
+from linepatrol.survey.schema import box_of, files, photos, runs, spots
+from linepatrol.survey.thermal import read_thermal, thumbnail
 from linepatrol.web.deciding import Id
 from linepatrol.web.workspace import Work, Workspace
 
@@ -47,6 +48,15 @@ def view(
     pixels = _opened(path, row.digest).view(tuple(box.tolist()), (across, down))
     Image.fromarray(pixels).save(encoded := io.BytesIO(), "JPEG", quality=90, subsampling=0)
     return Response(encoded.getvalue(), headers=KEEP, media_type="image/jpeg")
+
+
+@routes.get("/thermal/{frame}.jpg")
+def thermal(work: Work, frame: Id) -> Response:
+    with work.engine.begin() as db:
+        found = read_thermal(db, files.c.id == frame)
+    if not found or not (picture := thumbnail(found[0].path)):
+        raise HTTPException(404, "The thermal frame can't be shown.")
+    return Response(picture, headers=KEEP, media_type="image/jpeg")
 
 
 @routes.get("/spots/{spot}/{kind}.jpg")

@@ -11,9 +11,8 @@ from fastapi import APIRouter, Depends, Query
 
 from linepatrol.pages.tables import encodable
 from linepatrol.survey import schema
-from linepatrol.survey.audit import read_audit
+from linepatrol.survey.audit import audit_queue, read_audit
 from linepatrol.survey.contents import defect_labels, standing_models
-from linepatrol.survey.coverage import NO_TOWER, bare_towers, read_towers
 from linepatrol.survey.database import setting
 from linepatrol.survey.exports.statements import scope
 from linepatrol.survey.findings import homes, read_findings
@@ -22,7 +21,9 @@ from linepatrol.survey.review.edits import known_labels
 from linepatrol.survey.review.queues import FindingFilter, PhotoKind, finding_queue, photo_queue
 from linepatrol.survey.schema import box_of, decisions, files, is_shown, photos, spots, towers
 from linepatrol.survey.spots import strings_in
+from linepatrol.survey.thermal import read_thermal
 from linepatrol.survey.towers.register import title
+from linepatrol.survey.towers.states import NO_TOWER, bare_towers, read_towers
 from linepatrol.web.workspace import Work
 
 routes = APIRouter(prefix="/api")
@@ -76,10 +77,14 @@ def findings(work: Work, ids: Ids) -> list[Json]:
         some = read_findings(db, bare_towers(db, at), homes(db, seen_in), ids)
         shown = _photos(db, seen_in)
         keys = ("id", "label", "score", "status", "circuit", "phase", "position", "severity")
+        discs = {row.finding: row.disc for row in own}
         return [
             {key: getattr(one, key) for key in keys}
             | {
                 "note": notes[one.id],
+                "disc": discs[one.id],
+                "seen": one.seen,
+                "whereabouts": one.whereabouts,
                 "tower": one.tower.title,
                 "sightings": [
                     {"spot": s.spot, "box": s.box, "score": s.score, "photo": shown[s.photo_id]}
@@ -104,9 +109,12 @@ def some_photos(work: Work, ids: Ids) -> list[Json]:
 @routes.get("/towers")
 def every_tower(work: Work) -> list[Json]:
     derived = ("title", "state", "coverage", "remarks", "position_of", "needs_flying")
+    counts = ("judged", "doubtful", "strings")
     with work.engine.begin() as db:
         return [
-            vars(one) | {key: getattr(one, key) for key in derived} | {"id": one.id or 0}
+            vars(one)
+            | {key: getattr(one, key) for key in (*derived, *counts)}
+            | {"id": one.id or 0, "covered": None, "signed_by": one.covered.signed_by}
             for one in read_towers(db)
         ]
 
@@ -140,8 +148,9 @@ def visits(work: Work, tower: int) -> list[Json]:
 @routes.get("/audit")
 def audit(work: Work) -> Json:
     with work.engine.begin() as db:
-        result = read_audit(db, defect_labels(standing_models(db)))
-    return asdict(result) | {"text": str(result)} if result else {"sample": 0}
+        result = read_audit(db, labels := defect_labels(standing_models(db)))
+        waiting = {"next": db.scalar(audit_queue(labels).where(~photos.c.checked).limit(1))}
+    return waiting | (asdict(result) | {"text": str(result)} if result else {"sample": 0})
 
 
 @routes.get("/not-inspected")
@@ -156,6 +165,10 @@ def _photos(db: sa.Connection, ids: set[int]) -> dict[int, Json]:
     for row in db.execute(spots.select().where(spots.c.photo_id.in_(ids), is_shown)):
         mark = {key: getattr(row, key) for key in ("finding", "label", "status")}
         marks[row.photo_id].append(mark | {"spot": row.id, "box": box_of(row)})
+    # A wide frame's capture is its zoom twin's.
+    captures = sa.select(photos.c.zoom_id).where(photos.c.id.in_(ids)).correlate(None)
+    frames = read_thermal(db, files.c.twin_id.in_(ids) | files.c.twin_id.in_(captures))
+    thermal = {frame.twin: frame.id for frame in frames}
     query = sa.select(photos, schema.flaw.label("why"), towers.c.line, towers.c.name)
     query = query.select_from(schema.with_outcomes.outerjoin(towers)).where(photos.c.id.in_(ids))
     return {
@@ -164,6 +177,7 @@ def _photos(db: sa.Connection, ids: set[int]) -> dict[int, Json]:
         }
         | {"name": _short(paths[row.id].path), "path": _text(paths[row.id].path), "flaw": row.why}
         | {"tower": title(row.line, row.name) if row.name else NO_TOWER, "marks": marks[row.id]}
+        | {"thermal": thermal.get(row.id) or thermal.get(row.zoom_id)}
         for row in db.execute(query)
     }
 

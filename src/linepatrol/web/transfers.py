@@ -39,6 +39,8 @@ class Start(BaseModel):
     crs: Typed = ""
     encoding: Typed = ""
     towers_from_folders: bool = False
+    replace_towers: bool = False
+    strings: int | None = None
 
 
 @routes.post("/open")
@@ -76,7 +78,9 @@ def start(work: Work, body: Start) -> None:
     if not photos:
         raise InputError("Name a folder of photos, or drop some in.")
     towers = {"towers": _path(body.towers) if body.towers else None, "crs": body.crs or None}
-    rest = body.model_dump(include={"tower_columns", "towers_from_folders"})
+    rest = body.model_dump(
+        include={"tower_columns", "towers_from_folders", "replace_towers", "strings"}
+    )
     rest["encoding"] = body.encoding or None
     work.job = Job({"photos": photos, "survey": work.folder, "model": work.model} | towers | rest)
 

@@ -52,7 +52,7 @@
   #listing((auto, auto, 1fr, auto), ("Tower", "Coverage", "Why", "Position"), again.map(tower => (tower.title, stated(tower.coverage), tower.remarks, tower.place)))
 ]
 == All towers
-Strings seen is an upper bound: a string in several photos may count in each.
+Strings seen counts those that could be judged and are surely distinct. A tower that is not verified is not cleared.
 #listing((1fr, auto, auto, auto, auto, auto), ("Tower", "State", "Coverage", "Photos", "Judged", "Strings seen"),
   survey.towers.map(tower => (tower.title, stated(tower.state), tower.coverage, tower.photos, tower.judged, tower.strings)))
 #if survey.unread.len() > 0 [
@@ -78,7 +78,7 @@ Strings seen is an upper bound: a string in several photos may count in each.
         [
           *Finding #one.id: #wrapped(one.label)* \
           #stated(one.status), #one.severity \
-          #for line in (one.action, one.note).filter(line => line != "") [#wrapped(line) \ ]
+          #for line in (one.where, one.action, one.note).filter(line => line != "") [#wrapped(line) \ ]
           #text(7.5pt, soft)[#wrapped(tower.title), work order #order.number \ #one.source \ #wrapped(one.photos) \ #one.decided]
         ],
       )

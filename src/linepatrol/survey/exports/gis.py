@@ -21,7 +21,8 @@ from linepatrol.survey.exports.table import Table, Which, table
 Point = tuple[float, float]
 WHOLE = {"finding", "work_order", "sightings", "x1", "y1", "x2", "y2", "confirmed", "unreviewed"}
 WHOLE |= {"photos", "photos_judged", "photos_checked", "strings_seen", "strings_expected"}
-REAL = {"score", "latitude", "longitude", "camera_latitude", "camera_longitude"}
+WHOLE |= {"views", "disc"}
+REAL = {"score", "latitude", "longitude", "camera_latitude", "camera_longitude", "height"}
 _NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
 
 

@@ -9,6 +9,7 @@ from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.table import Which, work_orders
 from linepatrol.survey.findings import Finding
 from linepatrol.survey.previews import preview_names, previews
+from linepatrol.survey.thermal import thumbnail
 
 
 def write_report(survey: Survey) -> None:
@@ -29,6 +30,15 @@ def _write(survey: Survey, path: Path, embedded: bool) -> None:
             return ()
         return tuple(Picture(x, "image/jpeg", "").url for x in pictures) if embedded else names
 
+    frames = {frame.twin: frame for frame in survey.thermal}
+
+    def thermal(finding: Finding) -> str | None:
+        """The picture of a thermal frame that was taken with one of its sightings."""
+        frame = next((frames[s.photo_id] for s in finding.sightings if s.photo_id in frames), None)
+        if not frame or not (picture := thumbnail(frame.path, 400)):
+            return None
+        return Picture(picture, "image/jpeg", "").url
+
     orders = work_orders(survey)
     # The page asks for them in this order, one at a time, so that memory stays flat.
     in_order = (one for some in orders.values() for order in some for one in order.findings)
@@ -42,6 +52,8 @@ def _write(survey: Survey, path: Path, embedded: bool) -> None:
         standing=statements.standing(survey),
         scope=statements.scope(survey.models),
         orders=orders,
+        thermal=thermal,
+        photo_paths={one.id: one.path for one in survey.outcomes},
         pictured=lambda findings: zip(findings, each, strict=False),
         flagged=len(flagged),
         unflagged=[one.path for one in survey.outcomes if not one.flaw and one.id not in flagged],

@@ -12,11 +12,11 @@ from typing import Any
 from linepatrol.errors import LinepatrolError
 from linepatrol.pages.tables import encodable
 from linepatrol.survey.contents import Survey
-from linepatrol.survey.coverage import Tower
 from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.pictures import each_preview
 from linepatrol.survey.exports.table import Which, WorkOrder, work_orders
 from linepatrol.survey.findings import Finding
+from linepatrol.survey.towers.states import Tower
 
 LISTED = 200
 """Of the files that were not inspected."""
@@ -74,7 +74,12 @@ def _contents(survey: Survey, pictured: set[int]) -> dict[str, Any]:
         photos = ", ".join(f"{s.photo.parent.name}/{s.photo.name}" for s in one.sightings)
         decided = f"{one.decided_by}, {(one.decided_at or '')[:10]}" if one.decided_by else ""
         named = {key: getattr(one, key) for key in ("id", "label", "status", "severity", "note")}
-        more = {"source": source, "photos": photos, "decided": decided}
+        more = {
+            "source": f"{source}, {one.seen}",
+            "where": one.whereabouts,
+            "photos": photos,
+            "decided": decided,
+        }
         return (
             named
             | more

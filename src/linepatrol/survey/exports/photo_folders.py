@@ -15,36 +15,47 @@ from linepatrol.pages.render import FOUND
 from linepatrol.pages.tables import encodable
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
+from linepatrol.survey import marked
 from linepatrol.survey.contents import Inspected, Survey
 from linepatrol.survey.exports import statements
 from linepatrol.survey.findings import Finding, Sighting
 from linepatrol.survey.previews import unchanged
 from linepatrol.survey.schema import CONFIRMED
+from linepatrol.survey.thermal import ThermalFrame
+from linepatrol.survey.towers.states import Tower
 
 Marks = list[tuple[Finding, Sighting]]
 
 
 def write_photos(survey: Survey, folder: Path, update: Callable[[float, str], None]) -> list[str]:
-    """Gives the reason for each photo that could not be copied."""
+    """Gives the reason for each photo or thermal frame that could not be copied."""
     marks: dict[int, Marks] = defaultdict(list)
     for finding in survey.findings:
         for seen in finding.sightings:
             marks[seen.photo_id].append((finding, seen))
-    at_tower: dict[int | None, list[Inspected]] = defaultdict(list)
-    for one in survey.outcomes:
+    at_tower: dict[int | None, list[Inspected | ThermalFrame]] = defaultdict(list)
+    everything: list[Inspected | ThermalFrame] = [*survey.outcomes, *survey.thermal]
+    for one in everything:
         at_tower[one.tower_id].append(one)
-    towers = [tower for tower in survey.towers if at_tower[tower.id]]
+    known = {tower.id: tower for tower in [*survey.towers, Tower(None)]}
+    towers = [tower for tower in known.values() if at_tower[tower.id]]
 
-    def copy(job: tuple[Inspected, Path]) -> str | None:
+    def copy(job: tuple[Inspected | ThermalFrame, Path]) -> str | None:
         one, to = job
         try:
+            if isinstance(one, ThermalFrame):
+                if not one.path.is_file():
+                    raise PhotoError(str(one.path), "it is no longer there")
+                to.parent.mkdir(exist_ok=True)
+                shutil.copy2(one.path, to.with_name(to.name + one.path.suffix))
+                return None
             photo = unchanged(one.path, one.digest)
             to.parent.mkdir(exist_ok=True)
             shutil.copy2(one.path, to.with_name(to.name + one.path.suffix))
             if marks[one.id]:
-                (to.parent / "annotated").mkdir(exist_ok=True)
+                (to.parent / marked.FOLDER).mkdir(exist_ok=True)
                 _annotated(photo, marks[one.id]).save(
-                    to.parent / f"annotated/{to.name}.jpg", quality=92
+                    to.parent / marked.FOLDER / f"{to.name}.jpg", quality=92, comment=marked.COMMENT
                 )
         except PhotoError as error:
             return str(error)
@@ -66,7 +77,7 @@ def write_photos(survey: Survey, folder: Path, update: Callable[[float, str], No
             faults += [fault] if fault else []
             update(done / len(jobs), f"{done} of {len(jobs)} photos")
         lines = [*statements.everything(survey), *(f"Not copied: {fault}" for fault in faults)]
-        (draft / "_README.txt").write_text(encodable("\n".join(lines) + "\n"), "utf-8")
+        (draft / marked.README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
     return faults
 
 

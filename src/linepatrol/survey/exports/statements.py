@@ -23,9 +23,11 @@ def gaps(survey: Survey) -> list[str]:
     counts = {
         "Photos not inspected": len(survey.not_inspected),
         "Photos with no string seen": len(survey.no_string),
-        "Photos too dark, distant or blurred to judge": len(survey.too_poor),
+        "Photos too poor to judge": len(survey.too_poor),
         "Photos with no tower": sum(one.tower_id is None for one in survey.outcomes),
         "Towers to fly again": len(survey.refly),
+        "Towers not verified": len(survey.unverified),
+        "Thermal frames, not inspected for heat": len(survey.thermal),
         "Findings that only an earlier model made, not shown": survey.superseded,
     }
     return [f"{what}: {count}." for what, count in counts.items() if count]

@@ -6,8 +6,8 @@ from typing import Literal
 
 from linepatrol.pages.tables import Value
 from linepatrol.survey.contents import Survey
-from linepatrol.survey.coverage import Tower
 from linepatrol.survey.findings import Finding
+from linepatrol.survey.towers.states import Tower
 
 Which = Literal["findings", "towers", "refly"]
 FINDING_COLUMNS = (
@@ -15,6 +15,7 @@ FINDING_COLUMNS = (
     *("latitude", "longitude", "x1", "y1", "x2", "y2", "position_of", "line", "work_order"),
     *("circuit", "phase", "position", "action", "sightings", "other_photos"),
     *("camera_latitude", "camera_longitude", "decided_by", "decided_at"),
+    *("views", "disc", "side", "height"),
 )
 TOWER_COLUMNS = (
     *("tower", "line", "state", "coverage", "remarks", "confirmed", "unreviewed", "photos"),
@@ -79,7 +80,7 @@ def _with_extras(
 
 
 def _finding(one: Finding, order: int, survey: Survey) -> list[Value]:
-    best, *others = one.sightings
+    (best, *others), located = one.sightings, one.located
     return [
         *(one.id, one.tower.name, one.label, _rounded(one.score, 3), one.status, one.severity),
         *(one.note, str(one.photo), _rounded(one.latitude), _rounded(one.longitude)),
@@ -88,6 +89,12 @@ def _finding(one: Finding, order: int, survey: Survey) -> list[Value]:
         *(survey.profile.action(one.severity), len(one.sightings)),
         "; ".join(str(other.photo) for other in others),
         *(_rounded(best.latitude), _rounded(best.longitude), one.decided_by, one.decided_at),
+        *(
+            one.views,
+            one.disc,
+            located.side if located else "",
+            _rounded(located.height, 1) if located else None,
+        ),
     ]
 
 

@@ -1,6 +1,8 @@
-"""What a person can decide about findings and photos."""
+"""What a person can decide about findings, photos and towers."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,13 +12,23 @@ from linepatrol.boxes import Box, areas, clip
 from linepatrol.errors import InputError
 from linepatrol.photos.earth import middle
 from linepatrol.survey.contents import defect_labels, standing_models
-from linepatrol.survey.profile import stored_profile
+from linepatrol.survey.coverage import SignOff
+from linepatrol.survey.profile import MOST_STRINGS, stored_profile
 from linepatrol.survey.review.log import Conflict, Row, Step
-from linepatrol.survey.schema import CONFIRMED, EDGES, REJECTED, UNREVIEWED, photos, spots, towers
+from linepatrol.survey.schema import (
+    CONFIRMED,
+    EDGES,
+    PLACE,
+    REJECTED,
+    UNREVIEWED,
+    photos,
+    spots,
+    towers,
+)
 from linepatrol.survey.spots import new_spot, next_number, strings_in
 from linepatrol.survey.towers.register import LIST, PERSON, new_tower, title
+from linepatrol.survey.towers.states import read_towers
 
-PLACE = ("circuit", "phase", "position")
 CHUNK = 10_000
 """SQLite takes only so many values in one statement."""
 
@@ -95,6 +107,8 @@ def join(step: Step, findings: Collection[int]) -> int:
             filter(None, (r.severity for r in rows)), key=stored_profile(step.db).rank, default=""
         ),
         "note": "\n".join(dict.fromkeys(row.note for row in rows if row.note)),
+        "disc": next((row.disc for row in rows if row.disc), ""),
+        "apart": False,
     }
     step.change_spots(_among(step.db, spots.c.finding, findings), values)
     return int(rows[0].finding)
@@ -108,7 +122,8 @@ def split(step: Step, spot: int) -> list[int]:
     row = _one(step.db, spots, spot)
     rest = [one for one in _among(step.db, spots.c.finding, [row.finding]) if one.id != spot]
     alone: dict[str, object] = {"finding": spot, "string": next_number(step.db, spots.c.string)}
-    alone |= dict.fromkeys(PLACE, "")
+    alone |= dict.fromkeys((*PLACE, "disc"), "") | {"apart": True}
+    alone |= dict.fromkeys(("located_on", "located_disc", "along", "views"))
     if not rest:
         step.change_spots([row], alone)
         return [spot]
@@ -136,8 +151,35 @@ def assign(step: Step, ids: Collection[int], name: str) -> None:
     cameras = [(row.latitude, row.longitude) for row in moved if row.latitude is not None]
     place = dict(zip(("latitude", "longitude"), middle(cameras), strict=True)) if cameras else {}
     tower = named[0] if named else new_tower(step.db, "", name, PERSON, **place)
-    step.change_photos(moved, {"tower_id": tower, "placed_by": PERSON, "doubt": None})
+    step.change_photos(
+        moved, {"tower_id": tower, "placed_by": PERSON, "doubt": None, "rival": None}
+    )
     _part_findings(step, {spot.finding for spot in _among(step.db, spots.c.photo_id, ids)})
+
+
+def count_strings(step: Step, tower: int, count: int | None) -> None:
+    """How many strings the tower has. It overrules the list; None goes back to that."""
+    if count is not None and not 1 <= count <= MOST_STRINGS:
+        raise InputError(f"A tower's strings must number from 1 to {MOST_STRINGS}.")
+    step.change_towers(_structure(step.db, tower), {"counted": count})
+
+
+def sign_off(step: Step, tower: int, is_signed: bool) -> None:
+    """The person's word that its photos show all of it. More unknowns or fewer photos end that."""
+    rows, signed = _structure(step.db, tower), None
+    if is_signed:
+        now = next((one for one in read_towers(step.db) if one.id == tower), None)
+        if not now or not now.photos:
+            raise InputError("A tower with no photo can't be signed off.")
+        signed = asdict(SignOff(step.who, now.photos, now.unknowns))
+    step.change_towers(rows, {"signed": signed})
+
+
+def _structure(db: sa.Connection, tower: int) -> list[Row]:
+    first = _one(db, towers, tower).structure or tower
+    return list(
+        db.execute(towers.select().where((towers.c.id == first) | (towers.c.structure == first)))
+    )
 
 
 def _part_findings(step: Step, findings: Collection[int]) -> None:
@@ -154,6 +196,8 @@ def _part_findings(step: Step, findings: Collection[int]) -> None:
 def _check(db: sa.Connection, values: Mapping[str, str]) -> None:
     if "label" in values and values["label"] not in known_labels(db):
         raise InputError(f"There is no label '{values['label']}'. A profile can add it.")
+    if not re.fullmatch(r"([1-9][0-9]{0,2})?", values.get("disc", "")):
+        raise InputError("A disc is a number, from 1 at the string's tower end.")
     if values.get("severity") and values["severity"] not in stored_profile(db).codes:
         raise InputError(f"The profile has no severity '{values['severity']}'.")
 

@@ -1,4 +1,4 @@
-"""Changing spots and photos, always with a line in the log that can undo it."""
+"""Changing spots, photos and towers, always with a line in the log that can undo it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,12 +8,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from linepatrol.errors import LinepatrolError
-from linepatrol.survey.schema import box_of, decisions, photos, spots
+from linepatrol.survey.schema import box_of, decisions, photos, spots, towers
 from linepatrol.survey.spots import next_number
 
 Row = sa.Row[Any]
 Values = Mapping[str, object]
 SIGNATURE = ("decided_by", "decided_at")
+OF_A_FINDING = {"status", "severity", "note", "label", "disc", *SIGNATURE}
 
 
 class Conflict(LinepatrolError):
@@ -40,18 +41,33 @@ class Step:
     def change_photos(self, rows: Iterable[Row], values: Values) -> None:
         self._change(photos, [(row, values) for row in rows])
 
+    def change_towers(self, rows: Iterable[Row], values: Values) -> None:
+        self._change(towers, [(row, values) for row in rows])
+
+    def carry_over(self, rows: Iterable[Row], values: Values) -> None:
+        """A person's decisions, with that person's signature, to other sightings of the defect."""
+        self._change(spots, [(row, values) for row in rows])
+
     def undo(self, step: int) -> None:
         """The log keeps both. It is refused if a value has been changed again since."""
-        lines = decisions.select().where(decisions.c.step == step).order_by(decisions.c.id.desc())
-        for line in self.db.execute(lines).all():
-            table, key = (spots, line.spot_id) if line.spot_id else (photos, line.photo_id)
-            row = self.db.execute(table.select().where(table.c.id == key)).one()
-            changed = {name for name, value in line.after.items() if row._mapping[name] != value}
-            if changed.difference(SIGNATURE):
+        query = decisions.select().where(decisions.c.step == step).order_by(decisions.c.id.desc())
+        lines = self.db.execute(query).all()
+        undone = {line.spot_id for line in lines}
+        for line in lines:
+            keys = ((spots, line.spot_id), (photos, line.photo_id), (towers, line.tower_id))
+            table, key = next((table, key) for table, key in keys if key)
+            row = self.db.execute(table.select().where(table.c.id == key)).first()
+            changed = {k for k, value in line.after.items() if not row or row._mapping[k] != value}
+            if not row or changed.difference(SIGNATURE):
                 raise Conflict("That has been changed again since, so it was not undone.")
             # Someone else's later decision on another field keeps its signature.
             values = {k: v for k, v in line.before.items() if not changed or k not in SIGNATURE}
             self._change(table, [(row, values)])
+            if table is spots and values.keys() <= OF_A_FINDING:
+                # Sightings that have joined it since took the decision with them.
+                twins = self.db.execute(spots.select().where(spots.c.finding == row.finding))
+                self.carry_over(joined := [r for r in twins if r.id not in undone], values)
+                undone.update(twin.id for twin in joined)
 
     def _change(self, table: sa.Table, changes: list[tuple[Row, Values]]) -> None:
         if not changes:
@@ -59,7 +75,8 @@ class Step:
         is_spot = table is spots
         lines = [
             {
-                "photo_id": row.photo_id if is_spot else row.id,
+                "photo_id": row.photo_id if is_spot else row.id if table is photos else None,
+                "tower_id": row.id if table is towers else None,
                 "spot_id": row.id if is_spot else None,
                 "anchor": {"label": row.label, "box": box_of(row)} if is_spot else None,
                 "before": {name: getattr(row, name) for name in values},

@@ -6,8 +6,9 @@ from typing import Literal
 import sqlalchemy as sa
 
 from linepatrol.survey import schema
-from linepatrol.survey.audit import is_flagged
-from linepatrol.survey.findings import likelihood
+from linepatrol.survey.audit import audit_queue
+from linepatrol.survey.contents import defect_labels, standing_models
+from linepatrol.survey.findings import likelihood, most_likely_first
 from linepatrol.survey.profile import UNRATED
 from linepatrol.survey.schema import REJECTED, is_shown, photos, spots
 
@@ -35,9 +36,8 @@ def finding_queue(db: sa.Connection, only: FindingFilter) -> list[int]:
         query = query.where(spots.c.severity == ("" if only.severity == UNRATED else only.severity))
     if only.tower is not None:
         query = query.join(photos).where(photos.c.tower_id == (only.tower or None))
-    best = sa.func.max(likelihood)
-    query = query.group_by(spots.c.finding).having(best.between(only.least, only.most))
-    return list(db.scalars(query.order_by(best.desc(), spots.c.finding)))
+    query = query.group_by(spots.c.finding).having(likelihood.between(only.least, only.most))
+    return list(db.scalars(query.order_by(*most_likely_first)))
 
 
 PhotoKind = Literal["no finding", "unchecked", "poor", "all", "audit"]
@@ -47,7 +47,7 @@ def photo_queue(db: sa.Connection, kind: PhotoKind, tower: int | None = None) ->
     """In the order taken, or for the audit in its random order."""
     query = sa.select(photos.c.id).select_from(schema.with_outcomes)
     if kind == "audit":
-        return list(db.scalars(query.where(~is_flagged).order_by(photos.c.digest)))
+        return list(db.scalars(audit_queue(defect_labels(standing_models(db)))))
     open_findings = (spots.c.photo_id == photos.c.id, is_shown, spots.c.status != REJECTED)
     conditions = {
         "no finding": ~sa.exists().where(*open_findings).correlate(photos),

@@ -1,6 +1,6 @@
 """Giving each of a survey's photos its visit and its tower."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
@@ -11,45 +11,51 @@ import numpy as np
 import sqlalchemy as sa
 
 from linepatrol.photos.earth import in_space, middle
-from linepatrol.photos.files import capture, is_photo
-from linepatrol.survey.database import setting, writing
+from linepatrol.photos.files import capture
+from linepatrol.survey.database import setting
 from linepatrol.survey.schema import files, flaw, photos, towers, with_outcomes
-from linepatrol.survey.towers.register import CLUSTER, FOLDER, LIST, new_tower, title
-from linepatrol.survey.towers.visits import Flight, sites, visits
+from linepatrol.survey.thermal import pair_thermal
+from linepatrol.survey.towers.by_folder import FolderCheck
+from linepatrol.survey.towers.register import (
+    CLUSTER,
+    FOLDER,
+    LIST,
+    find_structures,
+    new_tower,
+    title,
+)
+from linepatrol.survey.towers.visits import REACH, Flight, sites, visits, with_dropouts_filled
 
 SAME_SITE = 40
 Row = sa.Row[Any]
-Placed = tuple[list[int], int | None, str | None]
-"""A visit's photos by index, its tower's id, and any doubt."""
+Placed = tuple[list[int], int | None, str | None, int | None]
+"""A visit's photos by index, its tower's id, any doubt, and the tower that it may be of instead."""
 
 
-def place_photos(engine: sa.Engine) -> None:
+def place_photos(db: sa.Connection) -> None:
     """Where a folder or a person has chosen a photo's tower, that stands."""
-    with writing(engine) as db:
-        entries = db.execute(files.select().order_by(files.c.replaced, files.c.id)).all()
-        homes = {entry.photo_id: entry.path for entry in reversed(entries)}
-        rows = db.execute(photos.select()).all()
-        folders = {row.id: str(homes[row.id].parent) for row in rows}
-        rows = sorted(
-            rows, key=lambda r: (folders[r.id], r.taken or datetime.min, homes[r.id].name)
-        )
-        flight = _flight(rows, [folders[row.id] for row in rows])
-        listed = db.execute(
-            towers.select().where(towers.c.source == LIST, towers.c.latitude.is_not(None))
-        ).all()
-        placed = (
-            _by_list(flight, listed, setting(db, "reach")) if listed else _by_site(db, flight, rows)
-        )
-        changes = [
-            {"photo": row.id, "visit": visit, "tower_id": tower, "doubt": doubt}
-            for some, chosen, why in (list(placed) if rows else ())
-            for row, visit, tower, doubt in _settled([rows[i] for i in some], chosen, why)
-            if (row.visit, row.tower_id, row.doubt) != (visit, tower, doubt)
-        ]
-        if changes:
-            db.execute(photos.update().where(photos.c.id == sa.bindparam("photo")), changes)
-        _refresh_towers(db, entries)
-        _pair_lenses(db, homes)
+    find_structures(db)
+    entries = db.execute(files.select().order_by(files.c.replaced, files.c.id)).all()
+    homes = {entry.photo_id: entry.path for entry in reversed(entries)}
+    rows = db.execute(sa.select(*(c for c in photos.c if c is not photos.c.pose))).all()
+    folders = {row.id: str(homes[row.id].parent) for row in rows}
+    rows = sorted(rows, key=lambda r: (folders[r.id], r.taken or datetime.min, homes[r.id].name))
+    flight = with_dropouts_filled(_flight(rows, [folders[row.id] for row in rows]))
+    known, reach = db.execute(towers.select()).all(), setting(db, "reach", REACH)
+    listed = [r for r in known if r.source == LIST and r.latitude is not None and not r.structure]
+    placed = _by_list(flight, listed, reach) if listed else _by_site(db, flight, rows)
+    check = FolderCheck(rows, known, reach)
+    changes = [
+        {"photo": row.id, **values}
+        for some, tower, doubt, rival in (list(placed) if rows else ())
+        for row, values in _settled([rows[i] for i in some], check, tower, doubt, rival)
+        if any(getattr(row, name) != value for name, value in values.items())
+    ]
+    if changes:
+        db.execute(photos.update().where(photos.c.id == sa.bindparam("photo")), changes)
+    _refresh_towers(db)
+    _pair_lenses(db, homes)
+    pair_thermal(db, entries)
 
 
 def _flight(rows: Sequence[Row], folders: Sequence[object]) -> Flight:
@@ -69,10 +75,11 @@ def _flight(rows: Sequence[Row], folders: Sequence[object]) -> Flight:
 def _by_list(flight: Flight, listed: Sequence[Row], reach: float) -> Iterator[Placed]:
     places = np.array([(row.latitude, row.longitude) for row in listed])
     for visit in visits(flight, places, reach):
-        doubt = visit.doubt
-        if doubt and visit.rival is not None:
-            doubt = doubt.format(title(listed[visit.rival].line, listed[visit.rival].name))
-        yield visit.photos, None if visit.tower is None else listed[visit.tower].id, doubt
+        doubt, rival = visit.doubt, None if visit.rival is None else listed[visit.rival]
+        if doubt and rival:
+            doubt = doubt.format(title(rival.line, rival.name))
+        tower = None if visit.tower is None else listed[visit.tower].id
+        yield visit.photos, tower, doubt, rival and rival.id
 
 
 def _by_site(db: sa.Connection, flight: Flight, rows: Sequence[Row]) -> Iterator[Placed]:
@@ -84,12 +91,12 @@ def _by_site(db: sa.Connection, flight: Flight, rows: Sequence[Row]) -> Iterator
         if np.isnan(flight.places[visit.photos[0], 0]) or all(
             rows[i].placed_by for i in visit.photos
         ):
-            yield visit.photos, None, "the photos have no position"
+            yield visit.photos, None, "the photos have no position", None
             continue
         latitude, longitude = place = middle(flight.places[visit.photos])
         away = np.linalg.norm(points - in_space(place), axis=1)
         if away.min(initial=np.inf) <= SAME_SITE:
-            yield visit.photos, ids[away.argmin()], None
+            yield visit.photos, ids[away.argmin()], None, None
             continue
         number = len(ids) + 1
         while (name := f"site {number}") in names:
@@ -97,36 +104,35 @@ def _by_site(db: sa.Connection, flight: Flight, rows: Sequence[Row]) -> Iterator
         names.add(name)
         ids.append(new_tower(db, "", name, CLUSTER, latitude=latitude, longitude=longitude))
         points = np.vstack([points, in_space(place)])
-        yield visit.photos, ids[-1], None
+        yield visit.photos, ids[-1], None, None
 
 
 def _settled(
-    rows: list[Row], tower: int | None, doubt: str | None
-) -> Iterator[tuple[Row, int, int | None, str | None]]:
-    for _, group in groupby(rows, lambda row: row.placed_by and row.tower_id):
-        some = list(group)
-        visit = min(row.id for row in some)
-        for row in some:
-            yield (row, visit, row.tower_id, None) if row.placed_by else (row, visit, tower, doubt)
+    rows: list[Row], check: FolderCheck, tower: int | None, doubt: str | None, rival: int | None
+) -> Iterator[tuple[Row, dict[str, object]]]:
+    for (placed_by, given), group in groupby(
+        rows, lambda r: (r.placed_by, r.placed_by and r.tower_id)
+    ):
+        some, verdict = list(group), (tower, doubt, rival)
+        if placed_by:
+            verdict = (given, *(check(some, tower) if placed_by == FOLDER else (None, None)))
+        values: dict[str, object] = dict(zip(("tower_id", "doubt", "rival"), verdict, strict=True))
+        values["visit"] = min(row.id for row in some)
+        yield from ((row, values) for row in some)
 
 
-def _refresh_towers(db: sa.Connection, entries: Sequence[Row]) -> None:
+def _refresh_towers(db: sa.Connection) -> None:
     used = sa.select(photos.c.tower_id).where(photos.c.tower_id > 0)
     db.execute(
         towers.delete().where(towers.c.source.not_in((LIST, FOLDER)), towers.c.id.not_in(used))
     )
-    rows = db.execute(sa.select(*photos.c["id", "tower_id", "latitude", "longitude"])).all()
     cameras = defaultdict(list)
-    for row in (row for row in rows if row.latitude is not None):
-        cameras[row.tower_id].append((row.latitude, row.longitude))
-    unread = _unread(entries, {row.id: row.tower_id for row in rows})
-    for tower in db.execute(towers.select()).all():
-        values: dict[str, float] = (
-            {"unread": unread[tower.id]} if unread[tower.id] != tower.unread else {}
-        )
-        if tower.source in (FOLDER, CLUSTER) and cameras[tower.id]:
-            values["latitude"], values["longitude"] = middle(cameras[tower.id])
-        if values:
+    for row in db.execute(sa.select(*photos.c["tower_id", "latitude", "longitude", "doubt"])):
+        if row.latitude is not None:
+            cameras[row.tower_id, bool(row.doubt)].append((row.latitude, row.longitude))
+    for tower in db.execute(towers.select().where(towers.c.source.in_((FOLDER, CLUSTER)))).all():
+        if places := cameras[tower.id, False] or cameras[tower.id, True]:
+            values = dict(zip(("latitude", "longitude"), middle(places), strict=True))
             db.execute(towers.update().where(towers.c.id == tower.id), values)
 
 
@@ -138,23 +144,3 @@ def _pair_lenses(db: sa.Connection, homes: dict[int, Path]) -> None:
     wide = [(photo, shot) for photo, (shot, lens) in lenses.items() if lens in "WV"]
     if pairs := [{"photo": photo, "zoom_id": zooms.get(shot)} for photo, shot in wide]:
         db.execute(photos.update().where(photos.c.id == sa.bindparam("photo")), pairs)
-
-
-def _unread(entries: Sequence[Row], tower_of: dict[int, int | None]) -> Counter[int | None]:
-    """A photo that was not inspected may show the tower of the photo before it or after it."""
-    counts: Counter[int | None] = Counter()
-    bad = {one.path.parent for one in entries if one.problem and not one.skipped}
-    folders: dict[Path, list[Row]] = defaultdict(list)
-    for entry in (one for one in entries if bad and not one.skipped and is_photo(one.path)):
-        folders[entry.path.parent].append(entry)
-    for folder in bad:
-        waiting, before = 0, None
-        for entry in sorted(folders[folder], key=lambda one: one.path.name):
-            if entry.problem:
-                counts[before] += 1
-                waiting += 1
-                continue
-            tower = tower_of[entry.photo_id]
-            counts[tower] += waiting * (tower != before)
-            waiting, before = 0, tower
-    return counts

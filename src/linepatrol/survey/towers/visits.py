@@ -7,14 +7,16 @@ tower stays with it while it passes close to the parallel line's.
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from linepatrol.boxes import Floats
-from linepatrol.photos.earth import bearing, in_space, metres, nearest, turn
+from linepatrol.photos.earth import bearing, in_space, metres, middle, nearest, turn
 
+REACH = 100
+"""Metres that a photo can be from its tower, unless the user says otherwise."""
 PAUSE, JUMP = 300, 60
 """Seconds or metres between two photos that always end a visit."""
 SITE = 50
@@ -49,6 +51,20 @@ class Visit:
     tower: int | None = None
     doubt: str | None = None
     rival: int | None = None
+
+
+def with_dropouts_filled(flight: Flight) -> Flight:
+    """A photo with no GPS fix, between two that were taken together, was taken between them."""
+    places = flight.places.copy()
+    for before, after in pairwise(np.flatnonzero(~np.isnan(places[:, 0])).tolist()):
+        if (
+            after > before + 1
+            and flight.folders[before] == flight.folders[after]
+            and not flight.seconds[after] - flight.seconds[before] > PAUSE
+            and metres(places[before], places[after]) <= JUMP
+        ):
+            places[before + 1 : after] = middle(places[[before, after]])
+    return replace(flight, places=places)
 
 
 def sites(flight: Flight) -> Iterator[Visit]:

@@ -29,7 +29,7 @@ const list = new List("Findings", {
 });
 
 /** Text is saved when its field is left. */
-const texts = Object.fromEntries(["note", "circuit", "phase", "position"].map((name) => {
+const texts = Object.fromEntries(["note", "circuit", "phase", "position", "disc"].map((name) => {
   const input = name === "note" ? h("textarea", { rows: 2, maxLength: 5000 }) : h("input", { maxLength: 60 });
   input.oninput = () => input.classList.add("unsaved");
   input.onblur = () => {
@@ -42,7 +42,7 @@ const texts = Object.fromEntries(["note", "circuit", "phase", "position"].map((n
   return [name, input];
 }));
 const panel = h("div.stack", head, choices, field("Note", texts.note, "N"),
-  h("div.even", field("Circuit", texts.circuit, "W"), field("Phase", texts.phase), field("Position", texts.position)), sightings, past);
+  h("div.even", field("Circuit", texts.circuit, "W"), field("Phase", texts.phase), field("Position", texts.position), field("Disc", texts.disc)), sightings, past);
 
 function show(one) {
   editor.end();
@@ -55,7 +55,7 @@ function show(one) {
   [sighting, shownId] = [isNew ? 0 : Math.min(sighting, one.sightings.length - 1), one.id];
   const seen = one.sightings[sighting], pressed = (isOn) => ({ ariaPressed: isOn && !chosen });
   viewer.show(seen.photo, seen.box, seen.spot, picture(seen, "close"));
-  fill(head, h("h2", `${one.label} `, h("small", `${scored(one)} · finding ${one.id}`)), h("p", state(one.status), ` · ${one.tower}`),
+  fill(head, h("h2", `${one.label} `, h("small", `${scored(one)} · finding ${one.id}`)), h("p", state(one.status), ` · ${one.tower}`), one.whereabouts && h("p.soft", one.whereabouts),
     seen.photo.doubt && h("p.doubt", `Check the tower: ${seen.photo.doubt}.`),
     chosen > 0 && h("p.doubt", `Status, severity and label go to the ${counted(chosen, "selected finding")}. Esc clears the selection.`));
   const label = offer(chooser("Label", () => decide({ label: label.value })), [...new Set([...status.labels, one.label])].map((name) => [name]));
@@ -66,10 +66,10 @@ function show(one) {
     field("Label", label, "L"));
   for (const [name, input] of Object.entries(texts)) if (!input.classList.contains("unsaved")) input.value = one[name];
   const turn = (i) => button({ act: () => look(i) }, { ariaPressed: i === sighting }, i + 1);
-  fill(sightings, h("h3", counted(one.sightings.length, "sighting")),
+  fill(sightings, h("h3", one.seen[0].toUpperCase() + one.seen.slice(1)),
     one.sightings.length > 1 && h("div.row", one.sightings.map((_, i) => turn(i)), button(split, {}, "Split off")),
     h("div.pairs", button(adjust, {}, "Adjust box"), button(draw, {}, "Draw missed"), button(why, {}, "Heat map"), button(whole, {}, "Open photo")),
-    h("img.inset", { src: picture(seen, "whole"), alt: "Where it is in the photo" }),
+    h("img.inset", { src: picture(seen, "whole"), alt: "Where it is in the photo" }), viewer.thermal(seen.photo),
     h("p", { title: seen.photo.path }, h("small", seen.photo.name)));
   fill(past, history(one.history));
   viewer.ready.then(() => list.upcoming.forEach(({ sightings: [next] }) => viewer.prepare(next.photo, next.box)));
@@ -158,7 +158,7 @@ export const findings = {
     onFinding("0", "Back to unreviewed and unrated", () => decide({ status: "unreviewed", severity: "" })),
     onFinding("l", "Next label", (one) => decide({ label: status.labels[(status.labels.indexOf(one.label) + 1) % status.labels.length] })),
     onFinding("n", "Write a note", () => texts.note.focus(), { atOnce: true }),
-    onFinding("w", "Name the string: circuit, phase, position", () => texts.circuit.focus(), { atOnce: true }),
+    onFinding("w", "Name the string: circuit, phase, position, disc", () => texts.circuit.focus(), { atOnce: true }),
     adjust, draw, why, whole,
     onFinding("]", "Next sighting", () => look(sighting + 1)), onFinding("[", "Previous sighting", () => look(sighting - 1)), split,
     onFinding("x", "Select, for a bulk decision or a join", (one) => list.toggle(one.id)), selectAll, join,

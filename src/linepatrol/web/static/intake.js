@@ -6,6 +6,7 @@ import { $, arrange, counted, field, fill, h, say } from "./dom.js";
 const text = (placeholder) => h("input", { placeholder, spellcheck: false });
 const [survey, folder, towers, columns, crs, encoding] = ["", "such as E:\\DCIM or /media/card", "optional: the path of a CSV, XLSX, GeoJSON, KML, KMZ, GPX, GPKG or ZIP file", "tower=Mast,latitude=N,longitude=E", "EPSG:32633", "cp1252"].map(text);
 const byFolder = h("input", { type: "checkbox" }), progress = h("div.stack"), unread = h("div.stack");
+const replacing = h("input", { type: "checkbox" }), strings = h("input", { type: "number", min: 1, max: 999, placeholder: "optional" });
 const chooser = h("input", { type: "file", multiple: true, ariaLabel: "Choose photos", onchange: () => take([...chooser.files].map((file) => [file.name, file])) });
 const listChooser = h("input", { type: "file", ariaLabel: "Choose a tower list" });
 const zone = h("div.drop.stack", h("b", "Or drop photos or folders here"), h("small", "They are copied into the survey's folder."), chooser);
@@ -26,7 +27,8 @@ async function start() {
     towers.value = await upload(newBatch(), listChooser.files[0].name, listChooser.files[0]);
     listChooser.value = "";
   }
-  await post("inspection", { photos: folder.value, batch, towers: towers.value, tower_columns: columns.value, crs: crs.value, encoding: encoding.value, towers_from_folders: byFolder.checked });
+  await post("inspection", { photos: folder.value, batch, towers: towers.value, tower_columns: columns.value, crs: crs.value, encoding: encoding.value, towers_from_folders: byFolder.checked,
+    replace_towers: replacing.checked, strings: strings.value ? Number(strings.value) : null });
   status.job = { running: true, stage: "Starting" };
   say("You can review findings while it runs.");
   changed();
@@ -107,6 +109,8 @@ export const intake = {
       h("h3", "Towers"), field("The utility's tower list", towers), h("div.row", h("small", "or choose it:"), listChooser),
       h("div.even", field("Its columns, if they have unusual names", columns), field("Its coordinate system, if it is projected", crs), field("Its encoding, if names are misspelt", encoding)),
       h("label.tick", byFolder, "Each folder of photos is one tower"),
+      h("label.tick", replacing, "This list replaces the survey's earlier ones"),
+      field("The strings of each tower that the list gives no count for", strings),
       h("h3", "Photos"), field("The folder of photos", folder, "/"), zone, h("div.row", startButton, cancelButton, openButton), progress, unread));
     showProgress();
     await reload();

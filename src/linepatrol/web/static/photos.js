@@ -8,7 +8,7 @@ import { offerTowers, towerField } from "./towers.js";
 import * as viewer from "./viewer.js";
 
 const KINDS = [["no finding"], ["unchecked"], ["poor", "can't judge"], ["all", "all photos"]];
-const AUDIT = "These photos have no finding, and come in a random order. Search each, draw what the model missed, and mark it checked. Only an unbroken run from the first counts.";
+const AUDIT = "The model caught nothing in these photos. They come in a random order. Search each, draw what the model missed, and mark it checked. Only an unbroken run from the first counts.";
 const visit = (detail) => { dispatchEvent(new CustomEvent("visit", { detail })); };
 
 function screen(name, key, title) {
@@ -25,7 +25,7 @@ function screen(name, key, title) {
       editor.end();
       const chosen = list.selected.size;
       count.textContent = one ? `${(list.index + 1).toLocaleString("en")} of ${list.ids.length.toLocaleString("en")}${chosen ? `, ${chosen} selected` : ""}` : "";
-      if (!one) return fill(panel) && viewer.clear(h("h2", isAudit ? "Every photo has a finding, so there is none to audit" : "No photos match"));
+      if (!one) return fill(panel) && viewer.clear(h("h2", isAudit ? "Every photo has a finding or can't be judged, so there is none to audit" : "No photos match"));
       viewer.show(one);
       const toFinding = (mark) => button({ act: () => visit({ screen: "findings", id: mark.finding }) }, {}, [`${mark.finding} ${mark.label} `, state(mark.status)]);
       fill(panel,
@@ -41,6 +41,7 @@ function screen(name, key, title) {
           say(`Moved to ${to}. U undoes it.`);
           await list.refresh();
         }),
+        viewer.thermal(one),
         one.marks.length > 0 && [h("h3", "Findings"), one.marks.map(toFinding)], history(one.history));
       viewer.ready.then(() => list.upcoming.forEach((next) => viewer.prepare(next)));
     },
@@ -49,7 +50,7 @@ function screen(name, key, title) {
   async function audit() {
     const result = await get("audit");
     estimate.textContent = result.text ?? AUDIT;
-    return result.sample;
+    return result.next;
   }
 
   async function mark(values, words, moveOn) {
@@ -75,8 +76,8 @@ function screen(name, key, title) {
 
   async function reload(id = list.current?.id) {
     const ids = await get("queue/photos", isAudit ? { kind: "audit" } : { kind: kind.value, tower: tower.value });
-    const done = isAudit && await audit();
-    await list.fill(ids, id ?? (isAudit ? ids[Math.min(done, ids.length - 1)] : null));
+    const next = isAudit && await audit();
+    await list.fill(ids, id ?? (isAudit ? next ?? ids.at(-1) : null));
   }
 
   return {

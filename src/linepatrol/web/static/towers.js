@@ -4,8 +4,8 @@ import { get, save, status } from "./api.js";
 import { arrange, counted, facts, field, fill, h, offer, say, state, when } from "./dom.js";
 import { List } from "./list.js";
 
-const TONES = { "needs a crew": "#ff7a6b", "to review": "#ffc857", "not photographed": "#9aa7b5", "could not judge": "#c9a0ff", "partly seen": "#c9a0ff", "no defect seen": "#6fd3a8" };
-const HOLLOW = ["not photographed", "could not judge"], LABELLED = 60;
+const TONES = { "needs a crew": "#ff7a6b", "to review": "#ffc857", "not photographed": "#9aa7b5", "could not judge": "#c9a0ff", "partly seen": "#c9a0ff", "not verified": "#8fc7e8", "no defect seen": "#6fd3a8" };
+const HOLLOW = ["not photographed", "could not judge", "not verified"], LABELLED = 60;
 const filter = offer(chooser("Which towers", () => reload()), [["", "all towers"], ["refly", "to fly again"], ["doubt", "with a doubtful visit"], ...Object.keys(TONES).map((name) => [name])]);
 const panel = h("div.stack"), count = h("p.soft"), suggestions = document.body.appendChild(h("datalist", { id: "tower-names" }));
 let all = new Map(), names, map, dots, labels, picked, visits = [];
@@ -34,6 +34,19 @@ const at = (one) => [one.latitude, one.longitude];
 const visit = (screen) => () => list.current && void dispatchEvent(new CustomEvent("visit", { detail: { screen, tower: list.current.id } }));
 const toFindings = { key: "Enter", title: "Its findings", act: visit("findings") }, toPhotos = { key: "v", title: "Its photos", act: visit("photos") };
 
+const signOff = { key: "s", title: "Sign off: I saw every string", act: () => list.current?.id && change("sign-off", { signed: !list.current.signed_by }, list.current.signed_by ? "sign-off withdrawn" : "signed off") };
+
+async function change(what, values, words, { id, title } = list.current) {
+  await save(`towers/${id}/${what}`, values, { screen: "towers", id });
+  say(`${title}: ${words}. U undoes it.`);
+  await reload();
+}
+
+function countField(tower) {
+  const onchange = ({ target: { value } }) => run(() => change("strings", { strings: value ? Number(value) : null }, value ? counted(Number(value), "string") : "strings as listed", tower));
+  return field("Strings that it has", h("input.count", { type: "number", min: 1, max: 999, value: tower.expected ?? "", onchange }), "N");
+}
+
 const list = new List("Towers", {
   fetch: async (ids) => ids.map((id) => all.get(id)).filter(Boolean),
   draw: (one) => h("div", h("p", h("b", one.title)), h("p", state(one.state), h("small", ` · ${counted(one.photos, "photo")}${one.doubtful ? " · in doubt" : ""}`))),
@@ -42,13 +55,13 @@ const list = new List("Towers", {
     picked.clearLayers();
     visits = [];
     if (!one) return fill(panel);
-    const below = h("div.stack"), strings = one.strings !== null && `at most ${one.strings}${one.expected ? ` of ${one.expected}` : ""}`;
+    const below = h("div.stack"), strings = one.strings !== null && `${one.strings}${one.expected ? ` of ${one.expected}` : ""} judged`;
     const place = one.position_of && `${at(one).map((x) => x.toFixed(6)).join(", ")} (the ${one.position_of}'s)`;
     fill(panel, h("h2", one.title), h("p", state(one.state)), one.remarks && h("p.doubt", `${one.remarks}.`),
       facts([
         ["Coverage", one.coverage + (one.needs_flying ? ": fly again" : "")], ["Findings", `${one.confirmed} confirmed, ${one.unreviewed} to review`],
         ["Photos", `${one.photos}: ${one.judged} judged, ${one.checked} checked`], ["Strings", strings], ["Position", place], ...Object.entries(one.extra),
-      ]), h("div.even", button(toFindings), button(toPhotos)), below);
+      ]), h("div.even", button(toFindings), button(toPhotos)), one.id > 0 && [countField(one), one.photos > 0 && button(signOff, { ariaPressed: Boolean(one.signed_by) }, one.signed_by ? "Withdraw the sign-off" : signOff.title)], below);
     if (one.position_of) {
       L.circleMarker(at(one), { radius: 14, color: "#5ab0ff", fill: false, interactive: false }).addTo(picked);
       map.panInside(at(one), { padding: [60, 60], animate: false });
@@ -121,7 +134,8 @@ export const towers = {
   keys: () => [
     ...list.keys, toFindings, toPhotos,
     { key: "c", title: "The doubtful visit is of this tower", act: () => visits[0]?.doubt && list.current.id && assign(visits[0].photos, list.current.title) },
-    { key: "m", title: "Move a visit to another tower", atOnce: true, act: () => panel.querySelector("input")?.focus() },
+    { key: "m", title: "Move a visit to another tower", atOnce: true, act: () => panel.querySelector("input[list]")?.focus() },
+    signOff, { key: "n", title: "Give its count of strings", atOnce: true, act: () => panel.querySelector("input.count")?.select() },
     { key: "z", title: "Zoom in on this tower", act: () => list.current?.position_of && map.setView(at(list.current), 19, { animate: false }) },
     { key: "f", title: "Show all towers", act: fit },
     { key: "/", title: "Go to the filter", atOnce: true, act: () => filter.focus() },

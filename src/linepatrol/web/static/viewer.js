@@ -17,6 +17,8 @@ let photo = null, focus = null, sharp = null, isClose = true, lingering;
 export let ready = Promise.resolve(false);
 export const bounds = ([x1, y1, x2, y2]) => L.latLngBounds([y1, x1], [y2, x2]);
 export const shown = () => photo;
+/** The thermal frame that was taken with a photo, if there is one. */
+export const thermal = (one) => one.thermal && h("img.inset", { src: address(`thermal/${one.thermal}.jpg`), alt: "The thermal frame of this capture" });
 
 function framing(one, box) {
   const { x, y } = map.getSize(), whole = Math.log2(Math.min(x / one.width, y / one.height));

@@ -1,0 +1,76 @@
+"""Making one finding, or one work order, of spots that matching has shown to be one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from linepatrol.survey.review.log import SIGNATURE, Step
+from linepatrol.survey.schema import CONFIRMED, PLACE, UNREVIEWED, spots
+
+Row = sa.Row[Any]
+
+
+def merge_findings(db: sa.Connection, ids: Collection[int]) -> None:
+    """What was decided on one goes for the others. Those that were decided differently stay apart.
+
+    So do those that one photo shows side by side, and those that a person has split.
+    """
+    merged: list[list[Row]] = []
+    # An undecided sighting between a confirmed finding and a rejected one goes to the confirmed.
+    for rows in sorted(_groups(db, spots.c.finding, ids), key=lambda r: r[0].status != CONFIRMED):
+        if home := next((other for other in merged if _may_join(other + rows)), None):
+            home += rows
+        else:
+            merged.append(rows)
+    for rows in (rows for rows in merged if len({row.finding for row in rows}) > 1):
+        number = {"finding": min(row.finding for row in rows)}
+        if decided := [row for row in rows if row.decided_by]:
+            latest = max(decided, key=lambda row: row.decided_at)
+            values = {name: next(iter(some), "") for name, some in _decisions(rows).items()}
+            values |= {name: getattr(latest, name) for name in SIGNATURE}
+            values["status"] = values["status"] or UNREVIEWED
+            values["note"] = "\n".join(dict.fromkeys(row.note for row in rows if row.note))
+            own = {name: value for name, value in values.items() if name not in PLACE}
+            Step(db, "linepatrol", "matched").carry_over(rows, number | own)
+        else:
+            db.execute(spots.update().where(spots.c.id.in_([row.id for row in rows])), number)
+        merge_strings(db, [row.id for row in rows])
+
+
+def merge_strings(db: sa.Connection, ids: Collection[int]) -> None:
+    """A person's name for one string goes for the others, unless they were named differently."""
+    rows: list[Row] = []
+    for group in _groups(db, spots.c.string, ids):
+        names = _decisions(rows + group)
+        if not any(row.apart for row in group) and all(len(names[part]) < 2 for part in PLACE):
+            rows += group
+    if len({row.string for row in rows}) > 1:
+        place = {part: next((x for r in rows if (x := getattr(r, part))), "") for part in PLACE}
+        change = spots.update().where(spots.c.id.in_([row.id for row in rows]))
+        db.execute(change, {"string": min(row.string for row in rows), **place})
+
+
+def _groups(db: sa.Connection, column: sa.Column[int], ids: Collection[int]) -> list[list[Row]]:
+    numbers = sa.select(column).where(spots.c.id.in_(ids)).correlate(None)
+    groups = defaultdict(list)
+    for row in db.execute(spots.select().where(column.in_(numbers)).order_by(column, spots.c.id)):
+        groups[row._mapping[column]].append(row)
+    return list(groups.values())
+
+
+def _decisions(rows: Sequence[Row]) -> dict[str, set[str]]:
+    """The values that people have given to each field."""
+    values = {name: {getattr(row, name) for row in rows} - {""} for name in ("severity", "disc")}
+    values |= {name: {getattr(row, name).casefold() for row in rows} - {""} for name in PLACE}
+    values["status"] = {row.status for row in rows} - {UNREVIEWED}
+    values["label"] = {row.label for row in rows if row.decided_by}
+    return values
+
+
+def _may_join(rows: Sequence[Row]) -> bool:
+    shown = [row.photo_id for row in rows if row.standing or row.decided_by]
+    if len(set(shown)) < len(shown) or any(row.apart for row in rows):
+        return False
+    return all(len(values) < 2 for values in _decisions(rows).values())

@@ -1,0 +1,216 @@
+"""Reading each tower with its evidence, and the state that leaves it in."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from linepatrol.survey import coverage, quality, schema
+from linepatrol.survey.coverage import (
+    NOT_PHOTOGRAPHED,
+    PARTLY,
+    SEEN,
+    UNJUDGED,
+    UNVERIFIED,
+    Coverage,
+    Evidence,
+    PhotoEvidence,
+    SignOff,
+    cover,
+)
+from linepatrol.survey.database import setting
+from linepatrol.survey.profile import stored_profile
+from linepatrol.survey.schema import (
+    CONFIRMED,
+    UNREVIEWED,
+    photos,
+    sightings,
+    spots,
+    strings,
+    towers,
+)
+from linepatrol.survey.towers.register import FOLDER, FORMER, LIST, title
+from linepatrol.survey.towers.unknowns import count_unknowns
+
+NEEDS_CREW, TO_REVIEW, NO_DEFECT = "needs a crew", "to review", "no defect seen"
+STATES = (NEEDS_CREW, TO_REVIEW, NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, UNVERIFIED, NO_DEFECT)
+NO_TOWER = "no tower"
+_REASONS = {
+    quality.DARK: "too dark",
+    quality.GLARE: "overexposed",
+    quality.HAZY: "too hazy",
+    quality.DISTANT: "too distant",
+    quality.BLURRED: "too blurred",
+    schema.NO_STRING: "with no string seen",
+    schema.BLIND: "inspected by a model that looks for no strings",
+    schema.UNFIT: "marked unfit",
+    coverage.DOUBTFUL: "in a doubtful visit",
+    coverage.UNREAD: "not inspected",
+    coverage.UNPLACED: "nearby with no sure tower",
+    coverage.UNREACHED: "not yet reached; run inspect again",
+    coverage.UNMATCHED: "not yet matched; run inspect again",
+}
+
+
+@dataclass
+class Tower:
+    """With no `id`, the photos that have no tower.
+
+    Listed towers at one position are one structure, as a double circuit's are. Each has the
+    evidence and the state of the whole, and names the others in `shared_with`.
+    """
+
+    id: int | None
+    line: str = ""
+    name: str = ""
+    source: str = ""
+    latitude: float | None = None
+    longitude: float | None = None
+    extra: dict[str, str] = field(default_factory=dict)
+    expected: int | None = None
+    photos: int = 0
+    checked: int = 0
+    confirmed: int = 0
+    unreviewed: int = 0
+    unknowns: int = 0
+    covered: Coverage = field(default_factory=Coverage)
+    state: str = NOT_PHOTOGRAPHED
+    shared_with: list[str] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return title(self.line, self.name) if self.id else NO_TOWER
+
+    @property
+    def position_of(self) -> str:
+        if self.latitude is None:
+            return ""
+        return "tower" if self.source in (LIST, FORMER) else "camera"
+
+    @property
+    def coverage(self) -> str:
+        return self.covered.code
+
+    @property
+    def judged(self) -> int:
+        """Photos that are good enough, and surely of this tower."""
+        return self.covered.judged
+
+    @property
+    def doubtful(self) -> int:
+        return self.covered.reasons.get(coverage.DOUBTFUL, 0)
+
+    @property
+    def strings(self) -> int | None:
+        """Distinct strings that could be judged. There may have been more, but not fewer."""
+        return self.covered.strings if self.id and self.judged else None
+
+    @property
+    def needs_flying(self) -> bool:
+        return self.id is not None and self.coverage not in (SEEN, UNVERIFIED)
+
+    @property
+    def remarks(self) -> str:
+        """Why it has its coverage."""
+        reasons, said = self.covered.reasons, []
+        if self.covered.signed_by:
+            said.append(f"signed off by {self.covered.signed_by}")
+        elif self.strings is not None and not self.expected:
+            said.append("no count of its strings is given")
+        if self.strings is not None and self.strings < (self.expected or 0):
+            said += [] if coverage.UNMATCHED in reasons else [self._short]
+        for reason, words in _REASONS.items():
+            if count := reasons.get(reason):
+                said.append(f"{count} photo{'s' * (count > 1)} {words}")
+        if self.shared_with:
+            said.append(f"one structure with {', '.join(self.shared_with)}")
+        return "; ".join(said)
+
+    @property
+    def _short(self) -> str:
+        return f"{self.strings} of {self.expected} strings seen"
+
+
+def bare_towers(db: sa.Connection, *only: sa.ColumnElement[bool]) -> dict[int | None, Tower]:
+    """In the list's order, with nothing counted, and last the one for photos that have none."""
+    stored = towers.c["id", "line", "name", "source", "latitude", "longitude", "extra"]
+    rows = db.execute(sa.select(*stored).where(*only).order_by(towers.c.rank))
+    return {row.id: Tower(*row) for row in rows} | {None: Tower(None)}
+
+
+def read_towers(db: sa.Connection) -> list[Tower]:
+    by_id, structures = bare_towers(db), defaultdict(list)
+    for row in db.execute(towers.select().order_by(towers.c.rank)):
+        structures[row.structure or row.id].append(row)
+    shown, checked = _photos(db)
+    unknowns = count_unknowns(db)
+    usual = setting(db, "strings") or stored_profile(db).strings
+    findings = sa.select(
+        photos.c.tower_id, spots.c.status, sa.func.count(spots.c.finding.distinct())
+    )
+    findings = findings.join_from(spots, photos).where(schema.is_shown)
+    for key, status, count in db.execute(findings.group_by(photos.c.tower_id, spots.c.status)):
+        if status in (CONFIRMED, UNREVIEWED):
+            setattr(by_id[key], status, count)
+    for rows in [*structures.values(), []]:
+        members = [by_id[row.id] for row in rows] or [by_id[None]]
+        against = sum((unknowns[row.id] for row in rows), Counter[str]())
+        counted = next((row.counted for row in rows if row.counted), None)
+        listed = [row.expected for row in rows if row.expected]
+        # Each row gives its own circuit's strings, so with one blank the sum is not known.
+        whole = sum(listed) if len(listed) == len(rows) else usual and max(usual, sum(listed))
+        evidence = Evidence(
+            [photo for tower in members for photo in shown[tower.id]],
+            counted or whole or None,
+            unread=against[coverage.UNREAD],
+            unreached=against[coverage.UNREACHED],
+            unplaced=against[coverage.UNPLACED],
+            signed=next((SignOff(**row.signed) for row in rows if row.signed), None),
+        )
+        covered = cover(evidence)
+        for tower in members:
+            tower.expected, tower.photos = evidence.expected, len(evidence.photos)
+            tower.checked = sum(checked[member.id] for member in members)
+            tower.covered, tower.unknowns = covered, evidence.unknowns
+            tower.state = _state(members, covered)
+            tower.shared_with = [other.title for other in members if other is not tower]
+    return [tower for tower in by_id.values() if tower.photos or tower.source in (LIST, FOLDER)]
+
+
+def _state(structure: list[Tower], covered: Coverage) -> str:
+    if any(tower.confirmed for tower in structure):
+        return NEEDS_CREW
+    if any(tower.unreviewed for tower in structure):
+        return TO_REVIEW
+    return NO_DEFECT if covered.code == SEEN else covered.code
+
+
+def _photos(
+    db: sa.Connection,
+) -> tuple[dict[int | None, list[PhotoEvidence]], Counter[int | None]]:
+    """Each tower's photos, and how many of them a person has fully checked."""
+    usable = (schema.is_standing, schema.is_judged, ~sightings.c.stray)
+    located = defaultdict(set)
+    in_space = sa.select(photos.c.id, strings.c.batch, strings.c.id).where(
+        *usable, sightings.c.string_id == strings.c.id, strings.c.counted
+    )
+    for photo, batch, string in db.execute(in_space):
+        located[photo].add((batch, string))
+    # Two sightings of one string in space are one, whatever the photo alone suggests.
+    identity = sa.func.coalesce(sightings.c.string_id, -sightings.c.id)
+    alone = sa.select(sa.func.count(identity.distinct())).where(*usable, sightings.c.certain)
+    query = sa.select(
+        *photos.c["id", "tower_id"],
+        schema.flaw,
+        alone.correlate(photos).scalar_subquery(),
+        photos.c.doubt.is_not(None) & photos.c.tower_id.is_not(None),
+        photos.c.matched_with.is_not(None) & photos.c.tagged,
+        schema.is_fully_checked,
+    )
+    shown, checked = defaultdict(list), Counter[int | None]()
+    for photo, tower, *rest in db.execute(query.select_from(schema.with_outcomes)):
+        flaw, count, is_doubtful, is_matched, is_checked = rest
+        there = frozenset(located.get(photo, ()))
+        shown[tower].append(PhotoEvidence(flaw, count, there, is_doubtful, is_matched))
+        checked[tower] += is_checked
+    return shown, checked
