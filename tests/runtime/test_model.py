@@ -32,7 +32,7 @@ def rewritten(change):
         (lambda folder: (folder / "model.json").unlink(), "not a model folder"),
         (lambda folder: (folder / "model.json").write_text("{"), "damaged"),
         (lambda folder: (folder / "detector.onnx").write_bytes(b"half"), "damaged"),
-        (rewritten(lambda card: card.update(format=4)), "newer linepatrol"),
+        (rewritten(lambda card: card.update(format=5)), "newer linepatrol"),
         (rewritten(lambda card: card["graphs"]["detector"].update(file="../x")), "detector.file"),
         (rewritten(lambda card: card["classes"]["broken"].update(threshold=7)), "threshold"),
         (rewritten(lambda card: card["classes"].pop("flashover")), "3 classes"),

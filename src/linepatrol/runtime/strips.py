@@ -19,6 +19,8 @@ SAME_BOX = 0.8
 """The two of a double string have much the same box, so axes tell the rest apart."""
 SAME_LINE = 0.3
 """Axes closer than this many disc widths are of one string."""
+IN_STRIP = 0.55
+"""A twin within this many disc widths shows well enough in the same strip."""
 RETRIES = 2
 VOTE = 0.4
 SAME_DEFECT = 0.2
@@ -93,7 +95,7 @@ class StripLooks:
         followed = self.follow(photo)[1]
         strings = Detections.join(one.string for one in followed)
         close = self.close_views(self.doubts(followed), strings[strings.scores >= self.least])
-        return [*(one.strip for one in followed), *(view for view, _ in close)]
+        return [*dict.fromkeys(one.strip for one in followed), *(view for view, _ in close)]
 
     def follow(self, photo: Photo) -> tuple[Detections, list[Followed]]:
         """What is neither a string nor on one; and each string that its strip bears out."""
@@ -114,13 +116,15 @@ class StripLooks:
             if not traced:
                 tried.append(lead.axis)
                 continue
-            (axis, support), *twins = traced
-            if not any(same_line(axis, one.string.axes[0]) for one in followed):
-                followed.append(Followed(_string(lead, axis, support, photo.size), strip, parts))
-                leads[:0] = [
-                    Lead(Axis(twin.path, axis.width), lead.score, lead.label) for twin, _ in twins
-                ]
-            tried.append(axis)
+            best = traced[0][0]
+            if not any(same_line(best, one.string.axes[0]) for one in followed):
+                for axis, support in traced:
+                    if best.distance(axis.at(axis.length / 2))[0] > IN_STRIP:
+                        leads.insert(0, Lead(Axis(axis.path, best.width), lead.score, lead.label))
+                    elif not any(same_line(axis, one.string.axes[0]) for one in followed):
+                        string = _string(lead, axis, support, photo.size)
+                        followed.append(Followed(string, strip, parts))
+                        tried.append(axis)
         return suppress(whole.to_photo(others, photo.size), 0.6), followed
 
     def along(self, photo: Photo, guess: Axis) -> tuple[Warp, Detections, list[tuple[Axis, float]]]:

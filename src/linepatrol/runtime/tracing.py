@@ -14,9 +14,12 @@ USUAL_WIDTH = 32
 """The width map holds the logarithm of a disc's width over this."""
 BRIDGE = 1.3
 """A gap in a centre line that is shorter than this many disc widths is something in front."""
-TWIN = 0.4
+TWIN = 0.2
 """A second line in a strip must average this to be a string of its own."""
+APART = 0.3
+"""Nearer than this many disc widths, a second line is the flank of the first."""
 ONWARD, PATCH = 0.3, 0.2
+"""What the line map must reach to lengthen an axis, and to suggest a string by itself."""
 PEAK = 0.2
 UNEVEN = 0.28
 """Discs are counted only if no gap is further than this share of a pitch from a whole number."""
@@ -131,7 +134,7 @@ def trace(maps: Maps, guess: Axis) -> list[tuple[Axis, float]]:
         points = (np.column_stack([columns, track]) + 0.5) * CELL
         axis = Axis(path, maps.width(maps.cell(points[run]), profile[run]))
         found.append((replace(axis, discs=_discs(maps, axis, points)), float(profile[run].mean())))
-        line[np.abs(rows - track) <= 0.3 * axis.width / CELL] = 0
+        line[np.abs(rows - track) <= APART * axis.width / CELL] = 0
     return found
 
 
