@@ -38,7 +38,8 @@ def timed(paths: list[Path]) -> list[Scene]:
     *processor, clock = (np.array(os.times()) - before) / len(paths)
     assert not isinstance(scenes, str), scenes
     print(
-        f"{len(paths)} photos: {sum(processor):.2f} s of processor and {clock:.2f} s of clock each;"
+        f"{len(paths)} photos: {sum(processor):.2f} s of processor each, {sum(processor[2:]):.2f}"
+        f" of them the mapper's, which has one thread; {clock:.2f} s of clock;"
         f" scenes of {[len(scene.cameras) for scene in scenes]}",
         flush=True,
     )

@@ -52,14 +52,11 @@ def export(
     if photos + bool(labels) + (table != Table.findings) > 1:
         raise InputError("Give only one of --table, --photos and --labels.")
 
-    from dataclasses import replace
-
     from linepatrol.survey.contents import read_survey
     from linepatrol.survey.exports import formats, statements
     from linepatrol.survey.profile import read_profile
 
-    contents = read_survey(survey)
-    contents = replace(contents, profile=read_profile(profile)) if profile else contents
+    contents = read_survey(survey, profile and read_profile(profile))
     if labels:
         _write_labels(contents, output, labels)
         return

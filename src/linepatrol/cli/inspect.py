@@ -156,9 +156,10 @@ def print_summary(survey: "Survey") -> None:
         more = f" and {len(refly) - console.LISTED} more" * (len(refly) > console.LISTED)
         result(f"To fly again: {', '.join(refly[: console.LISTED])}{more}.")
     if survey.unverified:
+        is_uncounted = any(not tower.expected for tower in survey.unverified)
         result(
-            f"  {counted(len(survey.unverified), 'tower')} not verified, so not cleared: give"
-            " --strings N, or sign them off in review"
+            f"  {counted(len(survey.unverified), 'tower')} not verified, so not cleared:"
+            f" {'give --strings N' if is_uncounted else 'see the report'}, or sign off in review"
         )
     structures = {min([t.title, *t.shared_with]): t.doubtful for t in survey.towers}
     for count, what in (

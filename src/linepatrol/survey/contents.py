@@ -164,7 +164,8 @@ def defect_labels(models: list[dict[str, Any]]) -> list[str]:
     return list(dict.fromkeys(name for name, spec in specs if spec["role"] == "defect"))
 
 
-def read_survey(folder: Path) -> Survey:
+def read_survey(folder: Path, profile: Profile | None = None) -> Survey:
+    """A `profile` stands in for the survey's own."""
     with open_database(folder, to_read=True) as engine, engine.begin() as db:
         troubled = sa.or_(files.c.problem.is_not(None), files.c.replaced)
         entries = sorted(db.execute(files.select().where(troubled)), key=lambda file: file.path)
@@ -173,11 +174,11 @@ def read_survey(folder: Path) -> Survey:
         columns = (*photos.c["id", "digest", "tower_id", "visit"], outcomes.c.strings)
         query = sa.select(*columns, schema.flaw, schema.is_fully_checked)
         rows, files_of = db.execute(query.select_from(schema.with_outcomes)).all(), homes(db)
-        towers = read_towers(db)
+        towers = read_towers(db, profile := profile or stored_profile(db))
         findings = read_findings(db, {tower.id: tower for tower in towers}, files_of)
         ever = sa.select(sa.func.count(spots.c.finding.distinct()))
         made = db.execute(ever.where(~spots.c.drawn | schema.is_shown)).scalar_one()
-        models, profile, notice = standing_models(db), stored_profile(db), setting(db, "notice", "")
+        models, notice = standing_models(db), setting(db, "notice", "")
         audit, thermal = read_audit(db, defect_labels(models)), read_thermal(db)
 
     def unread(skipped: bool) -> list[Unread]:

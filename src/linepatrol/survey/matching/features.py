@@ -24,7 +24,10 @@ FEWEST = 15
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """`points` (N, 2) are in a copy of this `size`. `descriptors` (N, 128) are RootSIFT."""
+    """`points` (N, 2) are in a copy of this `size`. `descriptors` (N, 128) are RootSIFT.
+
+    The strongest of each part of the photo come first.
+    """
 
     size: Size
     points: Floats
@@ -82,9 +85,12 @@ def _described(
     keys, counts = finder.detectAndCompute(view, cv2.erode(shown, np.ones((9, 9), np.uint8)))
     if not keys:
         return np.empty((0, 2)), np.empty((0, 128), np.float32)
+    order = np.argsort([-key.response for key in keys], kind="stable")
     # SIFT's doubled first octave adds a quarter of a pixel, and OpenCV counts from pixel centres.
-    points = np.array(cv2.KeyPoint.convert(keys), float)[None] - 0.25
-    return cv2.perspectiveTransform(points, np.linalg.inv(mapping))[0] + 0.5, np.asarray(counts)
+    points = np.array(cv2.KeyPoint.convert(keys), float)[None, order] - 0.25
+    return cv2.perspectiveTransform(points, np.linalg.inv(mapping))[0] + 0.5, np.asarray(counts)[
+        order
+    ]
 
 
 def match(a: Features, b: Features) -> NDArray[np.intp]:

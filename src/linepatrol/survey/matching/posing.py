@@ -4,8 +4,10 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import combinations
 from pathlib import Path
 
@@ -25,8 +27,11 @@ EVERY_PAIR = 13
 """Up to this many photos, each is matched with all the others."""
 STRIDES, NEAREST = (1, 2, 4), 3
 """Else with those taken so many later, and with so many more that were taken nearest to it."""
+PLENTY = 150
 SECONDS_A_PHOTO = 30
 """The mapper is given up after a hundred times its usual time."""
+Matches = dict[tuple[int, int], NDArray[np.intp]]
+"""By the ids of two photos."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,8 @@ def pose(
 
     A photo that is gone, or that shares too little with the others, is in none.
     """
+    if not find_spec("pycolmap"):
+        return "pycolmap is not installed"
     try:
         return _pose(shots, update)
     except subprocess.CalledProcessError as error:
@@ -78,10 +85,12 @@ def _pose(shots: Sequence[Shot], update: Callable[[float], None]) -> list[Scene]
     matches = {}
     for done, ((i, j), matched) in enumerate(zip(pairs, each, strict=True), 1):
         if len(matched) >= FEWEST:
-            matches[f"{read[i].shot.photo} {read[j].shot.photo}"] = matched
+            matches[read[i].shot.photo, read[j].shot.photo] = matched
         update(0.5 + 0.4 * done / len(pairs))
     scenes: list[Scene] = []
-    for cameras in sorted(_mapped(read, matches) if matches else [], key=len, reverse=True):
+    for cameras in sorted(
+        _mapped(read, _thinned(matches)) if matches else [], key=len, reverse=True
+    ):
         taken = {photo for scene in scenes for photo in scene.cameras}
         scene = grounded(Scene(cameras), fixes)
         if own := {photo: camera for photo, camera in scene.cameras.items() if photo not in taken}:
@@ -104,6 +113,21 @@ def pairs_to_match(positions: Floats) -> list[tuple[int, int]]:
     return sorted(pairs)
 
 
+def _thinned(matches: Matches) -> Matches:
+    """Plenty of matches only slow the mapper. Those that a weak link may need are all kept."""
+    needed: dict[int, set[int]] = defaultdict(set)
+    for pair, matched in matches.items():
+        for photo, features in zip(pair, matched.T.tolist(), strict=True):
+            needed[photo].update(features if len(matched) <= PLENTY else ())
+    thinned = {}
+    for (a, b), matched in matches.items():
+        # The strongest features come first, so that the pairs keep the same ones, in long tracks.
+        kept = matched.sum(axis=1).argsort().argsort() < PLENTY
+        kept |= np.isin(matched[:, 0], list(needed[a])) | np.isin(matched[:, 1], list(needed[b]))
+        thinned[a, b] = matched[kept]
+    return thinned
+
+
 def _read(shot: Shot) -> _Read | None:
     try:
         photo, optics = unchanged(shot.path, shot.digest), read_optics(shot.path)
@@ -112,13 +136,14 @@ def _read(shot: Shot) -> _Read | None:
         return None
 
 
-def _mapped(read: list[_Read], matches: dict[str, NDArray[np.intp]]) -> list[dict[int, Camera]]:
+def _mapped(read: list[_Read], matches: Matches) -> list[dict[int, Camera]]:
     by_name = {str(r.shot.photo): r for r in read}
     lenses = {
         name: {"size": r.features.size, "focal": r.optics.focal, "zoom": r.optics.zoom}
         for name, r in by_name.items()
     }
-    arrays = {name: r.features.points for name, r in by_name.items()} | matches
+    arrays: dict[str, np.ndarray] = {name: r.features.points for name, r in by_name.items()}
+    arrays |= {f"{a} {b}": matched for (a, b), matched in matches.items()}
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "lenses.json").write_text(json.dumps(lenses))
         np.savez(Path(scratch, "matches.npz"), **arrays)  # type: ignore[arg-type]

@@ -94,6 +94,8 @@ def match_photos(
     ]
     done, total = 0, sum(len(group.rows) for group in groups)
 
+    failed: dict[str, list[str]] = defaultdict(list)
+
     def within(count: int, share: float) -> None:
         update(done + int(share * count), total)
 
@@ -104,7 +106,7 @@ def match_photos(
         for group in groups:
             located = Located()
             if isinstance(scenes := _scenes(engine, group, results), str):
-                say(f"The photos of {group.title} could not be posed: {scenes}")
+                failed[scenes].append(group.title or "")
             elif scenes:
                 with engine.begin() as db:
                     boxes = read_boxes(db, group.ids)
@@ -125,6 +127,9 @@ def match_photos(
             update(done, total)
     with writing(engine) as db:
         drop_unused_strings(db)
+    for reason, titles in failed.items():
+        more = f" and {len(titles) - 1} more towers" if titles[1:] else ""
+        say(f"The photos of {titles[0]}{more} could not be posed: {reason}")
 
 
 def _scenes(engine: sa.Engine, group: _Group, results: Generator[Posed]) -> Posed:

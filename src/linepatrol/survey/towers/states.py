@@ -19,7 +19,7 @@ from linepatrol.survey.coverage import (
     cover,
 )
 from linepatrol.survey.database import setting
-from linepatrol.survey.profile import stored_profile
+from linepatrol.survey.profile import Profile, stored_profile
 from linepatrol.survey.schema import (
     CONFIRMED,
     UNREVIEWED,
@@ -138,13 +138,13 @@ def bare_towers(db: sa.Connection, *only: sa.ColumnElement[bool]) -> dict[int | 
     return {row.id: Tower(*row) for row in rows} | {None: Tower(None)}
 
 
-def read_towers(db: sa.Connection) -> list[Tower]:
+def read_towers(db: sa.Connection, profile: Profile | None = None) -> list[Tower]:
     by_id, structures = bare_towers(db), defaultdict(list)
     for row in db.execute(towers.select().order_by(towers.c.rank)):
         structures[row.structure or row.id].append(row)
     shown, checked = _photos(db)
     unknowns = count_unknowns(db)
-    usual = setting(db, "strings") or stored_profile(db).strings
+    usual = setting(db, "strings") or (profile or stored_profile(db)).strings
     findings = sa.select(
         photos.c.tower_id, spots.c.status, sa.func.count(spots.c.finding.distinct())
     )
