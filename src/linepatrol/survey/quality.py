@@ -8,6 +8,8 @@ from linepatrol.boxes import Detections, Floats, Pixels, areas, clip, inside, si
 from linepatrol.photos.photo import Photo
 
 DARK, GLARE, HAZY, DISTANT, BLURRED = "dark", "overexposed", "hazy", "distant", "blurred"
+FAINT = "faint"
+"""Of a string that scores under the model's threshold."""
 LIGHTEST = 110
 """Of 255: the brightest hundredth of the string's box must reach this."""
 WHITE, FULL = 0.25, 0.4

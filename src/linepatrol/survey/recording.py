@@ -11,7 +11,7 @@ from linepatrol.photos.files import Found
 from linepatrol.runtime.model import Model
 from linepatrol.survey.database import writing
 from linepatrol.survey.looking import Seen
-from linepatrol.survey.quality import certain
+from linepatrol.survey.quality import FAINT, certain
 from linepatrol.survey.schema import files, outcomes, photos, runs, sightings
 from linepatrol.survey.spots import as_rows, follow_run, spots_for
 
@@ -79,6 +79,9 @@ class Recorder:
         rows = [row | dict.fromkeys(("spot_id", "flaw", "certain")) for row in as_rows(found)]
         for i, spot in zip(of_defects, chosen, strict=True):
             rows[i]["spot_id"] = spot
+        # The model did not search these for defects, but they help to locate the others.
+        for i in np.flatnonzero(~is_reported & found.among(classes.parents)).tolist():
+            rows[i] |= {"flaw": FAINT, "certain": False}
         for i, flaw, is_certain in zip(of_strings, seen.flaws, certain(strings), strict=True):
             rows[i] |= {"flaw": flaw, "certain": is_certain}
         if rows:

@@ -176,9 +176,7 @@ sightings = sa.Table(
     sa.Column("discs", sa.Integer),
     sa.Column("disc", sa.Integer),  # a defect's, from 1 at the first end of its string's axis
     sa.Column("flaw", sa.Text),  # why a string can't be judged
-    sa.Column(
-        "certain", sa.Boolean
-    ),  # of a reported string: surely one more than the photo's others
+    sa.Column("certain", sa.Boolean),  # of a string only: surely one more than the photo's others
     sa.Column("string_id", sa.Integer),  # the string in space that it shows
     sa.Column("stray", sa.Boolean, nullable=False),  # other views make it a piece, or nothing
 )

@@ -81,7 +81,9 @@ def _described(
     size = (extent * scale).round().clip(1).astype(int).tolist()
     view = cv2.warpPerspective(grey, mapping, size, flags=cv2.INTER_CUBIC)
     shown = cv2.warpPerspective(np.ones_like(grey), mapping, size, flags=cv2.INTER_NEAREST)
-    finder = cv2.SIFT.create(round(share * FEATURES), contrastThreshold=0.02)
+    finder = cv2.SIFT.create(
+        max(1, round(share * FEATURES * min(1, grey.size / 560_000))), contrastThreshold=0.02
+    )
     keys, counts = finder.detectAndCompute(view, cv2.erode(shown, np.ones((9, 9), np.uint8)))
     if not keys:
         return np.empty((0, 2)), np.empty((0, 128), np.float32)

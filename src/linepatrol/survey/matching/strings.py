@@ -12,8 +12,11 @@ from linepatrol.survey.matching.rods import Rod, fit_rod
 MEET = 1.0
 """A half-hidden string's centre is at the edge of its box."""
 CLOSE, TIGHT = 0.75, 0.25
-SHARE = 0.3
-"""Of the photos that have its place in view as closely, at least these must show a string."""
+SHARE, WITH_DISCS = 0.3, 0.15
+"""Of the photos that have its place in view as closely, at least these must show a string.
+
+Fewer will do if three of them count as many discs, give or take one.
+"""
 SHORTEST = 0.55
 """Beside a tower's usual string, a shorter one is a piece, or the earth wire's insulator."""
 FARTHEST = 12
@@ -133,7 +136,10 @@ def _is_often_seen(rays: Rays, rod: Rod, group: Indices) -> bool:
         if camera.shows(rod.ends).all()
     }
     typical = np.median([detail.get(photo, 0) for photo in rays.photos[group].tolist()])
-    return bool(len(group) >= SHARE * sum(value >= 0.7 * typical for value in detail.values()))
+    discs = rays.boxes.discs[group]
+    is_counted = (count := usual(discs)) and (np.abs(discs - count) <= 1).sum() >= 3
+    share = WITH_DISCS if is_counted else SHARE
+    return bool(len(group) >= share * sum(value >= 0.7 * typical for value in detail.values()))
 
 
 def _of_the_tower(accepted: list[tuple[Rod, Indices]]) -> list[tuple[Rod, Indices]]:
