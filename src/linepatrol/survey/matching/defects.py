@@ -78,6 +78,8 @@ def _at_each_disc(rays: Rays, group: Indices, rod: Rod, places: Floats) -> list[
     """Rays through neighbouring discs nearly meet too, but pass the string in two bunches."""
     square = group[rod.broadside(rays)[group] > SQUARE]
     steps = np.diff(along := np.sort(places[square]))
+    if len(along) > 4:  # among many, one that stands apart is a loose box
+        steps[[0, -1]] = 0
     if steps.max(initial=0) < SAME_DISC * rod.width:
         return [group]
     is_beyond = places[group] > along[steps.argmax()] + steps.max() / 2

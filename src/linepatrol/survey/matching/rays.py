@@ -54,7 +54,9 @@ class Rays:
     @cached_property
     def spans(self) -> Floats:
         """The angle of each box's diagonal."""
-        return np.asarray(np.hypot(*sides(self.boxes.boxes).T) / self.focals)
+        boxes, chords = self.boxes.boxes, [np.empty((0, 3))]
+        chords += [c.rays(boxes[own, 2:]) - c.rays(boxes[own, :2]) for c, own in self.by_photo]
+        return np.asarray(np.linalg.norm(np.vstack(chords), axis=1).clip(1e-6))
 
     @cached_property
     def is_cut(self) -> Mask:

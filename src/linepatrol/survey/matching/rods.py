@@ -58,7 +58,7 @@ class Rod:
 
     def shown(self, rays: Rays) -> Floats:
         """Each box's diagonal, as a share of what the whole rod's would be."""
-        whole = np.hypot(self.length * self.broadside(rays), 1.4 * self.width)
+        whole = np.hypot(self.length * self.broadside(rays) + self.width / 2, self.width)
         return np.asarray(rays.spans * np.linalg.norm(self.centre - rays.origins, axis=1) / whole)
 
 

@@ -11,7 +11,7 @@ from linepatrol.survey.matching.rods import Rod, fit_rod
 
 MEET = 1.0
 """A half-hidden string's centre is at the edge of its box."""
-CLOSE, TIGHT = 0.75, 0.25
+CLOSE, TIGHT, FEW = 0.75, 0.25, 4
 SHARE, WITH_DISCS = 0.3, 0.15
 """Of the photos that have its place in view as closely, at least these must show a string.
 
@@ -43,7 +43,9 @@ def find_strings(rays: Rays) -> list[String]:
             continue
         rod = fit_rod(rays, group)
         shown = rod.shown(rays)
-        is_close = rays.misses(rod.centre[None])[0] < CLOSE
+        misses = rays.misses(rod.centre[None])[0]
+        # A few large boxes overlap somewhere by chance, so a few must meet in their middles.
+        is_close = misses < (CLOSE if (misses[group] < CLOSE).sum() > FEW else TIGHT)
         fits = ~explained & np.where(rays.is_cut, shown < 1.4, is_close & (abs(shown - 0.9) < 0.45))
         if (
             _is_sure(rays, fitting := group[fits[group]])
@@ -104,14 +106,27 @@ def facing_out(strings: Sequence[String]) -> list[String]:
 
 
 def _is_sure(rays: Rays, group: Indices) -> bool:
-    """Two rays can cross by chance. It takes a third, or the same count of discs in both."""
+    """Two rays can cross by chance. It takes a third, or discs that agree in both."""
     uncut = group[~rays.is_cut[group]]
     if rays.viewpoints(group) >= 3:
         return len(uncut) >= 2
-    discs = rays.boxes.discs[uncut]
-    if rays.viewpoints(uncut) < 2 or discs.min() == 0 or np.ptp(discs):
+    if rays.viewpoints(uncut) < 2:
         return False
-    return bool(rays.misses(rays.meeting_point(uncut)[None])[0, uncut].max() < TIGHT)
+    point, counts = rays.meeting_point(uncut), {*rays.boxes.discs[uncut].tolist()}
+    if rays.misses(point[None])[0, uncut].max() >= TIGHT or len(counts - {0}) > 1:
+        return False
+    if 0 not in counts:
+        return True
+    # With one count, the discs must at least be as wide in both.
+    if len(counts) == 1 or any(axis is None for axis in rays.boxes.axes[uncut]):
+        return False
+    widths = []
+    for i in uncut.tolist():
+        camera, axis = rays.cameras[rays.photos[i]], rays.boxes.axes[i]
+        rim = axis.ends.mean(axis=0) + np.outer([-0.5, 0.5], axis.width * axis.frame[1])
+        angle = np.linalg.norm(np.diff(camera.rays(rim), axis=0))
+        widths.append(angle * np.linalg.norm(point - camera.centre))
+    return bool(max(widths) < 1.2 * min(widths))
 
 
 def _lies_on(rays: Rays, rod: Rod) -> Mask:
