@@ -16,7 +16,7 @@ from linepatrol.photos.photo import Photo
 from linepatrol.robustness.attacks.attacker import Attacker
 from linepatrol.robustness.attacks.cw import carlini_wagner
 from linepatrol.robustness.attacks.goals import GOALS
-from linepatrol.robustness.attacks.resampling import add_to_photo
+from linepatrol.robustness.attacks.resampling import add_to_photo, add_warped_to_photo
 from linepatrol.robustness.attacks.signs import Ball, apgd, pgd
 from linepatrol.robustness.attacks.victim import Victim
 from linepatrol.robustness.budgets import noisy, within
@@ -24,6 +24,7 @@ from linepatrol.robustness.conditions import Condition
 from linepatrol.runtime.engine import Engine
 from linepatrol.runtime.model import Model
 from linepatrol.runtime.views import View
+from linepatrol.runtime.warped import Warp
 from linepatrol.runtime.wiring import wire
 
 
@@ -43,6 +44,20 @@ def test_a_views_gradient_is_the_transpose_of_pillows_resize(seed, width, height
     add_to_photo(total, torch.from_numpy(weights), View((x1, y1, x2, y2), (width, height)))
     carried = (total[..., 1].numpy() * photo).sum()
     assert carried == pytest.approx((np.asarray(view) * weights[..., 1]).sum(), rel=1e-3)
+
+
+@given(st.integers(0, 10**6))
+def test_a_strips_gradient_is_the_transpose_of_opencvs_warp(seed):
+    rng = np.random.default_rng(seed)
+    photo, weights = rng.integers(0, 256, (200, 240, 3), np.uint8), rng.normal(size=(12, 20, 3))
+    linear = np.linalg.qr(rng.normal(size=(2, 2)))[0] * np.exp(rng.uniform(-1.7, 1))
+    view, total = Warp.around(rng.uniform(90, 110, 2), linear, (20, 12)), torch.zeros(200, 240, 3)
+    photo = photo // 2 + 64  # so that the cubic's overshoot is not clipped
+    add_warped_to_photo(total, torch.from_numpy(weights).float(), view)
+    wanted = (view.pixels(Photo(photo)) * weights).sum()
+    assert (total.numpy() * photo).sum() == pytest.approx(
+        wanted, abs=60
+    )  # rounding, of about 1,000
 
 
 def towards(point):

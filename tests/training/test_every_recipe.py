@@ -44,9 +44,14 @@ def run(job, folder, pause_at=None):
 
 
 def test_no_recipe_is_left_untested():
-    """`patrol` has test_loop.py and test_train.py; `iddet` is `iddet-small` at full size."""
+    """`patrol` has test_loop.py and test_train.py, and `patrol-strips` test_following.py.
+
+    `iddet` is `iddet-small` at full size.
+    """
     in_test_hardening = {"patrol-weather", "patrol-hardened", "faster-yolo12n-hardened"}
-    assert {*RECIPES, "acr", "patrol", "iddet", *in_test_hardening} == set(recipe_names())
+    assert {*RECIPES, "acr", "patrol", "patrol-strips", "iddet", *in_test_hardening} == set(
+        recipe_names()
+    )
 
 
 @pytest.mark.parametrize("name", RECIPES)

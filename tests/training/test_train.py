@@ -6,7 +6,7 @@ import torch
 
 import linepatrol
 from linepatrol.errors import LinepatrolError
-from linepatrol.nets.one_stage import OneStage
+from linepatrol.nets.build import build_net
 from linepatrol.nets.weights import load_weights
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Recipe
@@ -74,7 +74,7 @@ def test_a_preview_shows_views_and_leaves_the_folder_free_to_train_in(cli, fligh
 
 def default_net(names):
     model = linepatrol.load_model()
-    net = OneStage(Recipe(**model.card.recipe), len(names))
+    net = build_net(Recipe(**model.card.recipe), len(names))
     load_weights(net, names, model.folder)
     return net.eval(), model
 
