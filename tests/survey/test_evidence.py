@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -304,3 +306,13 @@ def test_a_thermal_frame_stays_with_its_capture(run, shot, tmp_path):
     assert write_photos(survey, out := tmp_path / "out", lambda *_: None) == []
     for copy in ("T1/DJI_0001_T.JPG", "T2/heat.jpg"):
         assert (out / copy).read_bytes() == (tmp_path / "in" / copy[3:]).read_bytes()
+
+
+def test_photos_of_an_earlier_format_are_judged_when_inspected_again(run, shot, act, tmp_path):
+    shot("1.jpg", [STRING, CHIP])
+    run()
+    act(edits.decide, [1], {"status": "rejected"}, {})
+    with closing(sqlite3.connect(tmp_path / "survey/survey.sqlite")) as db:
+        db.executescript("UPDATE photos SET tagged = 0; UPDATE sightings SET certain = NULL")
+    assert read_survey(tmp_path / "survey").towers[0].state == "not verified"
+    assert (run()["T1"].state, read_survey(tmp_path / "survey").rejected) == ("no defect seen", 1)

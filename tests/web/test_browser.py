@@ -4,8 +4,10 @@ import csv
 import shutil
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+import linepatrol
 from linepatrol.survey.contents import read_survey
 
 expect.set_options(timeout=120_000)
@@ -197,3 +199,12 @@ def test_a_tower_is_counted_and_signed_off_by_mouse(review, open_tab, survey):
     assert first().coverage == "seen"
     tab.press("u u")
     assert (first().expected, first().coverage) == (None, "not verified")
+
+
+def test_a_thermal_frame_shows_beside_its_photo(review, open_tab, flight, tmp_path):
+    (tmp_path / "in").mkdir()
+    shutil.copy(flight / "DJI_0001.JPG", tmp_path / "in/DJI_0001_V.JPG")
+    Image.new("RGB", (640, 512), "orange").save(tmp_path / "in/DJI_0001_T.JPG")
+    tab = open_tab(review(linepatrol.inspect(tmp_path / "in", tmp_path / "heat").folder))
+    tab.press("t v")
+    expect(tab.page.get_by_alt_text("The thermal frame")).to_have_js_property("naturalWidth", 640)

@@ -26,10 +26,11 @@ PIXELS_ALONG = 24
 """The same for a model that follows the string's axis."""
 SLENDERNESS = 5
 """A string is about this many discs' widths long."""
-BLUR = 0.58
+BLUR, CRISP = 0.58, 0.4
+"""Shake blurs a whole photo, so beside a larger string that is blurred, the second limit holds."""
 DIAGONAL = 448
 """Blur is measured at about the scale of the second look."""
-STEPS = ((0, 1, 9), (1, 0, 9), (1, 1, 7), (1, -1, 7))
+STEPS = ((0, 1, 9), (1, 0, 9), (1, 1, 7), (1, -1, 7), (1, 2, 5), (2, 1, 5), (1, -2, 5), (2, -1, 5))
 """Blur is measured in these directions, down and across, over so many pixels."""
 SURE = 0.5
 """The score at which a photo's second string is more likely there than not."""
@@ -37,14 +38,15 @@ SURE = 0.5
 
 def flaws_of(photo: Photo, strings: Detections) -> list[str | None]:
     """For each string, why it can't be judged."""
-    flaws = []
-    for box, axis in zip(strings.boxes, strings.axes, strict=True):
+    flaws: dict[int, str | None] = {}
+    for i in np.argsort(-areas(strings.boxes), kind="stable").tolist():
+        box, axis = strings.boxes[i], strings.axes[i]
         if axis is None:
             is_distant = disc_width(box) < max(PIXELS, SHARE * max(photo.size))
         else:
             is_distant = axis.width < PIXELS_ALONG
-        flaws.append(_spoilt(photo, box, is_distant))
-    return flaws
+        flaws[i] = _spoilt(photo, box, is_distant, CRISP if BLURRED in flaws.values() else BLUR)
+    return [flaws[i] for i in range(len(strings))]
 
 
 def photo_flaw(photo: Photo, strings: Detections, flaws: list[str | None]) -> str | None:
@@ -100,7 +102,7 @@ def blur(pixels: Pixels) -> float:
     return worst
 
 
-def _spoilt(photo: Photo, box: Floats, is_distant: bool) -> str | None:
+def _spoilt(photo: Photo, box: Floats, is_distant: bool, most_blur: float = BLUR) -> str | None:
     margin = 0.05 * sides(box).min() + 1
     box = clip(box + margin * np.array([-1, -1, 1, 1]), photo.size)
     if not sides(box).all():
@@ -118,4 +120,4 @@ def _spoilt(photo: Photo, box: Floats, is_distant: bool) -> str | None:
         return HAZY
     if is_distant:
         return DISTANT
-    return BLURRED if blur(pixels) > BLUR else None
+    return BLURRED if blur(pixels) > most_blur else None
