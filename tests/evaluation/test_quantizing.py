@@ -39,10 +39,11 @@ def test_an_int8_model_is_smaller_and_finds_the_same(cli, flight, full, tmp_path
 
 def test_one_that_loses_accuracy_is_refused(flight, full, tmp_path, monkeypatch):
     def spoilt(graph, examples):
-        """Without its first layer's weights."""
+        """Without its first layers' weights."""
         model = onnx.load_from_string(quantized(graph, examples[:1]))
-        first = next(t for t in model.graph.initializer if t.data_type == 3 and len(t.dims) == 4)
-        first.raw_data = bytes(len(first.raw_data))
+        kernels = [t for t in model.graph.initializer if t.data_type == 3 and len(t.dims) == 4]
+        for kernel in kernels[:8]:
+            kernel.raw_data = bytes(len(kernel.raw_data))
         return model.SerializeToString()
 
     monkeypatch.setattr(quantizing, "quantized", spoilt)

@@ -71,5 +71,5 @@ def test_a_model_reports_chances_and_still_looks_at_every_string_that_it_reports
     bold = Model(default.folder, default.card.model_copy(update={"curves": curves}))
     raw, chance = (one.detect(photo, 0).only(["insulator"]).scores for one in (plain, bold))
     assert chance == pytest.approx(expit(logit(raw) + 4))
-    assert bold.looks.looks.zoom_score <= expit(logit(bold.card.thresholds["insulator"]) - 4) + 1e-9
+    assert bold.looks.least == pytest.approx(expit(logit(bold.card.thresholds["insulator"]) - 4))
     assert bold.digest != plain.digest

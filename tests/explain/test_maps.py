@@ -61,8 +61,11 @@ def test_a_small_view_gives_the_detection_nearly_its_own_score(model, defective)
     photo = Photo(defective)
     target = model.detect(photo).only(model.classes.defects)[:1]
     own, small = (one(model, photo, target).probe(photo) for one in (own_vantage, small_vantage))
-    raw = model.looks(photo).only(target.labels.tolist()).scores[0]
-    assert own.score() == pytest.approx(raw, abs=1e-4)
+    looks, label = model.looks, target.labels.tolist()
+    raw, in_strip = (
+        x.only(label).scores[0] for x in (looks(photo), looks.doubts(looks.follow(photo)[1]))
+    )
+    assert (own.score() + in_strip) / 2 == pytest.approx(raw, abs=1e-4)
     assert small.pixels.size < own.pixels.size
     assert small.score() > 0.7 * own.score()
 

@@ -80,7 +80,8 @@ def renamed_default(tmp_path, **broken):
 def test_models_are_joined_by_class_name_or_alias(tmp_path, flight):
     alone, photo = linepatrol.load_model(), flight / "DJI_0005.JPG"
     both = linepatrol.load_model(["default", renamed_default(tmp_path, threshold=0.31)])
-    assert both.card.thresholds == alone.card.thresholds | {"broken": 0.36}
+    mean = pytest.approx((alone.card.thresholds["broken"] + 0.31) / 2)
+    assert both.card.thresholds == alone.card.thresholds | {"broken": mean}
     assert both.digest != alone.digest
     fused, single = both.detect(photo, 0.1), alone.detect(photo, 0.1)
     assert fused.labels.tolist() == single.labels.tolist()

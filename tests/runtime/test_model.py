@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -64,7 +65,6 @@ def test_parallel_work_keeps_its_order_and_does_not_run_ahead():
 
 
 def test_every_reported_string_gets_a_second_look(tmp_path):
-    folder = shutil.copytree(model_folder("default"), tmp_path / "model")
+    folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "model")
     rewritten(lambda card: card["classes"]["insulator"].update(threshold=0.01))(folder)
-    rewritten(lambda card: card.update(curves={}))(folder)
     assert linepatrol.load_model(folder).looks.looks.zoom_score == 0.01

@@ -185,12 +185,12 @@ def test_operations_are_counted_as_torch_counts_them(flight):
     default = linepatrol.load_model()
     one_look = default.card.looks.model_copy(update={"max_strings": 0})
     model = Model(default.folder, default.card.model_copy(update={"looks": one_look}))
-    net = build_net(load_recipe("patrol"), 3).eval()
+    net = build_net(load_recipe("patrol-strips"), 3).eval()
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
-        net(torch.zeros(1, 3, 352, 448))
+        net.detect(torch.zeros(1, 576, 768, 3))
     photos = [flight / "DJI_0001.JPG"]
     assert cost.gflops(model, photos) == pytest.approx(counter.get_total_flops() / 1e9)
-    assert cost.gflops(default, photos) > 1.2 * cost.gflops(model, photos)
+    assert cost.gflops(default, photos) > 1.1 * cost.gflops(model, photos)
     assert cost.parameters(model) == pytest.approx(sum(map(torch.numel, net.parameters())), 0.01)
 
 

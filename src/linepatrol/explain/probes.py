@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Detections, Pixels, centres, clip, hosts, iou, sides
+from linepatrol.boxes import Detections, Pixels, centres, clip, iou, sides
 from linepatrol.photos.photo import Photo
 from linepatrol.runtime.looks import OneLook, TwoLooks
 from linepatrol.runtime.model import Model
@@ -133,15 +133,20 @@ def _vantages(model: Model, photo: Photo, target: Detections) -> Iterator[Vantag
 
 def _strip_probe(looks: StripLooks, photo: Photo, target: Detections) -> Callable[[Photo], Probe]:
     """A part is probed in its close look, which is upright, and all else in the first look."""
-    view = looks.first(photo)
-    if target.among(looks.classes.parts)[0]:
-        strings = Detections.join(one.string for one in looks.follow(photo)[1])
-        (host,), box = hosts(target, strings), target.boxes[0]
-        width = strings.axes[host].width if host >= 0 else float(sides(box).max())
-        view = Warp.close(centres(box), width, looks.strips)
+    view, is_part = looks.first(photo), target.among(looks.classes.parts)[0]
+    if is_part:
+        box, side = target.boxes[0], looks.strips.close_size
+
+        def off_centre(view: Warp) -> float:
+            return float(np.abs(centres(view.from_photo(target).boxes) / side - 0.5).max())
+
+        taken = [view for view in looks.second_views(photo)[1] if off_centre(view) < 0.4]
+        fresh = Warp.close(centres(box), 1.5 * float(sides(box).max()), looks.strips)
+        view = min(taken, key=off_centre, default=fresh)
     window = (slice(0, view.size[1]), slice(0, view.size[0]))
     there = target.with_boxes(clip(view.from_photo(target).boxes, view.size))
-    return lambda seen: Probe(view.pixels(seen), window, there, lambda x: looks.see(x)[0])
+    look = looks.see_closely if is_part else lambda pixels: looks.see(pixels)[0]
+    return lambda seen: Probe(view.pixels(seen), window, there, look)
 
 
 def _views(looks: OneLook | TwoLooks, photo: Photo, is_part: bool) -> list[tuple[View, Network]]:

@@ -11,7 +11,14 @@ from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Looks, Strips
 from linepatrol.runtime.looks import NESTED, SAME_PART
-from linepatrol.runtime.network import LOWEST_SCORE, MAX_DETECTIONS, Runner, decode, half_turn_mean
+from linepatrol.runtime.network import (
+    LOWEST_SCORE,
+    MAX_DETECTIONS,
+    Array,
+    Runner,
+    decode,
+    half_turn_mean,
+)
 from linepatrol.runtime.tracing import Maps, axis_in, lengthened, lines_in, trace
 from linepatrol.runtime.warped import Warp
 
@@ -79,7 +86,7 @@ class StripLooks:
         """
         boxes, scores, _ = self.graph(pixels[None])
         is_part = np.isin(self.classes.names, self.classes.parts)
-        if scores[0][:, is_part].max(initial=0) >= self.strips.turn:
+        if self.turns(scores):
             boxes, scores = half_turn_mean(self.graph, pixels[None], boxes, scores)
         likely = np.where((scores[0] >= self.strips.doubt / 8) & is_part, scores[0], 0)
         found = suppress(decode(boxes[0], likely, self.classes.names, SAME_PART), SAME_PART, NESTED)
@@ -87,15 +94,20 @@ class StripLooks:
         votes = own * (iou(found.boxes, boxes[0]) > VOTE)
         return found.with_boxes(votes @ boxes[0] / (votes.sum(axis=1, keepdims=True) + 1e-12))
 
+    def turns(self, scores: Array) -> bool:
+        """Whether a close look with these scores (1, A, classes) is also seen upside down."""
+        is_part = np.isin(self.classes.names, self.classes.parts)
+        return bool(scores[0][:, is_part].max(initial=0) >= self.strips.turn)
+
     def first(self, photo: Photo) -> Warp:
         return Warp.whole(photo.size, self.looks.size)
 
-    def second_views(self, photo: Photo) -> list[Warp]:
+    def second_views(self, photo: Photo) -> tuple[list[Warp], list[Warp]]:
         """The strips and the close looks that a call would take its parts from."""
         followed = self.follow(photo)[1]
         strings = Detections.join(one.string for one in followed)
         close = self.close_views(self.doubts(followed), strings[strings.scores >= self.least])
-        return [*dict.fromkeys(one.strip for one in followed), *(view for view, _ in close)]
+        return list(dict.fromkeys(one.strip for one in followed)), [view for view, _ in close]
 
     def follow(self, photo: Photo) -> tuple[Detections, list[Followed]]:
         """What is neither a string nor on one; and each string that its strip bears out."""

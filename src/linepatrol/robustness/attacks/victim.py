@@ -1,7 +1,7 @@
 """A goal's gradient on a photo's own pixels, through every look that the detector takes."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -16,7 +16,7 @@ from linepatrol.photos.photo import Photo
 from linepatrol.recipes.classes import Classes
 from linepatrol.robustness.attacks.goals import Goal, Reader
 from linepatrol.robustness.attacks.resampling import add_to_photo, add_warped_to_photo
-from linepatrol.runtime.looks import TwoLooks
+from linepatrol.runtime.looks import OneLook, TwoLooks
 from linepatrol.runtime.network import half_turned
 from linepatrol.runtime.strips import StripLooks
 from linepatrol.runtime.views import Framed
@@ -34,6 +34,12 @@ class Shown:
     pixels: Pixels
     truth: Truth
     carry: Callable[[Tensor, Tensor], None]
+    turns: bool = False
+    """Whether the detector also takes it upside down."""
+
+
+Planned = tuple[Shown, list[Shown], int]
+"""The first look, the later ones, and how many of those the true objects would need."""
 
 
 @dataclass(frozen=True)
@@ -67,25 +73,37 @@ class Victim:
 
     def _views(self, photo: Photo, truth: Truth) -> Iterator[tuple[Shown, float, bool]]:
         """Each with its weight, and whether the network gets it upside down."""
-        looks, parts = self.looks, self.classes.parts
-        if isinstance(looks, StripLooks):
-            first = _warped(photo, looks.first(photo), truth, self.classes.names)
-            second = [_warped(photo, view, truth, parts) for view in looks.second_views(photo)]
-            true = [truth.objects.only(names) for names in (self.classes.parents, parts)]
-            needed = sum(map(len, true))
-        else:
-            first, second, needed = _framed(looks.first(photo), truth, self.classes.names), [], 0
-        if isinstance(looks, TwoLooks):
-            views = looks.second_views(looks.first(photo).look(looks.network), photo.size)
-            second = [_framed(Framed.of(photo, view), truth, parts) for view in views]
-            needed = len(looks.second_views(truth.objects, photo.size))
+        looks = self.looks
+        first, second, needed = (
+            self._strips(looks, photo, truth)
+            if isinstance(looks, StripLooks)
+            else self._uprights(looks, photo, truth)
+        )
         # An attack can conjure up dozens of strings, so only one more view than the true objects
         # need is followed, those with most true parts first.
         second = sorted(second, key=lambda view: -len(view.truth.objects))[: needed + 1]
         yield first, 0.5 if second else 1, False
-        turns = [False, True] if isinstance(looks, TwoLooks) and looks.closer else [False]
         for view in second:
+            turns = [False, True] if view.turns else [False]
             yield from ((view, 0.5 / len(second) / len(turns), turn) for turn in turns)
+
+    def _strips(self, looks: StripLooks, photo: Photo, truth: Truth) -> Planned:
+        parts, (strips, close) = self.classes.parts, looks.second_views(photo)
+        second = [_warped(photo, view, truth, parts) for view in strips]
+        for shown in (_warped(photo, view, truth, parts) for view in close):
+            second.append(replace(shown, turns=looks.turns(looks.graph(shown.pixels[None])[1])))
+        needed = len(truth.objects.only([*self.classes.parents, *parts]))
+        return _warped(photo, looks.first(photo), truth, self.classes.names), second, needed
+
+    def _uprights(self, looks: OneLook | TwoLooks, photo: Photo, truth: Truth) -> Planned:
+        whole = looks.first(photo)
+        first = _framed(whole, truth, self.classes.names)
+        if isinstance(looks, OneLook):
+            return first, [], 0
+        views = looks.second_views(whole.look(looks.network), photo.size)
+        shown = (_framed(Framed.of(photo, view), truth, self.classes.parts) for view in views)
+        second = [replace(one, turns=bool(looks.closer)) for one in shown]
+        return first, second, len(looks.second_views(truth.objects, photo.size))
 
 
 def rounded(x: Tensor) -> Pixels:
