@@ -26,7 +26,6 @@ from linepatrol.evaluation.tallies import ON_DEFECT
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.files import find_photos
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.looks import OneLook
 from linepatrol.runtime.model import Model, load_model
 from linepatrol.survey.quality import disc_width
 
@@ -74,19 +73,14 @@ def each(work: Callable[[Case, Path], tuple], cases: Sequence[Case]) -> list[tup
 
 def quarter(cases: Sequence[Case]) -> None:
     def work(case: Case, path: Path) -> tuple[tuple[Truth, Detections], ...]:
-        truth, looks = (
-            case.placed(FRAME[0] / 4 / max(case.sample.size), FRAME, path),
-            case.model.looks,
-        )
-        photo, sizes = Photo(path), (looks.looks.size, 1280)
+        truth = case.placed(FRAME[0] / 4 / max(case.sample.size), FRAME, path)
         return (
             (case.sample.truth, case.model.detector(Photo(case.sample.path))),
-            (truth, case.model.detector(photo)),
-            *((truth, OneLook(looks.network, size)(photo)) for size in sizes),
+            (truth, case.model.detector(Photo(path))),
         )
 
     results, model = each(work, cases), cases[0].model
-    print("| Defect mAP50 | As photographed | Two looks | One look | One look at 1,280 px |")
+    print("| Defect mAP50 | As photographed | At a quarter of the frame |")
     for name, least in (("All", 0), ("The 1,600 px", 1600)):
         rows = [r for r, c in zip(results, cases, strict=True) if max(c.sample.size) >= least]
         columns = (zip(*column, strict=True) for column in zip(*rows, strict=True))

@@ -21,6 +21,7 @@ from linepatrol.parallel import in_parallel
 
 PROGRAM = Path(sys.executable).with_name("linepatrol")
 PEERS = Path(__file__).with_name("speed_peers.py").absolute()
+KINDS = ("torch", "onnx", "openvino", "sahi")
 OFFLINE = {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "false", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 
 
@@ -76,6 +77,7 @@ def main() -> None:
     parser.add_argument("peer_python", type=Path)
     parser.add_argument("--copies", type=int, default=200)
     parser.add_argument("--sahi-copies", type=int, default=200, help="It takes seconds a photo.")
+    parser.add_argument("--peers", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--model", type=Path)
     options = parser.parse_args()
     model = ["--model", str(options.model.absolute())] if options.model else []
@@ -84,8 +86,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, count = Path(name), options.copies
         photos = copy(originals, count, folder / "photos")
-        copy(originals, options.sahi_copies, folder / "sahi")
-        measure([*peer, "export", "photos"], folder)
+        copy(originals, options.sahi_copies * ("sahi" in options.peers), folder / "sahi")
+        if {"onnx", "openvino"} & set(options.peers):
+            measure([*peer, "export", "photos"], folder)
         start_up(folder, model)
         seconds, peak, _ = measure([PROGRAM, "inspect", "photos", "-o", "survey", *model], folder)
         ours = count / seconds
@@ -101,7 +104,7 @@ def main() -> None:
         started = time.perf_counter()
         list(in_parallel(decode, photos))
         report("decoding at 1/8", count / (time.perf_counter() - started))
-        for kind in ("torch", "onnx", "openvino", "sahi"):
+        for kind in options.peers:
             some, number = ("sahi", options.sahi_copies) if kind == "sahi" else ("photos", count)
             _, peak, printed = measure([*peer, kind, some], folder)
             report(f"yolo11n, {kind}, {number} photos", number / float(printed.split()[-1]), peak)
