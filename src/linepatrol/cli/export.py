@@ -56,7 +56,7 @@ def export(
     from linepatrol.survey.exports import formats, statements
     from linepatrol.survey.profile import read_profile
 
-    contents = read_survey(survey, profile and read_profile(profile))
+    contents = read_survey(survey, read_profile(profile) if profile else None)
     if labels:
         _write_labels(contents, output, labels)
         return
