@@ -61,6 +61,10 @@ def find_defects(rays: Rays, hosts: Indices, discs: Indices, rods: Sequence[Rod]
     for i in np.flatnonzero(single):
         over = np.flatnonzero(is_over[:, i]).tolist()
         host = over[0] if len(over) == 1 else int(hosts[i]) if hosts[i] in over else None
+        if not over and hosts[i] >= 0:
+            # A camera that is posed a little wrongly misses it. Then only disc numbers can join.
+            defects.append(Defect(np.array([i]), int(hosts[i]), None))
+            continue
         is_clear = host is not None and rods[host].broadside(rays)[i] > OBLIQUE
         on_rod = rods[host].at(places[host, i]) if host is not None and is_clear else None
         defects.append(Defect(np.array([i]), host, on_rod))

@@ -17,8 +17,9 @@ SHARE, WITH_DISCS = 0.3, 0.15
 
 Fewer will do if three of them count as many discs, give or take one.
 """
-SHORTEST = 0.55
-"""Beside a tower's usual string, a shorter one is a piece, or the earth wire's insulator."""
+SHORTEST, LONGEST = 0.55, 1.7
+"""Beside a tower's usual string, a shorter one is a piece, or the earth wire's insulator. A longer
+one is where rays through two strings cross, far behind them."""
 FARTHEST = 12
 """In lengths of the usual string from the middle of them all. Beyond that it is another tower."""
 WHOLE, END_ON, LEVEL = 0.6, 0.3, 0.12
@@ -167,7 +168,8 @@ def _of_the_tower(accepted: list[tuple[Rod, Indices]]) -> list[tuple[Rod, Indice
     return [
         (rod, group)
         for rod, group in accepted
-        if rod.length >= SHORTEST * length and np.linalg.norm(rod.centre - middle) <= reach
+        if SHORTEST * length <= rod.length <= LONGEST * length
+        if np.linalg.norm(rod.centre - middle) <= reach
     ]
 
 
