@@ -157,3 +157,13 @@ def test_each_photo_is_matched_with_a_few_others(count):
     pairs = pairs_to_match(np.array([v.centre for v in orbit(np.linspace(0, 1080, count))]))
     assert {(n, n + 1) for n in range(count - 1)} <= set(pairs)
     assert len(pairs) <= 6 * count
+
+
+def test_a_hinge_between_loosely_linked_photos_is_set_by_their_strings():
+    views = orbit([50, 65, 80, 115, 130])
+    pivot, turn = np.array([-60, 0, 0]), about_up(0.02)  # about some far features
+    bent = scene_of(views[3:], 3).moved(1, turn, pivot - turn @ pivot)
+    cameras = scene_of(views[:3]).cameras | bent.cameras
+    scene = Scene(cameras, 3, True, {photo: photo // 3 for photo in cameras})
+    result, groups = located(views, [(4, 5)], [scene], with_axes=False)
+    assert (counted(result), groups) == (len(STRINGS), [{(4, 5): 5}])

@@ -1,17 +1,18 @@
 """Putting a tower's scenes together. GPS brings them within metres, and their strings the rest."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from linepatrol.boxes import Floats
-from linepatrol.survey.matching.cameras import Scene, unit
+from linepatrol.survey.matching.cameras import Camera, Scene, unit
 from linepatrol.survey.matching.rays import Indices, Rays, meetings
 from linepatrol.survey.matching.rods import Rod, fit_rod
 from linepatrol.survey.matching.strings import MEET
 
-AGREEING = 3
+AGREEING, BENT = 3, 3
 REACH = 0.75
 """Two scenes' strings pair up within this many of their lengths."""
 FIT = 0.1
@@ -21,7 +22,7 @@ FIT = 0.1
 def assemble(scenes: Sequence[Scene], rays_of: Callable[[Scene], Rays]) -> list[Scene]:
     """Each scene joins an earlier one if they share enough strings, in one way only."""
     done: list[Scene] = []
-    for scene in scenes:
+    for scene in (_straightened(scene, rays_of) for scene in scenes):
         for number, base in enumerate(done):
             if fitted := _fitted(scene, base, rays_of):
                 done[number] = replace(base, cameras=base.cameras | fitted.cameras)
@@ -29,6 +30,22 @@ def assemble(scenes: Sequence[Scene], rays_of: Callable[[Scene], Rays]) -> list[
         else:
             done.append(scene)
     return done
+
+
+def _straightened(scene: Scene, rays_of: Callable[[Scene], Rays]) -> Scene:
+    """A few matches on distant ground leave a hinge between two bunches. Their strings set it."""
+    bunches: dict[int, dict[int, Camera]] = defaultdict(dict)
+    for photo, camera in scene.cameras.items():
+        bunches[scene.bunches.get(photo, 0)][photo] = camera
+    base, *others = sorted(bunches.values(), key=len, reverse=True)
+    loose: dict[int, Camera] = {}
+    for cameras in others:
+        bunch, rest = replace(scene, cameras=cameras), replace(scene, cameras=base)
+        if len(cameras) > 1 and (fitted := _fitted(bunch, rest, rays_of, is_posed=True)):
+            base = base | fitted.cameras
+        else:
+            loose |= cameras
+    return replace(scene, cameras=base | loose)
 
 
 def pair_up(
@@ -59,8 +76,13 @@ def pair_up(
     return best if is_clear else {}
 
 
-def _fitted(scene: Scene, base: Scene, rays_of: Callable[[Scene], Rays]) -> Scene | None:
-    """`scene` sized, turned and shifted until its rays and those of `base` meet at the strings."""
+def _fitted(
+    scene: Scene, base: Scene, rays_of: Callable[[Scene], Rays], is_posed: bool = False
+) -> Scene | None:
+    """`scene` sized, turned and shifted until its rays and those of `base` meet at the strings.
+
+    One that `is_posed` with `base` stays unless that is far better, since boxes are coarse.
+    """
     from scipy.optimize import least_squares
     from scipy.spatial.transform import Rotation
 
@@ -92,6 +114,13 @@ def _fitted(scene: Scene, base: Scene, rays_of: Callable[[Scene], Rays]) -> Scen
     sides = np.concatenate([own.string, fixed.string + len(pairs)])
     fits = [(misses[sides == side] < FIT).sum() >= 2 for side in range(2 * len(pairs))]
     agreeing = np.reshape(fits, (2, -1)).all(axis=0).sum()
+    if is_posed:
+        unmoved = np.concatenate([np.zeros(4), pivot - target])
+        as_posed = least_squares(
+            lambda x: errors(np.concatenate([unmoved, x])), start[7:], loss="soft_l1", f_scale=0.02
+        )
+        if as_posed.cost < BENT * fit.cost:
+            return scene
     return scene.moved(*motion(fit.x)) if agreeing >= AGREEING else None
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -54,11 +54,13 @@ class Scene:
 
     With a `slack`, GPS has placed it: its axes are metres east, north and up, and what it shows
     may be that many metres off. If it `has_height`, up counts from where the drone took off.
+    Photos with one number in `bunches` share many features. Other links may be a little bent.
     """
 
     cameras: dict[int, Camera]
     slack: float | None = None
     has_height: bool = False
+    bunches: dict[int, int] = field(default_factory=dict)
 
     def moved(self, scale: float, turn: Floats, shift: Floats) -> Scene:
         """With each point `p` at `scale * turn @ p + shift`."""
@@ -77,6 +79,7 @@ def as_poses(scenes: list[Scene]) -> dict[int, dict[str, Any]]:
     """What is stored with each posed photo."""
     return {
         photo: {"scene": number, "slack": scene.slack, "has_height": scene.has_height}
+        | {"bunch": scene.bunches.get(photo, 0)}
         | {"rotation": camera.rotation.tolist(), "centre": camera.centre.tolist()}
         | {"focal": camera.focal, "distortion": camera.distortion, "size": camera.size}
         for number, scene in enumerate(scenes)
@@ -90,6 +93,7 @@ def from_poses(poses: dict[int, dict[str, Any]]) -> list[Scene]:
         scene = scenes.setdefault(pose["scene"], Scene({}, pose["slack"], pose["has_height"]))
         place = np.array(pose["rotation"]), np.array(pose["centre"])
         width, height = pose["size"]
+        scene.bunches[photo] = pose.get("bunch", 0)
         scene.cameras[photo] = Camera(*place, pose["focal"], pose["distortion"], (width, height))
     return [scenes[number] for number in sorted(scenes)]
 

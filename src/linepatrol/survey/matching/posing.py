@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import combinations
@@ -27,7 +27,8 @@ EVERY_PAIR = 13
 """Up to this many photos, each is matched with all the others."""
 STRIDES, NEAREST = (1, 2, 4), 3
 """Else with those taken so many later, and with so many more that were taken nearest to it."""
-PLENTY = 150
+FIRM, PLENTY = 120, 150
+"""Matches between two photos."""
 SECONDS_A_PHOTO = 30
 """The mapper is given up after a hundred times its usual time."""
 Matches = dict[tuple[int, int], NDArray[np.intp]]
@@ -94,7 +95,7 @@ def _pose(shots: Sequence[Shot], update: Callable[[float], None]) -> list[Scene]
         taken = {photo for scene in scenes for photo in scene.cameras}
         scene = grounded(Scene(cameras), fixes)
         if own := {photo: camera for photo, camera in scene.cameras.items() if photo not in taken}:
-            scenes.append(Scene(own, scene.slack, scene.has_height))
+            scenes.append(Scene(own, scene.slack, scene.has_height, _bunches(own, matches)))
     return scenes
 
 
@@ -111,6 +112,17 @@ def pairs_to_match(positions: Floats) -> list[tuple[int, int]]:
         nearest = np.argsort(away, kind="stable")[:NEAREST].tolist()
         pairs |= {(min(i, j), max(i, j)) for j in nearest if np.isfinite(away[j])}
     return sorted(pairs)
+
+
+def _bunches(photos: Collection[int], matches: Matches) -> dict[int, int]:
+    """For each photo, the first of those that firm links join it to."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    bunches = DisjointSet(photos)
+    for (a, b), matched in matches.items():
+        if len(matched) >= FIRM and a in photos and b in photos:
+            bunches.merge(a, b)
+    return {photo: min(bunches.subset(photo)) for photo in photos}
 
 
 def _thinned(matches: Matches) -> Matches:
