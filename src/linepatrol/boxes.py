@@ -149,6 +149,8 @@ def suppress(found: Detections, overlap: float, within: float = 1.0) -> Detectio
     A better box removes one whose IoU with it is over `overlap`, and one that lies in it or
     holds it by more than the share `within`.
     """
+    if len(found) < 2:
+        return found
     found = found.ranked()
     same = iou(found.boxes, found.boxes) > overlap
     if within < 1:

@@ -38,11 +38,11 @@ def test_a_bad_file_is_named_and_the_rest_go_on(cli, flight, tmp_path):
     photos = ["bad.jpg", flight / "DJI_0001.JPG"]
     bad, good = map(json.loads, cli("detect", *photos, code=3).stdout.splitlines())
     assert bad == {"photo": "bad.jpg", "error": "not a JPEG, PNG, TIFF, WebP or BMP image"}
-    assert (good["width"], good["height"], good["detections"][0].keys()) == (
-        640,
-        480,
-        {"label", "score", "box"},
-    )
+    assert (good["width"], good["height"]) == (640, 480)
+    assert {one["label"]: one.keys() - {"label", "score", "box"} for one in good["detections"]} == {
+        "insulator": {"axis", "discs"},
+        "broken": {"disc"},
+    }
 
     done = cli("inspect", *photos, "-o", "survey", "--json", code=3)
     summary = json.loads(done.stdout)

@@ -51,6 +51,7 @@ _TURNS = {
 }
 _UPRIGHT = (False, False, False)
 _INCOMPLETE = "the file is cut short or partly blank; copy it from the card again"
+_DAMAGED = "the image data is damaged"
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
@@ -170,7 +171,7 @@ class Photo:
             even = pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2]
             halved = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             return np.asarray(halved, np.uint8), scale / 2
-        pixels = np.asarray(self._decode(2**halvings)[0])
+        pixels = np.asarray(self._decode(2**halvings)[0]) if halvings else self._whole()
         if swap:
             pixels = np.asarray(cv2.transpose(pixels), np.uint8)
         if mirror_x or mirror_y:
@@ -178,6 +179,17 @@ class Photo:
                 cv2.flip(pixels, -1 if mirror_x and mirror_y else int(mirror_x)), np.uint8
             )
         return pixels, np.divide(pixels.shape[1::-1], self.size)
+
+    def _whole(self) -> Pixels:
+        """As stored. OpenCV decodes straight into an array, in two thirds of Pillow's time."""
+        import cv2
+
+        if 1 in self._decoded or not self._header[2] or self._open().mode != "RGB":
+            return np.asarray(self._decode(1)[0])
+        flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+        if (pixels := cv2.imdecode(np.frombuffer(self._content, np.uint8), flags)) is None:
+            raise PhotoError(self.name, _DAMAGED)
+        return np.asarray(pixels, np.uint8)
 
     @property
     def _reductions(self) -> list[int]:
@@ -263,5 +275,5 @@ class Photo:
             RuntimeError,
             struct.error,
         ) as error:
-            reason = getattr(error, "strerror", None) or "the image data is damaged"
+            reason = getattr(error, "strerror", None) or _DAMAGED
             raise PhotoError(self.name, reason) from error

@@ -62,6 +62,8 @@ def decode(boxes: Array, scores: Array, names: Sequence[str], overlap: float) ->
     parts = []
     for i, (name, column) in enumerate(zip(names, scores.T, strict=True)):
         cells = np.flatnonzero(column >= LOWEST_SCORE)
+        if not len(cells):
+            continue
         chosen = boxes[cells] if boxes.ndim == 2 else boxes[cells, i]
         found = Detections.of(chosen, [name] * len(cells), column[cells])
         parts.append(suppress(found.ranked()[:CANDIDATES], overlap))

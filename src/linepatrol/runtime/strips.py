@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -22,14 +23,16 @@ from linepatrol.runtime.network import (
 from linepatrol.runtime.tracing import Maps, axis_in, lengthened, lines_in, trace
 from linepatrol.runtime.warped import Warp
 
-SAME_BOX = 0.8
+SAME_BOX = 0.7
 """The two of a double string have much the same box, so axes tell the rest apart."""
 SAME_LINE = 0.3
 """Axes closer than this many disc widths are of one string."""
 IN_STRIP = 0.55
 """A twin within this many disc widths shows well enough in the same strip."""
-RETRIES = 2
+RETRIES, PROMISING = 2, 0.35
+"""A poorly placed strip is taken again, if the line in it averages this much."""
 VOTE = 0.4
+"""Cells whose box has this IoU with a part's have a vote on it."""
 SAME_DEFECT = 0.2
 MOST_CLOSE = 24
 """Close looks a photo, likeliest defects first."""
@@ -73,8 +76,8 @@ class StripLooks:
         parts = self._looked_closer(photo, self.doubts(followed), seen)
         return Detections.join([others, strings, _numbered(parts, seen)]).ranked()[:MAX_DETECTIONS]
 
-    def see(self, pixels: Pixels, least: float = LOWEST_SCORE) -> tuple[Detections, Maps]:
-        """What the network makes of one view, in its pixels."""
+    def see(self, pixels: Pixels, least: float | Floats = LOWEST_SCORE) -> tuple[Detections, Maps]:
+        """What the network makes of one view, in its pixels. `least` may be one score a class."""
         boxes, scores, maps = self.graph(pixels[None])
         likely = np.where(scores[0] >= least, scores[0], 0)
         return decode(boxes[0], likely, self.classes.names, SAME_BOX), Maps(*maps[0])
@@ -85,10 +88,9 @@ class StripLooks:
         Unless the view is plainly sound, it is averaged with itself upside down.
         """
         boxes, scores, _ = self.graph(pixels[None])
-        is_part = np.isin(self.classes.names, self.classes.parts)
         if self.turns(scores):
             boxes, scores = half_turn_mean(self.graph, pixels[None], boxes, scores)
-        likely = np.where((scores[0] >= self.strips.doubt / 8) & is_part, scores[0], 0)
+        likely = np.where(scores[0] >= self._faintest_part, scores[0], 0)
         found = suppress(decode(boxes[0], likely, self.classes.names, SAME_PART), SAME_PART, NESTED)
         own = likely[:, [self.classes.names.index(name) for name in found.labels.tolist()]].T
         votes = own * (iou(found.boxes, boxes[0]) > VOTE)
@@ -96,8 +98,12 @@ class StripLooks:
 
     def turns(self, scores: Array) -> bool:
         """Whether a close look with these scores (1, A, classes) is also seen upside down."""
-        is_part = np.isin(self.classes.names, self.classes.parts)
-        return bool(scores[0][:, is_part].max(initial=0) >= self.strips.turn)
+        return bool(scores[0][:, self._faintest_part < 1].max(initial=0) >= self.strips.turn)
+
+    @cached_property
+    def _faintest_part(self) -> Floats:
+        """For each class, the least score that counts in a strip or a close look."""
+        return np.where(np.isin(self.classes.names, self.classes.parts), self.strips.doubt / 4, 2)
 
     def first(self, photo: Photo) -> Warp:
         return Warp.whole(photo.size, self.looks.size)
@@ -112,8 +118,10 @@ class StripLooks:
     def follow(self, photo: Photo) -> tuple[Detections, list[Followed]]:
         """What is neither a string nor on one; and each string that its strip bears out."""
         whole = self.first(photo)
-        first, maps = self.see(whole.pixels(photo), min(self.looks.zoom_score, 0.01))
-        others = first[~first.among([*self.classes.parents, *self.classes.parts])]
+        searched = [*self.classes.parents, *self.classes.parts]
+        least = np.where(np.isin(self.classes.names, searched), self.looks.zoom_score, LOWEST_SCORE)
+        first, maps = self.see(whole.pixels(photo), least)
+        others = first[~first.among(searched)]
         leads, followed, spent = list(self._leads(first, maps, whole)), list[Followed](), 0
         tried: list[Axis] = []
         while leads and spent < self.looks.max_strings:
@@ -123,7 +131,11 @@ class StripLooks:
             spent += 1
             strip, parts, traced = self.along(photo, lead.axis)
             for _ in range(RETRIES):
-                if traced and (better := _better(traced[0][0], strip, self.strips, photo.size)):
+                if (
+                    traced
+                    and traced[0][1] >= PROMISING
+                    and (better := _better(traced[0][0], strip, self.strips, photo.size))
+                ):
                     strip, parts, traced = self.along(photo, better)
             if not traced:
                 tried.append(lead.axis)
@@ -142,8 +154,8 @@ class StripLooks:
     def along(self, photo: Photo, guess: Axis) -> tuple[Warp, Detections, list[tuple[Axis, float]]]:
         """The strip along `guess`, its parts, and the axes in it with their support."""
         strip = Warp.along(guess, self.strips)
-        found, maps = self.see(strip.pixels(photo), self.strips.doubt / 8)
-        back, parts = strip.back, found.only(self.classes.parts)
+        parts, maps = self.see(strip.pixels(photo), self._faintest_part)
+        back = strip.back
         traced = [
             (shown.from_left(), support)
             for axis, support in trace(maps, guess.moved(strip.matrix))
@@ -173,15 +185,15 @@ class StripLooks:
 
     def _leads(self, first: Detections, maps: Maps, whole: Warp) -> Iterator[Lead]:
         """The likely strings. Then lines and parts that may be on a string that got no box."""
-        likely, back = first[first.scores >= self.looks.zoom_score], whole.back
-        strings = likely.only(self.classes.parents)[: 2 * self.looks.max_strings]
+        back = whole.back
+        strings = first.only(self.classes.parents)[: 2 * self.looks.max_strings]
         axes = [lengthened(axis_in(box, maps), maps) for box in strings.boxes]
         for axis, (box, score, label) in zip(axes, strings, strict=True):
             yield Lead(axis.moved(back), score, label, np.multiply(box, np.tile(np.diag(back), 2)))
         for axis, mean in lines_in(maps)[: self.looks.max_strings]:
             if not any(same_line(axis, other) for other in axes):
                 yield Lead(axis.moved(back), mean / 2, self.classes.parents[0])
-        parts = suppress(likely.only(self.classes.parts), SAME_PART)
+        parts = suppress(first.only(self.classes.parts), SAME_PART)
         for box, score, label in parts[hosts(parts, strings.with_axes(axes)) < 0][:MOST_CLOSE]:
             stub, parent = axis_in(np.array(box), maps), self.classes.root[label].part_of
             ends = stub.at(stub.length / 2 + np.array([-1.5, 1.5]) * stub.width)

@@ -113,6 +113,8 @@ def trace(maps: Maps, guess: Axis) -> list[tuple[Axis, float]]:
     rows, columns = np.arange(len(line))[:, None], np.arange(line.shape[1])
     first, last = np.sort(maps.cell(guess.ends)[1])
     for least in (0.03, TWIN):
+        if line[:, first : last + 1].max(axis=0).mean() < least:
+            break
         track, level = _straight_track(line, first, last)
         if level < least:
             break

@@ -93,8 +93,8 @@ def weathered(rng: Generator, layer: Pixels, blur: float) -> Pixels:
     """Drawn steel with streaks of light and dirt."""
     cells = (len(layer) // 16 + 2, layer.shape[1] // 16 + 2)
     stains = np.dstack([rng.uniform(190, 255, cells)] * 3 + [np.full(cells, 255)])
-    stains = cv2.resize(stains.astype(np.uint8), layer.shape[1::-1])
-    stained = cv2.multiply(layer, stains, scale=1 / 255)
+    smooth = cv2.resize(stains.astype(np.uint8), layer.shape[1::-1])
+    stained = cv2.multiply(layer, smooth, scale=1 / 255)
     return np.asarray(cv2.GaussianBlur(stained, (0, 0), 0.5 + min(blur, 3)), np.uint8)
 
 
@@ -104,7 +104,7 @@ def lay(pixels: Pixels, layer: Pixels) -> Mask:
     x, y, width, height = cv2.boundingRect(alpha)
     if width:
         part = np.s_[y : y + height, x : x + width]
-        clear = cv2.cvtColor(255 - alpha[part], cv2.COLOR_GRAY2RGB)
+        clear = cv2.cvtColor(cv2.bitwise_not(alpha[part]), cv2.COLOR_GRAY2RGB)
         under = cv2.multiply(pixels[part], clear, scale=1 / 255)
         pixels[part] = cv2.add(under, cv2.cvtColor(layer[part], cv2.COLOR_RGBA2RGB))
     return alpha > 127
