@@ -23,8 +23,10 @@ from linepatrol.evaluation.scores import Scores
 from linepatrol.evaluation.thresholds import CANDIDATES, LIKELY
 from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
+from linepatrol.recipes.load import load_recipe
 from linepatrol.runtime import card
 from linepatrol.runtime.chances import as_chances
+from linepatrol.runtime.kinds import Following
 from linepatrol.runtime.model import DEFAULT, Model, model_folder
 
 NOTES = tomllib.loads(Path(__file__).with_name("card.toml").read_text(encoding="utf-8"))
@@ -36,11 +38,22 @@ MOST_GROUND = 0.03
 Pool = dict[str, tuple[list[Sample], list[Detections]]]
 
 
+def as_shipped(folder: Path) -> Model:
+    """With the built-in recipe's looks, which were chosen on the twins' photos."""
+    recipe = load_recipe("patrol-strips")
+    changes = {
+        "looks": recipe.looks,
+        "wiring": Following(strips=recipe.strips),
+        "recipe": recipe.model_dump(mode="json"),
+    }
+    return Model(folder, card.read_card(folder).model_copy(update=changes))
+
+
 def left_out(sets: Path, runs: Path) -> Pool:
     """By source: the photos, and the raw scores of a twin that has not learnt from each."""
     pool: Pool = {}
     for fold in (1, 2):
-        twin = Model(runs / f"fold-{fold}")
+        twin = as_shipped(runs / f"fold-{fold}")
         looks = replace(twin.looks, least=0.1)
         for place in (f"fold-{fold}/dvdi", "twin/idid", "ground", "cplid"):
             dataset = load_dataset(sets / place)
@@ -120,7 +133,7 @@ def main() -> None:
     for name in ("data", "sets", "runs"):
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
-    trained = Model(options.runs / "final")
+    trained = as_shipped(options.runs / "final")
     sources = (load_dataset(options.sets / name) for name in ("idid", "dvdi", "ground"))
     examples = [s for one in sources for s in one.samples[:: len(one.samples) // 16]]
     with tempfile.TemporaryDirectory() as scratch:

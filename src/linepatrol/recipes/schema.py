@@ -81,10 +81,10 @@ class Strips(Settings):
 
     disc: Annotated[int, Field(ge=16, le=512)] = 56
     height: Side = 96
-    doubt: Share = 0.04
-    turn: Share = 0.1
-    close_disc: Annotated[int, Field(ge=16, le=512)] = 112
-    close_size: Side = 192
+    doubt: Share = 0.08
+    turn: Share = 0.25
+    close_disc: Annotated[int, Field(ge=16, le=512)] = 128
+    close_size: Side = 224
     detail: Annotated[float, Field(gt=0, le=1)] = 0.8
     close_share: Share = 0.38
 

@@ -25,7 +25,7 @@ from linepatrol.runtime.warped import Warp
 
 SAME_BOX = 0.7
 """The two of a double string have much the same box, so axes tell the rest apart."""
-SAME_LINE = 0.3
+SAME_LINE = 0.2
 """Axes closer than this many disc widths are of one string."""
 IN_STRIP = 0.55
 """A twin within this many disc widths shows well enough in the same strip."""

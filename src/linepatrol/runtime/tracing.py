@@ -16,11 +16,12 @@ BRIDGE = 1.3
 """A gap in a centre line that is shorter than this many disc widths is something in front."""
 TWIN = 0.2
 """A second line in a strip must average this to be a string of its own."""
-APART = 0.3
+APART = 0.22
 """Nearer than this many disc widths, a second line is the flank of the first."""
 ONWARD, PATCH = 0.3, 0.2
 """What the line map must reach to lengthen an axis, and to suggest a string by itself."""
 PEAK = 0.2
+"""What the disc map must reach on a disc."""
 UNEVEN = 0.28
 """Discs are counted only if no gap is further than this share of a pitch from a whole number."""
 
