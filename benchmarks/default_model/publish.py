@@ -31,10 +31,10 @@ from linepatrol.runtime.model import DEFAULT, Model, model_folder
 
 NOTES = tomllib.loads(Path(__file__).with_name("card.toml").read_text(encoding="utf-8"))
 TESTS = ("flight", "dvdi", "idid", "ground", "cplid/splits/unseen-defect.csv")
-MOST_FALSE_ALARMS = 0.4
-"""A photo, in each source. The aim is 0.5, and a source's few dozen photos measure it roughly."""
+MOST_FALSE_ALARMS = 0.2
+"""A photo, of each defect class in each source. The aim is 0.5 for both together."""
 MOST_GROUND = 0.03
-"""The share of photos of bare ground that may get a string, or of healthy lines a finding."""
+"""The share of photos of bare ground that may get a string."""
 Pool = dict[str, tuple[list[Sample], list[Detections]]]
 
 
@@ -49,25 +49,38 @@ def as_shipped(folder: Path) -> Model:
     return Model(folder, card.read_card(folder).model_copy(update=changes))
 
 
-def left_out(sets: Path, runs: Path) -> Pool:
-    """By source: the photos, and the raw scores of a twin that has not learnt from each."""
+def left_out(shipped: Model, sets: Path, runs: Path) -> Pool:
+    """By source: the photos, and the raw scores of a model that has not learnt from each.
+
+    CPLID is scored by both the twins and the shipped model, and the stricter decides.
+    """
     pool: Pool = {}
+
+    def add(model: Model, place: str, some: slice = slice(None), note: str = "") -> None:
+        dataset = load_dataset(sets / place)
+        samples = [s.in_terms_of(model.classes) for s in dataset.splits["val"]][some]
+        assert unlearnt(model.card, samples) == samples
+        if dataset.name == "cplid":  # it boxes a double string as one, so the second looks false
+            labelled = frozenset(model.classes.defects)
+            samples = [replace(s, truth=replace(s.truth, labelled=labelled)) for s in samples]
+        known, found = pool.setdefault(dataset.name + note, ([], []))
+        known += samples
+        found += in_parallel(replace(model.looks, least=0.1), (Photo(s.path) for s in samples))
+
     for fold in (1, 2):
-        twin = as_shipped(runs / f"fold-{fold}")
-        looks = replace(twin.looks, least=0.1)
-        for place in (f"fold-{fold}/dvdi", "twin/idid", "ground", "cplid"):
-            dataset = load_dataset(sets / place)
-            samples = [s.in_terms_of(twin.classes) for s in dataset.splits["val"]]
-            samples = samples if dataset.name == "dvdi" else samples[fold - 1 :: 2]
-            assert unlearnt(twin.card, samples) == samples
-            known, found = pool.setdefault(dataset.name, ([], []))
-            known += samples
-            found += in_parallel(looks, map(Photo, (s.path for s in samples)))
+        add(twin := as_shipped(runs / f"fold-{fold}"), f"fold-{fold}/dvdi")
+        add(twin, "twin/idid", slice(fold - 1, None, 2))
+        add(twin, "cplid", slice(fold - 1, None, 2), ", by the twins")
+    add(shipped, "ground")
+    add(shipped, "cplid")
     return pool
 
 
 def calibrated(draft: card.Card, pool: Pool) -> card.Card:
-    """Each threshold is the lowest chance that keeps every source within the limits above."""
+    """Each threshold is the lowest chance that keeps every source within the limits above.
+
+    A defect class may also flag at most one of CPLID's 30 healthy photos.
+    """
     classes, named = draft.roles, [(name, samples) for name, (samples, _) in pool.items()]
 
     def fit(found: Pool) -> card.Card:
@@ -92,12 +105,16 @@ def calibrated(draft: card.Card, pool: Pool) -> card.Card:
     pool = {name: (s, [on_strings(x, least) for x in found]) for name, (s, found) in pool.items()}
     best = fit(pool)
     curves = best.curves
-    for chance in CANDIDATES.tolist():
-        thresholds |= dict.fromkeys(classes.defects, chance)
-        figures = {source: scores(source, thresholds).overall() for source in pool}
-        is_quiet = figures["cplid"]["healthy_flagged"] <= MOST_GROUND
-        if is_quiet and max(x["false_alarms"] for x in figures.values()) <= MOST_FALSE_ALARMS:
-            break
+    for name in classes.defects:
+        for chance in CANDIDATES.tolist():
+            alone = thresholds | dict.fromkeys(classes.defects, 1.0) | {name: chance}
+            totals = {source: scores(source, alone).total for source in pool}
+            if all(x.false_alarms <= MOST_FALSE_ALARMS * x.judged for x in totals.values()) and all(
+                x.alarmed <= 1 for source, x in totals.items() if "cplid" in source
+            ):
+                break
+        thresholds[name] = chance
+    figures = {source: scores(source, thresholds).overall() for source in pool}
     changes = {
         "classes": card.with_thresholds(classes, thresholds),
         "measured": [
@@ -139,7 +156,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         small, _ = int8_copy(trained, examples, Path(scratch))
         fresh = {"name": DEFAULT, "curves": {}, "training": credited(small.training)}
-        final = calibrated(small.model_copy(update=fresh), left_out(options.sets, options.runs))
+        draft = Model(Path(scratch), small.model_copy(update=fresh))
+        final = calibrated(draft.card, left_out(draft, options.sets, options.runs))
         shipped, figures = Model(Path(scratch), final), []
         for place in TESTS:
             scores = evaluate(shipped, dataset := load_dataset(options.data / place), "test").scores

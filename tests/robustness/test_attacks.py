@@ -144,7 +144,7 @@ def test_an_attack_sees_the_views_that_the_detector_sees(sample):
     victim.net.register_forward_pre_hook(lambda _, images: attacked.append(images[0][0].detach()))
     victim.slope(GOALS["loss"], sample.truth, torch.from_numpy(Photo(sample.path).view()).float())
     views = [(255 * one).round().permute(1, 2, 0).numpy() for one in attacked]
-    assert {view.shape[0] for view in views} == {576, 96, model.looks.strips.close_size}
+    assert {view.shape[0] for view in views} == {576, 128, model.looks.strips.close_size}
     assert any(np.array_equal(b, a[::-1, ::-1]) for a, b in pairwise(views))
     assert all(any(np.array_equal(view, other) for other in seen) for view in views)
 

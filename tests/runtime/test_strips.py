@@ -84,7 +84,7 @@ def test_a_string_at_any_slant_is_counted_and_its_damaged_disc_named(degrees):
     assert defect.boxes[0] == pytest.approx(np.r_[true.discs[3] - 15, true.discs[3] + 15], abs=3)
 
 
-@pytest.mark.parametrize(("degrees", "discs", "width"), [(0, 8, 40), (45, 30, 40), (70, 10, 160)])
+@pytest.mark.parametrize(("degrees", "discs", "width"), [(0, 8, 40), (45, 30, 40), (70, 10, 80)])
 def test_a_strip_has_the_same_pixels_a_disc_whatever_the_string(degrees, discs, width):
     looks(network := ByColour())(Photo(paint([string([1200, 800], degrees, discs, width)])))
     _, strip = network.views

@@ -81,12 +81,23 @@ class Strips(Settings):
 
     disc: Annotated[int, Field(ge=16, le=512)] = 56
     height: Side = 96
-    doubt: Share = 0.08
+    doubt: Share = 0.12
     turn: Share = 0.25
     close_disc: Annotated[int, Field(ge=16, le=512)] = 128
     close_size: Side = 224
     detail: Annotated[float, Field(gt=0, le=1)] = 0.8
     close_share: Share = 0.38
+    near: Share = 0.035
+    near_disc: Annotated[int, Field(ge=16, le=512)] = 72
+    near_height: Side = 128
+    near_doubt: Share = 0.03
+
+    def suited(self, width: float, photo: tuple[int, int]) -> Self:
+        """The settings for a string whose discs are `width` pixels wide in a photo of this size."""
+        if width < self.near * max(photo):
+            return self
+        nearer = {"disc": self.near_disc, "height": self.near_height, "doubt": self.near_doubt}
+        return self.model_copy(update=nearer)
 
 
 class Views(Settings):

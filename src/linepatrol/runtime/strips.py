@@ -33,6 +33,8 @@ RETRIES, PROMISING = 2, 0.35
 """A poorly placed strip is taken again, if the line in it averages this much."""
 VOTE = 0.4
 """Cells whose box has this IoU with a part's have a vote on it."""
+SEARCHED = 0.2
+"""A string that scores this is searched, and then scores at least what its best part does."""
 SAME_DEFECT = 0.2
 MOST_CLOSE = 24
 """Close looks a photo, likeliest defects first."""
@@ -72,8 +74,13 @@ class StripLooks:
     def __call__(self, photo: Photo) -> Detections:
         others, followed = self.follow(photo)
         strings = Detections.join(one.string for one in followed)
-        seen = strings[strings.scores >= self.least]
-        parts = self._looked_closer(photo, self.doubts(followed), seen)
+        parts = self._looked_closer(photo, self.doubts(followed), self._searched(strings))
+        # Steel in front makes a string faint, and its defect must not be lost with it.
+        scores, on = strings.scores.copy(), hosts(parts, strings)
+        is_lost = (on >= 0) & (hosts(parts, strings[scores >= self.least]) < 0)
+        np.maximum.at(scores, on[is_lost], parts.scores[is_lost])
+        strings = replace(strings, scores=scores)
+        seen = strings[scores >= self.least]
         return Detections.join([others, strings, _numbered(parts, seen)]).ranked()[:MAX_DETECTIONS]
 
     def see(self, pixels: Pixels, least: float | Floats = LOWEST_SCORE) -> tuple[Detections, Maps]:
@@ -103,7 +110,9 @@ class StripLooks:
     @cached_property
     def _faintest_part(self) -> Floats:
         """For each class, the least score that counts in a strip or a close look."""
-        return np.where(np.isin(self.classes.names, self.classes.parts), self.strips.doubt / 4, 2)
+        return np.where(
+            np.isin(self.classes.names, self.classes.parts), self.strips.near_doubt / 2, 2
+        )
 
     def first(self, photo: Photo) -> Warp:
         return Warp.whole(photo.size, self.looks.size)
@@ -112,7 +121,7 @@ class StripLooks:
         """The strips and the close looks that a call would take its parts from."""
         followed = self.follow(photo)[1]
         strings = Detections.join(one.string for one in followed)
-        close = self.close_views(self.doubts(followed), strings[strings.scores >= self.least])
+        close = self.close_views(self.doubts(followed), self._searched(strings), photo.size)
         return list(dict.fromkeys(one.strip for one in followed)), [view for view, _ in close]
 
     def follow(self, photo: Photo) -> tuple[Detections, list[Followed]]:
@@ -153,7 +162,7 @@ class StripLooks:
 
     def along(self, photo: Photo, guess: Axis) -> tuple[Warp, Detections, list[tuple[Axis, float]]]:
         """The strip along `guess`, its parts, and the axes in it with their support."""
-        strip = Warp.along(guess, self.strips)
+        strip = Warp.along(guess, self.strips.suited(guess.width, photo.size))
         parts, maps = self.see(strip.pixels(photo), self._faintest_part)
         back = strip.back
         traced = [
@@ -165,15 +174,18 @@ class StripLooks:
 
     def doubts(self, followed: list[Followed]) -> Detections:
         """The parts that the strips show on their own strings, best first."""
-        sure = [one for one in followed if one.string.scores[0] >= self.least]
+        sure = [one for one in followed if len(self._searched(one.string))]
         parts = Detections.join(one.parts[hosts(one.parts, one.string) >= 0] for one in sure)
         return suppress(parts, SAME_PART, NESTED)
 
-    def close_views(self, doubts: Detections, strings: Detections) -> list[tuple[Warp, list[int]]]:
+    def close_views(
+        self, doubts: Detections, strings: Detections, photo: Size
+    ) -> list[tuple[Warp, list[int]]]:
         """Each with the indices of the `doubts` that it is to settle."""
         views: list[tuple[Warp, list[int]]] = []
         middles, on = centres(doubts.boxes), hosts(doubts, strings)
-        waiting = (doubts.scores >= self.strips.doubt) & (on >= 0)
+        least = [self.strips.suited(axis.width, photo).doubt for axis in strings.axes]
+        waiting = doubts.scores >= np.array([*least, np.inf])[on]
         while waiting.any() and len(views) < MOST_CLOSE:
             best = int(waiting.argmax())
             view = Warp.close(middles[best], strings.axes[on[best]].width, self.strips)
@@ -182,6 +194,9 @@ class StripLooks:
             views.append((view, np.flatnonzero(served).tolist()))
             waiting &= ~served
         return views
+
+    def _searched(self, strings: Detections) -> Detections:
+        return strings[strings.scores >= min(self.least, SEARCHED)]
 
     def _leads(self, first: Detections, maps: Maps, whole: Warp) -> Iterator[Lead]:
         """The likely strings. Then lines and parts that may be on a string that got no box."""
@@ -205,7 +220,7 @@ class StripLooks:
         One that was too faint or too late for a close look keeps its strip's score.
         """
         boxes, scores, added = doubts.boxes.copy(), doubts.scores.copy(), []
-        for view, served in self.close_views(doubts, strings):
+        for view, served in self.close_views(doubts, strings, photo.size):
             found = self.see_closely(view.pixels(photo))
             off_centre = np.abs(centres(found.boxes) / self.strips.close_size - 0.5).max(axis=1)
             found = view.to_photo(found[off_centre < 2 * CENTRAL], photo.size)
@@ -233,7 +248,11 @@ def _better(axis: Axis, strip: Warp, strips: Strips, photo: Size) -> Axis | None
     seen = axis.moved(strip.matrix)
     room = np.minimum(seen.ends, strip.size - seen.ends) / seen.width
     is_cut = room[:, 0] < 0.15
-    if not is_cut.any() and room[:, 1].min() > 0.45 and 0.7 < seen.width / strips.disc < 1.4:
+    if (
+        not is_cut.any()
+        and room[:, 1].min() > 0.45
+        and 0.7 * strips.disc < seen.width < 1.4 * strips.near_disc
+    ):
         return None
     before, after = is_cut * max(axis.length / 2, 2 * axis.width)
     return Axis(axis.at([-before, axis.length + after]), axis.width).within(photo)
