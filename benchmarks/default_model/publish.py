@@ -52,25 +52,25 @@ def as_shipped(folder: Path) -> Model:
 def left_out(shipped: Model, sets: Path, runs: Path) -> Pool:
     """By source: the photos, and the raw scores of a model that has not learnt from each.
 
-    CPLID is scored by both the twins and the shipped model, and the stricter decides.
+    CPLID is scored by both the twins and the shipped model.
     """
     pool: Pool = {}
 
-    def add(model: Model, place: str, some: slice = slice(None), note: str = "") -> None:
+    def add(model: Model, place: str, some: slice = slice(None)) -> None:
         dataset = load_dataset(sets / place)
         samples = [s.in_terms_of(model.classes) for s in dataset.splits["val"]][some]
         assert unlearnt(model.card, samples) == samples
         if dataset.name == "cplid":  # it boxes a double string as one, so the second looks false
             labelled = frozenset(model.classes.defects)
             samples = [replace(s, truth=replace(s.truth, labelled=labelled)) for s in samples]
-        known, found = pool.setdefault(dataset.name + note, ([], []))
+        known, found = pool.setdefault(dataset.name, ([], []))
         known += samples
         found += in_parallel(replace(model.looks, least=0.1), (Photo(s.path) for s in samples))
 
     for fold in (1, 2):
         add(twin := as_shipped(runs / f"fold-{fold}"), f"fold-{fold}/dvdi")
         add(twin, "twin/idid", slice(fold - 1, None, 2))
-        add(twin, "cplid", slice(fold - 1, None, 2), ", by the twins")
+        add(twin, "cplid", slice(fold - 1, None, 2))
     add(shipped, "ground")
     add(shipped, "cplid")
     return pool
@@ -79,7 +79,7 @@ def left_out(shipped: Model, sets: Path, runs: Path) -> Pool:
 def calibrated(draft: card.Card, pool: Pool) -> card.Card:
     """Each threshold is the lowest chance that keeps every source within the limits above.
 
-    A defect class may also flag at most one of CPLID's 30 healthy photos.
+    A defect class may also flag at most one in twenty of CPLID's healthy photos.
     """
     classes, named = draft.roles, [(name, samples) for name, (samples, _) in pool.items()]
 
@@ -109,8 +109,9 @@ def calibrated(draft: card.Card, pool: Pool) -> card.Card:
         for chance in CANDIDATES.tolist():
             alone = thresholds | dict.fromkeys(classes.defects, 1.0) | {name: chance}
             totals = {source: scores(source, alone).total for source in pool}
-            if all(x.false_alarms <= MOST_FALSE_ALARMS * x.judged for x in totals.values()) and all(
-                x.alarmed <= 1 for source, x in totals.items() if "cplid" in source
+            is_quiet = totals["cplid"].alarmed <= totals["cplid"].healthy / 20
+            if is_quiet and all(
+                x.false_alarms <= MOST_FALSE_ALARMS * x.judged for x in totals.values()
             ):
                 break
         thresholds[name] = chance
