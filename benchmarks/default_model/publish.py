@@ -1,6 +1,6 @@
 """Put a trained model in the package, in INT8, calibrated on the photos that its twins left out.
 
-RUNS holds the models `final`, `fold-1` and `fold-2` that train.sh makes. The test photos are
+RUNS holds the models `final`, `no-dvdi`, `fold-1` and `fold-2` that train.sh makes. The test photos are
 scored last, and choose nothing.
 
     python benchmarks/default_model/publish.py DATA SETS RUNS
@@ -18,6 +18,7 @@ from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample
 from linepatrol.evaluation.calibration import fitted, unlearnt
 from linepatrol.evaluation.quantizing import int8_copy
+from linepatrol.evaluation.recall import catches
 from linepatrol.evaluation.run import evaluate
 from linepatrol.evaluation.scores import Scores
 from linepatrol.evaluation.thresholds import CANDIDATES, LIKELY
@@ -116,8 +117,12 @@ def calibrated(draft: card.Card, pool: Pool) -> card.Card:
                 break
         thresholds[name] = chance
     figures = {source: scores(source, thresholds).overall() for source in pool}
+    # CPLID's defects are one pasted string, which would flatter what --recall can promise.
+    truths = [sample.truth for source in ("dvdi", "idid") for sample in pool[source][0]]
+    chances = [as_chances(one, curves) for source in ("dvdi", "idid") for one in pool[source][1]]
     changes = {
         "classes": card.with_thresholds(classes, thresholds),
+        "catches": catches(truths, chances, classes.defects),
         "measured": [
             card.Measured(data=name, split="cross-validation", photos=len(s), scores=figures[name])
             for name, s in named
@@ -165,6 +170,12 @@ def main() -> None:
             figures.append(in_words(dataset.name, scores))
             facts = {"photos": len(scores.truths), "scores": scores.overall()}
             final.measured.append(card.Measured(data=dataset.name, split="test", **facts))
+        twin = as_shipped(options.runs / "no-dvdi")
+        fits = {"classes": final.classes, "curves": final.curves}
+        for place in TESTS[:2]:
+            unaware = Model(twin.folder, twin.card.model_copy(update=fits))
+            scores = evaluate(unaware, load_dataset(options.data / place), "test").scores
+            print(f"The twin without dvdi, on {place}: {scores.total}")
         shipped.copy_files(model_folder(DEFAULT))
     final.model_copy(update={"limits": figures + NOTES["limits"]}).write(model_folder(DEFAULT))
     print(*figures, sep="\n")

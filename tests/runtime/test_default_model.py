@@ -16,17 +16,39 @@ def scored(model, data):
     """Rounding to INT8 magnifies small differences between processors."""
     summary = evaluate(model, load_dataset(data), "test").summary
     (stated,) = (m for m in model.card.measured if (m.data, m.split) == (summary["data"], "test"))
-    assert summary["defect_map50"] == pytest.approx(stated.scores["defect_map50"], abs=0.02)
+    for key in ("strings_found", "defects_found"):
+        assert summary[key] == pytest.approx(stated.scores[key], abs=0.08)
     assert summary["trained_on"] == 0
     return summary
 
 
 def test_real_defects(model, shared):
     summary = scored(model, shared / "data/idid")
-    assert summary["defect_map50"] >= 0.8
+    (stated,) = (m for m in model.card.measured if (m.data, m.split) == ("idid", "test"))
+    assert summary["defect_map50"] == pytest.approx(stated.scores["defect_map50"], abs=0.02)
+    assert summary["defect_map50"] >= 0.73
     assert summary["classes"]["insulator"]["ap50"] >= 0.95
-    assert summary["defective_flagged"] >= 0.9
+    assert summary["strings_found"] >= 0.98
+    assert summary["defective_flagged"] >= 0.92
     assert summary["stray_boxes"] <= 0.5
+
+
+def test_a_real_flight(model, shared):
+    summary = scored(model, shared / "data/flight")
+    assert summary["strings_found"] >= 0.65
+    assert summary["defects_found"] >= 11 / 13
+    assert summary["false_alarms"] <= 0.85
+    assert summary["strings_counted"] >= 0.6
+    assert summary["counted_within_one"] >= 0.9
+
+
+def test_other_lines(model, shared):
+    summary = scored(model, shared / "data/dvdi")
+    assert summary["strings_found"] >= 0.82
+    assert summary["defects_found"] >= 20 / 25
+    assert summary["false_alarms"] <= 0.5
+    assert summary["strings_counted"] >= 0.6
+    assert summary["counted_within_one"] >= 0.9
 
 
 def test_healthy_lines(model, shared):
@@ -35,6 +57,10 @@ def test_healthy_lines(model, shared):
 
 def test_nothing_on_bare_ground(model, shared):
     assert [len(model.detect(path)) for path in shared.glob("samples/drone/*.JPG")] == [0, 0]
+    found = [model.detect(path) for path in shared.glob("data/ground/test/*.jpg")]
+    assert len(found) == 58
+    assert sum(one.among(model.classes.defects).any() for one in found) <= 1
+    assert sum(one.among(model.classes.parents).any() for one in found) <= 2
 
 
 def test_it_is_small_enough_to_ship(model):

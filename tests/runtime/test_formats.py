@@ -9,6 +9,7 @@ import pytest
 import linepatrol
 from linepatrol.nets.trained import load_net
 from linepatrol.photos.photo import Photo
+from linepatrol.runtime.model import model_folder
 
 HERE = Path(__file__).parent
 
@@ -23,10 +24,11 @@ def test_format_1_gives_the_digest_and_the_box_that_0_1_0_gave(flight):
     assert scores.max() == pytest.approx(score, abs=0.002)
 
 
-@pytest.mark.parametrize("name", ["format_2.json", "format_3.json"])
+@pytest.mark.parametrize("name", ["format_2.json", "format_3.json", "format_4.json"])
 def test_a_stored_card_opens_whole(name, tmp_path, flight):
-    """Its graph is of the same form as format 1's, which stands in."""
-    folder = shutil.copytree(HERE / "format_1", tmp_path / "model")
+    """Its graph is of the same form as format 1's or the default's, which stands in."""
+    graphs = model_folder("default") if name == "format_4.json" else HERE / "format_1"
+    folder = shutil.copytree(graphs, tmp_path / "model")
     stored = json.loads((HERE / name).read_text())
     stored["graphs"] = json.loads((folder / "model.json").read_text())["graphs"]
     (folder / "model.json").write_text(json.dumps(stored))
