@@ -1,7 +1,7 @@
 """Put a trained model in the package, in INT8, calibrated on the photos that its twins left out.
 
-RUNS holds the models `final`, `no-dvdi`, `fold-1` and `fold-2` that train.sh makes. The test photos are
-scored last, and choose nothing.
+RUNS holds the models `final`, `no-dvdi`, `fold-1` and `fold-2` that train.sh makes. The test
+photos are scored last, and choose nothing.
 
     python benchmarks/default_model/publish.py DATA SETS RUNS
 """

@@ -141,3 +141,14 @@ def test_real_thermal_frames_are_told_from_visible_ones(shared):
     for folder, thermal in kinds.items():
         paths = (shared / "samples" / folder).glob("*.[jJ][pP][gG]")
         assert {Photo(path).thermal for path in paths} == {thermal}
+
+
+def test_a_jpeg_that_is_garbled_in_the_middle_is_not_looked_at_but_a_padded_one_is(tmp_path):
+    rng, path = np.random.default_rng(0), tmp_path / "photo.jpg"
+    Image.fromarray(rng.integers(0, 256, (300, 400, 3), np.uint8)).save(path)
+    whole, pixels = path.read_bytes(), Photo(path).view()
+    path.write_bytes(whole[:-2] + bytes(500) + whole[-2:])
+    assert np.array_equal(Photo(path).level(1)[0], pixels)
+    path.write_bytes(whole[:30_000] + bytes(rng.integers(0, 255, 9000, np.uint8)) + whole[39_000:])
+    with pytest.raises(PhotoError, match="damaged"):
+        Photo(path).level(1)

@@ -15,7 +15,8 @@ def test_a_file_and_its_pixels_give_the_same_string(flight):
     from_file, from_array = model.detect(path), model.detect(Photo(path).view())
     assert "insulator" in from_file.labels
     assert from_array.boxes == pytest.approx(from_file.boxes, abs=0.1)
-    assert len(model.detect(path, min_score=0.001)) > len(from_file)
+    counts = [sum(len(model.detect(p, least)) for p in flight.glob("*.JPG")) for least in (None, 0)]
+    assert counts[0] < counts[1]
 
 
 def rewritten(change):

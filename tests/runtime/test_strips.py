@@ -70,7 +70,8 @@ class ByColour:
 
 
 def looks(network=None):
-    return StripLooks(network or ByColour(), CLASSES, RECIPE.looks, RECIPE.strips, 0.3)
+    strips = RECIPE.strips.model_copy(update={"turn": 1})  # this network has no cells to turn
+    return StripLooks(network or ByColour(), CLASSES, RECIPE.looks, strips, 0.3)
 
 
 @pytest.mark.parametrize("degrees", [0, 30, 60, 90, 120, 165])
@@ -84,7 +85,7 @@ def test_a_string_at_any_slant_is_counted_and_its_damaged_disc_named(degrees):
     assert defect.boxes[0] == pytest.approx(np.r_[true.discs[3] - 15, true.discs[3] + 15], abs=3)
 
 
-@pytest.mark.parametrize(("degrees", "discs", "width"), [(0, 8, 40), (45, 30, 40), (70, 10, 80)])
+@pytest.mark.parametrize(("degrees", "discs", "width"), [(0, 8, 40), (45, 30, 40), (70, 10, 70)])
 def test_a_strip_has_the_same_pixels_a_disc_whatever_the_string(degrees, discs, width):
     looks(network := ByColour())(Photo(paint([string([1200, 800], degrees, discs, width)])))
     _, strip = network.views
@@ -93,6 +94,12 @@ def test_a_strip_has_the_same_pixels_a_disc_whatever_the_string(degrees, discs, 
         RECIPE.strips.height,
         pytest.approx(RECIPE.strips.disc, rel=0.15),
     )
+
+
+def test_a_near_string_gets_more_pixels_a_disc():
+    looks(network := ByColour())(Photo(paint([string([1200, 800], 70, 10, 160)])))
+    across = (network.views[1][:, 200, 2] > 127).sum()
+    assert across == pytest.approx(RECIPE.strips.near_disc, rel=0.15)
 
 
 def test_both_of_a_slanting_double_string_are_reported():

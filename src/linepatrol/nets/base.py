@@ -99,6 +99,10 @@ class DetectorNet(nn.Module, ABC):
     def candidates(self, image: Tensor) -> tuple[Tensor, Tensor]:
         """One view's boxes (N, classes or 1, 4) and logits (N, classes), before suppression."""
 
+    def presence(self, image: Tensor, labelled: Tensor) -> Tensor:
+        """The cross-entropy against "all is background", in the classes `labelled` (1, classes)."""
+        return (nn.functional.softplus(self.candidates(image)[1]) * labelled).sum()
+
     @abstractmethod
     def exports(self) -> dict[str, Export]:
         """The graphs that ship, by role."""

@@ -2,11 +2,12 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from linepatrol.nets.base import Export, Graph, as_images, full_precision
 from linepatrol.nets.head import Prediction
 from linepatrol.nets.one_stage import OneStage
-from linepatrol.nets.string_maps import WIDTH, MapHead, map_loss
+from linepatrol.nets.string_maps import LINE, WIDTH, MapHead, map_loss
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Recipe
 from linepatrol.runtime.kinds import Following
@@ -29,6 +30,12 @@ class FollowingNet(OneStage):
             terms = zip(GAINS, map_loss(maps, targets.maps), strict=True)
             own = torch.stack([gain * share * term for share, term in terms])
         return torch.cat([super().loss_at(levels, prediction, targets), own])
+
+    def presence(self, image: Tensor, labelled: Tensor) -> Tensor:
+        """A centre line alone can give a string, so it counts too."""
+        levels = self.levels(image)
+        boxed = functional.softplus(self.head(levels).class_logits[0]) * labelled
+        return boxed.sum() + functional.softplus(self.maps(levels[0])[:, LINE]).sum() / 16
 
     def detect(self, pixels: Tensor) -> tuple[Tensor, ...]:
         """Also gives the maps (B, 5, H / 4, W / 4) that `runtime.tracing.Maps` describes."""

@@ -1,11 +1,13 @@
 """What a JPEG's segments tell: whether it is whole, and whether it holds temperatures."""
 
+import re
 from collections.abc import Iterator
 
 _BASELINE, _HUFFMAN_TABLES, _START_OF_SCAN = 0xC0, 0xC4, 0xDA
 _APP1, _APP3, _APP4 = 0xE1, 0xE3, 0xE4
 _END_OF_IMAGE = b"\xff\xd9"
 _HOLE = bytes(2048)
+_PADDING = 64
 
 
 def is_whole(content: bytes) -> bool:
@@ -66,3 +68,10 @@ def _zeros_can_be_flat(content: bytes, segments: list[tuple[int, int, int]]) -> 
                 return content[at + 17] == 0
             at += 17 + sum(content[at + 1 : at + 17])
     return False
+
+
+def is_corrupt(content: bytes, complaint: str) -> bool:
+    """Whether libjpeg's complaint is of lost picture data. Some writers only pad the picture."""
+    if spare := re.search(r"(\d+) extraneous bytes", complaint):
+        return int(spare[1]) > _PADDING and bytes(_PADDING) + _END_OF_IMAGE not in content
+    return "Corrupt JPEG data" in complaint

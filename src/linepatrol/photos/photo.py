@@ -15,12 +15,13 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+import simplejpeg
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from linepatrol.boxes import Box, Floats, Pixels, Size
 from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.files import READS_HEIC
-from linepatrol.photos.jpeg import is_whole
+from linepatrol.photos.jpeg import is_corrupt, is_whole
 from linepatrol.photos.tags import Tags, read_tags
 from linepatrol.photos.thermal import is_thermal
 
@@ -171,7 +172,7 @@ class Photo:
             even = pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2]
             halved = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             return np.asarray(halved, np.uint8), scale / 2
-        pixels = np.asarray(self._decode(2**halvings)[0]) if halvings else self._whole()
+        pixels = self._stored(2**halvings)
         if swap:
             pixels = np.asarray(cv2.transpose(pixels), np.uint8)
         if mirror_x or mirror_y:
@@ -180,16 +181,17 @@ class Photo:
             )
         return pixels, np.divide(pixels.shape[1::-1], self.size)
 
-    def _whole(self) -> Pixels:
-        """As stored. OpenCV decodes straight into an array, in two thirds of Pillow's time."""
-        import cv2
-
-        if 1 in self._decoded or not self._header[2] or self._open().mode != "RGB":
-            return np.asarray(self._decode(1)[0])
-        flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-        if (pixels := cv2.imdecode(np.frombuffer(self._content, np.uint8), flags)) is None:
-            raise PhotoError(self.name, _DAMAGED)
-        return np.asarray(pixels, np.uint8)
+    def _stored(self, reduction: int) -> Pixels:
+        """As `_decode`, but as an array. Pillow passes over damage in the middle of a JPEG."""
+        (width, height), _, is_jpeg = self._header
+        if is_jpeg and self._open().mode == "RGB":
+            least = {"min_width": width // reduction, "min_height": height // reduction}
+            try:
+                return np.asarray(simplejpeg.decode_jpeg(self._content, **least))
+            except ValueError as error:
+                if is_corrupt(self._content, str(error)):
+                    raise PhotoError(self.name, _DAMAGED) from error
+        return np.asarray(self._decode(reduction)[0])
 
     @property
     def _reductions(self) -> list[int]:

@@ -132,7 +132,7 @@ def names_a_defect(label: str) -> bool:
     """Whether the name itself says so, as "Broken disc" does and "no damage" does not."""
     words = plain(label).split()
     is_damage = any(word.startswith(tuple(_DEFECT_WORDS.split())) for word in words)
-    return is_damage and not _HEALTHY_WORDS.intersection(words)
+    return is_damage and not (_HEALTHY_WORDS | _NEGATIONS).intersection(words)
 
 
 def _is_component(label: str) -> bool:

@@ -41,7 +41,7 @@ def own_loss(reader: Reader, view: Tensor, targets: Targets) -> Tensor:
 
 def fabrication(reader: Reader, view: Tensor, targets: Targets) -> Tensor:
     """TOG (Chow et al., 2020): the cross-entropy against "all is background"."""
-    return (functional.softplus(reader.net.candidates(view)[1]) * targets.labelled).sum()
+    return reader.net.presence(view, targets.labelled)
 
 
 def vanishing(reader: Reader, view: Tensor, targets: Targets) -> Tensor:
