@@ -138,9 +138,12 @@ def cut(
     It does not suit the long classes named in `rigid`, so those become ignore regions, unless
     they have an axis.
     """
+    return cut_by(sample, Warp.around(centre, rotation(degrees) * scale, size, detail), rigid)
+
+
+def rotation(degrees: float) -> Floats:
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    linear = np.array([[cos, -sin], [sin, cos]]) * scale
-    return cut_by(sample, Warp.around(centre, linear, size, detail), rigid)
+    return np.array([[cos, -sin], [sin, cos]])
 
 
 def cut_by(sample: Sample, view: Warp, rigid: frozenset[str] = frozenset()) -> Cut:

@@ -10,7 +10,7 @@ from linepatrol.axes import Axis
 from linepatrol.boxes import Floats, Size, centres, hosts, sides
 from linepatrol.datasets.sample import Sample
 from linepatrol.runtime.warped import Warp
-from linepatrol.training.cutting import Cut, cut, cut_by, within
+from linepatrol.training.cutting import Cut, cut, cut_by, rotation, within
 from linepatrol.training.look_views import LookViews, between, stretched
 
 ON_MISTAKE = 0.3
@@ -74,7 +74,7 @@ class StripViews(LookViews):
         low, high = sorted((window / 2 - spare, axis.length - window / 2 + spare))
         centre = axis.at(np.clip(along, low, high))[0]
         centre += axis.frame[1] * rng.normal(0, 0.13) * axis.width
-        askew = _turn(rng.normal(0, rng.choice([1.5, 1.5, 6])))
+        askew = rotation(rng.normal(0, rng.choice([1.5, 1.5, 6])))
         return self._closely(rng, sample, centre, scale[:, None] * askew @ axis.frame, size)
 
     def _square(self, rng: np.random.Generator, size: Size) -> Cut:
@@ -84,7 +84,7 @@ class StripViews(LookViews):
         centre = spot + rng.uniform(-0.25, 0.25, 2) * size / scale
         # Upright boxes fit worse the more they are turned.
         degrees = rng.uniform(-1, 1) * self.recipe.views.rotation * (rng.random() < 0.3)
-        view = self._closely(rng, sample, centre, _turn(degrees) * scale, size)
+        view = self._closely(rng, sample, centre, rotation(degrees) * scale, size)
         return view.transposed() if rng.random() < 0.5 else view
 
     def _spot(self, rng: np.random.Generator, on_defect: float) -> tuple[Sample, Axis, Floats]:
@@ -113,7 +113,7 @@ class StripViews(LookViews):
             along = np.clip(along, -0.7 * axis.width, axis.length + 0.7 * axis.width)
             return sample, axis, axis.at(along)[0]
         spot, width = rng.random(2) * sample.size, max(sample.size) * between(rng, 0.012, 0.08)
-        reach = 3 * width * _turn(rng.uniform(0, 180))[0]
+        reach = 3 * width * rotation(rng.uniform(0, 180))[0]
         return sample, Axis(np.array([spot - reach, spot + reach]), width), spot
 
     def _closely(
@@ -133,8 +133,3 @@ def _guess(box: Floats) -> Axis:
     reach = np.eye(2)[extent.argmax()] * extent.max() / 2
     width = min(extent.min(), math.hypot(*extent) / 4.5)
     return Axis(np.array([centres(box) - reach, centres(box) + reach]), 0.85 * width)
-
-
-def _turn(degrees: float) -> Floats:
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return np.array([[cos, -sin], [sin, cos]])
