@@ -17,17 +17,17 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from linepatrol.boxes import Detections, Pixels, Size, areas, iou
+from linepatrol.calibration.fitting import unlearnt
+from linepatrol.core.boxes import Detections, Pixels, Size, areas, iou
+from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample, Truth
-from linepatrol.evaluation.calibration import unlearnt
 from linepatrol.evaluation.scores import Scores
 from linepatrol.evaluation.tallies import ON_DEFECT
-from linepatrol.parallel import in_parallel
+from linepatrol.model.loading import Model, load_model
 from linepatrol.photos.files import find_photos
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.model import Model, load_model
-from linepatrol.survey.quality import disc_width
+from linepatrol.survey.pipeline.quality import disc_width
 
 FRAME = (5472, 3648)
 DISCS = (16, 24, 32, 40, 48, 64, 80, 96, 128)

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from linepatrol.boxes import Detections, areas, iou
+from linepatrol.core.boxes import Detections, areas, iou
 from linepatrol.datasets.load import load_dataset
-from linepatrol.explain.maps import METHODS, Mapper
-from linepatrol.explain.measures import points_at
+from linepatrol.explanation.maps import METHODS, Mapper
+from linepatrol.explanation.measures import points_at
+from linepatrol.model.loading import load_model
 from linepatrol.photos.photo import Photo
 from linepatrol.robustness.checks import spread
-from linepatrol.runtime.model import load_model
 
 
 def main() -> None:

@@ -13,10 +13,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from linepatrol.boxes import Floats, inside
+from linepatrol.core.boxes import Floats, inside
 from linepatrol.datasets.load import load_dataset
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.overlap import Sketch, overlap
+from linepatrol.survey.matching.overlap import Sketch, overlap
 
 Shot = tuple[Sketch, Floats, Floats]
 """With its defects and its strings."""

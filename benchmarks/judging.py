@@ -14,12 +14,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from linepatrol.boxes import Pixels
+from linepatrol.core.boxes import Pixels
 from linepatrol.datasets.load import load_dataset
+from linepatrol.model.loading import load_model
 from linepatrol.photos.photo import Photo
 from linepatrol.robustness.weather import weathered
-from linepatrol.runtime.model import load_model
-from linepatrol.survey.quality import flaws_of, photo_flaw
+from linepatrol.survey.pipeline.quality import flaws_of, photo_flaw
 
 
 def exposed(pixels: Pixels, stops: float) -> Pixels:

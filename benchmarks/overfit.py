@@ -14,17 +14,17 @@ from pathlib import Path
 
 from PIL import Image
 
-from linepatrol.boxes import sides
+from linepatrol.core.boxes import sides
+from linepatrol.core.classes import assume_classes
+from linepatrol.core.settings import merged
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.evaluation.run import evaluate
+from linepatrol.model.card import CARD_FILE
+from linepatrol.model.loading import load_model
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import assume_classes
 from linepatrol.recipes.load import load_any_recipe, load_recipe, recipe_names
 from linepatrol.recipes.schema import AcrRecipe, Augment, Recipe
-from linepatrol.recipes.settings import merged
-from linepatrol.runtime.card import CARD_FILE
-from linepatrol.runtime.model import load_model
 from linepatrol.training.job import Job
 from linepatrol.training.train import train
 

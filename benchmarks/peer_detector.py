@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linepatrol.boxes import centres, sides
+from linepatrol.core.boxes import centres, sides
 from linepatrol.datasets.load import load_dataset
 
 

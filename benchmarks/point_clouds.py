@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 import open3d
 
-from linepatrol.boxes import Floats
+from linepatrol.core.boxes import Floats
+from linepatrol.core.classes import assume_classes
 from linepatrol.datasets.load import load_dataset
-from linepatrol.explain.clouds import Cloud, Filters, radius_inliers
+from linepatrol.explanation.clouds import Cloud, Filters, radius_inliers
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import assume_classes
 
 FILTERS = Filters()
 

@@ -16,11 +16,11 @@ from pathlib import Path
 
 import numpy as np
 
-from linepatrol.boxes import Detections
+from linepatrol.core.boxes import Detections
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.matching.cameras import Scene
-from linepatrol.survey.matching.locating import Boxes, locate
-from linepatrol.survey.matching.posing import Shot, pose
+from linepatrol.survey.matching.poses.cameras import Scene
+from linepatrol.survey.matching.poses.posing import Shot, pose
+from linepatrol.survey.matching.space.locating import Boxes, locate
 from linepatrol.survey.matching.storing import east_and_north
 
 TRIALS = 50

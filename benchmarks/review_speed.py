@@ -17,8 +17,8 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 import linepatrol
-from linepatrol.survey import schema
-from linepatrol.survey.database import open_database, writing
+from linepatrol.survey.store import schema
+from linepatrol.survey.store.database import open_database, writing
 
 PHOTOS, FINDINGS, TOWERS, REAL, STEPS = 50_000, 45_000, 2500, 40, 25
 SHOWN = "body[aria-busy=false] #viewer[aria-busy=false]"

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from linepatrol.parallel import in_parallel
+from linepatrol.core.parallel import in_parallel
 
 PROGRAM = Path(sys.executable).with_name("linepatrol")
 PEERS = Path(__file__).with_name("speed_peers.py").absolute()

@@ -13,9 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from linepatrol.errors import InputError
-from linepatrol.survey.towers.listing import read_tower_list
-from linepatrol.survey.towers.sheets import MAX_TOWERS
+from linepatrol.core.errors import InputError
+from linepatrol.survey.towers.lists.listing import read_tower_list
+from linepatrol.survey.towers.lists.sheets import MAX_TOWERS
 
 EXTRAS = {"csv": 6, "geojson": 8, "kml": 5, "xlsx": 4}
 """Further columns, to come near the limit of cells or of bytes as well."""

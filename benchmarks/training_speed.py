@@ -16,14 +16,14 @@ from pathlib import Path
 import numpy as np
 from peer_detector import write_yolo_set
 
+from linepatrol.core.classes import assume_classes
 from linepatrol.datasets.load import load_dataset
 from linepatrol.nets.build import build_net
 from linepatrol.nets.hardware import choose_hardware
-from linepatrol.recipes.classes import assume_classes
 from linepatrol.recipes.load import load_recipe
-from linepatrol.training.batches import batches
-from linepatrol.training.sampler import ViewSampler
 from linepatrol.training.trainer import Trainer
+from linepatrol.training.views.batches import batches
+from linepatrol.training.views.sampler import ViewSampler
 
 PEER = """
 import sys, time

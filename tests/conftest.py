@@ -11,7 +11,7 @@ from linepatrol.datasets.drawn.flight import draw_flight
 # Test files run side by side, and torch's threads would fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-collect_ignore = ["runtime/peer_exports.py"]  # it runs in another environment
+collect_ignore = ["model/peer_exports.py"]  # it runs in another environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

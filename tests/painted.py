@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from linepatrol.boxes import Detections
-from linepatrol.recipes.classes import assume_classes
+from linepatrol.core.boxes import Detections
+from linepatrol.core.classes import assume_classes
 
 CLASSES = assume_classes(["insulator", "broken", "flashover"])
 _COLOURS = {"insulator": (0, 0, 255), "broken": (255, 0, 255), "flashover": (0, 255, 255)}

@@ -1,8 +1,8 @@
 """Settings that shrink each family of recipe until a test can afford it."""
 
+from linepatrol.core.settings import merged
 from linepatrol.recipes.load import load_recipe
 from linepatrol.recipes.schema import Augment
-from linepatrol.recipes.settings import merged
 
 SMALL = {
     "looks": {"size": 128},

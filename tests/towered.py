@@ -12,8 +12,8 @@ import numpy as np
 from flown import place
 from PIL import ExifTags, Image
 
-from linepatrol.axes import Axis
-from linepatrol.boxes import Detections
+from linepatrol.core.axes import Axis
+from linepatrol.core.boxes import Detections
 from linepatrol.datasets.drawn.tags import Shot, exif, xmp
 
 DISCS, PITCH, WIDTH = 14, 0.2, 0.4

@@ -13,22 +13,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from linepatrol.boxes import Detections, hosts
+from linepatrol.calibration.fitting import fitted, unlearnt
+from linepatrol.calibration.quantizing import int8_copy
+from linepatrol.calibration.recall import catches
+from linepatrol.calibration.thresholds import CANDIDATES, LIKELY
+from linepatrol.core.boxes import Detections, hosts
+from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample
-from linepatrol.evaluation.calibration import fitted, unlearnt
-from linepatrol.evaluation.quantizing import int8_copy
-from linepatrol.evaluation.recall import catches
 from linepatrol.evaluation.run import evaluate
 from linepatrol.evaluation.scores import Scores
-from linepatrol.evaluation.thresholds import CANDIDATES, LIKELY
-from linepatrol.parallel import in_parallel
+from linepatrol.inference.platt import as_chances
+from linepatrol.model import card
+from linepatrol.model.architecture import Following
+from linepatrol.model.loading import DEFAULT, Model, model_folder
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.load import load_recipe
-from linepatrol.runtime import card
-from linepatrol.runtime.chances import as_chances
-from linepatrol.runtime.kinds import Following
-from linepatrol.runtime.model import DEFAULT, Model, model_folder
 
 NOTES = tomllib.loads(Path(__file__).with_name("card.toml").read_text(encoding="utf-8"))
 TESTS = ("flight", "dvdi", "idid", "ground", "cplid/splits/unseen-defect.csv")

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from linepatrol.boxes import Detections, areas, clip, inside, intersections
+from linepatrol.core.boxes import Detections, areas, clip, inside, intersections
 from linepatrol.datasets.drawn.flight import draw_flight
 
 SIZE = (480, 360)

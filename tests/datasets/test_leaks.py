@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from linepatrol.boxes import Detections
+from linepatrol.core.boxes import Detections
 from linepatrol.datasets.leaks.grouping import keys_by, with_groups, with_shared_groups
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Truth

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from painted import CLASSES, save
 
+from linepatrol.core.errors import InputError
 from linepatrol.datasets.load import load_dataset
-from linepatrol.errors import InputError
 
 SIZE = (200, 100)
 NAMES = ["insulator", "broken"]

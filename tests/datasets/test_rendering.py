@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from linepatrol.boxes import centres, hosts
+from linepatrol.core.boxes import centres, hosts
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.synthetic import cutouts, scenes
 from linepatrol.datasets.synthetic.assembly import assemble

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from painted import save
 
 from linepatrol import InputError
-from linepatrol.datasets.brush import brush_box
+from linepatrol.datasets.formats.brush import brush_box
 from linepatrol.datasets.load import load_dataset
 
 SIZE = (400, 300)

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from pycocotools.coco import COCO
 
+from linepatrol.core.classes import assume_classes
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
 from linepatrol.datasets.writing import plain_copy, write_dataset
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import assume_classes
 from linepatrol.training.data import combine
 
 

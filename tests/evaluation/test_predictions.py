@@ -7,10 +7,10 @@ from painted import CLASSES
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from linepatrol.core.errors import InputError
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.predictions import read_predictions
 from linepatrol.datasets.sample import Dataset
-from linepatrol.errors import InputError
 
 RESULT = {"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4], "score": 0.5}
 

@@ -5,13 +5,13 @@ import pytest
 from scipy.special import expit, logit
 
 import linepatrol
-from linepatrol.boxes import Detections
+from linepatrol.calibration.fitting import fitted
+from linepatrol.core.boxes import Detections
 from linepatrol.datasets.sample import Sample, Truth
-from linepatrol.evaluation.calibration import fitted
 from linepatrol.evaluation.matching import match_class
 from linepatrol.evaluation.reliability import calibration_error, fit_curve
-from linepatrol.runtime.chances import Curve, as_chances
-from linepatrol.runtime.model import Model
+from linepatrol.inference.platt import Curve, as_chances
+from linepatrol.model.loading import Model
 
 
 def photos(count, chance):

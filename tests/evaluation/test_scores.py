@@ -5,12 +5,12 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 from scipy.stats import binom
 
-from linepatrol.boxes import Detections
+from linepatrol.calibration.thresholds import fit_threshold
+from linepatrol.core.boxes import Detections
 from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.matching import match_class
 from linepatrol.evaluation.mistakes import pairs
 from linepatrol.evaluation.scores import Scores
-from linepatrol.evaluation.thresholds import fit_threshold
 
 EVERY = frozenset(CLASSES.names)
 HALF = dict.fromkeys(EVERY, 0.5)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torchvision import ops
 
-from linepatrol.nets.box_losses import BoxLoss, wise_gain
+from linepatrol.nets.losses.box_losses import BoxLoss, wise_gain
 from linepatrol.recipes.load import load_recipe
 from linepatrol.recipes.schema import BoxLossName
 

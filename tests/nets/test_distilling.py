@@ -3,8 +3,8 @@ import pytest
 import torch
 from scipy import special, stats
 
-from linepatrol.nets.distilling import TEMPERATURE, feature_gap, score_gap, side_gap
-from linepatrol.nets.head import BINS, Prediction
+from linepatrol.nets.layers.head import BINS, Prediction
+from linepatrol.nets.losses.distilling import TEMPERATURE, feature_gap, score_gap, side_gap
 
 
 def prediction(seed):

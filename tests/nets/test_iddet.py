@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from torchvision.models.detection._utils import BoxCoder
 from torchvision.ops import MultiScaleRoIAlign
 
-from linepatrol.boxes import Detections
+from linepatrol.core.boxes import Detections
 from linepatrol.datasets.sample import Truth
-from linepatrol.nets import pyramid
 from linepatrol.nets.build import build_net
-from linepatrol.nets.iddet_stage import apply_deltas
-from linepatrol.nets.set_loss import match, set_loss
+from linepatrol.nets.layers import pyramid
+from linepatrol.nets.layers.iddet_stage import apply_deltas
+from linepatrol.nets.losses.set_loss import match, set_loss
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.load import load_recipe
 

@@ -4,14 +4,14 @@ import pytest
 import torch
 from timm.layers import Conv2dSame
 
-from linepatrol.boxes import Detections
+from linepatrol.core.boxes import Detections
+from linepatrol.core.errors import InputError
 from linepatrol.datasets.sample import Truth
-from linepatrol.errors import InputError
-from linepatrol.nets.assign import assign
-from linepatrol.nets.backbone import Backbone
-from linepatrol.nets.box_losses import BoxLoss
-from linepatrol.nets.head import Head
-from linepatrol.nets.loss import detection_loss, dfl
+from linepatrol.nets.layers.backbone import Backbone
+from linepatrol.nets.layers.head import Head
+from linepatrol.nets.losses.assign import assign
+from linepatrol.nets.losses.box_losses import BoxLoss
+from linepatrol.nets.losses.detection import detection_loss, dfl
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.load import load_recipe
 

@@ -4,10 +4,10 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
-from linepatrol.nets.attention import AreaAttention, Kernel, as_int8, attend
 from linepatrol.nets.build import build_net
-from linepatrol.nets.faster_yolo import SGC2f
-from linepatrol.nets.rppva import PriorGuidedAttention, lr_relan, row_prior
+from linepatrol.nets.layers.attention import AreaAttention, Kernel, as_int8, attend
+from linepatrol.nets.layers.faster_yolo import SGC2f
+from linepatrol.nets.layers.rppva import PriorGuidedAttention, lr_relan, row_prior
 from linepatrol.recipes.load import load_recipe
 
 

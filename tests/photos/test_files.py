@@ -1,6 +1,6 @@
 import pytest
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 from linepatrol.photos.files import find_photos
 
 

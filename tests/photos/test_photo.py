@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageOps
 
-from linepatrol.errors import PhotoError
+from linepatrol.core.errors import PhotoError
 from linepatrol.photos.photo import Photo
 
 SMOOTH = Image.fromarray(np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint8))

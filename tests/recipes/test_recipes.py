@@ -1,7 +1,7 @@
 import pytest
 
-from linepatrol.errors import InputError
-from linepatrol.recipes.classes import assume_classes, read_classes
+from linepatrol.core.classes import assume_classes, read_classes
+from linepatrol.core.errors import InputError
 from linepatrol.recipes.load import load_recipe
 
 

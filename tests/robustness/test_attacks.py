@@ -12,6 +12,11 @@ from tiny import RECIPES, tiny
 
 import linepatrol
 from linepatrol.datasets.load import load_dataset
+from linepatrol.inference.engine import Engine
+from linepatrol.inference.views import View
+from linepatrol.inference.warped import Warp
+from linepatrol.model.assembly import wire
+from linepatrol.model.loading import Model
 from linepatrol.nets.build import build_net
 from linepatrol.photos.photo import Photo
 from linepatrol.robustness.attacks.attacker import Attacker
@@ -22,11 +27,6 @@ from linepatrol.robustness.attacks.signs import Ball, apgd, pgd
 from linepatrol.robustness.attacks.victim import Victim
 from linepatrol.robustness.budgets import noisy, within
 from linepatrol.robustness.conditions import Condition
-from linepatrol.runtime.engine import Engine
-from linepatrol.runtime.model import Model
-from linepatrol.runtime.views import View
-from linepatrol.runtime.warped import Warp
-from linepatrol.runtime.wiring import wire
 
 
 @pytest.fixture(scope="module")

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 import linepatrol
+from linepatrol.core.errors import LinepatrolError
 from linepatrol.datasets.load import load_dataset
-from linepatrol.errors import LinepatrolError
+from linepatrol.model.loading import model_folder
 from linepatrol.robustness.attacks.attacker import Attacker
 from linepatrol.robustness.attacks.victim import Victim
 from linepatrol.robustness.conditions import attack_conditions
 from linepatrol.robustness.page import write_stress
 from linepatrol.robustness.stress import stress
-from linepatrol.runtime.model import model_folder
 
 FAILED = "attack failed: not evidence of robustness"
 

@@ -10,7 +10,7 @@ from PIL import Image
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import WEATHER_KINDS, Augment
 from linepatrol.robustness.weather import weathered
-from linepatrol.training.weathering import in_weather
+from linepatrol.training.augment.weathering import in_weather
 
 GREY = np.full((400, 500, 3), 128, np.uint8)
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linepatrol.boxes import Detections
+from linepatrol.core.boxes import Detections
+from linepatrol.core.errors import InputError
 from linepatrol.datasets.leaks.splitting import find_groups
 from linepatrol.datasets.sample import Dataset, Sample, Truth
-from linepatrol.errors import InputError
 from linepatrol.studies.folds import make_folds
 from linepatrol.studies.photos import load_photos
 from linepatrol.studies.schema import Study

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from painted import CLASSES
 from scipy import stats
 
-from linepatrol.boxes import Detections
+from linepatrol.core.boxes import Detections
 from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.scores import Scores
 from linepatrol.pages.plots import pareto_front

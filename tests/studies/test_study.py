@@ -9,13 +9,13 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 import linepatrol
+from linepatrol.core.classes import assume_classes, read_classes
+from linepatrol.core.errors import InputError
 from linepatrol.datasets.drawn.flight import draw_flight
-from linepatrol.errors import InputError
+from linepatrol.model.loading import Model, model_folder
 from linepatrol.nets.build import build_net
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import assume_classes, read_classes
 from linepatrol.recipes.load import load_any_recipe, load_recipe
-from linepatrol.runtime.model import Model, model_folder
 from linepatrol.studies import cost
 from linepatrol.studies.design import design_study
 from linepatrol.studies.photos import load_photos

@@ -3,9 +3,9 @@ from flown import BURN, CHIP, STRING, shoot, tower_list
 from painted import by_colour, paint
 
 import linepatrol
-from linepatrol.runtime.looks import TwoLooks
-from linepatrol.survey.database import open_database, writing
+from linepatrol.inference.looks import TwoLooks
 from linepatrol.survey.review.log import Step
+from linepatrol.survey.store.database import open_database, writing
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from flown import CHIP, STRING, shoot
 from painted import paint
 
 import linepatrol
-from linepatrol.survey.contents import read_survey
+from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
 
 

@@ -6,8 +6,8 @@ from flown import STRING, shoot
 
 import linepatrol
 from linepatrol import InputError
-from linepatrol.runtime.model import model_folder
-from linepatrol.survey.choice import choose_model
+from linepatrol.model.loading import model_folder
+from linepatrol.survey.pipeline.choice import choose_model
 
 
 def test_a_survey_keeps_its_model_and_recall_until_others_are_given(tmp_path):

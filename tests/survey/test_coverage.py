@@ -10,8 +10,8 @@ import linepatrol
 from linepatrol import InputError
 from linepatrol.datasets.load import load_dataset
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.contents import read_survey
-from linepatrol.survey.quality import flaws_of, photo_flaw
+from linepatrol.survey.pipeline.quality import flaws_of, photo_flaw
+from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
 
 

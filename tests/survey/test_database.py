@@ -8,9 +8,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from linepatrol import InputError
-from linepatrol.survey.contents import read_survey
-from linepatrol.survey.database import open_database, setting
-from linepatrol.survey.schema import metadata
+from linepatrol.survey.results.contents import read_survey
+from linepatrol.survey.store.database import open_database, setting
+from linepatrol.survey.store.schema import metadata
 
 
 def test_the_migrations_build_the_schema(tmp_path):

@@ -7,9 +7,9 @@ import pytest
 from flown import BURN, CHIP, STRING, shoot
 
 from linepatrol import Detections, InputError
-from linepatrol.survey.audit import interval
-from linepatrol.survey.compare import compare
-from linepatrol.survey.contents import read_survey
+from linepatrol.survey.results.audit import interval
+from linepatrol.survey.results.compare import compare
+from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
 from linepatrol.survey.review.log import Conflict, Step
 

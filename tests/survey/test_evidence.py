@@ -15,15 +15,15 @@ from PIL import Image
 
 import linepatrol
 from linepatrol import Detections, InputError
-from linepatrol.axes import Axis
+from linepatrol.core.axes import Axis
+from linepatrol.core.classes import assume_classes
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import assume_classes
-from linepatrol.survey.contents import read_survey
-from linepatrol.survey.coverage import SEEN, Evidence, PhotoEvidence, SignOff, cover
 from linepatrol.survey.exports.photo_folders import write_photos
-from linepatrol.survey.quality import certain, flaws_of
+from linepatrol.survey.pipeline.quality import certain, flaws_of
+from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
 from linepatrol.survey.review.log import Step
+from linepatrol.survey.towers.coverage import SEEN, Evidence, PhotoEvidence, SignOff, cover
 
 small = st.integers(0, 2)
 photos = st.builds(

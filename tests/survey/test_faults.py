@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 import linepatrol
-from linepatrol.survey.contents import read_survey
+from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
 
 BIN = Path(sys.executable).parent

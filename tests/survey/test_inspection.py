@@ -6,8 +6,8 @@ from painted import save
 from PIL import Image
 
 from linepatrol import InputError, inspect
-from linepatrol.recipes.classes import assume_classes
-from linepatrol.survey.contents import read_survey
+from linepatrol.core.classes import assume_classes
+from linepatrol.survey.results.contents import read_survey
 
 STRING = ("insulator", (100, 200, 700, 330))
 CHIP = ("broken", (300, 240, 340, 280))

@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 import pytest
 from flown import tower_list
 
-from linepatrol.errors import InputError, LinepatrolError
-from linepatrol.folders import new_folder
+from linepatrol.core.errors import InputError, LinepatrolError
+from linepatrol.core.folders import new_folder
 from linepatrol.survey.exports.formats import export
-from linepatrol.survey.profile import read_profile
+from linepatrol.survey.store.profile import read_profile
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "gpkg"])
@@ -45,7 +45,7 @@ def test_a_killed_run_does_not_block_the_next(tmp_path, exists):
     if exists:
         folder.mkdir()
     script = (
-        "import os, pathlib, sys; from linepatrol.folders import new_folder\n"
+        "import os, pathlib, sys; from linepatrol.core.folders import new_folder\n"
         "with new_folder(pathlib.Path(sys.argv[1])) as d: (d / 'half').touch(); os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", script, folder]).returncode == 9

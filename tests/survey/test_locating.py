@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 from towered import DISCS, PITCH, STRINGS, disc_at, orbit, sighted
 
-from linepatrol.boxes import Detections
-from linepatrol.survey.matching.cameras import Camera, Scene, about_up
-from linepatrol.survey.matching.grounding import Fix, grounded
-from linepatrol.survey.matching.locating import Boxes, locate
-from linepatrol.survey.matching.posing import pairs_to_match
+from linepatrol.core.boxes import Detections
+from linepatrol.survey.matching.poses.cameras import Camera, Scene, about_up
+from linepatrol.survey.matching.poses.grounding import Fix, grounded
+from linepatrol.survey.matching.poses.posing import pairs_to_match
+from linepatrol.survey.matching.space.locating import Boxes, locate
 
 seeds, few = st.integers(0, 10_000), settings(max_examples=12)
 ROUND = range(50, 410, 36)

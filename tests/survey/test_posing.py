@@ -9,10 +9,11 @@ from towered import orbit, photograph, sighted
 
 import linepatrol
 from linepatrol.datasets.load import load_dataset
-from linepatrol.survey.compare import compare
-from linepatrol.survey.contents import read_survey
 from linepatrol.survey.exports.table import work_orders
-from linepatrol.survey.matching import posing, run
+from linepatrol.survey.matching import run
+from linepatrol.survey.matching.poses import posing
+from linepatrol.survey.results.compare import compare
+from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
 from linepatrol.survey.review.log import Step
 

@@ -16,9 +16,9 @@ from pyogrio import raw
 
 from linepatrol import InputError
 from linepatrol.core import table
-from linepatrol.survey.towers import sheets
-from linepatrol.survey.towers.coordinates import coordinate
-from linepatrol.survey.towers.listing import read_tower_list
+from linepatrol.survey.towers.lists import sheets
+from linepatrol.survey.towers.lists.coordinates import coordinate
+from linepatrol.survey.towers.lists.listing import read_tower_list
 
 HEAD = "tower,lat,lon\n"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pyogrio import raw
 
 from linepatrol import InputError
-from linepatrol.survey.towers.listing import read_tower_list
+from linepatrol.survey.towers.lists.listing import read_tower_list
 
 NAMES = [("North", "007"), ("South", "007")]
 PLACES = np.array([[-33.5, -70.25], [-33.75, -70.5]])

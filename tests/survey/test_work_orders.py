@@ -13,8 +13,8 @@ from pypdf import PdfReader
 import linepatrol
 from linepatrol import InputError
 from linepatrol.datasets.load import load_dataset
-from linepatrol.survey.contents import read_survey
 from linepatrol.survey.exports.formats import FORMATS, export
+from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
 
 NOTE = '=1+1 <b>é</b> & #read("x") $a$ \x07'

@@ -8,17 +8,17 @@ from hypothesis import strategies as st
 from painted import CLASSES, by_colour, paint
 from PIL import Image
 
-from linepatrol.boxes import Detections, inside, iou, sides
+from linepatrol.core.boxes import Detections, inside, iou, sides
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.recipes.load import load_recipe
 from linepatrol.recipes.schema import Augment
-from linepatrol.training.colour import jitter
-from linepatrol.training.cutting import Cut
-from linepatrol.training.grafting import graft
-from linepatrol.training.mixing import copy_paste, mixup
-from linepatrol.training.refiner_pairs import Pair, mirrored
-from linepatrol.training.sampler import ViewSampler
-from linepatrol.training.warps import elastic_warp, grid_warp
+from linepatrol.training.acr.pairs import Pair, mirrored
+from linepatrol.training.augment.colour import jitter
+from linepatrol.training.augment.cutting import Cut
+from linepatrol.training.augment.grafting import graft
+from linepatrol.training.augment.mixing import copy_paste, mixup
+from linepatrol.training.augment.warps import elastic_warp, grid_warp
+from linepatrol.training.views.sampler import ViewSampler
 
 OBJECTS = [("insulator", (240, 150, 560, 270)), ("broken", (300, 180, 380, 240))]
 

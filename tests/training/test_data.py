@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from painted import CLASSES
 
+from linepatrol.core.classes import assume_classes
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
+from linepatrol.model.card import read_card
+from linepatrol.model.loading import model_folder
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import assume_classes
 from linepatrol.recipes.load import load_recipe
-from linepatrol.runtime.card import read_card
-from linepatrol.runtime.model import model_folder
 from linepatrol.training.data import combine
 
 

@@ -12,10 +12,10 @@ from tiny import RECIPES, tiny
 import linepatrol
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
+from linepatrol.model.loading import model_folder
 from linepatrol.nets.build import build_net
 from linepatrol.nets.weights import load_weights
 from linepatrol.recipes.load import load_any_recipe, recipe_names
-from linepatrol.runtime.model import model_folder
 from linepatrol.training.job import Job, Pause
 from linepatrol.training.train import train
 

@@ -10,15 +10,15 @@ import torch
 from painted import CLASSES
 
 import linepatrol
-from linepatrol.axes import Axis
-from linepatrol.boxes import Detections
+from linepatrol.core.axes import Axis
+from linepatrol.core.boxes import Detections
 from linepatrol.datasets.sample import Dataset, Sample, Truth
+from linepatrol.inference.strips import StripLooks
 from linepatrol.nets.build import build_net
-from linepatrol.nets.string_maps import LINE, LINE_KNOWN, map_loss, map_targets
+from linepatrol.nets.layers.string_maps import LINE, LINE_KNOWN, map_loss, map_targets
 from linepatrol.recipes.load import load_recipe
-from linepatrol.runtime.strips import StripLooks
 from linepatrol.training.data import combine
-from linepatrol.training.sampler import ViewSampler
+from linepatrol.training.views.sampler import ViewSampler
 
 PLAIN = {
     "views": {"colour": 0},

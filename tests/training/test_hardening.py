@@ -2,13 +2,13 @@ import pytest
 import torch
 from painted import CLASSES
 
-from linepatrol.boxes import Detections
+from linepatrol.core.boxes import Detections
+from linepatrol.core.settings import merged, read_toml
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Truth
 from linepatrol.nets.build import build_net
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.load import load_recipe
-from linepatrol.recipes.settings import merged, read_toml
 from linepatrol.training.hardening import choose_attacks, mixed
 from linepatrol.training.job import Job
 from linepatrol.training.train import train

@@ -3,18 +3,18 @@ import pytest
 import torch
 from painted import CLASSES
 
+from linepatrol.core.errors import InputError
 from linepatrol.datasets.load import load_dataset
-from linepatrol.errors import InputError
+from linepatrol.nets.detectors.one_stage import OneStage
 from linepatrol.nets.hardware import Hardware
-from linepatrol.nets.one_stage import OneStage
 from linepatrol.recipes.load import load_recipe
-from linepatrol.training import sampler as sampling
-from linepatrol.training.batches import batches
+from linepatrol.training.distributed import Team
 from linepatrol.training.loop import Budget, fit
-from linepatrol.training.sampler import ViewSampler
-from linepatrol.training.team import Team
 from linepatrol.training.trainer import Trainer
-from linepatrol.training.whole import mosaic
+from linepatrol.training.views import sampler as sampling
+from linepatrol.training.views.batches import batches
+from linepatrol.training.views.sampler import ViewSampler
+from linepatrol.training.views.whole import mosaic
 
 
 @pytest.fixture

@@ -5,14 +5,14 @@ import pytest
 import torch
 
 import linepatrol
-from linepatrol.errors import LinepatrolError
+from linepatrol.core.errors import LinepatrolError
+from linepatrol.inference.engine import Engine
 from linepatrol.nets.build import build_net
 from linepatrol.nets.weights import load_weights
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Recipe
-from linepatrol.runtime.engine import Engine
-from linepatrol.training.export import Comparison, to_onnx
 from linepatrol.training.job import claim
+from linepatrol.training.output.export import Comparison, to_onnx
 
 
 def test_from_labels_to_a_model_that_is_scored_and_fine_tuned(cli, flight, tiny_recipe, tmp_path):

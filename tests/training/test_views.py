@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from painted import CLASSES, by_colour, save
 
-from linepatrol.boxes import Detections, inside, iou
+from linepatrol.core.boxes import Detections, inside, iou
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.recipes.load import load_recipe
-from linepatrol.training.sampler import ViewSampler
+from linepatrol.training.views.sampler import ViewSampler
 
 OBJECTS = [("insulator", (100, 250, 700, 370)), ("broken", (130, 280, 180, 330))]
 

@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import linepatrol
-from linepatrol.survey.contents import read_survey
+from linepatrol.survey.results.contents import read_survey
 
 expect.set_options(timeout=120_000)
 

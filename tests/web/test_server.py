@@ -5,7 +5,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from linepatrol.survey.contents import read_survey
+from linepatrol.survey.results.contents import read_survey
 from linepatrol.web.server import make_app
 from linepatrol.web.workspace import Workspace
 

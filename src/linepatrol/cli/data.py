@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from linepatrol.cli import console, options
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 
 if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence

@@ -7,11 +7,11 @@ import typer
 
 from linepatrol.cli.console import SOME_NOT_INSPECTED, ModelOption, result_json
 from linepatrol.cli.options import MinScore, check_min_score
-from linepatrol.errors import PhotoError
+from linepatrol.core.errors import PhotoError
 
 if TYPE_CHECKING:
-    from linepatrol.boxes import Detections
-    from linepatrol.recipes.classes import Classes
+    from linepatrol.core.boxes import Detections
+    from linepatrol.core.classes import Classes
 
 
 def detect(
@@ -30,10 +30,10 @@ def detect(
     """
     check_min_score(min_score)
 
-    from linepatrol.parallel import in_parallel
+    from linepatrol.core.parallel import in_parallel
+    from linepatrol.model.loading import load_model
     from linepatrol.photos.files import THERMAL, Found, find_photos
     from linepatrol.photos.photo import Photo
-    from linepatrol.runtime.model import load_model
 
     listed, loaded = (
         [item for item in find_photos(photos) if not item.skipped],

@@ -8,9 +8,9 @@ import typer
 from linepatrol.cli import console, options
 from linepatrol.cli.console import ClassesOption, JsonOption, ModelOption, result, result_table, say
 from linepatrol.cli.data import grouped_if_split
-from linepatrol.cli.model import figure
+from linepatrol.cli.models.show import figure
 from linepatrol.cli.roles import choose_roles
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 
 
 def evaluate(
@@ -50,10 +50,10 @@ def evaluate(
     if any("=" not in pair for pair in category or ()):
         raise InputError("Write each --category as ID=NAME, such as --category 1=broken.")
 
+    from linepatrol.calibration.thresholds import UNFITTED
     from linepatrol.datasets.load import load_dataset
     from linepatrol.evaluation import run
-    from linepatrol.evaluation.thresholds import UNFITTED
-    from linepatrol.runtime.model import load_model
+    from linepatrol.model.loading import load_model
 
     page = options.page_to_write(output, as_json, "evaluation.html")
     loaded, dataset = None if predictions else load_model(model or ()), load_dataset(data)

@@ -10,7 +10,7 @@ import typer
 from linepatrol.cli import console, options
 from linepatrol.cli.console import JsonOption, ModelOption, counted, result
 from linepatrol.cli.train import require_train_extra
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 
 EPS = 4
 
@@ -66,15 +66,15 @@ def explain(
     if not all(0 <= size < math.inf for size in (sor[1], ror[0])):
         raise InputError("--sor's deviations and --ror's radius must be 0 or more.")
 
-    from linepatrol.explain.clouds import Filters
-    from linepatrol.explain.explain import Scene, attacked, defects_first
-    from linepatrol.explain.explain import explain as run_explain
-    from linepatrol.explain.folder import PAGE, SUMMARY, write_explanation
-    from linepatrol.explain.maps import BLIND, METHODS, Mapper
-    from linepatrol.folders import check_folder, claim_folder
+    from linepatrol.core.folders import check_folder, claim_folder
+    from linepatrol.explanation.clouds import Filters
+    from linepatrol.explanation.explain import Scene, attacked, defects_first
+    from linepatrol.explanation.explain import explain as run_explain
+    from linepatrol.explanation.folder import PAGE, SUMMARY, write_explanation
+    from linepatrol.explanation.maps import BLIND, METHODS, Mapper
+    from linepatrol.model.loading import load_model
     from linepatrol.photos.photo import Photo
     from linepatrol.robustness.conditions import attack_conditions, chosen
-    from linepatrol.runtime.model import load_model
 
     methods = chosen(method or [BLIND], list(METHODS), "method")
     budget = options.whole_eps(eps) if eps else EPS

@@ -7,27 +7,11 @@ from typing import Annotated
 
 import typer
 
-from linepatrol.cli import (
-    calibrate,
-    compare,
-    data,
-    demo,
-    detect,
-    evaluate,
-    explain,
-    export,
-    importing,
-    inspect,
-    model,
-    quantize,
-    relink,
-    review,
-    stress,
-    study,
-    train,
-)
+from linepatrol.cli import data, detect, evaluate, explain, stress, study, train
 from linepatrol.cli.console import result, say
-from linepatrol.errors import LinepatrolError
+from linepatrol.cli.models import calibrate, importing, quantize, show
+from linepatrol.cli.surveys import compare, demo, export, inspect, relink, review
+from linepatrol.core.errors import LinepatrolError
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -62,8 +46,8 @@ app.add_typer(
     help="Labelled data sets.\n\nExample: linepatrol data check my-labels",
 )
 models = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-models.command("list")(model.list_recipes)
-models.command("show")(model.show)
+models.command("list")(show.list_recipes)
+models.command("show")(show.show)
 models.command("import")(importing.import_onnx)
 models.command("calibrate")(calibrate.calibrate)
 models.command("quantize")(quantize.quantize)

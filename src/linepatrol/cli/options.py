@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 
 ATTACK_NAMES = "fgsm, pgd, pgd-paper, apgd, apgd-margin, tog-vanishing, tog-fabrication, cw"
 

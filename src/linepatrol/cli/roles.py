@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from linepatrol.cli.console import say
 
 if TYPE_CHECKING:
-    from linepatrol.recipes.classes import Classes
+    from linepatrol.core.classes import Classes
 
 
 def choose_roles(
     path: Path | None, labels: list[str], use: str, known: "Classes | None" = None
 ) -> "Classes":
     """From the classes file at `path`, or else by guessing. `use` is what is done with a class."""
-    from linepatrol.recipes.classes import assume_classes, read_classes
+    from linepatrol.core.classes import assume_classes, read_classes
 
     if path:
         classes = read_classes(path)

@@ -10,9 +10,9 @@ from linepatrol.cli import console, options
 from linepatrol.cli.console import JsonOption, ModelOption, result, result_table, say
 from linepatrol.cli.data import grouped_if_split
 from linepatrol.cli.evaluate import say_provenance
-from linepatrol.cli.model import figure
+from linepatrol.cli.models.show import figure
 from linepatrol.cli.train import require_train_extra
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 
 
 def stress(
@@ -68,9 +68,9 @@ def stress(
         raise InputError("--l2 must be 0 or more.")
 
     from linepatrol.datasets.load import load_dataset
+    from linepatrol.model.loading import load_model
     from linepatrol.robustness import conditions as known
     from linepatrol.robustness.stress import stress as run_stress
-    from linepatrol.runtime.model import load_model
 
     kinds = known.weather_kinds(weather or (() if attack else ["all"]))
     levels = options.weather_levels(level) or known.LEVELS

@@ -13,8 +13,8 @@ import typer
 from linepatrol.cli.console import counted, progress, result, result_table, say, say_some
 from linepatrol.cli.roles import choose_roles
 from linepatrol.cli.train import remark, require_train_extra
-from linepatrol.errors import InputError, LinepatrolError
-from linepatrol.folders import claim_folder
+from linepatrol.core.errors import InputError, LinepatrolError
+from linepatrol.core.folders import claim_folder
 
 if TYPE_CHECKING:
     from linepatrol.studies.design import Design

@@ -9,11 +9,11 @@ import typer
 
 from linepatrol.cli.console import ClassesOption, progress, result, say, say_some
 from linepatrol.cli.roles import choose_roles
-from linepatrol.errors import InputError, LinepatrolError
+from linepatrol.core.errors import InputError, LinepatrolError
 
 if TYPE_CHECKING:
+    from linepatrol.model.card import Card
     from linepatrol.recipes.schema import AcrRecipe, Recipe
-    from linepatrol.runtime.card import Card
     from linepatrol.training.checkpoint import Record
 
 DEFAULT_MINUTES = 60
@@ -65,13 +65,13 @@ def train(
         raise InputError("--minutes and --epochs must be above 0.")
     require_train_extra()
 
-    from linepatrol.cli.model import print_measured
+    from linepatrol.cli.models.show import print_measured
     from linepatrol.datasets.leaks.grouping import with_shared_groups
     from linepatrol.datasets.load import load_dataset
     from linepatrol.datasets.sample import Dataset
+    from linepatrol.model.card import read_card
+    from linepatrol.model.loading import load_model, model_folder
     from linepatrol.recipes.schema import AcrRecipe
-    from linepatrol.runtime.card import read_card
-    from linepatrol.runtime.model import load_model, model_folder
 
     parent = read_card(model_folder(start)) if start else None
     settings = _recipe(recipe, parent)
@@ -116,9 +116,9 @@ def train(
         say(f"Unlike {start or teacher}, the new model will not look for: {', '.join(lost)}.")
 
     from linepatrol.training import train as training
+    from linepatrol.training.distributed import joined_team
     from linepatrol.training.job import Job
-    from linepatrol.training.preview import write_preview
-    from linepatrol.training.team import joined_team
+    from linepatrol.training.views.preview import write_preview
 
     job = Job(
         datasets,
@@ -145,7 +145,7 @@ def train(
     print_measured(card)
     result(f"Model: {output}\nCurves: {output / 'training.html'}")
     if start and has_towers:
-        from linepatrol.studies.successor import verdict
+        from linepatrol.studies.compare_models import verdict
 
         held_out = [s for dataset in datasets for s in dataset.splits.get("test", []) if s.group]
         result(verdict(load_model(start), load_model(output), held_out))
@@ -157,9 +157,9 @@ def require_train_extra() -> None:
 
 
 def _recipe(asked: str | None, parent: "Card | None") -> "Recipe | AcrRecipe":
+    from linepatrol.core.settings import validated
     from linepatrol.recipes.load import load_any_recipe
     from linepatrol.recipes.schema import AcrRecipe, Recipe
-    from linepatrol.recipes.settings import validated
 
     loaded = load_any_recipe(asked or "patrol")
     if not parent or isinstance(loaded, AcrRecipe):

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linepatrol.core.cells import cell_text
+from linepatrol.core.errors import InputError
 from linepatrol.core.text import decode, encoding_of, is_unicode
-from linepatrol.errors import InputError
 
 MAX_BYTES, MAX_CELLS = 100_000_000, 2_000_000
 TITLE_ROWS = 50

@@ -2,7 +2,7 @@
 
 import codecs
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 
 _WINDOWS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii"),

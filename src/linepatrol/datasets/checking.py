@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from linepatrol.boxes import areas, iou, sides
+from linepatrol.core.boxes import areas, iou, sides
 from linepatrol.datasets.sample import Dataset, Fault, Sample
 from linepatrol.pages.render import FOUND, Picture, write_page
 from linepatrol.photos.photo import Photo

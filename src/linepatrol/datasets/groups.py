@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import RootModel
 
-from linepatrol.datasets.entries import read_bytes
+from linepatrol.core.errors import InputError
+from linepatrol.datasets.formats.entries import read_bytes
 from linepatrol.datasets.sample import Sample
-from linepatrol.errors import InputError
 
 GROUPS_FILE = "linepatrol-groups.json"
 

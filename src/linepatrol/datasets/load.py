@@ -6,14 +6,23 @@ from pathlib import Path
 
 import numpy as np
 
-from linepatrol.boxes import Detections, areas, clip
-from linepatrol.datasets import coco, cvat, epri, label_studio, labelme, supervisely, voc, yolo
-from linepatrol.datasets.entries import Entry, Labels, split_named, split_within
+from linepatrol.core.boxes import Detections, areas, clip
+from linepatrol.core.errors import InputError, PhotoError
+from linepatrol.datasets.formats import (
+    coco,
+    cvat,
+    epri,
+    label_studio,
+    labelme,
+    supervisely,
+    voc,
+    yolo,
+)
+from linepatrol.datasets.formats.entries import Entry, Labels, split_named, split_within
+from linepatrol.datasets.formats.split_list import read_split_list
 from linepatrol.datasets.groups import read_groups
 from linepatrol.datasets.sample import Dataset, Fault, Sample, Truth
-from linepatrol.datasets.split_list import read_split_list
 from linepatrol.datasets.unboxed import sort_out
-from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.files import is_photo, walk
 from linepatrol.photos.photo import Photo
 

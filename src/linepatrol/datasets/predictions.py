@@ -10,12 +10,12 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, RootModel
 
-from linepatrol.boxes import Detections
-from linepatrol.datasets.entries import read_bytes
+from linepatrol.core.boxes import Detections
+from linepatrol.core.classes import Classes
+from linepatrol.core.errors import InputError
+from linepatrol.core.settings import validated
+from linepatrol.datasets.formats.entries import read_bytes
 from linepatrol.datasets.sample import CocoIds, Dataset, Sample
-from linepatrol.errors import InputError
-from linepatrol.recipes.classes import Classes
-from linepatrol.recipes.settings import validated
 
 # Tools write an id as 1, 1.0 or "1".
 _Id = Annotated[str, BeforeValidator(lambda value: str(value).removesuffix(".0"))]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from linepatrol.boxes import Detections, Size
-from linepatrol.recipes.classes import Classes
+from linepatrol.core.boxes import Detections, Size
+from linepatrol.core.classes import Classes
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from linepatrol.datasets.entries import Entry, Unboxed
+from linepatrol.core.classes import names_a_defect, plain
+from linepatrol.datasets.formats.entries import Entry, Unboxed
 from linepatrol.datasets.sample import Fault
-from linepatrol.recipes.classes import names_a_defect, plain
 
 
 def sort_out(entries: Iterable[Entry], boxed: set[str]) -> tuple[set[Path], list[str]]:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from linepatrol.datasets import coco, voc, yolo
+from linepatrol.core.folders import new_folder
+from linepatrol.datasets.formats import coco, voc, yolo
 from linepatrol.datasets.groups import write_groups
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.folders import new_folder
 
 Copies = Callable[[Sample, Path], list[Sample]]
 """Writes copies of a sample's photo, under names that start with the path given."""

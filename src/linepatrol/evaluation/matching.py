@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Detections, Floats, Mask, areas, inside, iou
+from linepatrol.core.boxes import Detections, Floats, Mask, areas, inside, iou
 from linepatrol.datasets.sample import Truth
 
 IOUS = np.linspace(0.5, 0.95, 10)

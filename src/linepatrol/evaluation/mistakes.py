@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linepatrol.boxes import Box, Detections, iou
+from linepatrol.core.boxes import Box, Detections, iou
 from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.matching import IOUS, match_boxes
 from linepatrol.evaluation.scores import Scores

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linepatrol.boxes import Detections, Floats, Mask
+from linepatrol.core.boxes import Detections, Floats, Mask
 from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.matching import Matches, match_class
-from linepatrol.runtime.chances import Curve, logit
+from linepatrol.inference.platt import Curve, logit
 
 FEWEST = 10
 """Right boxes, and wrong ones, that a curve needs."""

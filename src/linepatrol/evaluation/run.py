@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from linepatrol.boxes import Detections
-from linepatrol.datasets.entries import split_named
+from linepatrol.core.boxes import Detections
+from linepatrol.core.classes import Classes
+from linepatrol.core.errors import InputError
+from linepatrol.core.parallel import in_parallel
+from linepatrol.datasets.formats.entries import split_named
 from linepatrol.datasets.predictions import read_predictions
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.errors import InputError
 from linepatrol.evaluation.scores import Scores
-from linepatrol.parallel import in_parallel
+from linepatrol.model.card import DIGEST_LENGTH
+from linepatrol.model.loading import Model
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import Classes
-from linepatrol.runtime.card import DIGEST_LENGTH
-from linepatrol.runtime.model import Model
 
 ALL = "all"
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from linepatrol.boxes import Detections, Floats
+from linepatrol.core.boxes import Detections, Floats
+from linepatrol.core.classes import Classes
 from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.matching import SIZES, f_score, match_class
 from linepatrol.evaluation.reliability import calibration_error
 from linepatrol.evaluation.tallies import Tally, tally
-from linepatrol.recipes.classes import Classes
 
 RESAMPLES = 1000
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linepatrol.boxes import Detections, inside, iou
+from linepatrol.core.boxes import Detections, inside, iou
+from linepatrol.core.classes import Classes
 from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.matching import match_boxes
-from linepatrol.recipes.classes import Classes
 
 ON_DEFECT = 0.3
 """The IoU at which a box of any defect class leads an inspector to a true defect."""

@@ -9,10 +9,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from linepatrol.inference.network import Array, Runner
+from linepatrol.inference.views import STRIDE
+from linepatrol.model.assembly import OwnWiring
 from linepatrol.nets.targets import Targets
-from linepatrol.runtime.network import Array, Runner
-from linepatrol.runtime.views import STRIDE
-from linepatrol.runtime.wiring import OwnWiring
 
 
 class Graph(nn.Module):
@@ -28,7 +28,7 @@ class Graph(nn.Module):
 
     @torch.no_grad()
     def run(self, *inputs: NDArray[Any]) -> list[Array]:
-        """What `runtime.engine.Engine` gives for the exported graph."""
+        """What `inference.engine.Engine` gives for the exported graph."""
         device = next(self.parameters()).device
         return [x.cpu().numpy() for x in self(*(torch.from_numpy(x).to(device) for x in inputs))]
 
@@ -72,7 +72,7 @@ class DetectorNet(nn.Module, ABC):
     terms: tuple[str, ...]
     """The names of the loss terms."""
     wiring: OwnWiring
-    """How the runtime joins the graphs."""
+    """How inference joins the graphs."""
     neck_name = "pyramid"
     """The attribute that turns the backbone's maps into those that boxes are read from."""
     background = False

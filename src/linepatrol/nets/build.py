@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from linepatrol.nets.base import DetectorNet
-from linepatrol.nets.faster_rcnn import FasterRCNN
-from linepatrol.nets.following import FollowingNet
-from linepatrol.nets.iddet import IDDet
-from linepatrol.nets.one_stage import OneStage
+from linepatrol.nets.detectors.faster_rcnn import FasterRCNN
+from linepatrol.nets.detectors.following import FollowingNet
+from linepatrol.nets.detectors.iddet import IDDet
+from linepatrol.nets.detectors.one_stage import OneStage
 from linepatrol.recipes.schema import Recipe
 
 NETS: dict[str, Callable[[Recipe, int, bool], DetectorNet]] = {

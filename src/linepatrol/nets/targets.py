@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from linepatrol.boxes import Detections
+from linepatrol.core.boxes import Detections
 from linepatrol.datasets.sample import Truth
 
 

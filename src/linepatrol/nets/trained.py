@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from linepatrol.core.settings import validated
+from linepatrol.model.architecture import Diffusion
+from linepatrol.model.loading import Model
 from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.build import build_net
 from linepatrol.nets.hardware import choose_hardware
 from linepatrol.nets.weights import load_weights
 from linepatrol.recipes.schema import Recipe
-from linepatrol.recipes.settings import validated
-from linepatrol.runtime.kinds import Diffusion
-from linepatrol.runtime.model import Model
 
 
 def load_net(model: Model, names: Sequence[str] = ()) -> DetectorNet:

@@ -7,9 +7,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
+from linepatrol.model.card import WEIGHTS_FILE, read_card
 from linepatrol.nets.base import DetectorNet
-from linepatrol.runtime.card import WEIGHTS_FILE, read_card
 
 
 def compact(weights: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 
 FOUND = "#ffe600"
 TRUE = "#00e0ff"

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from linepatrol.boxes import Floats
+from linepatrol.core.boxes import Floats
 
 RADIUS = 6_371_000
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 
 READS_HEIC = find_spec("pillow_heif") is not None
 _HEIC = (".heic", ".heif", ".hif")

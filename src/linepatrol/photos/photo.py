@@ -18,8 +18,8 @@ import numpy as np
 import simplejpeg
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from linepatrol.boxes import Box, Floats, Pixels, Size
-from linepatrol.errors import InputError, PhotoError
+from linepatrol.core.boxes import Box, Floats, Pixels, Size
+from linepatrol.core.errors import InputError, PhotoError
 from linepatrol.photos.files import READS_HEIC
 from linepatrol.photos.jpeg import is_corrupt, is_whole
 from linepatrol.photos.tags import Tags, read_tags

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from PIL import Image, ImageDraw
 
-from linepatrol.boxes import Box, Pixels, Size
+from linepatrol.core.boxes import Box, Pixels, Size
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.warping import glance
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Pixels
-from linepatrol.errors import PhotoError
+from linepatrol.core.boxes import Pixels
+from linepatrol.core.errors import PhotoError
 
 # With several streams in a file, OpenCV can take a run of other packets for the end.
 os.environ.setdefault("OPENCV_FFMPEG_READ_ATTEMPTS", "1000000")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linepatrol.boxes import Box, Floats, Pixels, Size
+from linepatrol.core.boxes import Box, Floats, Pixels, Size
 from linepatrol.photos.photo import COARSEST, Photo, halvings_for
 
 SHORTFALL = 0.85

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
+from linepatrol.core.settings import merged, read_toml, validated
 from linepatrol.recipes.schema import AcrRecipe, Recipe
-from linepatrol.recipes.settings import merged, read_toml, validated
 
 BUILT_IN = Path(__file__).parent
 STANDALONE = ("patrol", "acr")

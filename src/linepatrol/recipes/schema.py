@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from linepatrol.recipes.settings import Settings
+from linepatrol.core.settings import Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(ge=32, le=4096, multiple_of=32)]

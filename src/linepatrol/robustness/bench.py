@@ -5,19 +5,19 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, cast
 
-from linepatrol.boxes import Detections, Pixels
+from linepatrol.core.boxes import Detections, Pixels
+from linepatrol.core.errors import InputError
+from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.sample import Sample
-from linepatrol.errors import InputError
 from linepatrol.evaluation.scores import Scores
+from linepatrol.model.loading import Model
 from linepatrol.pages.render import FOUND, IGNORED, TRUE
-from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.pictures import overview
 from linepatrol.recipes.schema import WeatherKind
 from linepatrol.robustness.budgets import noisy
 from linepatrol.robustness.conditions import Condition
 from linepatrol.robustness.weather import photo_rng, weathered
-from linepatrol.runtime.model import Model
 
 if TYPE_CHECKING:
     from linepatrol.robustness.attacks.attacker import Attacker

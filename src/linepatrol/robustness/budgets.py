@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Pixels
+from linepatrol.core.boxes import Pixels
 from linepatrol.robustness.conditions import Condition
 
 Change = NDArray[np.float32]

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from linepatrol.boxes import Pixels
-from linepatrol.errors import InputError
+from linepatrol.core.boxes import Pixels
+from linepatrol.core.errors import InputError
 from linepatrol.recipes.schema import WEATHER_KINDS, WeatherKind
 
 LEVELS = (1, 2, 3, 4, 5)

@@ -6,16 +6,16 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any
 
+from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.datasets.sample import Dataset
-from linepatrol.errors import InputError, LinepatrolError
 from linepatrol.evaluation.run import choose_split, figures_on, judged, provenance
 from linepatrol.evaluation.scores import Scores
+from linepatrol.model.loading import Model
 from linepatrol.photos.photo import Photo
 from linepatrol.robustness.bench import CLEAN, Bench, Progress, attacker_of
 from linepatrol.robustness.checks import FAILED, Check, check_attack, spread, with_controls
 from linepatrol.robustness.conditions import Condition, Unit
 from linepatrol.robustness.worst import Case, case, worst_cases, worst_scores
-from linepatrol.runtime.model import Model
 
 RESAMPLES = 200
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Pixels, Size
+from linepatrol.core.boxes import Pixels, Size
 from linepatrol.recipes.schema import WeatherKind
 
 Light = NDArray[np.float32]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from linepatrol.model.card import DIGEST_LENGTH, read_card
 from linepatrol.recipes.schema import Recipe
-from linepatrol.runtime.card import DIGEST_LENGTH, read_card
 from linepatrol.studies.cells import Cell
 from linepatrol.studies.design import Design
 from linepatrol.studies.photos import Photos
-from linepatrol.training.acr import UNMOVED
+from linepatrol.training.acr.train import UNMOVED
 
 
 def cautions(design: Design, finished: Sequence[Sequence[Cell]]) -> list[str]:

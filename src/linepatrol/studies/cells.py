@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from linepatrol.boxes import Box, Detections
-from linepatrol.errors import InputError
+from linepatrol.core.boxes import Box, Detections
+from linepatrol.core.errors import InputError
+from linepatrol.core.settings import merged, validated
+from linepatrol.model.card import Card, read_card
+from linepatrol.model.loading import Model
 from linepatrol.recipes.schema import AcrRecipe, Recipe
-from linepatrol.recipes.settings import merged, validated
-from linepatrol.runtime.card import Card, read_card
-from linepatrol.runtime.model import Model
 from linepatrol.studies.folds import Fold
 from linepatrol.studies.schema import Row
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linepatrol.boxes import Floats
+from linepatrol.core.boxes import Floats
 from linepatrol.evaluation.scores import Scores, mean
 from linepatrol.studies import statistics
 from linepatrol.studies.cells import Cell

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import onnx
 
+from linepatrol.inference.engine import Engine, counting_options
+from linepatrol.model.loading import Model
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.engine import Engine, counting_options
-from linepatrol.runtime.model import Model
 
 ROUNDS = 3
 

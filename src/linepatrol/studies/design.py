@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-from linepatrol.errors import InputError
-from linepatrol.recipes.classes import Classes
+from linepatrol.core.classes import Classes
+from linepatrol.core.errors import InputError
+from linepatrol.core.settings import validated
+from linepatrol.model.card import DIGEST_LENGTH, read_card
+from linepatrol.model.loading import DEFAULT, Model, model_folder
 from linepatrol.recipes.load import load_any_recipe
 from linepatrol.recipes.schema import Recipe, Refining, Sampling
-from linepatrol.recipes.settings import validated
-from linepatrol.runtime.card import DIGEST_LENGTH, read_card
-from linepatrol.runtime.model import DEFAULT, Model, model_folder
 from linepatrol.studies.cells import Cell
 from linepatrol.studies.photos import Photos
 from linepatrol.studies.schema import Row, Study

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from linepatrol.model.architecture import Diffusion, Ultralytics
+from linepatrol.model.card import Card
 from linepatrol.pages.tables import Value
-from linepatrol.runtime.card import Card
-from linepatrol.runtime.kinds import Diffusion, Ultralytics
 from linepatrol.studies import cost
 from linepatrol.studies.cells import Cell
 from linepatrol.studies.design import Design

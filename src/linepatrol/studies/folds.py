@@ -7,9 +7,9 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from linepatrol.core.errors import InputError
 from linepatrol.datasets.leaks.splitting import Groups, stratify
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.errors import InputError
 from linepatrol.studies.schema import Study
 
 VALIDATION_PARTS = 8

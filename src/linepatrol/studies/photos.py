@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from linepatrol.datasets.entries import split_named
+from linepatrol.core.errors import InputError
+from linepatrol.datasets.formats.entries import split_named
 from linepatrol.datasets.leaks.grouping import with_shared_groups
 from linepatrol.datasets.leaks.splitting import find_groups
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.errors import InputError
 from linepatrol.photos.photo import Photo
 from linepatrol.studies.folds import Fold, make_folds
 from linepatrol.studies.schema import Study

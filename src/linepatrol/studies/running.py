@@ -9,14 +9,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from linepatrol.boxes import Box
+from linepatrol.calibration.fitting import calibrated
+from linepatrol.core.boxes import Box
+from linepatrol.core.errors import InputError, LinepatrolError
+from linepatrol.core.folders import new_folder
+from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.errors import InputError, LinepatrolError
-from linepatrol.evaluation.calibration import calibrated
-from linepatrol.folders import new_folder
-from linepatrol.parallel import in_parallel
+from linepatrol.model.card import CARD_FILE, read_card
 from linepatrol.photos.photo import Photo
-from linepatrol.runtime.card import CARD_FILE, read_card
 from linepatrol.studies.cells import RESULT_FILE, Cell, Result
 from linepatrol.studies.design import Design
 from linepatrol.training.checkpoint import Record

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
 
-from linepatrol.errors import InputError
-from linepatrol.recipes.settings import Settings, read_toml, validated
+from linepatrol.core.errors import InputError
+from linepatrol.core.settings import Settings, read_toml, validated
 
 Metric = Literal["map50", "defect_map50", "map50_95"]
 Split = Literal["train", "val", "test"]

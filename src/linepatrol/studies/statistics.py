@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import stats
 
-from linepatrol.boxes import Floats
+from linepatrol.core.boxes import Floats
 from linepatrol.evaluation.scores import RESAMPLES, Scores
 from linepatrol.studies.schema import Metric
 

@@ -11,7 +11,7 @@ from safetensors.torch import save
 from torch import Tensor
 from torch.optim import Optimizer
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 
 
 class Check(BaseModel):

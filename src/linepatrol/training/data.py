@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from linepatrol.core.classes import Classes
+from linepatrol.core.errors import InputError
 from linepatrol.datasets.leaks.splitting import split
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.errors import InputError
+from linepatrol.model.card import DIGEST_LENGTH, Source
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Augment
-from linepatrol.runtime.card import DIGEST_LENGTH, Source
 
 HELD_OUT = 0.15
 

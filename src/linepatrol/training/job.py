@@ -9,13 +9,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from linepatrol.core.classes import Classes
+from linepatrol.core.errors import InputError
+from linepatrol.core.folders import claim_folder
 from linepatrol.datasets.sample import Dataset
-from linepatrol.errors import InputError
-from linepatrol.folders import claim_folder
+from linepatrol.model.card import CARD_FILE, Stage, read_card
 from linepatrol.nets.hardware import Hardware
-from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import AcrRecipe, Recipe
-from linepatrol.runtime.card import CARD_FILE, Stage, read_card
 from linepatrol.training.checkpoint import Record
 from linepatrol.training.data import TrainingData
 

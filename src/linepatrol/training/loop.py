@@ -12,7 +12,6 @@ from torch import Tensor
 
 from linepatrol.nets.base import DetectorNet
 from linepatrol.recipes.schema import Validation
-from linepatrol.training.batches import batches
 from linepatrol.training.checkpoint import (
     Check,
     Record,
@@ -22,8 +21,9 @@ from linepatrol.training.checkpoint import (
     under,
 )
 from linepatrol.training.job import Pause, Show
-from linepatrol.training.sampler import ViewSampler
 from linepatrol.training.trainer import Trainer
+from linepatrol.training.views.batches import batches
+from linepatrol.training.views.sampler import ViewSampler
 
 CHECKPOINT_SECONDS = 60
 

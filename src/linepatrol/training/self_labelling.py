@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from linepatrol.axes import Axis
-from linepatrol.boxes import Detections, Floats, centres, inside, iou, sides
+from linepatrol.core.axes import Axis
+from linepatrol.core.boxes import Detections, Floats, centres, inside, iou, sides
+from linepatrol.core.classes import Classes
+from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.sample import Sample, Truth
-from linepatrol.parallel import in_parallel
+from linepatrol.inference.strips import StripLooks, same_line
+from linepatrol.inference.tracing import axis_in
+from linepatrol.inference.views import STRIDE
+from linepatrol.inference.warped import Warp
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import Classes
-from linepatrol.runtime.strips import StripLooks, same_line
-from linepatrol.runtime.tracing import axis_in
-from linepatrol.runtime.views import STRIDE
-from linepatrol.runtime.warped import Warp
 
 FITS, FITS_COUNTED = 0.68, 0.55
 """An axis is kept if the box around it has this IoU with the true box; less, if its discs show."""

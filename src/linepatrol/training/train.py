@@ -7,33 +7,33 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from linepatrol.core.errors import InputError
 from linepatrol.datasets.sample import Sample
-from linepatrol.errors import InputError
+from linepatrol.inference.strips import StripLooks
+from linepatrol.model.card import Card, read_card
+from linepatrol.model.loading import Model
 from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.build import build_net
+from linepatrol.nets.detectors.one_stage import OneStage
 from linepatrol.nets.hardware import choose_hardware
-from linepatrol.nets.one_stage import OneStage
 from linepatrol.nets.trained import load_net
 from linepatrol.nets.weights import load_weights
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.load import built_in_backbones
 from linepatrol.recipes.schema import AcrRecipe, Recipe
-from linepatrol.runtime.card import Card, read_card
-from linepatrol.runtime.model import Model
-from linepatrol.runtime.strips import StripLooks
-from linepatrol.training.acr import train_refiner
+from linepatrol.training.acr.train import train_refiner
 from linepatrol.training.checkpoint import Record
-from linepatrol.training.curves import write_curves
 from linepatrol.training.data import TrainingData, combine
-from linepatrol.training.finish import export_checked, write_model
+from linepatrol.training.distributed import ALONE, Team
 from linepatrol.training.job import CHECKPOINT_FILE, Job, Show, training_in
 from linepatrol.training.loop import Budget, fit
-from linepatrol.training.sampler import ViewSampler
+from linepatrol.training.output.curves import write_curves
+from linepatrol.training.output.finish import export_checked, write_model
 from linepatrol.training.self_labelling import self_labelled
-from linepatrol.training.shelf import SHELF
-from linepatrol.training.team import ALONE, Team
 from linepatrol.training.trainer import Trainer
 from linepatrol.training.validation import cost, validate
+from linepatrol.training.views.photo_cache import SHELF
+from linepatrol.training.views.sampler import ViewSampler
 
 VIEWS_A_CHECK = 8
 """Views to train on for each photo validated, so that validation can't swamp a short run."""

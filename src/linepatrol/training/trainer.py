@@ -7,18 +7,18 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from linepatrol.errors import LinepatrolError
+from linepatrol.core.errors import LinepatrolError
 from linepatrol.nets.base import DetectorNet, as_images
-from linepatrol.nets.distilling import taught_loss
+from linepatrol.nets.detectors.one_stage import OneStage
 from linepatrol.nets.hardware import Hardware, is_out_of_memory
-from linepatrol.nets.one_stage import OneStage
+from linepatrol.nets.losses.distilling import taught_loss
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Recipe
 from linepatrol.training.checkpoint import optimiser_state, prefixed, restore_optimiser, under
+from linepatrol.training.cuda_graph import Replayed
+from linepatrol.training.distributed import ALONE, Team
 from linepatrol.training.hardening import choose_attacks, mixed
-from linepatrol.training.replay import Replayed
-from linepatrol.training.sampler import MOST_SMALL
-from linepatrol.training.team import ALONE, Team
+from linepatrol.training.views.sampler import MOST_SMALL
 
 CPU_PIXELS = 4 * 640 * 640
 """In one pass on a CPU, where running out of memory gets a program killed, not told."""

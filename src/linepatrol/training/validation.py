@@ -6,19 +6,19 @@ from functools import partial
 import numpy as np
 import torch
 
+from linepatrol.calibration.thresholds import UNFITTED
+from linepatrol.core.classes import Classes
 from linepatrol.datasets.sample import Sample
 from linepatrol.evaluation.scores import Scores
-from linepatrol.evaluation.thresholds import UNFITTED
+from linepatrol.inference.network import Detector
+from linepatrol.model.assembly import wire
 from linepatrol.nets.base import DetectorNet
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import Classes
 from linepatrol.recipes.schema import Adversarial, Augment, Recipe
 from linepatrol.robustness.attacks.goals import plain_loss
 from linepatrol.robustness.attacks.signs import Ball, pgd
 from linepatrol.robustness.attacks.victim import Victim, rounded
 from linepatrol.robustness.weather import weathered
-from linepatrol.runtime.network import Detector
-from linepatrol.runtime.wiring import wire
 from linepatrol.training.data import TrainingData
 
 WEATHER_LEVEL = 3

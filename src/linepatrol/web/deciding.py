@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, FiniteFloat, StringConstraints
 
-from linepatrol.survey.database import writing
 from linepatrol.survey.review import edits
 from linepatrol.survey.review.log import Step
+from linepatrol.survey.store.database import writing
 from linepatrol.web.workspace import Work, Workspace
 
 routes = APIRouter(prefix="/api")

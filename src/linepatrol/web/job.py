@@ -8,7 +8,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.synchronize import Event
 from typing import Any
 
-from linepatrol.errors import LinepatrolError
+from linepatrol.core.errors import LinepatrolError
 
 
 class Job:
@@ -40,7 +40,7 @@ class Job:
 
 
 def _inspect(settings: dict[str, Any], pipe: Connection, stop: Event) -> None:
-    from linepatrol.survey.inspection import inspect
+    from linepatrol.survey.pipeline.inspection import inspect
 
     def report(stage: str, done: int, total: int) -> None:
         pipe.send({"stage": stage, "done": done, "total": total})

@@ -10,13 +10,13 @@ import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query, Response
 from PIL import Image
 
-from linepatrol.boxes import Detections, clip, sides
-from linepatrol.errors import InputError
+from linepatrol.core.boxes import Detections, clip, sides
+from linepatrol.core.errors import InputError
 from linepatrol.pages.render import Picture
-from linepatrol.survey.findings import homes
-from linepatrol.survey.previews import previews, unchanged
-from linepatrol.survey.schema import box_of, files, photos, runs, spots
-from linepatrol.survey.thermal import read_thermal, thumbnail
+from linepatrol.survey.results.findings import homes
+from linepatrol.survey.store.previews import previews, unchanged
+from linepatrol.survey.store.schema import box_of, files, photos, runs, spots
+from linepatrol.survey.store.thermal import read_thermal, thumbnail
 from linepatrol.web.deciding import Id
 from linepatrol.web.workspace import Work, Workspace
 
@@ -70,9 +70,9 @@ def preview(work: Work, spot: Id, kind: Literal["close", "whole"]) -> Response:
 
 @routes.get("/spots/{spot}/explanation")
 def explanation(work: Work, spot: Id) -> dict[str, Any]:
-    from linepatrol.explain import clouds, drawing
-    from linepatrol.explain.maps import BLIND, Mapper
-    from linepatrol.runtime.model import load_model
+    from linepatrol.explanation import clouds, drawing
+    from linepatrol.explanation.maps import BLIND, Mapper
+    from linepatrol.model.loading import load_model
 
     mark = _spot(work, spot)
     row, path = _photo(work, mark.photo_id)

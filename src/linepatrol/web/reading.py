@@ -10,18 +10,18 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Query
 
 from linepatrol.pages.tables import encodable
-from linepatrol.survey import schema
-from linepatrol.survey.audit import audit_queue, read_audit
-from linepatrol.survey.contents import defect_labels, standing_models
-from linepatrol.survey.database import setting
 from linepatrol.survey.exports.statements import scope
-from linepatrol.survey.findings import homes, read_findings
-from linepatrol.survey.profile import stored_profile
+from linepatrol.survey.results.audit import audit_queue, read_audit
+from linepatrol.survey.results.contents import defect_labels, standing_models
+from linepatrol.survey.results.findings import homes, read_findings
 from linepatrol.survey.review.edits import known_labels
 from linepatrol.survey.review.queues import FindingFilter, PhotoKind, finding_queue, photo_queue
-from linepatrol.survey.schema import box_of, decisions, files, is_shown, photos, spots, towers
-from linepatrol.survey.spots import strings_in
-from linepatrol.survey.thermal import read_thermal
+from linepatrol.survey.store import schema
+from linepatrol.survey.store.database import setting
+from linepatrol.survey.store.profile import stored_profile
+from linepatrol.survey.store.schema import box_of, decisions, files, is_shown, photos, spots, towers
+from linepatrol.survey.store.spots import strings_in
+from linepatrol.survey.store.thermal import read_thermal
 from linepatrol.survey.towers.register import title
 from linepatrol.survey.towers.states import NO_TOWER, bare_towers, read_towers
 from linepatrol.web.workspace import Work

@@ -16,11 +16,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
-from linepatrol.errors import InputError, LinepatrolError
+from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.pages.tables import encodable
 from linepatrol.survey.review.log import Conflict
 from linepatrol.survey.review.queues import FindingFilter
-from linepatrol.survey.schema import UNREVIEWED
+from linepatrol.survey.store.schema import UNREVIEWED
 from linepatrol.web import deciding, pictures, reading, transfers
 from linepatrol.web.guard import Guard
 from linepatrol.web.workspace import Workspace

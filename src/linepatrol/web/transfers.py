@@ -8,12 +8,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, StringConstraints
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 from linepatrol.photos.photo import MAX_BYTES
-from linepatrol.survey.contents import read_survey
 from linepatrol.survey.exports.formats import export
 from linepatrol.survey.exports.photo_folders import file_name
 from linepatrol.survey.exports.table import Which
+from linepatrol.survey.results.contents import read_survey
 from linepatrol.web.job import Job
 from linepatrol.web.workspace import Work
 

@@ -8,10 +8,10 @@ from typing import Annotated
 import sqlalchemy as sa
 from fastapi import Depends, Request
 
-from linepatrol.errors import InputError
+from linepatrol.core.errors import InputError
 from linepatrol.photos.files import SURVEY_FILE
-from linepatrol.survey.database import claim_survey, open_database, store_setting, writing
-from linepatrol.survey.profile import Profile
+from linepatrol.survey.store.database import claim_survey, open_database, store_setting, writing
+from linepatrol.survey.store.profile import Profile
 from linepatrol.web.job import Job
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from linepatrol.boxes import Floats, Mask
+from linepatrol.core.boxes import Floats, Mask
 from linepatrol.datasets.drawn.ground import noise
 
 REACH = 1.1

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw
 
-from linepatrol.boxes import Detections, Pixels, Size
+from linepatrol.core.boxes import Detections, Pixels, Size
 from linepatrol.datasets.drawn.ground import draw_ground
 from linepatrol.datasets.drawn.strings import draw_strings
 from linepatrol.datasets.drawn.tags import Shot, exif, xmp

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Pixels, Size
+from linepatrol.core.boxes import Pixels, Size
 
 Field = NDArray[np.float32]
 

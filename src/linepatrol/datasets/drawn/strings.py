@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from linepatrol.boxes import Detections, Floats, Mask, Pixels, clip
+from linepatrol.core.boxes import Detections, Floats, Mask, Pixels, clip
 from linepatrol.datasets.drawn.discs import Look, draw_disc
 
 BROWNS = [(112, 54, 42), (168, 82, 38), (84, 46, 48), (142, 88, 78)]

@@ -11,12 +11,12 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from linepatrol.core.errors import InputError
+from linepatrol.core.parallel import in_parallel
 from linepatrol.core.table import read_records
 from linepatrol.datasets.leaks.copies import Grey, copies, thumbnail
 from linepatrol.datasets.leaks.objects import Features, same_objects
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.errors import InputError
-from linepatrol.parallel import in_parallel
 from linepatrol.photos.earth import in_space
 from linepatrol.photos.photo import Photo
 

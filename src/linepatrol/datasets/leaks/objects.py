@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.boxes import Detections, Floats, areas, sides
+from linepatrol.core.boxes import Detections, Floats, areas, sides
 from linepatrol.photos.photo import Photo
 
 PIXELS = 40_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.random import Generator
 
-from linepatrol.boxes import Floats
+from linepatrol.core.boxes import Floats
 from linepatrol.datasets.synthetic import shells
 from linepatrol.datasets.synthetic.fittings import end_fittings
 from linepatrol.datasets.synthetic.meshes import Mesh, lathe, tube

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from linepatrol.axes import Axis
-from linepatrol.boxes import Detections, Floats, Pixels
+from linepatrol.core.axes import Axis
+from linepatrol.core.boxes import Detections, Floats, Pixels
 from linepatrol.datasets.synthetic.assembly import Assembly, Damage, assemble
 from linepatrol.datasets.synthetic.meshes import Mesh, lathe
 

@@ -6,7 +6,7 @@ A bare cap at the end of a string must differ from all of these, so they vary wi
 import numpy as np
 from numpy.random import Generator
 
-from linepatrol.boxes import Floats
+from linepatrol.core.boxes import Floats
 from linepatrol.datasets.synthetic.meshes import Mesh, loop, plate, tube
 
 

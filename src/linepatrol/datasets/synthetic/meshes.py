@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from linepatrol.boxes import Floats
+from linepatrol.core.boxes import Floats
 
 
 @dataclass(frozen=True, eq=False)

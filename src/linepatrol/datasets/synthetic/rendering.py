@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from linepatrol.datasets import coco
+from linepatrol.core.errors import InputError, LinepatrolError
+from linepatrol.core.folders import new_folder
+from linepatrol.core.parallel import cores, in_parallel
+from linepatrol.datasets.formats import coco
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.datasets.synthetic.cutouts import Cutout, render_cutout
 from linepatrol.datasets.synthetic.scenes import SIZE, compose
-from linepatrol.errors import InputError, LinepatrolError
-from linepatrol.folders import new_folder
-from linepatrol.parallel import cores, in_parallel
 from linepatrol.photos.files import find_photos
 from linepatrol.photos.photo import Photo
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from linepatrol.boxes import Detections, Floats, Pixels, areas, clip, sides
+from linepatrol.core.boxes import Detections, Floats, Pixels, areas, clip, sides
 from linepatrol.datasets.sample import Truth
 from linepatrol.datasets.synthetic import steel
 from linepatrol.datasets.synthetic.cutouts import Cutout

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from linepatrol.boxes import Floats, Mask, Pixels
+from linepatrol.core.boxes import Floats, Mask, Pixels
 
 HIDES_DEFECT, HIDES_STRING = 0.3, 0.7
 """Anything with a larger share of it behind something else is an ignore region."""

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from linepatrol.boxes import Pixels
+from linepatrol.core.boxes import Pixels
 from linepatrol.datasets.sample import Sample
+from linepatrol.model.loading import Model
 from linepatrol.nets.trained import load_net
 from linepatrol.robustness.attacks.cw import carlini_wagner
 from linepatrol.robustness.attacks.goals import GOALS
@@ -15,7 +16,6 @@ from linepatrol.robustness.attacks.signs import Ball, apgd, pgd
 from linepatrol.robustness.attacks.victim import Victim, rounded
 from linepatrol.robustness.budgets import filling, within
 from linepatrol.robustness.conditions import ATTACKS, Condition
-from linepatrol.runtime.model import Model
 
 
 class Attacker:

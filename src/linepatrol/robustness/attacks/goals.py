@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from linepatrol.inference.network import LOWEST_SCORE
 from linepatrol.nets.base import DetectorNet
-from linepatrol.nets.box_losses import Pair
+from linepatrol.nets.losses.box_losses import Pair
 from linepatrol.nets.targets import Targets
-from linepatrol.runtime.network import LOWEST_SCORE
 
 MATCH = 0.5
 NOTHING = math.log(LOWEST_SCORE)

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from linepatrol.inference.views import View
+from linepatrol.inference.warped import Warp
 from linepatrol.photos.warping import reading
-from linepatrol.runtime.views import View
-from linepatrol.runtime.warped import Warp
 
 
 def add_to_photo(total: Tensor, gradient: Tensor, view: View) -> None:

@@ -8,20 +8,20 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from linepatrol.boxes import Detections, Floats, Pixels, clip, inside
+from linepatrol.core.boxes import Detections, Floats, Pixels, clip, inside
+from linepatrol.core.classes import Classes
 from linepatrol.datasets.sample import Truth
+from linepatrol.inference.looks import OneLook, TwoLooks
+from linepatrol.inference.network import half_turned
+from linepatrol.inference.strips import StripLooks
+from linepatrol.inference.views import Framed
+from linepatrol.inference.warped import Warp
+from linepatrol.model.assembly import OwnLooks
 from linepatrol.nets.base import DetectorNet, as_images
 from linepatrol.nets.targets import Targets
 from linepatrol.photos.photo import Photo
-from linepatrol.recipes.classes import Classes
 from linepatrol.robustness.attacks.goals import Goal, Reader
 from linepatrol.robustness.attacks.resampling import add_to_photo, add_warped_to_photo
-from linepatrol.runtime.looks import OneLook, TwoLooks
-from linepatrol.runtime.network import half_turned
-from linepatrol.runtime.strips import StripLooks
-from linepatrol.runtime.views import Framed
-from linepatrol.runtime.warped import Warp
-from linepatrol.runtime.wiring import OwnLooks
 
 SHOWN = 0.5
 """A true box with less than this share of it in a view is ignored there."""

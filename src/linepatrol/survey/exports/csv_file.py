@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from linepatrol.pages import tables
-from linepatrol.survey.contents import Survey
 from linepatrol.survey.exports.table import FINDING_COLUMNS, TOWER_COLUMNS, Which, table
+from linepatrol.survey.results.contents import Survey
 
 
 def write_csv(survey: Survey, path: Path, which: Which) -> None:

@@ -6,11 +6,11 @@ import mmap
 from collections.abc import Callable
 from pathlib import Path
 
-from linepatrol.errors import InputError
-from linepatrol.survey.contents import Survey
+from linepatrol.core.errors import InputError
 from linepatrol.survey.exports import csv_file, gis, html_file, pdf, workbook
 from linepatrol.survey.exports.statements import MARK
 from linepatrol.survey.exports.table import Which
+from linepatrol.survey.results.contents import Survey
 
 Writer = Callable[[Survey, Path, Which], None]
 

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from linepatrol.errors import LinepatrolError
+from linepatrol.core.errors import LinepatrolError
 from linepatrol.pages.render import write_page
 from linepatrol.pages.tables import Value, encodable
-from linepatrol.survey.contents import Survey
 from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.table import Table, Which, table
+from linepatrol.survey.results.contents import Survey
 
 Point = tuple[float, float]
 WHOLE = {"finding", "work_order", "sightings", "x1", "y1", "x2", "y2", "confirmed", "unreviewed"}

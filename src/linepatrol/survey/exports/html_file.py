@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from linepatrol.core.parallel import in_parallel
 from linepatrol.pages.render import Picture, write_page
-from linepatrol.parallel import in_parallel
-from linepatrol.survey.contents import Survey
 from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.table import Which, work_orders
-from linepatrol.survey.findings import Finding
-from linepatrol.survey.previews import preview_names, previews
-from linepatrol.survey.thermal import thumbnail
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.results.findings import Finding
+from linepatrol.survey.store.previews import preview_names, previews
+from linepatrol.survey.store.thermal import thumbnail
 
 
 def write_report(survey: Survey) -> None:

@@ -6,15 +6,15 @@ from itertools import cycle
 
 import numpy as np
 
-from linepatrol.boxes import Detections
+from linepatrol.core.boxes import Detections
+from linepatrol.core.errors import InputError, PhotoError
 from linepatrol.datasets.sample import Dataset, Sample, Truth
-from linepatrol.errors import InputError, PhotoError
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.contents import Inspected, Survey, defect_labels
-from linepatrol.survey.database import open_database
-from linepatrol.survey.previews import unchanged
-from linepatrol.survey.schema import UNFIT
-from linepatrol.survey.spots import on_strings, strings_in
+from linepatrol.survey.results.contents import Inspected, Survey, defect_labels
+from linepatrol.survey.store.database import open_database
+from linepatrol.survey.store.previews import unchanged
+from linepatrol.survey.store.schema import UNFIT
+from linepatrol.survey.store.spots import on_strings, strings_in
 
 TURNS = ("train", "val", "test", "train", "train")
 NOTE = """\

@@ -9,13 +9,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from linepatrol.errors import LinepatrolError
+from linepatrol.core.errors import LinepatrolError
 from linepatrol.pages.tables import encodable
-from linepatrol.survey.contents import Survey
 from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.pictures import each_preview
 from linepatrol.survey.exports.table import Which, WorkOrder, work_orders
-from linepatrol.survey.findings import Finding
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.results.findings import Finding
 from linepatrol.survey.towers.states import Tower
 
 LISTED = 200

@@ -8,20 +8,20 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
+from linepatrol.core.errors import PhotoError
+from linepatrol.core.folders import new_folder
+from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.writing import distinct
-from linepatrol.errors import PhotoError
-from linepatrol.folders import new_folder
 from linepatrol.pages.render import FOUND
 from linepatrol.pages.tables import encodable
-from linepatrol.parallel import in_parallel
 from linepatrol.photos.photo import Photo
-from linepatrol.survey import marked
-from linepatrol.survey.contents import Inspected, Survey
 from linepatrol.survey.exports import statements
-from linepatrol.survey.findings import Finding, Sighting
-from linepatrol.survey.previews import unchanged
-from linepatrol.survey.schema import CONFIRMED
-from linepatrol.survey.thermal import ThermalFrame
+from linepatrol.survey.pipeline import marked
+from linepatrol.survey.results.contents import Inspected, Survey
+from linepatrol.survey.results.findings import Finding, Sighting
+from linepatrol.survey.store.previews import unchanged
+from linepatrol.survey.store.schema import CONFIRMED
+from linepatrol.survey.store.thermal import ThermalFrame
 from linepatrol.survey.towers.states import Tower
 
 Marks = list[tuple[Finding, Sighting]]

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from linepatrol.parallel import in_parallel
-from linepatrol.survey.contents import Survey
-from linepatrol.survey.findings import Finding
-from linepatrol.survey.previews import previews
+from linepatrol.core.parallel import in_parallel
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.results.findings import Finding
+from linepatrol.survey.store.previews import previews
 
 
 def each_preview(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from linepatrol.survey.contents import Survey, defect_labels
+from linepatrol.survey.results.contents import Survey, defect_labels
 
 MARK = "linepatrol export"
 """In each export, so that it can be told from a user's own file."""

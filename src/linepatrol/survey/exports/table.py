@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from linepatrol.pages.tables import Value
-from linepatrol.survey.contents import Survey
-from linepatrol.survey.findings import Finding
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.results.findings import Finding
 from linepatrol.survey.towers.states import Tower
 
 Which = Literal["findings", "towers", "refly"]

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from linepatrol.pages.tables import encodable
-from linepatrol.survey.contents import Survey
 from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.pictures import each_preview
 from linepatrol.survey.exports.table import Table, Which, finding_table, table, work_orders
+from linepatrol.survey.results.contents import Survey
 
 FIRST = (
     *("work_order", "line", "tower", "circuit", "phase", "position", "finding", "crop", "label"),

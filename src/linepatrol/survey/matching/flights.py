@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from linepatrol.boxes import iou
-from linepatrol.survey.contents import Survey
-from linepatrol.survey.database import open_database
-from linepatrol.survey.findings import Finding
-from linepatrol.survey.matching.assembling import pair_up
-from linepatrol.survey.matching.cameras import unit
-from linepatrol.survey.matching.rods import Rod
+from linepatrol.core.boxes import iou
+from linepatrol.survey.matching.poses.cameras import unit
+from linepatrol.survey.matching.space.assembling import pair_up
+from linepatrol.survey.matching.space.rods import Rod
 from linepatrol.survey.matching.storing import east_and_north
-from linepatrol.survey.schema import PLACE, strings
-from linepatrol.survey.spots import SAME_SPOT
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.results.findings import Finding
+from linepatrol.survey.store.database import open_database
+from linepatrol.survey.store.schema import PLACE, strings
+from linepatrol.survey.store.spots import SAME_SPOT
 
 GPS = 8
 """Metres that two flights' positions can differ by."""

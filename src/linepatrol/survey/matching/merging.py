@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from linepatrol.survey.review.log import SIGNATURE, Step
-from linepatrol.survey.schema import CONFIRMED, PLACE, UNREVIEWED, spots
+from linepatrol.survey.store.schema import CONFIRMED, PLACE, UNREVIEWED, spots
 
 Row = sa.Row[Any]
 

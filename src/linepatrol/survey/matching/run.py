@@ -13,20 +13,20 @@ from typing import Any
 import sqlalchemy as sa
 
 from linepatrol.photos.tags import Position
-from linepatrol.survey import schema
-from linepatrol.survey.database import writing
-from linepatrol.survey.findings import homes
-from linepatrol.survey.joining import join_overlapping
-from linepatrol.survey.matching.cameras import Scene, as_poses, from_poses
-from linepatrol.survey.matching.locating import Located, locate
-from linepatrol.survey.matching.posing import Shot, pose
+from linepatrol.survey.matching.joining import join_overlapping
+from linepatrol.survey.matching.poses.cameras import Scene, as_poses, from_poses
+from linepatrol.survey.matching.poses.posing import Shot, pose
+from linepatrol.survey.matching.space.locating import Located, locate
 from linepatrol.survey.matching.storing import (
     drop_unused_strings,
     east_and_north,
     read_boxes,
     store_located,
 )
-from linepatrol.survey.schema import outcomes, photos, spots, towers
+from linepatrol.survey.results.findings import homes
+from linepatrol.survey.store import schema
+from linepatrol.survey.store.database import writing
+from linepatrol.survey.store.schema import outcomes, photos, spots, towers
 from linepatrol.survey.towers.register import title
 
 FEWEST = 3

@@ -10,11 +10,11 @@ import sqlalchemy as sa
 
 from linepatrol.photos.earth import RADIUS, turn
 from linepatrol.photos.tags import Position
-from linepatrol.survey import schema
-from linepatrol.survey.matching.locating import Boxes, Located, LocatedString
 from linepatrol.survey.matching.merging import merge_findings, merge_strings
-from linepatrol.survey.schema import photos, sightings, spots, strings
-from linepatrol.survey.spots import as_detections
+from linepatrol.survey.matching.space.locating import Boxes, Located, LocatedString
+from linepatrol.survey.store import schema
+from linepatrol.survey.store.schema import photos, sightings, spots, strings
+from linepatrol.survey.store.spots import as_detections
 
 Row = sa.Row[Any]
 

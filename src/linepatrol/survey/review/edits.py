@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from linepatrol.boxes import Box, areas, clip
-from linepatrol.errors import InputError
+from linepatrol.core.boxes import Box, areas, clip
+from linepatrol.core.errors import InputError
 from linepatrol.photos.earth import middle
-from linepatrol.survey.contents import defect_labels, standing_models
-from linepatrol.survey.coverage import SignOff
-from linepatrol.survey.profile import MOST_STRINGS, stored_profile
+from linepatrol.survey.results.contents import defect_labels, standing_models
 from linepatrol.survey.review.log import Conflict, Row, Step
-from linepatrol.survey.schema import (
+from linepatrol.survey.store.profile import MOST_STRINGS, stored_profile
+from linepatrol.survey.store.schema import (
     CONFIRMED,
     EDGES,
     PLACE,
@@ -25,7 +24,8 @@ from linepatrol.survey.schema import (
     spots,
     towers,
 )
-from linepatrol.survey.spots import new_spot, next_number, strings_in
+from linepatrol.survey.store.spots import new_spot, next_number, strings_in
+from linepatrol.survey.towers.coverage import SignOff
 from linepatrol.survey.towers.register import LIST, PERSON, new_tower, title
 from linepatrol.survey.towers.states import read_towers
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from linepatrol.errors import LinepatrolError
-from linepatrol.survey.schema import box_of, decisions, photos, spots, towers
-from linepatrol.survey.spots import next_number
+from linepatrol.core.errors import LinepatrolError
+from linepatrol.survey.store.schema import box_of, decisions, photos, spots, towers
+from linepatrol.survey.store.spots import next_number
 
 Row = sa.Row[Any]
 Values = Mapping[str, object]

@@ -5,12 +5,12 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from linepatrol.survey import schema
-from linepatrol.survey.audit import audit_queue
-from linepatrol.survey.contents import defect_labels, standing_models
-from linepatrol.survey.findings import likelihood, most_likely_first
-from linepatrol.survey.profile import UNRATED
-from linepatrol.survey.schema import REJECTED, is_shown, photos, spots
+from linepatrol.survey.results.audit import audit_queue
+from linepatrol.survey.results.contents import defect_labels, standing_models
+from linepatrol.survey.results.findings import likelihood, most_likely_first
+from linepatrol.survey.store import schema
+from linepatrol.survey.store.profile import UNRATED
+from linepatrol.survey.store.schema import REJECTED, is_shown, photos, spots
 
 NO_TOWER = 0
 

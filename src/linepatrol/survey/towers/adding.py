@@ -2,10 +2,10 @@
 
 import sqlalchemy as sa
 
-from linepatrol.errors import InputError
-from linepatrol.survey.database import setting, store_setting
-from linepatrol.survey.schema import photos, towers
-from linepatrol.survey.towers.listing import TowerList
+from linepatrol.core.errors import InputError
+from linepatrol.survey.store.database import setting, store_setting
+from linepatrol.survey.store.schema import photos, towers
+from linepatrol.survey.towers.lists.listing import TowerList
 from linepatrol.survey.towers.placing import place_photos
 from linepatrol.survey.towers.register import LIST, apart, enter_list, find_structures, title
 from linepatrol.survey.towers.visits import REACH

@@ -14,8 +14,8 @@ import sqlalchemy as sa
 
 from linepatrol.photos.earth import in_space, metres, middle
 from linepatrol.photos.tags import Position
-from linepatrol.survey.marked import is_exported
-from linepatrol.survey.schema import files, photos, towers
+from linepatrol.survey.pipeline.marked import is_exported
+from linepatrol.survey.store.schema import files, photos, towers
 from linepatrol.survey.towers.register import (
     ELSEWHERE,
     FOLDER,

@@ -12,9 +12,9 @@ import sqlalchemy as sa
 
 from linepatrol.photos.earth import in_space, middle
 from linepatrol.photos.files import capture
-from linepatrol.survey.database import setting
-from linepatrol.survey.schema import files, flaw, photos, towers, with_outcomes
-from linepatrol.survey.thermal import pair_thermal
+from linepatrol.survey.store.database import setting
+from linepatrol.survey.store.schema import files, flaw, photos, towers, with_outcomes
+from linepatrol.survey.store.thermal import pair_thermal
 from linepatrol.survey.towers.by_folder import FolderCheck
 from linepatrol.survey.towers.register import (
     CLUSTER,

@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
 from linepatrol.photos.earth import metres, nearest
-from linepatrol.survey.schema import files, photos, towers
-from linepatrol.survey.spots import next_number
-from linepatrol.survey.towers.listing import TowerList
+from linepatrol.survey.store.schema import files, photos, towers
+from linepatrol.survey.store.spots import next_number
+from linepatrol.survey.towers.lists.listing import TowerList
 
 LIST, FOLDER, CLUSTER, FORMER = "list", "folder", "cluster", "former"
 PERSON = "person"

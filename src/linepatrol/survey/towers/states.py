@@ -5,8 +5,21 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from linepatrol.survey import coverage, quality, schema
-from linepatrol.survey.coverage import (
+from linepatrol.survey.pipeline import quality
+from linepatrol.survey.store import schema
+from linepatrol.survey.store.database import setting
+from linepatrol.survey.store.profile import Profile, stored_profile
+from linepatrol.survey.store.schema import (
+    CONFIRMED,
+    UNREVIEWED,
+    photos,
+    sightings,
+    spots,
+    strings,
+    towers,
+)
+from linepatrol.survey.towers import coverage
+from linepatrol.survey.towers.coverage import (
     NOT_PHOTOGRAPHED,
     PARTLY,
     SEEN,
@@ -17,17 +30,6 @@ from linepatrol.survey.coverage import (
     PhotoEvidence,
     SignOff,
     cover,
-)
-from linepatrol.survey.database import setting
-from linepatrol.survey.profile import Profile, stored_profile
-from linepatrol.survey.schema import (
-    CONFIRMED,
-    UNREVIEWED,
-    photos,
-    sightings,
-    spots,
-    strings,
-    towers,
 )
 from linepatrol.survey.towers.register import FOLDER, FORMER, LIST, title
 from linepatrol.survey.towers.unknowns import count_unknowns

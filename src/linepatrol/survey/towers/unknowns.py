@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
-from linepatrol.boxes import Floats
+from linepatrol.core.boxes import Floats
 from linepatrol.photos.earth import in_space, metres
-from linepatrol.survey import schema
-from linepatrol.survey.coverage import UNPLACED, UNREACHED, UNREAD
-from linepatrol.survey.database import setting
-from linepatrol.survey.ledger import NOT_REACHED
-from linepatrol.survey.schema import REJECTED, files, outcomes, photos, spots, towers
+from linepatrol.survey.store import schema
+from linepatrol.survey.store.database import setting
+from linepatrol.survey.store.ledger import NOT_REACHED
+from linepatrol.survey.store.schema import REJECTED, files, outcomes, photos, spots, towers
+from linepatrol.survey.towers.coverage import UNPLACED, UNREACHED, UNREAD
 from linepatrol.survey.towers.visits import PAUSE, REACH
 
 FASTEST = 40

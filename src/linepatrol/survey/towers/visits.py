@@ -12,7 +12,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from linepatrol.boxes import Floats
+from linepatrol.core.boxes import Floats
 from linepatrol.photos.earth import bearing, in_space, metres, middle, nearest, turn
 
 REACH = 100

@@ -1,0 +1,1 @@
+"""Score curves, thresholds, recall and INT8."""

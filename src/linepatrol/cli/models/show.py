@@ -1,0 +1,93 @@
+"""`linepatrol model list` and `linepatrol model show`"""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from linepatrol.cli.console import JsonOption, result, result_json, result_table
+
+if TYPE_CHECKING:
+    from linepatrol.model.card import Card
+
+_COLUMNS = {
+    "map50": "mAP50",
+    "defect_map50": "defect mAP50",
+    "defective_flagged": "defective flagged",
+    "healthy_flagged": "healthy flagged",
+    "stray_boxes": "strays a photo",
+}
+
+
+def list_recipes() -> None:
+    """List the built-in recipes.
+
+    Example: linepatrol model list
+    """
+    from linepatrol.recipes.load import load_any_recipe, recipe_names
+
+    rows = [[name, _parts(load_any_recipe(name).model_dump())] for name in recipe_names()]
+    result_table(["recipe", "network"], rows)
+
+
+def _parts(recipe: dict[str, Any]) -> str:
+    """A recipe's network in a few words."""
+    parts = []
+    if net := recipe.get("net"):
+        named = [net.get(key, "") for key in ("detector", "backbone", "blocks")]
+        named += ["pg-ra" * (net.get("pg_ra", "off") != "off"), recipe["loss"].get("box_loss")]
+        parts = [part for part in named if part not in (None, "", "one-stage", "standard", "ciou")]
+    if "refiner" in recipe or "acr" in recipe:
+        parts.append("a refiner for any model" if "refiner" in recipe else "with an ACR refiner")
+    return ", ".join(parts)
+
+
+def show(
+    model: Annotated[str, typer.Argument(help="A model folder, or 'default'.")] = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Print a model's classes, data, scores and limits.
+
+    Example: linepatrol model show default
+    """
+    from linepatrol.model.card import read_card
+    from linepatrol.model.loading import model_folder
+
+    card = read_card(model_folder(model))
+    if as_json:
+        result_json(card.model_dump(mode="json"))
+        return
+    parts = ", ".join(filter(None, (_parts(card.recipe), "INT8" * card.int8)))
+    result(f"{card.name}: {card.recipe['name']}{f' ({parts})' if parts else ''}\n")
+    print_classes(card)
+    for stage in card.training:
+        result(
+            f"\nTrained for {stage.minutes:g} minutes ({stage.steps} steps; {stage.hardware}) on"
+        )
+        for source in stage.data:
+            boxes = ", ".join(f"{count} {name}" for name, count in source.boxes.items())
+            result(
+                f"- {source.name}, {source.share:.0%} of views: {source.photos} photos; {boxes}."
+            )
+            result(f"  Licence: {source.licence}. {source.credit}".rstrip())
+    if card.measured:
+        result("")
+        print_measured(card)
+    if card.limits:
+        result("\nLimits\n" + "\n".join(f"- {limit}" for limit in card.limits))
+
+
+def print_classes(card: "Card") -> None:
+    rows = [[n, c.role, c.part_of or "", f"{c.threshold:.2f}"] for n, c in card.classes.items()]
+    result_table(["class", "role", "part of", "threshold"], rows)
+
+
+def print_measured(card: "Card") -> None:
+    rows = [
+        [one.data, one.split, str(one.photos), *(figure(one.scores.get(key)) for key in _COLUMNS)]
+        for one in card.measured
+    ]
+    result_table(["data", "split", "photos", *_COLUMNS.values()], rows)
+
+
+def figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"

@@ -1,0 +1,180 @@
+"""`Detections` and box arithmetic. Boxes are (x1, y1, x2, y2) in pixels of the upright photo."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from linepatrol.core.axes import Axis
+
+Box = tuple[float, float, float, float]
+Size = tuple[int, int]
+"""Width and height in pixels."""
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Pixels = NDArray[np.uint8]
+"""8-bit RGB, shaped (height, width, 3)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """Boxes (N, 4), scores (N,) and class names (N,). Iterating gives (box, score, label).
+
+    A model that follows strings also gives each string's `Axis` in `axes` and its count of
+    `discs`, and each defect's `disc`, from 1 at the axis's first end. `None` and 0 mean "not
+    known".
+
+    >>> found = Detections.of([[0, 0, 9, 9], [5, 5, 8, 8]], ["insulator", "broken"], [0.9, 0.4])
+    >>> list(found[found.scores > 0.5])
+    [((0.0, 0.0, 9.0, 9.0), 0.9, 'insulator')]
+    """
+
+    boxes: Floats
+    scores: Floats
+    labels: NDArray[np.str_]
+    axes: NDArray[np.object_] = field(default_factory=lambda: np.empty(0, object))
+    discs: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    disc: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+
+    def __post_init__(self) -> None:
+        for name, unknown in (("axes", None), ("discs", 0), ("disc", 0)):
+            if not len(given := getattr(self, name)):
+                object.__setattr__(self, name, np.full(len(self.scores), unknown, given.dtype))
+
+    @classmethod
+    def of(
+        cls, boxes: ArrayLike = (), labels: ArrayLike = (), scores: ArrayLike | None = None
+    ) -> Detections:
+        """Build from lists or arrays. Without scores, every score is 1."""
+        names = np.asarray(labels, dtype=np.str_)
+        values = np.ones(len(names)) if scores is None else np.asarray(scores, dtype=np.float64)
+        return cls(np.asarray(boxes, dtype=np.float64).reshape(len(names), 4), values, names)
+
+    @classmethod
+    def join(cls, parts: Iterable[Detections]) -> Detections:
+        every = [cls.of(), *parts]
+        return cls(*(np.concatenate([getattr(x, name) for x in every]) for name in _COLUMNS))
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, index: NDArray[Any] | list[int] | slice) -> Detections:
+        return Detections(*(getattr(self, name)[index] for name in _COLUMNS))
+
+    def __iter__(self) -> Iterator[tuple[Box, float, str]]:
+        boxes = (tuple(box) for box in self.boxes.tolist())
+        return zip(boxes, self.scores.tolist(), self.labels.tolist(), strict=True)
+
+    def among(self, names: Collection[str]) -> Mask:
+        """Which detections have one of these labels."""
+        return np.array([label in names for label in self.labels.tolist()], dtype=bool)
+
+    def only(self, names: Collection[str]) -> Detections:
+        return self[self.among(names)]
+
+    def above(self, thresholds: Mapping[str, float]) -> Detections:
+        """Those that reach their class's threshold."""
+        return self[self.scores >= np.array([thresholds[name] for name in self.labels.tolist()])]
+
+    def ranked(self) -> Detections:
+        """Highest score first."""
+        return self[np.argsort(-self.scores, kind="stable")]
+
+    def renamed(self, names: Mapping[str, str]) -> Detections:
+        """Under their new names; those with none are left out."""
+        known = self.only(names)
+        return replace(known, labels=np.array([names[n] for n in known.labels.tolist()], np.str_))
+
+    def with_boxes(self, boxes: Floats) -> Detections:
+        return replace(self, boxes=boxes)
+
+    def with_axes(self, axes: Sequence[Axis | None]) -> Detections:
+        return replace(self, axes=np.fromiter(axes, object, len(self)))
+
+
+_COLUMNS = [column.name for column in fields(Detections)]
+
+
+def sides(boxes: Floats) -> Floats:
+    """Widths and heights, (..., 2)."""
+    return np.maximum(boxes[..., 2:] - boxes[..., :2], 0)
+
+
+def centres(boxes: Floats) -> Floats:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def areas(boxes: Floats) -> Floats:
+    return np.asarray(sides(boxes).prod(axis=-1))
+
+
+def clip(boxes: Floats, size: Size) -> Floats:
+    return np.minimum(np.maximum(boxes, 0), (*size, *size))
+
+
+def moved(boxes: Floats, matrix: Floats) -> Floats:
+    """After the affine map `matrix` (2, 3). A turned box becomes that of its inscribed ellipse."""
+    middle = centres(boxes) @ matrix[:, :2].T + matrix[:, 2]
+    half = np.sqrt(np.square(sides(boxes) / 2) @ np.square(matrix[:, :2]).T)
+    return np.hstack([middle - half, middle + half])
+
+
+def intersections(a: Floats, b: Floats) -> Floats:
+    """Shared area of every pair, (len(a), len(b))."""
+    width, height = (
+        np.minimum.outer(a[:, i + 2], b[:, i + 2]) - np.maximum.outer(a[:, i], b[:, i])
+        for i in (0, 1)
+    )
+    return np.asarray(np.maximum(width, 0) * np.maximum(height, 0))
+
+
+def iou(a: Floats, b: Floats) -> Floats:
+    """Intersection over union of every pair, (len(a), len(b))."""
+    shared = intersections(a, b)
+    return shared / np.maximum(areas(a)[:, None] + areas(b)[None] - shared, 1e-12)
+
+
+def inside(a: Floats, b: Floats) -> Floats:
+    """The share of each box of `a` that lies in each box of `b`, (len(a), len(b))."""
+    return intersections(a, b) / np.maximum(areas(a)[:, None], 1e-12)
+
+
+def suppress(found: Detections, overlap: float, within: float = 1.0) -> Detections:
+    """Per-class non-maximum suppression, highest score first.
+
+    A better box removes one whose IoU with it is over `overlap`, and one that lies in it or
+    holds it by more than the share `within`.
+    """
+    if len(found) < 2:
+        return found
+    found = found.ranked()
+    same = iou(found.boxes, found.boxes) > overlap
+    if within < 1:
+        nested = inside(found.boxes, found.boxes) > within
+        same |= nested | nested.T
+    same &= found.labels[:, None] == found.labels
+    kept = np.ones(len(found), dtype=bool)
+    for i in range(len(found)):
+        if kept[i]:
+            kept[i + 1 :] &= ~same[i, i + 1 :]
+    return found[kept]
+
+
+def hosts(parts: Detections, strings: Detections, reach: float = 0.9) -> NDArray[np.intp]:
+    """The index of the string that each part is on, or -1.
+
+    It is the nearest whose axis passes within `reach` disc widths, or else the one with no axis
+    whose box holds most of it.
+    """
+    shares = inside(parts.boxes, strings.boxes)
+    gaps = np.where(shares >= 0.5, reach + 1 - shares, np.inf)
+    for i, axis in enumerate(strings.axes):
+        if axis is not None:
+            distance = axis.distance(centres(parts.boxes))
+            gaps[:, i] = np.where(distance <= reach, distance, np.inf)
+    nowhere = np.full((len(parts), 1), np.finfo(float).max)
+    return np.asarray(np.hstack([nowhere, gaps]).argmin(axis=1) - 1)

@@ -1,0 +1,1 @@
+"""Running networks on views of a photo: the engine, looks and samplers."""

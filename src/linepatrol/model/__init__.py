@@ -1,0 +1,1 @@
+"""A model folder: its card, and the detector that it makes."""

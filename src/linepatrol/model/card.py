@@ -1,0 +1,198 @@
+"""`model.json`: what a model is, how to run it, what it has seen and how well it did."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from linepatrol.core.classes import Classes, ClassSpec
+from linepatrol.core.errors import InputError
+from linepatrol.core.settings import Settings, validated
+from linepatrol.inference.platt import Curve
+from linepatrol.model.architecture import Dense, Fusion, Name, Ultralytics, Wiring
+from linepatrol.recipes.schema import Looks, Refining, Share
+
+FORMAT = 4
+CARD_FILE = "model.json"
+WEIGHTS_FILE = "weights.safetensors"
+DIGEST_LENGTH = 12
+_ROLES = {"dense": ["detector"], "strips": ["detector"], "ultralytics": ["detector"], "fusion": []}
+
+
+class ModelClass(ClassSpec):
+    threshold: float = Field(ge=0, le=1)
+
+
+class Graph(Settings):
+    file: Name
+    sha256: str
+    classes: list[str]
+    """In the order of its scores; empty for a graph that gives none."""
+
+
+class Source(Settings):
+    """A set that the model learnt from."""
+
+    name: str
+    licence: str
+    credit: str = ""
+    photos: int
+    boxes: dict[str, int]
+    share: float
+
+
+class Stage(Settings):
+    """One run of `train`. A fine-tuned model lists those of its ancestors first."""
+
+    data: list[Source]
+    steps: int
+    minutes: float
+    seed: int
+    hardware: str
+
+
+class Agreement(Settings):
+    """The largest differences between the ONNX graph and the torch network."""
+
+    views: int
+    score: float
+    pixels: float
+
+
+class Measured(Settings):
+    """Scores on one split of one set, under the names that `evaluate --json` uses."""
+
+    data: str
+    split: str
+    photos: int
+    scores: dict[str, float | None]
+
+
+class Card(Settings):
+    """Format 1 lacks the fields that have defaults, and format 2 those from `curves` on.
+
+    Both lack `looks.half_turn`. Format 4 adds the wiring "strips".
+    """
+
+    format: int = FORMAT
+    name: str
+    classes: dict[str, ModelClass]
+    looks: Looks | None
+    graphs: dict[str, Graph]
+    recipe: dict[str, Any]
+    training: list[Stage]
+    agreement: Agreement | None
+    measured: list[Measured]
+    limits: list[str]
+    trained_on: str
+    """The start of each training photo's SHA-256, separated by spaces."""
+    wiring: Wiring = Field(Dense(), discriminator="kind")
+    refining: Refining | None = None
+    parameters: int | None = None
+    trained_elsewhere: bool = False
+    """Whether some of its training photos are unknown."""
+    tuned_on: str = ""
+    """As `trained_on`, for the photos that chose its weights and thresholds."""
+    curves: dict[str, Curve] = Field({})
+    """What turns each class's scores into chances. Thresholds are chances too."""
+    catches: list[Annotated[list[Share], Field(min_length=1)]] = Field([])
+    """The best score on each true defect of each calibration photo."""
+    int8: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        needed = _ROLES.get(self.wiring.kind, ["encoder", "decoder"])
+        for role in [*needed, *(["refiner"] if self.refining else [])]:
+            if role not in self.graphs:
+                raise ValueError(f"graphs has no {role}")
+        if self.looks is None and not isinstance(self.wiring, Ultralytics | Fusion):
+            raise ValueError("looks is missing")
+        if sorted(outputs := self._order) != sorted(self.classes):
+            raise ValueError(f"classes must be the detector's {len(outputs)} classes, {outputs}")
+        if unknown := self.curves.keys() - self.classes.keys():
+            raise ValueError(f"curves has {min(unknown)}, which is no class")
+        _ = self.roles
+        return self
+
+    @property
+    def _order(self) -> list[str]:
+        if isinstance(self.wiring, Fusion):
+            return list(self.classes)
+        if isinstance(self.wiring, Ultralytics):
+            return list(dict.fromkeys(filter(None, self.wiring.outputs)))
+        return self.graphs[_ROLES.get(self.wiring.kind, ["decoder"])[0]].classes
+
+    @property
+    def roles(self) -> Classes:
+        specs = {name: self.classes[name] for name in self._order}
+        plain = {name: spec.model_dump(exclude={"threshold"}) for name, spec in specs.items()}
+        return Classes.model_validate(plain)
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        return {name: spec.threshold for name, spec in self.classes.items()}
+
+    @property
+    def raw_thresholds(self) -> dict[str, float]:
+        """On the scale of the network's own scores."""
+        raw = {name: float(c.inverse(self.thresholds[name])) for name, c in self.curves.items()}
+        return self.thresholds | raw
+
+    def write(self, folder: Path) -> None:
+        partial = folder / f"{CARD_FILE}.partial"
+        current = self.model_copy(update={"format": FORMAT})
+        partial.write_text(current.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        partial.replace(folder / CARD_FILE)
+
+
+def unfitted(name: str) -> str:
+    """The limit on the card of a model whose threshold for this class rests on no data."""
+    return f"Its threshold for {name} is not fitted. `linepatrol model calibrate` fits it."
+
+
+def with_thresholds(classes: Classes, thresholds: Mapping[str, float]) -> dict[str, ModelClass]:
+    return {
+        name: ModelClass(**spec.model_dump(), threshold=thresholds[name])
+        for name, spec in classes.root.items()
+    }
+
+
+def digests(known: str, more: Iterable[str]) -> str:
+    """A card's list of photos, `known`, with `more` added."""
+    return " ".join(sorted({*known.split(), *(digest[:DIGEST_LENGTH] for digest in more)}))
+
+
+def write_graph(folder: Path, role: str, graph: bytes, classes: list[str]) -> Graph:
+    stated = Graph(file=f"{role}.onnx", sha256=hashlib.sha256(graph).hexdigest(), classes=classes)
+    (folder / stated.file).write_bytes(graph)
+    return stated
+
+
+def read_graph(folder: Path, stated: Graph) -> bytes:
+    path = folder / stated.file
+    try:
+        graph = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if hashlib.sha256(graph).hexdigest() != stated.sha256:
+        raise InputError(f"{path} is damaged or from another model. Copy the folder again.")
+    return graph
+
+
+def read_card(folder: Path) -> Card:
+    path = folder / CARD_FILE
+    try:
+        values = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"{folder} is not a model folder: {CARD_FILE}: {error.strerror}."
+        ) from None
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    match values:
+        case {"format": int(version)} if version > FORMAT:
+            raise InputError(f"{folder} was made by a newer linepatrol. Upgrade to use it.")
+    return validated(Card, values, path)

@@ -1,0 +1,1 @@
+"""A network for each kind of detector."""

@@ -1,0 +1,1 @@
+"""Backbones, blocks, necks and heads."""

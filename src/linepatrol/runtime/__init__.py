@@ -1,1 +1,0 @@
-"""Running a model folder without torch."""

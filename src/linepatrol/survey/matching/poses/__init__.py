@@ -1,0 +1,1 @@
+"""Finding where a tower's photos were taken from."""

@@ -1,0 +1,1 @@
+"""Locating strings and defects in space, from posed photos."""

@@ -1,0 +1,1 @@
+"""The inspection run, from files to stored sightings."""

@@ -1,0 +1,65 @@
+"""Saving a video's chosen frames in the survey, where they are inspected as photos."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL import Image
+
+from linepatrol.core.errors import PhotoError
+from linepatrol.photos.files import FRAMES, Found
+from linepatrol.photos.subtitles import track_of
+from linepatrol.photos.tags import as_exif, as_xmp
+
+DONE = "frames.txt"
+SAMPLE = 2**20
+
+
+def frames_of(video: Path, survey: Path, update: Callable[[int, int], None]) -> list[Found]:
+    """The video's own entry, then its frames. Frames that were saved before are used again."""
+    try:
+        home = survey.resolve() / FRAMES / _identity(video)
+    except OSError as error:
+        return [Found(video, error.strerror)]
+    names, problem = (
+        (home / DONE).read_text("utf-8").splitlines() if (home / DONE).exists() else [],
+        None,
+    )
+    if not (names and all((home / name).exists() for name in names)):
+        names, problem = _save(video, home, update)
+        if not problem:  # else it is tried again, since the card may only have been pulled
+            (partial := home / f"{DONE}.partial").write_text("\n".join(names), "utf-8")
+            partial.replace(home / DONE)
+    stands_for = Found(video, f"{len(names)} of its frames stand for it", skipped=True)
+    return [Found(video, problem) if problem else stands_for, *(Found(home / n) for n in names)]
+
+
+def _identity(video: Path) -> str:
+    """From its size and pieces spread through it, since hashing it all would double the reading."""
+    size = video.stat().st_size
+    digest = hashlib.sha256(str(size).encode())
+    with video.open("rb") as file:
+        for part in range(17):
+            file.seek(max(0, size - SAMPLE) * part // 16)
+            digest.update(file.read(SAMPLE))
+    return digest.hexdigest()[:16]
+
+
+def _save(
+    video: Path, home: Path, update: Callable[[int, int], None]
+) -> tuple[list[str], str | None]:
+    from linepatrol.photos.video import sharp_frames  # OpenCV is slow to import
+
+    home.mkdir(parents=True, exist_ok=True)
+    track, stem, names = track_of(video), re.sub(r"[^\w.-]", "_", video.name)[-60:], []
+    try:
+        for frame in sharp_frames(video, update):
+            minutes, seconds = divmod(frame.second, 60)
+            tags, name = track.at(frame.second), f"{stem} {minutes:03.0f}m{seconds:05.2f}s.jpg"
+            image = Image.fromarray(frame.pixels)
+            image.save(home / name, quality=95, subsampling=0, exif=as_exif(tags), xmp=as_xmp(tags))
+            names.append(name)
+    except PhotoError as error:
+        return names, error.reason
+    return names, None

@@ -1,0 +1,62 @@
+"""Looking at one photo. It writes nothing, so it can be done on any machine."""
+
+from collections.abc import Callable, Container, Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from linepatrol.core.boxes import Detections, Size
+from linepatrol.core.errors import PhotoError
+from linepatrol.model.loading import Model
+from linepatrol.photos.files import THERMAL, Found
+from linepatrol.photos.photo import Photo
+from linepatrol.photos.tags import Tags
+from linepatrol.survey.pipeline.marked import is_marked_copy
+from linepatrol.survey.pipeline.quality import flaws_of, photo_flaw
+from linepatrol.survey.store.previews import draw_previews, draw_sketch
+
+MARKED_COPY = "a copy with boxes drawn on it, from an export"
+KEPT = 0.5
+"""Sightings are stored down to this share of their class's threshold."""
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A file that was read. `found` is None if this run has already inspected its photo.
+
+    `flaws` are those of its reported strings, likeliest first. `pictures` are its previews, by
+    their names in the survey folder.
+    """
+
+    path: Path
+    digest: str
+    size: Size
+    tags: Tags
+    found: Detections | None
+    flaw: str | None
+    flaws: list[str | None]
+    pictures: dict[str, bytes]
+
+
+Looks = Callable[[Sequence[Path]], Generator[Seen | Found]]
+"""Maps photos to what is seen in them, in their order."""
+
+
+def look(model: Model, inspected: Container[str], path: Path) -> Seen | Found:
+    photo, found, flaw, flaws = Photo(path), None, None, []
+    thresholds, pictures = model.card.thresholds, {}
+    try:
+        if photo.thermal:
+            return Found(path, THERMAL, skipped=True)
+        if is_marked_copy(path):
+            return Found(path, MARKED_COPY, skipped=True)
+        if photo.digest not in inspected:
+            found = model.detector(photo).above({n: KEPT * t for n, t in thresholds.items()})
+            found = found.ranked()
+            reported = found.above(thresholds)
+            flaws = flaws_of(photo, strings := reported.only(model.classes.parents))
+            flaw = photo_flaw(photo, strings, flaws)
+            if len(defects := reported.only(model.classes.defects)):
+                pictures = draw_sketch(photo) | draw_previews(photo, (box for box, _, _ in defects))
+        return Seen(path, photo.digest, photo.size, photo.tags, found, flaw, flaws, pictures)
+    except PhotoError as error:
+        return Found(path, error.reason)

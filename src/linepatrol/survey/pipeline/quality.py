@@ -1,0 +1,123 @@
+"""Whether a string shows well enough for "no defect seen" to mean anything."""
+
+import math
+
+import numpy as np
+
+from linepatrol.core.boxes import Detections, Floats, Pixels, areas, clip, inside, sides
+from linepatrol.photos.photo import Photo
+
+DARK, GLARE, HAZY, DISTANT, BLURRED = "dark", "overexposed", "hazy", "distant", "blurred"
+FAINT = "faint"
+"""Of a string that scores under the model's threshold."""
+LIGHTEST = 110
+"""Of 255: the brightest hundredth of the string's box must reach this."""
+WHITE, FULL = 0.25, 0.4
+"""The most of it that may be white, and that may be pale with one colour at its maximum."""
+CONTRAST = 55
+"""Of 255: between its darkest and its lightest fiftieth."""
+SHARE, PIXELS = 80 / 5472, 48
+"""A disc must be this share of the photo's long side wide, and this many pixels.
+
+Below either, a model that looks at boxes loses over a tenth of its recall: see
+benchmarks/far_strings.py.
+"""
+PIXELS_ALONG = 24
+"""The same for a model that follows the string's axis."""
+SLENDERNESS = 5
+"""A string is about this many discs' widths long."""
+BLUR, CRISP = 0.58, 0.4
+"""Shake blurs a whole photo, so beside a larger string that is blurred, the second limit holds."""
+DIAGONAL = 448
+"""Blur is measured at about the scale of the second look."""
+STEPS = ((0, 1, 9), (1, 0, 9), (1, 1, 7), (1, -1, 7), (1, 2, 5), (2, 1, 5), (1, -2, 5), (2, -1, 5))
+"""Blur is measured in these directions, down and across, over so many pixels."""
+SURE = 0.5
+"""The score at which a photo's second string is more likely there than not."""
+
+
+def flaws_of(photo: Photo, strings: Detections) -> list[str | None]:
+    """For each string, why it can't be judged."""
+    flaws: dict[int, str | None] = {}
+    for i in np.argsort(-areas(strings.boxes), kind="stable").tolist():
+        box, axis = strings.boxes[i], strings.axes[i]
+        if axis is None:
+            is_distant = disc_width(box) < max(PIXELS, SHARE * max(photo.size))
+        else:
+            is_distant = axis.width < PIXELS_ALONG
+        flaws[i] = _spoilt(photo, box, is_distant, CRISP if BLURRED in flaws.values() else BLUR)
+    return [flaws[i] for i in range(len(strings))]
+
+
+def photo_flaw(photo: Photo, strings: Detections, flaws: list[str | None]) -> str | None:
+    """None if any string can be judged, else the largest's flaw. With no string, all of it counts.
+
+    A frame of bare sky or snow is not spoilt, so without a string only darkness is a flaw.
+    """
+    if not len(strings):
+        flaw = _spoilt(photo, np.array([0, 0, *photo.size], float), is_distant=False)
+        return flaw if flaw == DARK else None
+    return None if None in flaws else flaws[areas(strings.boxes).argmax()]
+
+
+def certain(strings: Detections) -> list[bool]:
+    """For each of a photo's ranked strings, whether it is surely one more than those before it."""
+    shares = inside(strings.boxes, strings.boxes)
+    is_nested, counted = np.maximum(shares, shares.T) > 0.7, list[int]()
+    for i, axis in enumerate(strings.axes):
+        is_new = not counted or strings.scores[i] >= SURE
+        for j in counted:
+            if axis is None or (other := strings.axes[j]) is None:
+                is_new &= not is_nested[i, j]
+                continue
+            # Steelwork in front of a string leaves two pieces on one line, with a short gap.
+            along, beside = other.locate(axis.ends).T
+            gap = max(along.min() - other.length, -along.max())
+            is_new &= bool(np.abs(beside).max() > 0.6 * other.width or gap > 2 * other.width)
+        counted += [i] if is_new else []
+    return [i in counted for i in range(len(strings))]
+
+
+def disc_width(string: Floats) -> float:
+    """An estimate from the string's box, which is wider than a disc if the string is aslant."""
+    return min(float(sides(string).min()), math.hypot(*sides(string)) / SLENDERNESS)
+
+
+def blur(pixels: Pixels) -> float:
+    """From 0 to 1: the share of the contrast that more blur would leave (Crete et al., 2007).
+
+    Shake blurs one way only, so the worst direction counts.
+    """
+    grey, worst = pixels[..., 1].astype(np.float32), 0.0
+    for down, across, span in STEPS:
+        rows = grey[:, ::-1] if across < 0 else grey
+        height, width = np.subtract(rows.shape, (span * down, span * abs(across)))
+        if min(height, width) > 0:
+            first, before, after, last = (
+                rows[step * down :, step * abs(across) :][:height, :width]
+                for step in (0, span // 2, span // 2 + 1, span)
+            )
+            sharp, soft = np.abs(after - before), np.abs(last - first) / span
+            worst = max(worst, float(np.minimum(sharp, soft).sum() / max(sharp.sum(), 1)))
+    return worst
+
+
+def _spoilt(photo: Photo, box: Floats, is_distant: bool, most_blur: float = BLUR) -> str | None:
+    margin = 0.05 * sides(box).min() + 1
+    box = clip(box + margin * np.array([-1, -1, 1, 1]), photo.size)
+    if not sides(box).all():
+        return DISTANT
+    scale = min(1, DIAGONAL / math.hypot(*sides(box)))
+    width, height = (sides(box) * scale).round().clip(1).astype(int).tolist()
+    pixels = photo.view(tuple(box.tolist()), (width, height), slack=1.3)
+    colours = pixels[::2, ::2].reshape(-1, 3)
+    lightest, grey = colours.max(axis=1), colours @ [0.299, 0.587, 0.114]
+    if np.percentile(lightest, 99) < LIGHTEST:
+        return DARK
+    if np.mean(grey >= 245) > WHITE or np.mean((lightest >= 250) & (grey > 150)) > FULL:
+        return GLARE
+    if np.ptp(np.percentile(colours, [2, 98], axis=0), axis=0).max() < CONTRAST:
+        return HAZY
+    if is_distant:
+        return DISTANT
+    return BLURRED if blur(pixels) > most_blur else None

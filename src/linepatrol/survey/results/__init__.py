@@ -1,0 +1,1 @@
+"""Reading a survey: findings, the audit, and changes since another."""

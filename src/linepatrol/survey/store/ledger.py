@@ -1,0 +1,120 @@
+"""The survey's list of files: which still need a look, and which entries no longer stand.
+
+Paths are reused, since every card mounts at the same place and starts at DJI_0001. So a file that
+could not be inspected stays listed until there is evidence that it needs no more attention.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from linepatrol.core.errors import PhotoError
+from linepatrol.photos.files import Found
+from linepatrol.photos.photo import Photo
+from linepatrol.survey.store.database import writing
+from linepatrol.survey.store.schema import files, photos
+
+NOT_REACHED = "the inspection has not reached it; run inspect again"
+LOST = "it could not be read, and is no longer there"
+HEAD_BYTES = 4096
+
+
+class Ledger:
+    """Enters the `listed` files, as not inspected unless `run` has seen them as they are now."""
+
+    def __init__(self, engine: sa.Engine, listed: Sequence[Found], run: int) -> None:
+        self.engine = engine
+        self.todo: list[Path] = []
+        self._same: set[Path] = set()  # folders that still hold a file entered earlier
+        with writing(engine) as db:
+            query = sa.select(files, photos.c.run_id, photos.c.tagged).outerjoin(photos)
+            known = {row.path: row for row in db.execute(query.where(~files.c.replaced))}
+            for item in listed:
+                row, now = known.get(item.path), stamp(item.path)
+                state = {"problem": item.problem or NOT_REACHED, "skipped": item.skipped}
+                if row and row.stamp == now:
+                    self._same.update(item.path.parents)
+                    if row.run_id == run and row.tagged and not row.problem:
+                        continue
+                    change = files.update().where(files.c.id == row.id)
+                    db.execute(change, state if row.taken else state | _whereabouts(item.path))
+                else:
+                    if row:
+                        db.execute(files.update().where(files.c.id == row.id), {"replaced": True})
+                    new = {"path": item.path, "stamp": now, "head": _head(item.path)}
+                    db.execute(
+                        files.insert(), new | state | _whereabouts(item.path) | {"replaced": False}
+                    )
+                if not item.problem:
+                    self.todo.append(item.path)
+            # Decided now: by the next run, the new card's files would count as entered earlier.
+            swapped = {folder for item in listed for folder in item.path.parents} - self._same
+            for row in known.values():
+                gone = row.path.parent in swapped and stamp(row.path) != row.stamp
+                if gone and row.problem not in (None, NOT_REACHED):
+                    db.execute(files.update().where(files.c.id == row.id), {"problem": LOST})
+
+    def tidy(self, forget_missing: bool) -> None:
+        """After a run, drop the entries of files that have gone and whose photo is accounted for.
+
+        That is so if the photo is now at another path, or if a bad file was deleted or mended in
+        a folder that still holds other files entered earlier.
+        """
+        with writing(self.engine) as db:
+            rows = db.execute(files.select()).all()
+            gone = {row.id for row in rows if row.replaced or stamp(row.path) is None}
+            present = [row for row in rows if row.id not in gone]
+            homes = {row.photo_id for row in present}
+            # Photos with no camera tags can start alike, so the name must match too.
+            heads = {(row.head, row.path.name) for row in present if row.head}
+            for row in (row for row in rows if row.id in gone):
+                entry = files.c.id == row.id
+                if row.photo_id:
+                    settled = row.photo_id in homes
+                    if forget_missing:
+                        db.execute(files.update().where(entry), {"problem": None})
+                else:
+                    moved = (row.head, row.path.name) in heads
+                    is_bad = row.problem not in (NOT_REACHED, LOST)
+                    dealt_with = is_bad and row.path.parent in self._same
+                    settled = moved or dealt_with or row.skipped or forget_missing
+                if settled:
+                    db.execute(files.delete().where(entry))
+
+
+def absolute(path: Path) -> Path:
+    """A linked file keeps its own name, which is the one that the user knows."""
+    return path.parent.resolve() / path.name
+
+
+def stamp(path: Path) -> str | None:
+    """Changes whenever the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _whereabouts(path: Path) -> dict[str, object]:
+    """Even a half-copied photo says where and when it was taken."""
+    try:
+        tags = Photo(path).tags
+    except PhotoError:
+        return {}
+    latitude, longitude = tags.position or (None, None)
+    return {"latitude": latitude, "longitude": longitude, "taken": tags.taken}
+
+
+def _head(path: Path) -> str | None:
+    """A hash of the camera's tags, in effect: a half-copied photo shares it with the whole one."""
+    try:
+        if path.is_file():
+            with path.open("rb") as file:
+                if len(head := file.read(HEAD_BYTES)) == HEAD_BYTES:
+                    return hashlib.sha256(head).hexdigest()[:16]
+    except OSError:
+        pass
+    return None

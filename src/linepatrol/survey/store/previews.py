@@ -1,0 +1,81 @@
+"""Small pictures in the survey folder. Any can be made again from its photo."""
+
+import io
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from linepatrol.core.boxes import Box
+from linepatrol.core.errors import PhotoError
+from linepatrol.pages.render import FOUND
+from linepatrol.photos.photo import Photo
+from linepatrol.photos.pictures import close_up, overviews
+from linepatrol.photos.warping import glance
+
+SKETCH = 800
+"""The long side of the grey copy that photos are matched by."""
+
+
+def preview_names(digest: str, box: Box) -> tuple[str, str]:
+    """The close-up and the whole photo, relative to the survey folder."""
+    stem = f"{_stem(digest)}-{'-'.join(str(round(edge)) for edge in box)}"
+    return f"{stem}-close.jpg", f"{stem}-whole.jpg"
+
+
+def draw_previews(photo: Photo, boxes: Iterable[Box]) -> dict[str, bytes]:
+    whole, pictures = overviews(photo), dict[str, bytes]()
+    for box in boxes:
+        both = close_up(photo, box, [(box, FOUND)]), whole([(box, FOUND)])
+        pictures |= dict(zip(preview_names(photo.digest, box), both, strict=True))
+    return pictures
+
+
+def previews(folder: Path, path: Path, digest: str, box: Box) -> tuple[bytes, bytes] | None:
+    """Drawn again if they are not stored; None if the photo is gone too."""
+    close, whole = (folder / name for name in preview_names(digest, box))
+    with suppress(FileNotFoundError):
+        return close.read_bytes(), whole.read_bytes()
+    try:
+        pictures = draw_previews(unchanged(path, digest), [box])
+    except PhotoError:
+        return None
+    with suppress(OSError):  # the survey may be read-only
+        store(folder, pictures)
+    first, second = pictures.values()
+    return first, second
+
+
+def unchanged(path: Path, digest: str) -> Photo:
+    if (photo := Photo(path)).digest != digest:
+        raise PhotoError(photo.name, "another photo has taken this file's place")
+    return photo
+
+
+def draw_sketch(photo: Photo) -> dict[str, bytes]:
+    width, height = (max(1, round(side * min(1, SKETCH / max(photo.size)))) for side in photo.size)
+    grey = Image.fromarray(glance(photo, (0, 0, *photo.size), (width, height))).convert("L")
+    grey.save(encoded := io.BytesIO(), "JPEG", quality=85)
+    return {f"{_stem(photo.digest)}-sketch.jpg": encoded.getvalue()}
+
+
+def read_sketch(folder: Path, digest: str, path: Path) -> NDArray[np.uint8]:
+    if not (stored := folder / f"{_stem(digest)}-sketch.jpg").exists():
+        store(folder, draw_sketch(unchanged(path, digest)))
+    return Photo(stored).view()[..., 0].copy()
+
+
+def _stem(digest: str) -> str:
+    return f"previews/{digest[:2]}/{digest[:16]}"
+
+
+def store(folder: Path, pictures: dict[str, bytes]) -> None:
+    for name, content in pictures.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{threading.get_native_id()}.partial")
+        partial.write_bytes(content)
+        partial.replace(path)

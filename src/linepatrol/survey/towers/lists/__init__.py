@@ -1,0 +1,1 @@
+"""Reading a utility's list of towers."""

@@ -1,0 +1,1 @@
+"""Training ACR's refiner on a frozen model."""

@@ -1,0 +1,1 @@
+"""Changes to a training view, with its boxes following."""

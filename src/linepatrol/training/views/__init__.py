@@ -1,0 +1,1 @@
+"""Drawing training views from photos, and batching them."""
