@@ -23,7 +23,7 @@ from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample
 from linepatrol.evaluation.run import evaluate
 from linepatrol.evaluation.scores import Scores
-from linepatrol.inference.platt import as_chances
+from linepatrol.inference.platt import scale_scores
 from linepatrol.model import card
 from linepatrol.model.architecture import Following
 from linepatrol.model.loading import DEFAULT, Model, model_folder
@@ -89,7 +89,7 @@ def calibrated(draft: card.Card, pool: Pool) -> card.Card:
 
     def scores(source: str, thresholds: dict[str, float]) -> Scores:
         samples, found = pool[source]
-        chances = [as_chances(one, curves) for one in found]
+        chances = [scale_scores(one, curves) for one in found]
         return Scores([s.truth for s in samples], chances, classes, thresholds)
 
     def on_strings(found: Detections, least: float) -> Detections:
@@ -119,7 +119,7 @@ def calibrated(draft: card.Card, pool: Pool) -> card.Card:
     figures = {source: scores(source, thresholds).overall() for source in pool}
     # CPLID's defects are one pasted string, which would flatter what --recall can promise.
     truths = [sample.truth for source in ("dvdi", "idid") for sample in pool[source][0]]
-    chances = [as_chances(one, curves) for source in ("dvdi", "idid") for one in pool[source][1]]
+    chances = [scale_scores(one, curves) for source in ("dvdi", "idid") for one in pool[source][1]]
     changes = {
         "classes": card.with_thresholds(classes, thresholds),
         "catches": catches(truths, chances, classes.defects),

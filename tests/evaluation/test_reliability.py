@@ -10,7 +10,7 @@ from linepatrol.core.boxes import Detections
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.evaluation.matching import match_class
 from linepatrol.evaluation.reliability import calibration_error, fit_curve
-from linepatrol.inference.platt import Curve, as_chances
+from linepatrol.inference.platt import PlattScaler, scale_scores
 from linepatrol.model.loading import Model
 
 
@@ -33,7 +33,7 @@ def test_the_curve_that_made_the_data_is_found_and_mends_the_scores():
     truths, found = photos(500, timid)
     curve = fit_curve(truths, found, "broken")
     assert (curve.slope, curve.shift) == pytest.approx((2, 1), abs=0.12)
-    mended = [as_chances(some, {"broken": curve}) for some in found]
+    mended = [scale_scores(some, {"broken": curve}) for some in found]
     before, after = (
         calibration_error(match_class(truths, some, "broken"), np.ones(500))
         for some in (found, mended)
@@ -55,8 +55,8 @@ def test_calibrating_again_builds_on_the_first_curve():
     sets = [("a", [Sample(Path(), (400, 10), truth) for truth in truths])]
     plain = linepatrol.load_model().card.model_copy(update={"curves": {}})
     direct = fitted(plain, sets, raw, "val", print)
-    first = {"broken": Curve(slope=0.8, shift=0.4)}
-    found = [as_chances(some, first) for some in raw]
+    first = {"broken": PlattScaler(slope=0.8, shift=0.4)}
+    found = [scale_scores(some, first) for some in raw]
     again = fitted(plain.model_copy(update={"curves": first}), sets, found, "val", print)
     assert again.curves["broken"]([0.2, 0.7]) == pytest.approx(
         direct.curves["broken"]([0.2, 0.7]), 0.01
@@ -67,7 +67,7 @@ def test_calibrating_again_builds_on_the_first_curve():
 def test_a_model_reports_chances_and_still_looks_at_every_string_that_it_reports(flight):
     default, photo = linepatrol.load_model(), flight / "DJI_0005.JPG"
     plain = Model(default.folder, default.card.model_copy(update={"curves": {}}))
-    curves = {"insulator": Curve(slope=1, shift=4)}
+    curves = {"insulator": PlattScaler(slope=1, shift=4)}
     bold = Model(default.folder, default.card.model_copy(update={"curves": curves}))
     raw, chance = (one.detect(photo, 0).only(["insulator"]).scores for one in (plain, bold))
     assert chance == pytest.approx(expit(logit(raw) + 4))

@@ -11,7 +11,7 @@ from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.evaluation.reliability import fit_curve
 from linepatrol.evaluation.run import choose_split, judged
 from linepatrol.evaluation.scores import Scores
-from linepatrol.inference.platt import Curve, as_chances
+from linepatrol.inference.platt import PlattScaler, scale_scores
 from linepatrol.model.card import (
     DIGEST_LENGTH,
     Card,
@@ -94,7 +94,7 @@ def fitted(
     classes, truths = card.roles, [sample.truth for _, some in sets for sample in some]
     names = [] if card.refining else classes.names
     curves = {name: curve for name in names if (curve := fit_curve(truths, found, name))}
-    found = [as_chances(some, curves) for some in found]
+    found = [scale_scores(some, curves) for some in found]
     thresholds, limits = card.thresholds, list(card.limits)
     for name in classes.names:
         if threshold := fit_threshold(truths, found, name):
@@ -113,7 +113,7 @@ def fitted(
     for name, some in sets:
         scores = Scores([s.truth for s in some], [next(rest) for _ in some], classes, thresholds)
         measured.append(Measured(data=name, split=split, photos=len(some), scores=scores.overall()))
-    joined = {name: new.after(card.curves.get(name, Curve())) for name, new in curves.items()}
+    joined = {name: new.after(card.curves.get(name, PlattScaler())) for name, new in curves.items()}
     return card.model_copy(
         update={
             "classes": with_thresholds(classes, thresholds),

@@ -1,6 +1,7 @@
 """What commands share: results go to standard output, all else to standard error."""
 
 import json
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +11,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from linepatrol.core.errors import reworded
+from linepatrol.core.progress import OnProgress, Progress
 
 ModelOption = Annotated[
     list[str] | None,
@@ -28,6 +32,8 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.
 SOME_NOT_INSPECTED = 3
 LOG_SECONDS = 30
 LISTED = 10
+FLAGS = {"start_from": "from"}
+"""The parameters whose flags have another name."""
 
 
 def printable(text: str) -> str:
@@ -39,8 +45,24 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def as_flag(name: str, value: str) -> str:
+    """
+    >>> as_flag("crs", "EPSG:32633"), as_flag("replace_towers", "True"), as_flag("start_from", "")
+    ('--crs EPSG:32633', '--replace-towers', '--from')
+    """
+    flag = f"--{FLAGS.get(name, name).replace('_', '-')}"
+    return flag if value in ("", "True") else f"{flag} {value}"
+
+
 def say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(reworded(text, as_flag)), file=sys.stderr, flush=True)
+
+
+class SayHandler(logging.Handler):
+    """Prints the `linepatrol` logger's lines."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
 
 
 def say_some(lines: Sequence[str]) -> None:
@@ -66,6 +88,54 @@ def result_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     for row in rows:
         table.add_row(*map(printable, row))
     Console(markup=False, emoji=False, highlight=False, width=160).print(table)
+
+
+@contextmanager
+def progress_bar(resumable: bool = False) -> Iterator[OnProgress]:
+    """An `on_progress`. A terminal gets a bar with the time left; a log, a line a half minute."""
+    from rich import progress as rich
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    bar = rich.Progress(
+        rich.TextColumn("{task.fields[stage]}"),
+        rich.BarColumn(),
+        rich.TaskProgressColumn(),
+        rich.TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+    task, logged = bar.add_task("", total=1, stage="", visible=False), time.monotonic()
+    first, began = Progress("", 0, 0), logged
+
+    def show(progress: Progress) -> None:
+        nonlocal first, began, logged
+        now, share = time.monotonic(), progress.share
+        if progress.stage != first.stage or share < first.share:
+            first, began = progress, now
+        stage = progress.stage.capitalize()
+        remark = printable(progress.detail) or f"{progress.done:.0f} of {progress.total:.0f}"
+        if share > first.share:
+            left = (now - began) / (share - first.share) * (1 - share)
+            remark += f", {timedelta(seconds=round(left))} left"
+        bar.update(task, completed=share, description=remark, stage=stage, visible=True)
+        if bar.disable and now - logged > LOG_SECONDS:
+            say(f"{stage} {share:.0%}: {remark}")
+            logged = now
+
+    if not bar.disable:
+        bar.start()
+    try:
+        yield show
+    except KeyboardInterrupt:
+        if resumable:
+            say("Stopped. Run the same command to go on.")
+        raise
+    finally:
+        if not bar.disable:
+            bar.stop()
 
 
 @contextmanager

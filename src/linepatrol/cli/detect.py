@@ -32,7 +32,7 @@ def detect(
 
     from linepatrol.core.parallel import in_parallel
     from linepatrol.model.loading import load_model
-    from linepatrol.photos.files import THERMAL, Found, find_photos
+    from linepatrol.photos.files import THERMAL, PhotoFile, find_photos
     from linepatrol.photos.photo import Photo
 
     listed, loaded = (
@@ -40,7 +40,7 @@ def detect(
         load_model(model or ()),
     )
 
-    def line(item: Found) -> dict[str, object]:
+    def line(item: PhotoFile) -> dict[str, object]:
         photo = Photo(item.path)
         if item.problem:
             return {"photo": photo.name, "error": item.problem}

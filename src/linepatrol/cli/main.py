@@ -1,6 +1,7 @@
 """The `linepatrol` program: its commands, and errors as messages and exit codes."""
 
 import io
+import logging
 import sys
 import warnings
 from typing import Annotated
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 from linepatrol.cli import data, detect, evaluate, explain, stress, study, train
-from linepatrol.cli.console import result, say
+from linepatrol.cli.console import SayHandler, result, say
 from linepatrol.cli.models import calibrate, importing, quantize, show
 from linepatrol.cli.surveys import compare, demo, export, inspect, relink, review
 from linepatrol.core.errors import LinepatrolError
@@ -83,6 +84,9 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Pillow's warnings name no file. A photo that can't be used is reported by name instead.
     warnings.filterwarnings("ignore", module="PIL")
+    log = logging.getLogger("linepatrol")
+    log.setLevel(logging.INFO)
+    log.addHandler(SayHandler())
     try:
         app()
     except LinepatrolError as error:

@@ -1,10 +1,33 @@
-"""The errors that users see without a traceback."""
+"""The errors that users see without a traceback.
+
+A message, or a line for the `linepatrol` logger, names a parameter as Python does: "`crs=`", or
+with a value, "`crs=EPSG:32633`". Each front end passes it through `reworded`.
+"""
+
+import re
+from collections.abc import Callable
+
+PARAMETER = re.compile(r"`([a-z][a-z0-9_]*)=([^`]*)`")
+
+
+def reworded(message: str, wording: Callable[[str, str], str]) -> str:
+    """With each parameter as `wording(name, value)` gives it. The value may be empty.
+
+    >>> reworded("Raise `tower_reach=`.", lambda name, value: name.upper())
+    'Raise TOWER_REACH.'
+    """
+    return PARAMETER.sub(lambda match: wording(match[1], match[2]), message)
 
 
 class LinepatrolError(Exception):
     """The job failed, for a reason that the message gives."""
 
     exit_code = 1
+
+    @property
+    def parameters(self) -> list[str]:
+        """Those that the message names."""
+        return [name for name, _ in PARAMETER.findall(str(self))]
 
 
 class InputError(LinepatrolError):

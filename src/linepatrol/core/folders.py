@@ -1,7 +1,8 @@
-"""Taking a folder for a command's output without writing among a user's files."""
+"""Writing output in one step, and never among a user's files."""
 
 import os
 import shutil
+import threading
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -28,6 +29,24 @@ def check_folder(
         not folder.is_dir() or any(p.name not in harmless for p in folder.iterdir())
     ):
         raise InputError(f"{folder} {refusal}")
+
+
+def draft_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.partial")
+
+
+@contextmanager
+def replacing(path: Path, shared: bool = False) -> Iterator[Path]:
+    """A draft that replaces the file `path` once the block ends well, so none is seen half done.
+
+    The next run reuses a killed one's draft, unless the file is `shared` by several writers.
+    """
+    draft = draft_of(path.with_name(f"{path.name}.{threading.get_native_id()}") if shared else path)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

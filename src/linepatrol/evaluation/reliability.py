@@ -7,7 +7,7 @@ import numpy as np
 from linepatrol.core.boxes import Detections, Floats, Mask
 from linepatrol.datasets.sample import Truth
 from linepatrol.evaluation.matching import Matches, match_class
-from linepatrol.inference.platt import Curve, logit
+from linepatrol.inference.platt import PlattScaler, logit
 
 FEWEST = 10
 """Right boxes, and wrong ones, that a curve needs."""
@@ -16,7 +16,9 @@ FAINTEST = 0.02
 BINS = 10
 
 
-def fit_curve(truths: Sequence[Truth], found: Sequence[Detections], name: str) -> Curve | None:
+def fit_curve(
+    truths: Sequence[Truth], found: Sequence[Detections], name: str
+) -> PlattScaler | None:
     """By logistic regression. None if there are too few boxes, or their scores tell nothing."""
     from scipy.optimize import minimize
 
@@ -31,7 +33,7 @@ def fit_curve(truths: Sequence[Truth], found: Sequence[Detections], name: str) -
         return float((np.logaddexp(0, z) - wanted * z).mean())
 
     slope, shift = minimize(loss, [1.0, 0.0]).x.round(4).tolist()
-    return Curve(slope=slope, shift=shift) if slope > 0.2 else None
+    return PlattScaler(slope=slope, shift=shift) if slope > 0.2 else None
 
 
 def calibration_error(matches: Matches, weights: Floats) -> float:

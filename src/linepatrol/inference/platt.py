@@ -18,10 +18,10 @@ def logit(scores: ArrayLike) -> Floats:
     return np.asarray(np.log(inner / (1 - inner)))
 
 
-class Curve(Settings):
+class PlattScaler(Settings):
     """A straight line between logits. It rises, so it changes no class's ranking.
 
-    >>> curve = Curve(slope=2, shift=0)
+    >>> curve = PlattScaler(slope=2, shift=0)
     >>> curve([0.5, 0.75]).round(3).tolist(), curve.inverse(0.9).round(3).item()
     ([0.5, 0.9], 0.75)
     """
@@ -33,14 +33,16 @@ class Curve(Settings):
         return np.asarray(np.exp(-np.logaddexp(0, -self.slope * logit(scores) - self.shift)))
 
     @property
-    def inverse(self) -> "Curve":
-        return Curve(slope=1 / self.slope, shift=-self.shift / self.slope)
+    def inverse(self) -> "PlattScaler":
+        return PlattScaler(slope=1 / self.slope, shift=-self.shift / self.slope)
 
-    def after(self, first: "Curve") -> "Curve":
-        return Curve(slope=self.slope * first.slope, shift=self.slope * first.shift + self.shift)
+    def after(self, first: "PlattScaler") -> "PlattScaler":
+        return PlattScaler(
+            slope=self.slope * first.slope, shift=self.slope * first.shift + self.shift
+        )
 
 
-def as_chances(found: Detections, curves: Mapping[str, Curve]) -> Detections:
+def scale_scores(found: Detections, curves: Mapping[str, PlattScaler]) -> Detections:
     """A class with no curve keeps its scores."""
     scores = found.scores.copy()
     for name, curve in curves.items():
@@ -53,7 +55,7 @@ class Calibrated:
     """A detector."""
 
     detector: Detector
-    curves: Mapping[str, Curve]
+    curves: Mapping[str, PlattScaler]
 
     def __call__(self, photo: Photo) -> Detections:
-        return as_chances(self.detector(photo), self.curves)
+        return scale_scores(self.detector(photo), self.curves)

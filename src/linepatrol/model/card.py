@@ -10,8 +10,9 @@ from pydantic import Field, model_validator
 
 from linepatrol.core.classes import Classes, ClassSpec
 from linepatrol.core.errors import InputError
+from linepatrol.core.folders import replacing
 from linepatrol.core.settings import Settings, validated
-from linepatrol.inference.platt import Curve
+from linepatrol.inference.platt import PlattScaler
 from linepatrol.model.architecture import Dense, Fusion, Name, Ultralytics, Wiring
 from linepatrol.recipes.schema import Looks, Refining, Share
 
@@ -96,7 +97,7 @@ class Card(Settings):
     """Whether some of its training photos are unknown."""
     tuned_on: str = ""
     """As `trained_on`, for the photos that chose its weights and thresholds."""
-    curves: dict[str, Curve] = Field({})
+    curves: dict[str, PlattScaler] = Field({})
     """What turns each class's scores into chances. Thresholds are chances too."""
     catches: list[Annotated[list[Share], Field(min_length=1)]] = Field([])
     """The best score on each true defect of each calibration photo."""
@@ -142,10 +143,9 @@ class Card(Settings):
         return self.thresholds | raw
 
     def write(self, folder: Path) -> None:
-        partial = folder / f"{CARD_FILE}.partial"
         current = self.model_copy(update={"format": FORMAT})
-        partial.write_text(current.model_dump_json(indent=2) + "\n", encoding="utf-8")
-        partial.replace(folder / CARD_FILE)
+        with replacing(folder / CARD_FILE) as draft:
+            draft.write_text(current.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
 def unfitted(name: str) -> str:

@@ -37,7 +37,7 @@ _CLUTTER = ("._", ".Trash", ".Spotlight", ".fseventsd", "__MACOSX", "$RECYCLE", 
 
 
 @dataclass(frozen=True)
-class Found:
+class PhotoFile:
     """A photo's file, or with a `problem`, something that may show a defect and can't be read.
 
     A `skipped` one needs no look.
@@ -48,14 +48,14 @@ class Found:
     skipped: bool = False
 
 
-def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[Found]:
+def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[PhotoFile]:
     """The files named, and the pictures in the folders named and their subfolders, each once."""
     paths = [Path(given) for given in inputs]
-    found: dict[Path, Found] = {}
+    found: dict[Path, PhotoFile] = {}
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise)
             raise InputError(f"{path}: no such file or folder.")
-        for item in _in_folder(path) if path.is_dir() else [Found(path, _problem(path))]:
+        for item in _in_folder(path) if path.is_dir() else [PhotoFile(path, _problem(path))]:
             found.setdefault(item.path.absolute(), item)
     if not found:
         raise InputError(f"No photos in {', '.join(map(str, paths)) or 'an empty list'}.")
@@ -63,15 +63,15 @@ def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[Found]:
     photos = {p.with_suffix("") for p in found if is_photo(p) and p.suffix.lower() not in stills}
     visible = {one[0] for path in found if (one := capture(path)) and one[1] in "WZV"}
 
-    def sorted_out(path: Path, item: Found) -> Found:
+    def sorted_out(path: Path, item: PhotoFile) -> PhotoFile:
         if path.suffix.lower() in stills and path.with_suffix("") in photos:
-            return Found(item.path, "the photo of the same name stands for it", skipped=True)
+            return PhotoFile(item.path, "the photo of the same name stands for it", skipped=True)
         shot, lens = capture(path) or (None, "-")
         # Only a photo has tags to tell by, and even it may have lost them.
         if lens in "TR" and (shot in visible or item.problem == VIDEO):
-            return Found(item.path, THERMAL, skipped=True)
+            return PhotoFile(item.path, THERMAL, skipped=True)
         if lens == "S" and shot in visible:
-            return Found(item.path, SCREEN, skipped=True)
+            return PhotoFile(item.path, SCREEN, skipped=True)
         return item
 
     return [sorted_out(path, item) for path, item in found.items()]
@@ -110,13 +110,13 @@ def is_photo(path: Path) -> bool:
     return path.suffix.lower().strip() in PHOTO_SUFFIXES
 
 
-def _in_folder(folder: Path) -> Iterator[Found]:
+def _in_folder(folder: Path) -> Iterator[PhotoFile]:
     errors: list[OSError] = []
     for path in walk(folder, errors.append):
         if (problem := _problem(path)) or is_photo(path):
-            yield Found(path, problem)
+            yield PhotoFile(path, problem)
     for error in errors:
-        yield Found(Path(error.filename), f"the folder can't be listed ({error.strerror})")
+        yield PhotoFile(Path(error.filename), f"the folder can't be listed ({error.strerror})")
 
 
 def _problem(path: Path) -> str | None:

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from linepatrol.calibration.fitting import calibrated
 from linepatrol.core.boxes import Box
 from linepatrol.core.errors import InputError, LinepatrolError
-from linepatrol.core.folders import new_folder
+from linepatrol.core.folders import new_folder, replacing
 from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.model.card import CARD_FILE, read_card
@@ -147,6 +147,5 @@ def _score(cell: Cell, design: Design, say: Callable[[str], None]) -> None:
         | {ours: card.thresholds[theirs] for theirs, ours in names.items()},
         found={part: list(in_parallel(look, some)) for part, some in parts.items() if some},
     )
-    partial = cell.folder / f"{RESULT_FILE}.partial"
-    partial.write_text(result.model_dump_json(), encoding="utf-8")
-    partial.replace(cell.folder / RESULT_FILE)
+    with replacing(cell.folder / RESULT_FILE) as draft:
+        draft.write_text(result.model_dump_json(), encoding="utf-8")

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from linepatrol.core.errors import InputError
+from linepatrol.core.folders import replacing
 
 
 class Check(BaseModel):
@@ -43,12 +44,10 @@ class Record(BaseModel):
 
 def save_checkpoint(path: Path, tensors: dict[str, Tensor], record: Record) -> None:
     packed = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
+    with replacing(path) as draft, draft.open("wb") as file:
         file.write(save(packed, {"record": record.model_dump_json()}))
         file.flush()
         os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def load_checkpoint(path: Path, plan: dict[str, str]) -> tuple[dict[str, Tensor], Record]:

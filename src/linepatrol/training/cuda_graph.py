@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 
-class Replayed:
+class CudaGraphStep:
     """Does `work` on CUDA tensors: plainly when their shapes are new, then as a recording.
 
     `work` must not wait for the GPU, and may change only tensors that outlive it, in place. Its

@@ -40,7 +40,7 @@ class Team:
             for one, part in zip(listed, flat.split([one.numel() for one in listed]), strict=True):
                 one.copy_(part.view(one.shape))
 
-    def leaders(self, work: Callable[[], Value]) -> Value:
+    def run_on_main(self, work: Callable[[], Value]) -> Value:
         """What `work` gives in the leader, which alone does it."""
         values = [work() if self.leads else None]
         if self.size > 1:

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from linepatrol.core.classes import Classes
 from linepatrol.core.errors import InputError
-from linepatrol.core.folders import claim_folder
+from linepatrol.core.folders import claim_folder, draft_of
 from linepatrol.datasets.sample import Dataset
 from linepatrol.model.card import CARD_FILE, Stage, read_card
 from linepatrol.nets.hardware import Hardware
@@ -79,7 +79,7 @@ def claim(folder: Path) -> None:
             f"{folder} already holds a finished model. Choose another folder; to train on from"
             f" that model, add --from {folder}."
         )
-    half_saved = Path(CHECKPOINT_FILE).with_suffix(".partial").name
+    half_saved = draft_of(Path(CHECKPOINT_FILE)).name
     claim_folder(folder, CHECKPOINT_FILE, harmless=(LOCK_FILE, half_saved, PREVIEW_FILE))
 
 

@@ -67,21 +67,21 @@ def fit(
         except Pause:
             save_checkpoint(checkpoint, trainer.state() | prefixed("best", best), record)
             raise
-        started, augment = team.leaders(time.monotonic), sampler.recipe.augment
+        started, augment = team.run_on_main(time.monotonic), sampler.recipe.augment
         if augment.mosaic and sampler.mosaics and spent >= augment.mosaic_until:
             sampler = replace(sampler, mosaics=False)
             source = batches(sampler, record.step, trainer.hardware)
         pixels, targets = next(source)
         torch.manual_seed(int(np.random.default_rng([sampler.seed, record.step]).integers(2**63)))
         record.losses.append(trainer.step(pixels, targets, record.step, spent))
-        record.seconds += team.leaders(time.monotonic) - started
+        record.seconds += team.run_on_main(time.monotonic) - started
 
         now, last = budget.spent(record), record.checks[-1].step if record.checks else 0
         on_schedule = int(now * rules.times) > int(spent * rules.times)
         due = now == 1 or (on_schedule and record.step - last >= budget.gap)
         if due:
             record.checks.append(
-                _check(record.step, team.leaders(lambda: validate(trainer.average)), rules)
+                _check(record.step, team.run_on_main(lambda: validate(trainer.average)), rules)
             )
             if record.best.step == record.step:
                 best = {name: value.clone() for name, value in trainer.average.state_dict().items()}

@@ -32,7 +32,7 @@ from linepatrol.training.output.finish import export_checked, write_model
 from linepatrol.training.self_labelling import self_labelled
 from linepatrol.training.trainer import Trainer
 from linepatrol.training.validation import cost, validate
-from linepatrol.training.views.photo_cache import SHELF
+from linepatrol.training.views.photo_cache import PHOTO_CACHE
 from linepatrol.training.views.sampler import ViewSampler
 
 VIEWS_A_CHECK = 8
@@ -114,7 +114,7 @@ def _learn(
         raise InputError(
             f"The recipe's {views} views a step are too few for {team.size} processes."
         )
-    if team.leaders(checkpoint.exists) != checkpoint.exists():
+    if team.run_on_main(checkpoint.exists) != checkpoint.exists():
         raise InputError(f"To resume, every machine must see {checkpoint.parent}.")
     teacher = _teacher(job, recipe)
     net = _starting_net(job, recipe, data, checkpoint.exists(), say)
@@ -131,7 +131,7 @@ def _learn(
         partial(validate, data, job.classes, recipe),
         show,
     )
-    SHELF.clear()
+    PHOTO_CACHE.clear()
     net.load_state_dict(weights)
     return net, record
 

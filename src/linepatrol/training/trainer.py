@@ -15,7 +15,7 @@ from linepatrol.nets.losses.distilling import taught_loss
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Recipe
 from linepatrol.training.checkpoint import optimiser_state, prefixed, restore_optimiser, under
-from linepatrol.training.cuda_graph import Replayed
+from linepatrol.training.cuda_graph import CudaGraphStep
 from linepatrol.training.distributed import ALONE, Team
 from linepatrol.training.hardening import choose_attacks, mixed
 from linepatrol.training.views.sampler import MOST_SMALL
@@ -49,7 +49,7 @@ class Trainer:
         self.views_a_pass = settings.batch * self.small
         can_replay = isinstance(net, OneStage) and not net.box_loss.wise
         on_gpu = hardware.device.type == "cuda" and team.size == 1
-        self._replayed = Replayed(self._learn) if can_replay and on_gpu else None
+        self._replayed = CudaGraphStep(self._learn) if can_replay and on_gpu else None
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in self.net.named_parameters():
             share = settings.backbone_rate if name.startswith("backbone.") else 1.0

@@ -42,7 +42,7 @@ def calibrate(
             loaded.copy_files(draft)
             card.model_copy(update={"name": output.resolve().name}).write(draft)
     else:
-        card = calibration.calibrate(loaded, dataset, split, say)
+        card = fitting.calibrate(loaded, dataset, split, say)
         card.write(loaded.folder)
         before = ", ".join(f"{name} {x:g}" for name, x in loaded.card.thresholds.items())
         say(f"The thresholds were: {before}.")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from linepatrol.core.errors import InputError
+from linepatrol.core.folders import replacing
 from linepatrol.survey.exports import csv_file, gis, html_file, pdf, workbook
 from linepatrol.survey.exports.statements import MARK
 from linepatrol.survey.exports.table import Which
@@ -46,13 +47,10 @@ def export(survey: Survey, path: Path, which: Which = "findings") -> Path | None
     if is_there and not (path.is_file() and is_export(path)):
         raise InputError(f"{path} exists and is not an earlier export. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial, earlier = path.with_name(f"{path.name}.partial"), None
-    try:
-        write(survey, partial, which)
-        if is_there and not filecmp.cmp(path, partial, shallow=False):
+    earlier = None
+    with replacing(path) as draft:
+        write(survey, draft, which)
+        if is_there and not filecmp.cmp(path, draft, shallow=False):
             names = (path.with_stem(f"{path.stem}.earlier-{n}") for n in itertools.count(1))
             earlier = path.rename(next(name for name in names if not name.exists()))
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
     return earlier

@@ -13,7 +13,7 @@ from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.model.loading import Model
-from linepatrol.photos.files import Found
+from linepatrol.photos.files import PhotoFile
 from linepatrol.survey.matching.poses.posing import Shot, pose
 from linepatrol.survey.matching.run import Posed, Poses
 from linepatrol.survey.pipeline.looking import Looks, Seen, look
@@ -41,7 +41,7 @@ class _Carried(WorkerPlugin):
             self.model = Model(Path(scratch))
 
 
-def _look(plugin: str, path: Path) -> Seen | Found:
+def _look(plugin: str, path: Path) -> Seen | PhotoFile:
     carried = get_worker().plugins[plugin]
     assert isinstance(carried, _Carried)
     if carried.version != (here := version("linepatrol")):
@@ -59,8 +59,8 @@ def on_cluster(
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
 
-    def looks(paths: Sequence[Path]) -> Generator[Seen | Found]:
-        waiting: deque[tuple[Path, Future[Seen | Found]]] = deque()
+    def looks(paths: Sequence[Path]) -> Generator[Seen | PhotoFile]:
+        waiting: deque[tuple[Path, Future[Seen | PhotoFile]]] = deque()
         rest, threads = iter(paths), 0
         for done in range(len(paths)):
             if done % 100 == 0 and not (threads := sum(client.nthreads().values())):
@@ -71,7 +71,7 @@ def on_cluster(
             try:
                 yield future.result()
             except KilledWorker:
-                yield Found(path, "several workers died while they had it; run inspect again")
+                yield PhotoFile(path, "several workers died while they had it; run inspect again")
             except LinepatrolError:
                 raise
             except Exception as error:  # losing the scheduler raises several kinds

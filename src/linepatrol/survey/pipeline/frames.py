@@ -8,7 +8,8 @@ from pathlib import Path
 from PIL import Image
 
 from linepatrol.core.errors import PhotoError
-from linepatrol.photos.files import FRAMES, Found
+from linepatrol.core.folders import replacing
+from linepatrol.photos.files import FRAMES, PhotoFile
 from linepatrol.photos.subtitles import track_of
 from linepatrol.photos.tags import as_exif, as_xmp
 
@@ -16,12 +17,12 @@ DONE = "frames.txt"
 SAMPLE = 2**20
 
 
-def frames_of(video: Path, survey: Path, update: Callable[[int, int], None]) -> list[Found]:
+def frames_of(video: Path, survey: Path, update: Callable[[int, int], None]) -> list[PhotoFile]:
     """The video's own entry, then its frames. Frames that were saved before are used again."""
     try:
         home = survey.resolve() / FRAMES / _identity(video)
     except OSError as error:
-        return [Found(video, error.strerror)]
+        return [PhotoFile(video, error.strerror)]
     names, problem = (
         (home / DONE).read_text("utf-8").splitlines() if (home / DONE).exists() else [],
         None,
@@ -29,10 +30,13 @@ def frames_of(video: Path, survey: Path, update: Callable[[int, int], None]) -> 
     if not (names and all((home / name).exists() for name in names)):
         names, problem = _save(video, home, update)
         if not problem:  # else it is tried again, since the card may only have been pulled
-            (partial := home / f"{DONE}.partial").write_text("\n".join(names), "utf-8")
-            partial.replace(home / DONE)
-    stands_for = Found(video, f"{len(names)} of its frames stand for it", skipped=True)
-    return [Found(video, problem) if problem else stands_for, *(Found(home / n) for n in names)]
+            with replacing(home / DONE) as draft:
+                draft.write_text("\n".join(names), "utf-8")
+    stands_for = PhotoFile(video, f"{len(names)} of its frames stand for it", skipped=True)
+    return [
+        PhotoFile(video, problem) if problem else stands_for,
+        *(PhotoFile(home / n) for n in names),
+    ]
 
 
 def _identity(video: Path) -> str:

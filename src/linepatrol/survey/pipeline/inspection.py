@@ -11,7 +11,7 @@ from pathlib import Path
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.core.parallel import in_parallel
 from linepatrol.model.loading import Model, Place
-from linepatrol.photos.files import VIDEO, Found, find_photos
+from linepatrol.photos.files import VIDEO, PhotoFile, find_photos
 from linepatrol.survey.exports.html_file import write_report
 from linepatrol.survey.matching.run import Poses, match_photos
 from linepatrol.survey.pipeline.choice import choose_model
@@ -149,13 +149,16 @@ class _Run:
     sources: dict[Path, Path] = field(default_factory=dict)
 
     def look_at_all(
-        self, listed: list[Found], forget_missing: bool, on_stage: Callable[[str, int, int], None]
+        self,
+        listed: list[PhotoFile],
+        forget_missing: bool,
+        on_stage: Callable[[str, int, int], None],
     ) -> None:
         videos = [one.path for one in listed if one.problem == VIDEO and not one.skipped]
         # Until its frames are entered, a video is listed as not inspected.
         self.sources |= {item.path.parent: item.path.parent for item in listed}
         ledger = self._enter(
-            [Found(x.path, NOT_REACHED) if x.path in videos else x for x in listed]
+            [PhotoFile(x.path, NOT_REACHED) if x.path in videos else x for x in listed]
         )
         self.name_towers()
         self._look(ledger)
@@ -171,7 +174,7 @@ class _Run:
             with writing(self.recorder.engine) as db:
                 enter_folders(db, self.roots, self.sources)
 
-    def _enter(self, listed: list[Found]) -> Ledger:
+    def _enter(self, listed: list[PhotoFile]) -> Ledger:
         return Ledger(self.recorder.engine, listed, self.recorder.run)
 
     def _look(self, ledger: Ledger) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from linepatrol.core.boxes import Detections, Size
 from linepatrol.core.errors import PhotoError
 from linepatrol.model.loading import Model
-from linepatrol.photos.files import THERMAL, Found
+from linepatrol.photos.files import THERMAL, PhotoFile
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.tags import Tags
 from linepatrol.survey.pipeline.marked import is_marked_copy
@@ -37,18 +37,18 @@ class Seen:
     pictures: dict[str, bytes]
 
 
-Looks = Callable[[Sequence[Path]], Generator[Seen | Found]]
+Looks = Callable[[Sequence[Path]], Generator[Seen | PhotoFile]]
 """Maps photos to what is seen in them, in their order."""
 
 
-def look(model: Model, inspected: Container[str], path: Path) -> Seen | Found:
+def look(model: Model, inspected: Container[str], path: Path) -> Seen | PhotoFile:
     photo, found, flaw, flaws = Photo(path), None, None, []
     thresholds, pictures = model.card.thresholds, {}
     try:
         if photo.thermal:
-            return Found(path, THERMAL, skipped=True)
+            return PhotoFile(path, THERMAL, skipped=True)
         if is_marked_copy(path):
-            return Found(path, MARKED_COPY, skipped=True)
+            return PhotoFile(path, MARKED_COPY, skipped=True)
         if photo.digest not in inspected:
             found = model.detector(photo).above({n: KEPT * t for n, t in thresholds.items()})
             found = found.ranked()
@@ -59,4 +59,4 @@ def look(model: Model, inspected: Container[str], path: Path) -> Seen | Found:
                 pictures = draw_sketch(photo) | draw_previews(photo, (box for box, _, _ in defects))
         return Seen(path, photo.digest, photo.size, photo.tags, found, flaw, flaws, pictures)
     except PhotoError as error:
-        return Found(path, error.reason)
+        return PhotoFile(path, error.reason)

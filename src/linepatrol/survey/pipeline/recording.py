@@ -8,7 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from linepatrol.core.boxes import Detections
 from linepatrol.model.loading import Model
-from linepatrol.photos.files import Found
+from linepatrol.photos.files import PhotoFile
 from linepatrol.survey.pipeline.looking import Seen
 from linepatrol.survey.pipeline.quality import FAINT, certain
 from linepatrol.survey.store.database import writing
@@ -33,10 +33,10 @@ class Recorder:
                 db.scalars(done.where(outcomes.c.run_id == self.run, photos.c.tagged))
             )
 
-    def record(self, result: Seen | Found) -> None:
+    def record(self, result: Seen | PhotoFile) -> None:
         with writing(self.engine) as db:
             values: dict[str, object]
-            if isinstance(result, Found):
+            if isinstance(result, PhotoFile):
                 values = {"problem": result.problem, "skipped": result.skipped}
             else:
                 values = {"problem": None, "photo_id": self._photo(db, result)}

@@ -11,7 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from linepatrol.core.errors import PhotoError
-from linepatrol.photos.files import Found
+from linepatrol.photos.files import PhotoFile
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.store.database import writing
 from linepatrol.survey.store.schema import files, photos
@@ -24,7 +24,7 @@ HEAD_BYTES = 4096
 class Ledger:
     """Enters the `listed` files, as not inspected unless `run` has seen them as they are now."""
 
-    def __init__(self, engine: sa.Engine, listed: Sequence[Found], run: int) -> None:
+    def __init__(self, engine: sa.Engine, listed: Sequence[PhotoFile], run: int) -> None:
         self.engine = engine
         self.todo: list[Path] = []
         self._same: set[Path] = set()  # folders that still hold a file entered earlier

@@ -1,7 +1,6 @@
 """Small pictures in the survey folder. Any can be made again from its photo."""
 
 import io
-import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from PIL import Image
 
 from linepatrol.core.boxes import Box
 from linepatrol.core.errors import PhotoError
+from linepatrol.core.folders import replacing
 from linepatrol.pages.render import FOUND
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.pictures import close_up, overviews
@@ -76,6 +76,5 @@ def _stem(digest: str) -> str:
 def store(folder: Path, pictures: dict[str, bytes]) -> None:
     for name, content in pictures.items():
         (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{threading.get_native_id()}.partial")
-        partial.write_bytes(content)
-        partial.replace(path)
+        with replacing(path, shared=True) as draft:
+            draft.write_bytes(content)

@@ -25,7 +25,7 @@ from linepatrol.core.boxes import (
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.inference.views import GREY
 from linepatrol.inference.warped import Warp
-from linepatrol.training.views.photo_cache import SHELF
+from linepatrol.training.views.photo_cache import PHOTO_CACHE
 
 BORDER = (GREY,) * 3
 SMALLEST = 6
@@ -148,7 +148,7 @@ def rotation(degrees: float) -> Floats:
 
 def cut_by(sample: Sample, view: Warp, rigid: frozenset[str] = frozenset()) -> Cut:
     truth = _follow(sample.truth, view.matrix, view.size, rigid)
-    return Cut(view.pixels(SHELF.photo(sample)), truth)
+    return Cut(view.pixels(PHOTO_CACHE.photo(sample)), truth)
 
 
 def _follow(truth: Truth, matrix: Floats, size: Size, rigid: frozenset[str]) -> Truth:

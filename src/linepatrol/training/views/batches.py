@@ -13,7 +13,7 @@ from linepatrol.core.errors import LinepatrolError, PhotoError
 from linepatrol.nets.hardware import Hardware
 from linepatrol.nets.layers.string_maps import map_targets
 from linepatrol.nets.targets import Targets
-from linepatrol.training.views.photo_cache import BYTES, SHELF
+from linepatrol.training.views.photo_cache import BYTES, PHOTO_CACHE
 from linepatrol.training.views.sampler import ViewSampler
 
 Batch = tuple[Tensor, Targets]
@@ -26,7 +26,7 @@ class _Steps(Dataset[Batch | PhotoError]):
 
     def __getitem__(self, step: int) -> Batch | PhotoError:
         cv2.setNumThreads(0)  # its pool would fight torch's, and does not survive a fork
-        SHELF.room = BYTES / max(self.loaders, 1)
+        PHOTO_CACHE.room = BYTES / max(self.loaders, 1)
         try:
             views = self.sampler.batch(step)
         except PhotoError as error:

@@ -11,7 +11,7 @@ BYTES_A_PIXEL = 4
 """Three, and a third more for the halved copies."""
 
 
-class Shelf:
+class PhotoCache:
     """The first photos that fit in `room` bytes. Draws are even, so swapping would gain nothing."""
 
     def __init__(self) -> None:
@@ -32,5 +32,5 @@ class Shelf:
         self._used, self._photos = 0.0, {}
 
 
-SHELF = Shelf()
+PHOTO_CACHE = PhotoCache()
 """Each loader process has its own."""

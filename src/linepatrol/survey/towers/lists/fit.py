@@ -9,7 +9,7 @@ from linepatrol.core.boxes import Floats
 from linepatrol.core.errors import InputError, PhotoError
 from linepatrol.core.parallel import in_parallel
 from linepatrol.photos.earth import nearest
-from linepatrol.photos.files import VIDEO, Found
+from linepatrol.photos.files import VIDEO, PhotoFile
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.subtitles import track_of
 from linepatrol.photos.tags import Tags, directions_missing
@@ -19,7 +19,7 @@ ENOUGH = 0.2
 """With a smaller share of the photos near a tower, the list is taken to be wrong."""
 
 
-def check_fit(listed: TowerList, files: Sequence[Found], reach: float) -> str:
+def check_fit(listed: TowerList, files: Sequence[PhotoFile], reach: float) -> str:
     """Says how well they match, or raises if they don't."""
     paths = [one.path for one in files if not one.problem]
     tags = list(in_parallel(_tags, paths))

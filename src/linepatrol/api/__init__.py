@@ -1,0 +1,1 @@
+"""A module a verb: paths and keywords in, typed results out, with every check."""
