@@ -8,17 +8,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from linepatrol.api.inspect import inspect
     from linepatrol.core.boxes import Detections
     from linepatrol.core.errors import InputError, LinepatrolError, PhotoError
     from linepatrol.model.loading import load_model
-    from linepatrol.survey.pipeline.inspection import inspect
 
 __all__ = ["Detections", "InputError", "LinepatrolError", "PhotoError", "inspect", "load_model"]
 
 # Imported on first use, so that `linepatrol --help` answers at once.
 _HOMES = {
     "Detections": "core.boxes",
-    "inspect": "survey.pipeline.inspection",
+    "inspect": "api.inspect",
     "load_model": "model.loading",
 }
 

@@ -11,7 +11,7 @@ from PIL.ExifTags import GPS, IFD, Base
 from PIL.TiffImagePlugin import IFDRational
 
 from linepatrol.photos.earth import bearing, turn
-from linepatrol.photos.files import SCREEN, THERMAL, find_photos
+from linepatrol.photos.files import Problem, find_photos
 from linepatrol.photos.mp4 import subtitle_cues
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.subtitles import read_track, track_of
@@ -123,7 +123,11 @@ def test_screen_recordings_and_thermal_twins_need_no_look(tmp_path):
     for name in (*names, "DJI_0002_S.MP4", "IRX_0003.JPG", "MAX_0003.JPG"):
         (tmp_path / name).touch()
     skipped = {one.path.name: one.problem for one in find_photos([tmp_path]) if one.skipped}
-    assert skipped == {names[0]: SCREEN, names[1]: THERMAL, "IRX_0003.JPG": THERMAL}
+    assert skipped == {
+        names[0]: Problem.SCREEN,
+        names[1]: Problem.THERMAL,
+        "IRX_0003.JPG": Problem.THERMAL,
+    }
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ def test_a_network_that_an_attack_changed_gives_no_figures(one_photo, monkeypatc
 def test_a_model_without_weights_is_attacked_by_transfer(one_photo, tmp_path):
     bare = shutil.copytree(model_folder("default"), tmp_path / "bare")
     (bare / "weights.safetensors").unlink()
-    with pytest.raises(LinepatrolError, match="--source"):
+    with pytest.raises(LinepatrolError, match="`source=default`"):
         run(one_photo, ["fgsm"], [8], model=bare)
     summary = run(one_photo, ["noise", "pgd"], [16], None, bare, linepatrol.load_model()).summary
     noise, pgd = summary["conditions"]

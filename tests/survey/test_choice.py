@@ -23,6 +23,6 @@ def test_a_survey_keeps_its_model_and_recall_until_others_are_given(tmp_path):
     assert used(mine, recall=0.9) == used() == used([]) == ("mine", 0.01)
     assert used(recall=0) == used() == ("mine", card["classes"]["broken"]["threshold"])
     shutil.rmtree(mine)
-    with pytest.raises(InputError, match=r"was inspected with .*mine.* --model"):
+    with pytest.raises(InputError, match=r"was inspected with .*mine.* `model=`"):
         used()
     assert choose_model(survey, "default", None, None)[1].places == ["default"]

@@ -19,22 +19,24 @@ def states(survey):
     return {tower.title: tower.state for tower in survey.towers}
 
 
-def test_unflown_and_unjudged_towers_are_results_of_their_own(run_line):
-    said = []
-    survey = run_line(say=said.append)
+def test_unflown_and_unjudged_towers_are_results_of_their_own(run_line, caplog):
+    caplog.set_level("INFO", "linepatrol")
+    survey = run_line()
     wanted = ["to review", "no defect seen", "could not judge", "not photographed"]
     assert states(survey) == dict(zip(["007", "<b>8", "9", "10"], wanted, strict=True))
     assert [(t.name, t.remarks) for t in survey.refly] == [("9", "1 photo too dark"), ("10", "")]
     finding = survey.findings[0]
     assert (finding.latitude, finding.longitude) == pytest.approx(place(0, 0), abs=1e-7)
     assert finding.position_of == "tower"
-    assert "4 of 4 photos with a position are within 100 m of one: median 12 m" in said[0]
+    assert (
+        "4 of 4 photos with a position are within 100 m of one: median 12 m" in caplog.messages[0]
+    )
     assert states(run_line(towers=None)) == states(survey)
 
 
 @pytest.mark.parametrize(
     ("header", "east", "words"),
-    [("tower,longitude,latitude", 0, "axes swapped"), ("tower,lat,lon", 5000, "--crs")],
+    [("tower,longitude,latitude", 0, "axes swapped"), ("tower,lat,lon", 5000, "`crs=")],
 )
 def test_a_list_that_is_elsewhere_stops_it_before_any_photo(
     run_line, line, model, tmp_path, header, east, words

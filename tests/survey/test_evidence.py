@@ -194,8 +194,8 @@ def test_a_photo_with_no_fix_joins_the_visit_around_it_or_counts_against_it(run,
 
 @pytest.mark.parametrize("how", ["L", "F"])
 def test_what_a_stopped_run_has_not_reached_is_not_to_be_flown_again(run, shot, tmp_path, how):
-    def stop(done, total):
-        if done == 1:
+    def stop(progress):
+        if progress.done == 1:
             raise KeyboardInterrupt
 
     shot("T1/1.jpg"), shot("T1/2.jpg"), shot("T2/3.jpg", east=300)
@@ -269,7 +269,7 @@ def test_another_lines_list_adds_and_one_that_displaces_photos_is_refused(run, s
     act(edits.decide, [1], {"status": "confirmed"}, {})
     clashing = tower_list(tmp_path / "clash.csv", [("T1", 9000, 0)])
     before = read_survey(tmp_path / "survey")
-    with pytest.raises(InputError, match=r"take 1 of .* \(T1\).* --replace-towers"):
+    with pytest.raises(InputError, match=r"take 1 of .* \(T1\).* `replace_towers=`"):
         run(inputs="in/b", towers=clashing)
     assert (read_survey(tmp_path / "survey"), before.report.exists()) == (before, True)
     south = tower_list(tmp_path / "south.csv", [("T1", 9000, 0, "S")], "tower,lat,lon,line")

@@ -54,8 +54,8 @@ def test_a_second_run_looks_only_at_what_is_new_or_mended(run, photos, model):
 
 
 def test_an_interrupted_run_says_so_and_resumes_to_the_same_survey(run, photos, tmp_path, model):
-    def stop(done, total):
-        if done == 2:
+    def stop(progress):
+        if progress.done == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -139,7 +139,7 @@ def test_a_second_writer_is_refused(run, tmp_path):
         run()
 
 
-def stop_at_once(done, total):
+def stop_at_once(progress):
     raise KeyboardInterrupt
 
 

@@ -85,15 +85,15 @@ def test_a_second_run_poses_nothing_again(flown, copied, posed, monkeypatch):
 
 
 def test_failing_to_pose_loses_no_finding_and_decided_ones_join_later(
-    flown, tmp_path, monkeypatch, act
+    flown, tmp_path, monkeypatch, act, caplog
 ):
-    (home, inspect), said = flown, []
+    home, inspect = flown
     with monkeypatch.context() as patch:
         patch.setattr(posing.sys, "executable", shutil.which("false"))
         patch.setattr(posing, "EVERY_PAIR", 0)
         patch.setattr(run, "join_overlapping", lambda *_: None)
-        apart = inspect(home / "in", tmp_path / "survey", DEFECTS[:1], say=said.append)
-    assert "T1 could not be posed" in said[-1]
+        apart = inspect(home / "in", tmp_path / "survey", DEFECTS[:1])
+    assert "T1 could not be posed" in caplog.messages[-1]
     twins = [one.id for one in apart.findings if one.photo.name != "2.jpg"]
     assert len(apart.findings) == len(VIEWS) + 1
     step, _ = act(

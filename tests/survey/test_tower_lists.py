@@ -113,7 +113,7 @@ def test_any_position_reads_back(tmp_path_factory, latitude, longitude, mark, in
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("tower,x,y\n1,630084,4833438", "--crs"),
+        ("tower,x,y\n1,630084,4833438", "`crs="),
         ("tower,lat,lon\n1,-99.7,44.3", "swapped"),
         ("tower,lat,lon\n1,44,9\n1,45,9", "row 2 and on row 3"),
         ("tower,lat,lon\n1,44,3,9,7", "row 2: it has more cells"),

@@ -51,7 +51,7 @@ def calibration_split(dataset: Dataset, split: str | None) -> tuple[str, list[Sa
     if split is None and not {"val", ""} & dataset.splits.keys():
         raise InputError(
             f"{dataset.name} has no validation split, only {' and '.join(dataset.splits)}. Scores"
-            " on the photos that set the thresholds are too high; to use them anyway, give --split."
+            " on the photos that set the thresholds are too high; to use them, give `split=`."
         )
     if split or "val" in dataset.splits:
         return choose_split(dataset, split or "val")

@@ -32,7 +32,7 @@ def detect(
 
     from linepatrol.core.parallel import in_parallel
     from linepatrol.model.loading import load_model
-    from linepatrol.photos.files import THERMAL, PhotoFile, find_photos
+    from linepatrol.photos.files import REASONS, PhotoFile, Problem, find_photos
     from linepatrol.photos.photo import Photo
 
     listed, loaded = (
@@ -43,7 +43,7 @@ def detect(
     def line(item: PhotoFile) -> dict[str, object]:
         photo = Photo(item.path)
         if item.problem:
-            return {"photo": photo.name, "error": item.problem}
+            return {"photo": photo.name, "error": item.reason}
         try:
             found = loaded.detect(photo, min_score)
         except PhotoError as error:
@@ -55,7 +55,7 @@ def detect(
     failed = False
     for value in in_parallel(line, listed):
         result_json(value)
-        failed |= value.get("error") not in (None, THERMAL)
+        failed |= value.get("error") not in (None, REASONS[Problem.THERMAL])
     if failed:
         raise typer.Exit(SOME_NOT_INSPECTED)
 

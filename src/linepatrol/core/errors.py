@@ -46,3 +46,7 @@ class PhotoError(InputError):
 
     def __str__(self) -> str:
         return f"{self.name}: {self.reason}"
+
+
+class ThermalFrameError(PhotoError):
+    """The photo is a thermal frame, which the model is not for."""

@@ -55,17 +55,17 @@ def read_predictions(
         if not photos or len(scored) > 1:
             problem = "several photos have" if photos else "no photo of this split has"
             key = result.file_name or result.image_id
-            raise InputError(f"{path}: {problem} the id or name '{key}'. Check --split.")
+            raise InputError(f"{path}: {problem} the id or name '{key}'. Check `split=`.")
         for photo in scored:
             rows[photo].append(result)
     if results and not any(rows.values()):
-        raise InputError(f"{path} has results only for photos of another split. Give --split.")
+        raise InputError(f"{path} has results only for photos of another split. Give `split=`.")
 
     used = sorted({result.category_id for some in rows.values() for result in some})
     labels = {key: _label(key, files, classes, categories, path) for key in used}
     names = {key: name for key, label in labels.items() if (name := classes.resolve(label))}
     meanings = (f"{key} is {labels[key]}{'' if key in names else ' (not scored)'}" for key in used)
-    say(f"Category {', '.join(meanings) or 'ids: none'}. If that is wrong, give --category.")
+    say(f"Category {', '.join(meanings) or 'ids: none'}. If that is wrong, give `category=`.")
     found = [_detections(some) for some in rows.values()]
     _check_form(found, samples, path, say)
     return [some.renamed(names) for some in found]
@@ -118,7 +118,7 @@ def _label(
         return labels.pop()
     if labels or (key.lstrip("-").isdigit() and not classes.resolve(key)):
         raise InputError(
-            f"{path}: nothing says which class category {key} is. Give --category ID=NAME for"
+            f"{path}: nothing says which class category {key} is. Give `category=ID=NAME` for"
             f" each of its ids; the classes are {', '.join(classes.names)}."
         )
     return key

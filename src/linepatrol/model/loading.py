@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from linepatrol.core.boxes import Detections, Pixels
-from linepatrol.core.errors import InputError, PhotoError
+from linepatrol.core.errors import InputError, ThermalFrameError
 from linepatrol.inference.engine import Engine
 from linepatrol.inference.network import Detector, Runner
 from linepatrol.inference.platt import Calibrated
@@ -17,7 +17,7 @@ from linepatrol.model.assembly import OwnLooks, wire
 from linepatrol.model.card import WEIGHTS_FILE, Card, read_card, read_graph
 from linepatrol.model.fusion import Fused, Member, fused_card
 from linepatrol.model.ultralytics import Imported
-from linepatrol.photos.files import THERMAL
+from linepatrol.photos.files import REASONS, Problem
 from linepatrol.photos.photo import Photo
 
 DEFAULT = "default"
@@ -104,7 +104,7 @@ class Model:
             raise InputError("min_score must be from 0 to 1.")
         photo = photo if isinstance(photo, Photo) else Photo(photo)
         if photo.thermal:
-            raise PhotoError(photo.name, THERMAL)
+            raise ThermalFrameError(photo.name, REASONS[Problem.THERMAL])
         found = self.detector(photo)
         if min_score is None:
             return found.above(self.card.thresholds)

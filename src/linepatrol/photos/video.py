@@ -1,7 +1,7 @@
 """The frames of a video that are worth a look: the sharpest of each stretch of movement."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from linepatrol.core.boxes import Pixels
 from linepatrol.core.errors import PhotoError
+from linepatrol.core.progress import OnProgress, Progress
 
 # With several streams in a file, OpenCV can take a run of other packets for the end.
 os.environ.setdefault("OPENCV_FFMPEG_READ_ATTEMPTS", "1000000")
@@ -32,7 +33,7 @@ class Frame:
     pixels: Pixels
 
 
-def sharp_frames(path: Path, update: Callable[[int, int], None]) -> Iterator[Frame]:
+def sharp_frames(path: Path, on_progress: OnProgress) -> Iterator[Frame]:
     """If the video ends early, `PhotoError` follows the frames that it did have."""
     video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
     try:
@@ -44,7 +45,7 @@ def sharp_frames(path: Path, update: Callable[[int, int], None]) -> Iterator[Fra
             count += 1
             if (count - 1) % step or (stored := video.retrieve()[1]) is None:
                 continue
-            update(count, max(total, count))
+            on_progress(Progress("reading", count, max(total, count), path.name))
             second = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
             scale = min(1, SMALL / max(stored.shape))
             small = cv2.resize(stored, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)

@@ -31,7 +31,7 @@ def attacker_of(model: Model) -> "Attacker":
     if not any(one.has_weights for one in model.singles):
         raise InputError(
             f"{model.card.name} has no weights, so it gives no gradients to attack with. stress"
-            " can attack it by transfer from a model that has them, such as --source default."
+            " can attack it by transfer from a model that has them, such as `source=default`."
         )
     from linepatrol.robustness.attacks.attacker import Attacker
 

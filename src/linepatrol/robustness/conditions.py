@@ -108,7 +108,7 @@ def attack_conditions(
             budgets += [("l2", x) for x in sorted(set(l2 or (() if eps else PAPER_L2)))]
         conditions += [Condition(name, unit, level, count) for unit, level in budgets]
     if l2 and not any(one.unit == "l2" for one in conditions):
-        raise InputError("--l2 goes with --attack cw.")
+        raise InputError("`l2=` goes with `attack=cw`.")
     return conditions
 
 

@@ -60,7 +60,9 @@ def design_study(
         by_row[row.name] = [_planned(cell, classes, holdout) for cell in cells]
     absent = [row for row in study.rows if not by_row[row.name]]
     if len(absent) == len(study.rows):
-        raise InputError(f"None of the study's models is under {root}. Import one, or give --root.")
+        raise InputError(
+            f"None of the study's models is under {root}. Import one, or give `root=`."
+        )
     return Design(study, photos, classes, [c for some in by_row.values() for c in some], absent)
 
 

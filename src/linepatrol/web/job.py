@@ -9,6 +9,7 @@ from multiprocessing.synchronize import Event
 from typing import Any
 
 from linepatrol.core.errors import LinepatrolError
+from linepatrol.core.progress import Progress
 
 
 class Job:
@@ -40,27 +41,19 @@ class Job:
 
 
 def _inspect(settings: dict[str, Any], pipe: Connection, stop: Event) -> None:
-    from linepatrol.survey.pipeline.inspection import inspect
+    from linepatrol.api.inspect import inspect
 
-    def report(stage: str, done: int, total: int) -> None:
-        pipe.send({"stage": stage, "done": done, "total": total})
+    def report(progress: Progress) -> None:
+        pipe.send(
+            {"stage": progress.stage.capitalize(), "done": progress.done, "total": progress.total}
+        )
         if stop.is_set():
             raise KeyboardInterrupt
 
-    def say(text: str) -> None:
-        said.append(text)
-        pipe.send({"fit": " ".join(said)})
-
-    said: list[str] = []
     if hasattr(os, "nice"):
         os.nice(3)
     try:
-        survey = inspect(
-            **settings,
-            on_progress=lambda done, total: report("Inspecting", done, total),
-            on_stage=report,
-            say=say,
-        )
+        survey = inspect(**settings, on_progress=report)
         pipe.send({"end": f"Inspected {survey.inspected} of {survey.photos} photos."})
     except KeyboardInterrupt:
         pipe.send({"end": "Cancelled. Start it again to go on from here."})

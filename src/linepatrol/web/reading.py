@@ -157,7 +157,7 @@ def audit(work: Work) -> Json:
 def not_inspected(work: Work) -> list[tuple[str, str]]:
     unread = files.select().where(files.c.problem.is_not(None), ~files.c.skipped)
     with work.engine.begin() as db:
-        return [(_text(row.path), row.problem) for row in db.execute(unread.limit(200))]
+        return [(_text(row.path), row.reason) for row in db.execute(unread.limit(200))]
 
 
 def _photos(db: sa.Connection, ids: set[int]) -> dict[int, Json]:

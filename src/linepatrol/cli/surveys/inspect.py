@@ -109,18 +109,10 @@ def inspect(
 
 
 def run(photos: list[Path], output: Path, model: list[str], **settings: Any) -> "Survey":
-    from linepatrol.survey.pipeline import inspection
+    from linepatrol.api.inspect import inspect
 
-    with console.progress("Inspecting", resumable=True) as update:
-        survey = inspection.inspect(
-            photos,
-            output,
-            model,
-            lambda n, of: update(n / max(of, 1), f"{n} of {of}"),
-            say=console.say,
-            on_stage=lambda stage, n, of: update(0, f"{console.printable(stage)}: {n} of {of}"),
-            **settings,
-        )
+    with console.progress_bar(resumable=True) as on_progress:
+        survey = inspect(photos, output, model, on_progress=on_progress, **settings)
     console.say_some([f"Not inspected: {one.photo}: {one.reason}" for one in survey.not_inspected])
     if survey.superseded:
         console.say(

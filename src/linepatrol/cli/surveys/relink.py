@@ -19,13 +19,12 @@ def relink(
 
     Example: linepatrol relink survey /archive/flight-photos
     """
-    from linepatrol.survey.exports.html_file import write_report
-    from linepatrol.survey.results.contents import read_survey
-    from linepatrol.survey.store import relinking
+    from linepatrol.api.relink import relink
 
-    with console.progress("Searching") as update:
-        found, lost = relinking.relink(survey, photos, update)
-    write_report(read_survey(survey))
-    console.result(f"Found {counted(found, 'moved photo')}. Still missing: {lost}.")
-    if lost:
+    with console.progress_bar() as on_progress:
+        photos_now = relink(survey, photos, on_progress=on_progress)
+    console.result(
+        f"Found {counted(photos_now.found, 'moved photo')}. Still missing: {photos_now.missing}."
+    )
+    if photos_now.missing:
         raise typer.Exit(console.SOME_NOT_INSPECTED)

@@ -111,7 +111,7 @@ def _places(samples: Sequence[Sample]) -> list[Hashable]:
 
 def _listed(path: Path, dataset: Dataset, say: Callable[[str], None]) -> list[Hashable]:
     if not path.is_file():
-        raise InputError(f"--group-by takes folder, gps or a CSV file; there is no file {path}.")
+        raise InputError(f"`group_by=` takes folder, gps or a CSV file; there is no file {path}.")
     groups: dict[tuple[str, ...], str | None] = {}
     for where, row in read_records(path, ("image", "group")):
         if not (parts := PureWindowsPath(row.get("image", "")).parts):

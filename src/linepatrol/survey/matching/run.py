@@ -1,6 +1,7 @@
 """Matching a survey's photos, tower by tower. Each is saved as it is done, so that it resumes."""
 
 import hashlib
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
@@ -12,6 +13,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from linepatrol.core.progress import OnProgress, Progress
 from linepatrol.photos.tags import Position
 from linepatrol.survey.matching.joining import join_overlapping
 from linepatrol.survey.matching.poses.cameras import Scene, as_poses, from_poses
@@ -28,6 +30,8 @@ from linepatrol.survey.store import schema
 from linepatrol.survey.store.database import writing
 from linepatrol.survey.store.schema import outcomes, photos, spots, towers
 from linepatrol.survey.towers.register import title
+
+log = logging.getLogger(__name__)
 
 FEWEST = 3
 """With fewer photos that show something, nothing can be confirmed by a third view."""
@@ -80,13 +84,9 @@ class _Group:
 
 
 def match_photos(
-    engine: sa.Engine,
-    folder: Path,
-    poses: Poses | None,
-    update: Callable[[int, int], None],
-    say: Callable[[str], None],
+    engine: sa.Engine, folder: Path, poses: Poses | None, on_progress: OnProgress
 ) -> None:
-    """Without `poses` it poses here. `update` gets the photos done, and how many there are."""
+    """Without `poses` it poses here."""
     groups = [
         group
         for group in _groups(engine)
@@ -96,8 +96,8 @@ def match_photos(
 
     failed: dict[str, list[str]] = defaultdict(list)
 
-    def within(count: int, share: float) -> None:
-        update(done + int(share * count), total)
+    def within(count: int, posing: Progress) -> None:
+        on_progress(Progress("matching", done + int(posing.share * count), total))
 
     def here(jobs: Sequence[Sequence[Shot]]) -> Generator[Posed]:
         return (pose(shots, partial(within, len(shots))) for shots in jobs)
@@ -113,23 +113,29 @@ def match_photos(
                 try:
                     located = locate(scenes, *boxes)
                 except (ArithmeticError, LookupError, ValueError) as error:  # degenerate geometry
-                    say(f"The strings of {group.title} could not be located: {error!r}")
+                    log.warning(f"The strings of {group.title} could not be located: {error!r}")
             if group.title:
                 with writing(engine) as db:
                     store_located(db, group.ids, group.matched_with, group.origin, located)
             size = len(group.rows)
-            join_overlapping(engine, folder, group.rows, group.paths, partial(within, size, 0.9))
+            join_overlapping(
+                engine,
+                folder,
+                group.rows,
+                group.paths,
+                partial(within, size, Progress("matching", 9, 10)),
+            )
             with writing(engine) as db:
                 change = photos.update().where(photos.c.id == sa.bindparam("photo"))
                 change = change.values(matched_with=group.matched_with)
                 db.execute(change, [{"photo": photo} for photo in group.ids])
             done += size
-            update(done, total)
+            on_progress(Progress("matching", done, total))
     with writing(engine) as db:
         drop_unused_strings(db)
     for reason, titles in failed.items():
         more = f" and {len(titles) - 1} more towers" if titles[1:] else ""
-        say(f"The photos of {titles[0]}{more} could not be posed: {reason}")
+        log.warning(f"The photos of {titles[0]}{more} could not be posed: {reason}")
 
 
 def _scenes(engine: sa.Engine, group: _Group, results: Generator[Posed]) -> Posed:

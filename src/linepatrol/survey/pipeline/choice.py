@@ -35,7 +35,7 @@ def choose_model(
             raise
         raise InputError(
             f"This survey was inspected with {' and '.join(kept.places)}, which can't be loaded:"
-            f" {error} Name the model to go on with: --model."
+            f" {error} Name the model to go on with: `model=`."
         ) from None
     if not model.classes.defects:
         raise InputError(f"{model.card.name} has no defect class, so it can't inspect. Use detect.")
@@ -49,7 +49,7 @@ def choose_model(
         if not is_kept:
             raise
         raise InputError(
-            f"This survey is inspected for a recall of {recall:g}. {error} --recall 0 goes back to"
+            f"This survey is inspected for a recall of {recall:g}. {error} `recall=0` goes back to"
             " the model's own thresholds."
         ) from None
     return Model(model.folder, card, model.members), Choice(model.places, recall, confidence)

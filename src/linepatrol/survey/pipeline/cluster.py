@@ -1,9 +1,10 @@
 """Spreading looks and posing over a Dask cluster. Workers only read; the survey has one writer."""
 
 import itertools
+import logging
 import tempfile
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +18,8 @@ from linepatrol.photos.files import PhotoFile
 from linepatrol.survey.matching.poses.posing import Shot, pose
 from linepatrol.survey.matching.run import Posed, Poses
 from linepatrol.survey.pipeline.looking import Looks, Seen, look
+
+log = logging.getLogger(__name__)
 
 AHEAD = 8
 """Photos in hand for each thread of the cluster."""
@@ -50,9 +53,7 @@ def _look(plugin: str, path: Path) -> Seen | PhotoFile:
 
 
 @contextmanager
-def on_cluster(
-    address: str, model: Model, say: Callable[[str], None]
-) -> Iterator[tuple[Looks, Poses]]:
+def on_cluster(address: str, model: Model) -> Iterator[tuple[Looks, Poses]]:
     """Gives the functions that look at photos, and that pose towers, on the workers."""
     try:
         client = Client(address, timeout=10)
@@ -64,14 +65,16 @@ def on_cluster(
         rest, threads = iter(paths), 0
         for done in range(len(paths)):
             if done % 100 == 0 and not (threads := sum(client.nthreads().values())):
-                say("The cluster has no worker. Waiting for one.")
+                log.warning("The cluster has no worker. Waiting for one.")
             for path in itertools.islice(rest, max(0, AHEAD * max(threads, 1) - len(waiting))):
                 waiting.append((path, client.submit(_look, name, path, pure=False)))
             path, future = waiting.popleft()
             try:
                 yield future.result()
             except KilledWorker:
-                yield PhotoFile(path, "several workers died while they had it; run inspect again")
+                yield PhotoFile.unreadable(
+                    path, "several workers died while they had it; run inspect again"
+                )
             except LinepatrolError:
                 raise
             except Exception as error:  # losing the scheduler raises several kinds

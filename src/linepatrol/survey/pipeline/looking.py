@@ -7,14 +7,13 @@ from pathlib import Path
 from linepatrol.core.boxes import Detections, Size
 from linepatrol.core.errors import PhotoError
 from linepatrol.model.loading import Model
-from linepatrol.photos.files import THERMAL, PhotoFile
+from linepatrol.photos.files import PhotoFile, Problem
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.tags import Tags
 from linepatrol.survey.pipeline.marked import is_marked_copy
 from linepatrol.survey.pipeline.quality import flaws_of, photo_flaw
 from linepatrol.survey.store.previews import draw_previews, draw_sketch
 
-MARKED_COPY = "a copy with boxes drawn on it, from an export"
 KEPT = 0.5
 """Sightings are stored down to this share of their class's threshold."""
 
@@ -46,9 +45,9 @@ def look(model: Model, inspected: Container[str], path: Path) -> Seen | PhotoFil
     thresholds, pictures = model.card.thresholds, {}
     try:
         if photo.thermal:
-            return PhotoFile(path, THERMAL, skipped=True)
+            return PhotoFile(path, Problem.THERMAL)
         if is_marked_copy(path):
-            return PhotoFile(path, MARKED_COPY, skipped=True)
+            return PhotoFile(path, Problem.MARKED_COPY)
         if photo.digest not in inspected:
             found = model.detector(photo).above({n: KEPT * t for n, t in thresholds.items()})
             found = found.ranked()
@@ -59,4 +58,4 @@ def look(model: Model, inspected: Container[str], path: Path) -> Seen | PhotoFil
                 pictures = draw_sketch(photo) | draw_previews(photo, (box for box, _, _ in defects))
         return Seen(path, photo.digest, photo.size, photo.tags, found, flaw, flaws, pictures)
     except PhotoError as error:
-        return PhotoFile(path, error.reason)
+        return PhotoFile.unreadable(path, error.reason)

@@ -12,6 +12,7 @@ from linepatrol.photos.files import PhotoFile
 from linepatrol.survey.pipeline.looking import Seen
 from linepatrol.survey.pipeline.quality import FAINT, certain
 from linepatrol.survey.store.database import writing
+from linepatrol.survey.store.ledger import problem_columns
 from linepatrol.survey.store.schema import files, outcomes, photos, runs, sightings
 from linepatrol.survey.store.spots import as_rows, follow_run, spots_for
 
@@ -37,9 +38,11 @@ class Recorder:
         with writing(self.engine) as db:
             values: dict[str, object]
             if isinstance(result, PhotoFile):
-                values = {"problem": result.problem, "skipped": result.skipped}
+                values = problem_columns(result)
             else:
-                values = {"problem": None, "photo_id": self._photo(db, result)}
+                values = problem_columns(PhotoFile(result.path)) | {
+                    "photo_id": self._photo(db, result)
+                }
             db.execute(files.update().where(files.c.path == result.path, ~files.c.replaced), values)
         if isinstance(result, Seen):
             self.digests.add(result.digest)

@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from linepatrol.photos.files import Problem
 from linepatrol.survey.results.audit import Audit, read_audit
 from linepatrol.survey.results.findings import Finding, homes, read_findings
 from linepatrol.survey.store import schema
@@ -30,8 +31,11 @@ _REPLACED = "another file took its place before it could be inspected"
 
 @dataclass(frozen=True)
 class Unread:
+    """A file that is not inspected or judged. `problem` is the code of the first kind."""
+
     photo: Path
     reason: str
+    problem: Problem | None = None
 
 
 @dataclass(frozen=True)
@@ -191,7 +195,7 @@ def read_survey(folder: Path, profile: Profile | None = None) -> Survey:
 
     def unread(skipped: bool) -> list[Unread]:
         return [
-            Unread(file.path, _REPLACED if file.replaced else file.problem)
+            Unread(file.path, _REPLACED if file.replaced else file.reason, Problem(file.problem))
             for file in entries
             if file.problem and file.skipped == skipped
         ]

@@ -11,13 +11,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from linepatrol.core.errors import PhotoError
-from linepatrol.photos.files import PhotoFile
+from linepatrol.photos.files import REASONS, PhotoFile, Problem
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.store.database import writing
 from linepatrol.survey.store.schema import files, photos
 
-NOT_REACHED = "the inspection has not reached it; run inspect again"
-LOST = "it could not be read, and is no longer there"
 HEAD_BYTES = 4096
 
 
@@ -33,7 +31,9 @@ class Ledger:
             known = {row.path: row for row in db.execute(query.where(~files.c.replaced))}
             for item in listed:
                 row, now = known.get(item.path), stamp(item.path)
-                state = {"problem": item.problem or NOT_REACHED, "skipped": item.skipped}
+                state = problem_columns(
+                    item if item.problem else PhotoFile(item.path, Problem.WAITING)
+                )
                 if row and row.stamp == now:
                     self._same.update(item.path.parents)
                     if row.run_id == run and row.tagged and not row.problem:
@@ -53,8 +53,9 @@ class Ledger:
             swapped = {folder for item in listed for folder in item.path.parents} - self._same
             for row in known.values():
                 gone = row.path.parent in swapped and stamp(row.path) != row.stamp
-                if gone and row.problem not in (None, NOT_REACHED):
-                    db.execute(files.update().where(files.c.id == row.id), {"problem": LOST})
+                if gone and row.problem not in (None, Problem.WAITING):
+                    lost = {"problem": Problem.LOST, "reason": REASONS[Problem.LOST]}
+                    db.execute(files.update().where(files.c.id == row.id), lost)
 
     def tidy(self, forget_missing: bool) -> None:
         """After a run, drop the entries of files that have gone and whose photo is accounted for.
@@ -74,14 +75,18 @@ class Ledger:
                 if row.photo_id:
                     settled = row.photo_id in homes
                     if forget_missing:
-                        db.execute(files.update().where(entry), {"problem": None})
+                        db.execute(files.update().where(entry), {"problem": None, "reason": None})
                 else:
                     moved = (row.head, row.path.name) in heads
-                    is_bad = row.problem not in (NOT_REACHED, LOST)
+                    is_bad = row.problem not in (Problem.WAITING, Problem.LOST)
                     dealt_with = is_bad and row.path.parent in self._same
                     settled = moved or dealt_with or row.skipped or forget_missing
                 if settled:
                     db.execute(files.delete().where(entry))
+
+
+def problem_columns(file: PhotoFile) -> dict[str, object]:
+    return {"problem": file.problem, "reason": file.reason, "skipped": file.skipped}
 
 
 def absolute(path: Path) -> Path:

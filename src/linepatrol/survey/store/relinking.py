@@ -1,10 +1,11 @@
 """Telling a survey where its photos have gone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from linepatrol.core.errors import PhotoError
 from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, tracked
 from linepatrol.photos.files import FRAMES, find_photos
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.store.database import open_database, sole_inspector, writing
@@ -12,9 +13,7 @@ from linepatrol.survey.store.ledger import absolute, stamp
 from linepatrol.survey.store.schema import files, photos
 
 
-def relink(
-    survey: Path, places: Sequence[Path], update: Callable[[float, str], None]
-) -> tuple[int, int]:
+def relink(survey: Path, places: Sequence[Path], on_progress: OnProgress) -> tuple[int, int]:
     """Photos are known by their content. Gives how many were found, and how many are still lost."""
     with open_database(survey) as engine, sole_inspector(survey):
         with engine.begin() as db:
@@ -27,7 +26,7 @@ def relink(
         safe = set(present.values())
         lost = {row.digest: row for row in rows if row.digest not in safe}
         sizes = {_size(row.stamp) for row in lost.values()}
-        paths = [absolute(one.path) for one in find_photos(places) if not one.problem]
+        paths = [absolute(file.path) for file in find_photos(places) if not file.problem]
         # A file that was only touched is still there, and the survey may itself have moved.
         paths += [
             *(row.path for row in lost.values()),
@@ -35,15 +34,13 @@ def relink(
         ]
         paths = [path for path in paths if path not in present and _size(stamp(path)) in sizes]
         count = len(lost)
-        for done, (path, digest) in enumerate(
-            zip(paths, in_parallel(_digest, paths), strict=True), 1
-        ):
+        digests = tracked(in_parallel(_digest, paths), "searching", len(paths), on_progress)
+        for path, digest in zip(paths, digests, strict=True):
             if row := lost.pop(digest, None):
                 with writing(engine) as db:
                     db.execute(files.update().where(files.c.path == path), {"replaced": True})
                     moved = {"path": path, "stamp": stamp(path), "replaced": False}
                     db.execute(files.update().where(files.c.id == row.id), moved)
-            update(done / len(paths), f"{done} of {len(paths)} files")
     return count - len(lost), len(lost)
 
 

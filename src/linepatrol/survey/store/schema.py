@@ -98,7 +98,8 @@ files = sa.Table(
     sa.Column("stamp", sa.Text),  # size and times
     sa.Column("head", sa.Text),  # a hash of its first bytes
     sa.Column("photo_id", sa.ForeignKey("photos.id"), index=True),
-    sa.Column("problem", sa.Text),  # why it is not inspected
+    sa.Column("problem", sa.Text),  # why it is not inspected, as a `Problem`
+    sa.Column("reason", sa.Text),  # the same, for a person
     sa.Column("skipped", sa.Boolean, nullable=False),
     sa.Column("replaced", sa.Boolean, nullable=False),  # another file has taken its path
     # What can be known of a file that is not inspected.

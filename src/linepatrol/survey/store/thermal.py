@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from PIL import Image, ImageOps
 
-from linepatrol.photos.files import THERMAL, capture
+from linepatrol.photos.files import Problem, capture
 from linepatrol.photos.photo import FORMATS
 from linepatrol.survey.store.schema import files, photos
 
@@ -19,7 +19,7 @@ TOGETHER = 2
 LENSES = "ZVW"
 """The visible lenses, by which of them a thermal frame is counted with."""
 Row = sa.Row[Any]
-is_thermal = (files.c.problem == THERMAL) & ~files.c.replaced
+is_thermal = (files.c.problem == Problem.THERMAL) & ~files.c.replaced
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,9 @@ class ThermalFrame:
 
 def pair_thermal(db: sa.Connection, entries: Sequence[Row]) -> None:
     """By name where the maker's names say so, and else by time within one folder."""
-    if not (frames := [row for row in entries if row.problem == THERMAL and not row.replaced]):
+    if not (
+        frames := [row for row in entries if row.problem == Problem.THERMAL and not row.replaced]
+    ):
         return
     by_capture, by_folder = defaultdict(list), defaultdict(list)
     for row in (row for row in entries if row.photo_id and not row.replaced):

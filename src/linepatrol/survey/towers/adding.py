@@ -46,6 +46,6 @@ def add_list(db: sa.Connection, listed: TowerList, reach: float | None, replace:
             f"{listed.path.name} would take {len(lost)} of this survey's photos from their towers"
             f" ({', '.join(names[:5])}{', ...' if len(names) > 5 else ''}), so nothing was changed."
             " If it is another line's list, give it a `line` column. To have it replace the"
-            " survey's lists, add --replace-towers."
+            " survey's lists, add `replace_towers=`."
         )
     return len(staying)

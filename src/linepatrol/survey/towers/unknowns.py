@@ -18,9 +18,9 @@ import sqlalchemy as sa
 
 from linepatrol.core.boxes import Floats
 from linepatrol.photos.earth import in_space, metres
+from linepatrol.photos.files import Problem
 from linepatrol.survey.store import schema
 from linepatrol.survey.store.database import setting
-from linepatrol.survey.store.ledger import NOT_REACHED
 from linepatrol.survey.store.schema import REJECTED, files, outcomes, photos, spots, towers
 from linepatrol.survey.towers.coverage import UNPLACED, UNREACHED, UNREAD
 from linepatrol.survey.towers.visits import PAUSE, REACH
@@ -76,7 +76,7 @@ def count_unknowns(db: sa.Connection) -> dict[int, Counter[str]]:
 
 
 def _unknown(db: sa.Connection, has_finding: sa.Exists) -> Iterator[tuple[_File, str]]:
-    is_waiting = (files.c.problem == NOT_REACHED) & ~files.c.replaced
+    is_waiting = (files.c.problem == Problem.WAITING) & ~files.c.replaced
     unread = sa.select(
         is_waiting, _PATH, *files.c["latitude", "longitude", "taken", "folder_tower"]
     )

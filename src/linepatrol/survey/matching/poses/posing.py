@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import combinations
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from linepatrol.core.boxes import Floats, Size
 from linepatrol.core.errors import PhotoError
 from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, Progress, quiet
 from linepatrol.survey.matching.poses.cameras import Camera, Scene
 from linepatrol.survey.matching.poses.features import FEWEST, Features, match
 from linepatrol.survey.matching.poses.grounding import Fix, grounded
@@ -55,9 +56,7 @@ class _Read:
     features: Features
 
 
-def pose(
-    shots: Sequence[Shot], update: Callable[[float], None] = lambda share: None
-) -> list[Scene] | str:
+def pose(shots: Sequence[Shot], on_progress: OnProgress = quiet) -> list[Scene] | str:
     """The scenes of `shots`, which are in the order taken, largest first; or what went wrong.
 
     A photo that is gone, or that shares too little with the others, is in none.
@@ -65,7 +64,7 @@ def pose(
     if not find_spec("pycolmap"):
         return "pycolmap is not installed"
     try:
-        return _pose(shots, update)
+        return _pose(shots, on_progress)
     except subprocess.CalledProcessError as error:
         said = error.stderr.decode(errors="replace").strip().splitlines()
         return said[-1] if said else f"the mapper ended with code {error.returncode}"
@@ -73,11 +72,11 @@ def pose(
         return repr(error)
 
 
-def _pose(shots: Sequence[Shot], update: Callable[[float], None]) -> list[Scene]:
+def _pose(shots: Sequence[Shot], on_progress: OnProgress) -> list[Scene]:
     read: list[_Read] = []
     for done, result in enumerate(in_parallel(_read, shots), 1):
         read += [result] if result else []
-        update(0.5 * done / len(shots))
+        on_progress(Progress("posing", 0.5 * done / len(shots), 1))
     fixes = {
         r.shot.photo: Fix(r.shot.place, r.optics.height, r.shot.yaw, r.shot.pitch) for r in read
     }
@@ -87,7 +86,7 @@ def _pose(shots: Sequence[Shot], update: Callable[[float], None]) -> list[Scene]
     for done, ((i, j), matched) in enumerate(zip(pairs, each, strict=True), 1):
         if len(matched) >= FEWEST:
             matches[read[i].shot.photo, read[j].shot.photo] = matched
-        update(0.5 + 0.4 * done / len(pairs))
+        on_progress(Progress("posing", 0.5 + 0.4 * done / len(pairs), 1))
     scenes: list[Scene] = []
     for cameras in sorted(
         _mapped(read, _thinned(matches)) if matches else [], key=len, reverse=True

@@ -42,7 +42,7 @@ def parse_columns(text: str) -> dict[str, str]:
         key, _, title = (one.strip() for one in part.partition("="))
         if (role := _ROLES.get(key.lower(), key.lower())) not in USUAL or not title:
             raise InputError(
-                f"--tower-columns can't use '{part.strip()}'. Give pairs such as"
+                f"`tower_columns=` can't use '{part.strip()}'. Give pairs such as"
                 " tower=Mast,line=Route,latitude=N,longitude=E,strings=Count."
             )
         chosen[role] = title

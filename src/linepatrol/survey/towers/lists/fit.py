@@ -9,7 +9,7 @@ from linepatrol.core.boxes import Floats
 from linepatrol.core.errors import InputError, PhotoError
 from linepatrol.core.parallel import in_parallel
 from linepatrol.photos.earth import nearest
-from linepatrol.photos.files import VIDEO, PhotoFile
+from linepatrol.photos.files import PhotoFile, Problem
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.subtitles import track_of
 from linepatrol.photos.tags import Tags, directions_missing
@@ -23,7 +23,7 @@ def check_fit(listed: TowerList, files: Sequence[PhotoFile], reach: float) -> st
     """Says how well they match, or raises if they don't."""
     paths = [one.path for one in files if not one.problem]
     tags = list(in_parallel(_tags, paths))
-    for track in (track_of(one.path) for one in files if one.problem == VIDEO):
+    for track in (track_of(one.path) for one in files if one.problem == Problem.VIDEO):
         # A video counts as a photo every ten seconds.
         tags += [track.at(at) for at in range(0, int(max(track.seconds, default=0)) + 1, 10)]
     places = [one.position for one in tags]
@@ -43,15 +43,15 @@ def check_fit(listed: TowerList, files: Sequence[PhotoFile], reach: float) -> st
     if (swapped <= reach).sum() > len(near):
         raise InputError(
             f"{start}, and {counts}, but {(swapped <= reach).sum()} would be with the axes swapped."
-            " Exchange the two columns' titles, or name them with --tower-columns."
+            " Exchange the two columns' titles, or name them with `tower_columns=`."
         )
     if len(near) < ENOUGH * len(cameras):
         usual = float(np.median(away))
         distance = f"{usual:.0f} m" if usual < 2000 else f"{usual / 1000:,.0f} km"
         raise InputError(
             f"{start}, but only {counts}: the median is {distance}. Check that it is this line's"
-            " list, its signs, and its coordinate system (--crs). If the drone did stand so far"
-            " off, raise --tower-reach."
+            " list, its signs, and its coordinate system (`crs=`). If the drone did stand so far"
+            " off, raise `tower_reach=`."
         )
     rest = f" {len(places) - len(cameras)} more have no position." * (len(places) > len(cameras))
     rest = directions_missing(tags) + rest

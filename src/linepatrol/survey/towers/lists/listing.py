@@ -20,7 +20,7 @@ from linepatrol.survey.towers.lists.sheets import read_sheets
 
 NAMED = 10
 """A note names this many things, and counts the rest."""
-_NAME_THEM = "--tower-columns tower=...,latitude=...,longitude=..."
+_NAME_THEM = "`tower_columns=tower=...,latitude=...,longitude=...`"
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _once_each(
                 raise InputError(
                     f"{path}: tower '{one.name}' is on {first.where} and on {one.where}."
                     f" It was read as {used}. Name the column of ids, or of lines, with"
-                    " --tower-columns tower=...,line=..."
+                    " `tower_columns=tower=...,line=...`"
                 )
             if first is not named:
                 left_out.append(f"{one.where} (it repeats {first.where})")
@@ -153,7 +153,7 @@ def _notes(listed: TowerList, guessed: str) -> Iterator[str]:
         if example := next((t for t in texts if not t.isascii()), None):
             yield (
                 f"{name} is not Unicode, and was read as {guessed}. If '{example[:40]}' is"
-                " misspelt, name its encoding with --encoding."
+                " misspelt, name its encoding with `encoding=`."
             )
         else:
             yield f"{name} is not Unicode, and was read as {guessed}."

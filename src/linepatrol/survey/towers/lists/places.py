@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pyproj import Transformer
 
 WGS84 = (None, "EPSG:4326", "EPSG:4979")
-GIVE_CRS = "For projected coordinates, give their system, such as --crs EPSG:32633."
+GIVE_CRS = "For projected coordinates, give their system, such as `crs=EPSG:32633`."
 FAR, FAR_SPANS = 3000, 10
 """A stray tower is further from the next than this many metres, and this many usual spans."""
 

@@ -101,7 +101,7 @@ class SheetReader:
         if shape and not shape.point:
             raise ValueError("it has several points, far apart. Make each tower a feature")
         if not cells.get("tower"):
-            raise ValueError("the tower has no id; name the column of ids with --tower-columns")
+            raise ValueError("the tower has no id; name the column of ids with `tower_columns=`")
         point = (shape and shape.point) or self._point(cells)
         line = self._id(row, "line")
         # In a table, merged cells leave the line's name only in their first row.

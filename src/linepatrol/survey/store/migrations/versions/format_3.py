@@ -29,6 +29,7 @@ ALTER TABLE files ADD longitude FLOAT;
 ALTER TABLE files ADD taken DATETIME;
 ALTER TABLE files ADD folder_tower INTEGER;
 ALTER TABLE files ADD twin_id INTEGER;
+ALTER TABLE files ADD reason TEXT;
 CREATE INDEX ix_files_twin_id ON files (twin_id);
 
 CREATE TABLE strings (
@@ -69,11 +70,22 @@ MOST_USED = """
 SELECT card FROM runs JOIN photos ON run_id = runs.id
 GROUP BY runs.id ORDER BY count(*) DESC, runs.id DESC LIMIT 1
 """
+# Earlier formats kept a file's problem only as a sentence.
+CODES = """
+UPDATE files SET reason = problem, problem = CASE
+    WHEN problem LIKE 'the inspection has not reached it%' THEN 'waiting'
+    WHEN problem = 'it could not be read, and is no longer there' THEN 'lost'
+    WHEN problem LIKE 'a thermal frame%' THEN 'thermal'
+    WHEN problem LIKE 'a copy with boxes drawn on it%' THEN 'marked copy'
+    WHEN skipped THEN 'stood for'
+    ELSE 'unreadable' END
+WHERE problem IS NOT NULL
+"""
 PROMISE = re.compile(r"for a recall of at least ([\d.]+)% with ([\d.]+)% confidence")
 
 
 def upgrade() -> None:
-    for statement in STATEMENTS.split(";"):
+    for statement in (*STATEMENTS.split(";"), CODES):
         op.execute(statement)
     if not (stored := op.get_bind().scalar(sa.text(MOST_USED))):
         return
