@@ -3,7 +3,6 @@
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image, ImageDraw
@@ -11,6 +10,7 @@ from PIL import Image, ImageDraw
 from linepatrol.core.errors import PhotoError
 from linepatrol.core.folders import new_folder
 from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, tracked
 from linepatrol.datasets.writing import distinct
 from linepatrol.pages.render import FOUND
 from linepatrol.pages.tables import encodable
@@ -27,7 +27,7 @@ from linepatrol.survey.towers.states import Tower
 Marks = list[tuple[Finding, Sighting]]
 
 
-def write_photos(survey: Survey, folder: Path, update: Callable[[float, str], None]) -> list[str]:
+def write_photos(survey: Survey, folder: Path, on_progress: OnProgress) -> list[str]:
     """Gives the reason for each photo or thermal frame that could not be copied."""
     marks: dict[int, Marks] = defaultdict(list)
     for finding in survey.findings:
@@ -72,10 +72,8 @@ def write_photos(survey: Survey, folder: Path, update: Callable[[float, str], No
                 some, distinct(file_name(one.path.stem) for one in some), strict=True
             )
         ]
-        faults = []
-        for done, fault in enumerate(in_parallel(copy, jobs), 1):
-            faults += [fault] if fault else []
-            update(done / len(jobs), f"{done} of {len(jobs)} photos")
+        copies = tracked(in_parallel(copy, jobs), "copying", len(jobs), on_progress)
+        faults = [fault for fault in copies if fault]
         lines = [*statements.everything(survey), *(f"Not copied: {fault}" for fault in faults)]
         (draft / marked.README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
     return faults
