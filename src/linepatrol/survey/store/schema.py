@@ -110,6 +110,21 @@ files = sa.Table(
     sa.Column("twin_id", sa.Integer, index=True),  # of a thermal frame: its capture's photo
 )
 
+# What was given beside the photos and is no picture, such as a text file.
+other_files = sa.Table("other_files", metadata, sa.Column("path", FilePath, primary_key=True))
+
+# Files dropped on the page. Each is entered before it is copied, so none can go missing unseen.
+drops = sa.Table(
+    "drops",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),  # as it was dropped, with its folders
+    sa.Column("size", sa.Integer, nullable=False),
+    sa.Column("modified", sa.Integer, nullable=False),  # milliseconds since 1970
+    sa.Column("path", sa.Text, nullable=False),  # of its copy, below the survey's `dropped`
+    sa.Column("arrived", sa.Boolean, nullable=False),
+)
+
 outcomes = sa.Table(
     "outcomes",
     metadata,
@@ -160,6 +175,7 @@ spots = sa.Table(
     sa.Column("located_disc", sa.Integer),
     sa.Column("along", sa.Float),  # from 0 at that string's tower end to 1
     sa.Column("views", sa.Integer),  # photos that show its place clearly, with or without it
+    sa.Column("parted", sa.Integer),  # shared by a finding's spots that moves put on two towers
 )
 
 sightings = sa.Table(

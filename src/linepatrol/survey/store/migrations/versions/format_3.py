@@ -32,6 +32,12 @@ ALTER TABLE files ADD twin_id INTEGER;
 ALTER TABLE files ADD reason TEXT;
 CREATE INDEX ix_files_twin_id ON files (twin_id);
 
+CREATE TABLE other_files (path BLOB NOT NULL PRIMARY KEY);
+CREATE TABLE drops (
+    id INTEGER NOT NULL PRIMARY KEY, name TEXT NOT NULL, size INTEGER NOT NULL,
+    modified INTEGER NOT NULL, path TEXT NOT NULL, arrived BOOLEAN NOT NULL
+);
+
 CREATE TABLE strings (
     id INTEGER NOT NULL PRIMARY KEY, batch TEXT NOT NULL, counted BOOLEAN NOT NULL, discs INTEGER,
     latitude FLOAT, longitude FLOAT, height FLOAT, bearing FLOAT, reach JSON
@@ -52,6 +58,7 @@ ALTER TABLE spots ADD located_on INTEGER;
 ALTER TABLE spots ADD located_disc INTEGER;
 ALTER TABLE spots ADD along FLOAT;
 ALTER TABLE spots ADD views INTEGER;
+ALTER TABLE spots ADD parted INTEGER;
 UPDATE spots SET apart = 1 WHERE id IN (SELECT spot_id FROM decisions WHERE action = 'split');
 
 ALTER TABLE decisions RENAME TO earlier;
