@@ -17,12 +17,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from linepatrol.calibration.fitting import unlearnt
 from linepatrol.core.boxes import Detections, Pixels, Size, areas, iou
 from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.evaluation.scores import Scores
+from linepatrol.evaluation.seen import Seen
 from linepatrol.evaluation.tallies import ON_DEFECT
 from linepatrol.model.loading import Model, load_model
 from linepatrol.photos.files import find_photos
@@ -117,7 +117,7 @@ def main() -> None:
     grounds = [Photo(found.path).view(size=FRAME) for found in find_photos([options.ground])]
     cases = []
     for i, sample in enumerate(s for path in options.splits for s in load_dataset(path).samples):
-        if model := next((one for one in models if unlearnt(one.card, [sample])), None):
+        if model := next((one for one in models if Seen([one.card]).clean([sample])), None):
             cases.append(Case(sample.in_terms_of(model.classes), model, grounds[i % len(grounds)]))
     quarter(cases)
     if options.curve:

@@ -29,7 +29,7 @@ def main() -> None:
     print(hardware)
     for name in sys.argv[2:] or ["patrol-hardened"]:
         recipes = [load_recipe(name, {"adversarial": {"share": 0}}), load_recipe(name)]
-        trainers = [Trainer(build_net(r, len(classes.names)), r, hardware, print) for r in recipes]
+        trainers = [Trainer(build_net(r, len(classes.names)), r, hardware) for r in recipes]
         evenly = np.full(len(samples), 1 / len(samples))
         source = batches(ViewSampler(samples, evenly, classes, recipes[0], 0), 0, hardware)
         ratios = []

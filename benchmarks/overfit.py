@@ -14,12 +14,12 @@ from pathlib import Path
 
 from PIL import Image
 
+from linepatrol import evaluate
 from linepatrol.core.boxes import sides
 from linepatrol.core.classes import assume_classes
 from linepatrol.core.settings import merged
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.evaluation.run import evaluate
 from linepatrol.model.card import CARD_FILE
 from linepatrol.model.loading import load_model
 from linepatrol.photos.photo import Photo
@@ -88,9 +88,9 @@ def main() -> None:
                 job = replace(job, start=options.runs / "patrol")
             else:
                 job = replace(job, views=VIEWS.get(name, 1200))
-            train(job, folder, lambda text: print(text, file=sys.stderr), lambda *_: None)
+            train(job, folder)
         model = load_model(folder)
-        map50, stage = evaluate(model, dataset, "train").summary["map50"], model.card.training[-1]
+        map50, stage = evaluate(dataset, model, split="train").map50, model.card.training[-1]
         print(
             f"{name}: mAP50 {map50:.3f}, {stage.steps} steps, {stage.minutes} minutes", flush=True
         )

@@ -51,7 +51,7 @@ def ours(data: Path, size: int, batch: int, epochs: int, photos: int, bfloat16: 
         "optimiser": {"method": "adamw", "rate": 1e-3, "batch": batch, "accumulate": 1},
     }
     recipe = load_recipe("yolo12n", changes)
-    trainer = Trainer(build_net(recipe, len(classes.names)), recipe, hardware, print)
+    trainer = Trainer(build_net(recipe, len(classes.names)), recipe, hardware)
     source = batches(ViewSampler(samples, np.ones(len(samples)), classes, recipe, 0), 0, hardware)
     steps, ends = len(samples) // batch, []
     for step in range(steps * epochs):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import linepatrol
 from linepatrol.datasets.drawn.flight import draw_flight
 
 # Test files run side by side, and torch's threads would fight over the cores.
@@ -31,6 +32,12 @@ def flight(tmp_path_factory):
     folder = tmp_path_factory.mktemp("flight")
     draw_flight(folder, photos=8, seed=3, size=(640, 480))
     return folder / "photos"
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    """A tiny 32-bit model that never changes, for claims that the default's updates would move."""
+    return linepatrol.load_model(Path(__file__).parent / "model/format_1")
 
 
 @pytest.fixture

@@ -13,21 +13,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from linepatrol.calibration.fitting import fitted, unlearnt
+from linepatrol.calibration.fitting import fitted
 from linepatrol.calibration.quantizing import int8_copy
 from linepatrol.calibration.recall import catches
 from linepatrol.calibration.thresholds import CANDIDATES, LIKELY
 from linepatrol.core.boxes import Detections, hosts
-from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.load import load_dataset
-from linepatrol.datasets.sample import Sample
-from linepatrol.evaluation.run import evaluate
+from linepatrol.datasets.sample import Dataset, Sample
+from linepatrol.evaluation.run import detect_each, judged, score
 from linepatrol.evaluation.scores import Scores
+from linepatrol.evaluation.seen import Seen
 from linepatrol.inference.platt import scale_scores
 from linepatrol.model import card
 from linepatrol.model.architecture import Following
 from linepatrol.model.loading import DEFAULT, Model, model_folder
-from linepatrol.photos.photo import Photo
 from linepatrol.recipes.load import load_recipe
 
 NOTES = tomllib.loads(Path(__file__).with_name("card.toml").read_text(encoding="utf-8"))
@@ -44,7 +43,7 @@ def as_shipped(folder: Path) -> Model:
     recipe = load_recipe("patrol-strips")
     changes = {
         "looks": recipe.looks,
-        "wiring": Following(strips=recipe.strips),
+        "architecture": Following(strips=recipe.strips),
         "recipe": recipe.model_dump(mode="json"),
     }
     return Model(folder, card.read_card(folder).model_copy(update=changes))
@@ -60,13 +59,13 @@ def left_out(shipped: Model, sets: Path, runs: Path) -> Pool:
     def add(model: Model, place: str, some: slice = slice(None)) -> None:
         dataset = load_dataset(sets / place)
         samples = [s.in_terms_of(model.classes) for s in dataset.splits["val"]][some]
-        assert unlearnt(model.card, samples) == samples
+        assert Seen([model.card]).clean(samples) == samples
         if dataset.name == "cplid":  # it boxes a double string as one, so the second looks false
             labelled = frozenset(model.classes.defects)
             samples = [replace(s, truth=replace(s.truth, labelled=labelled)) for s in samples]
         known, found = pool.setdefault(dataset.name, ([], []))
         known += samples
-        found += in_parallel(replace(model.looks, least=0.1), (Photo(s.path) for s in samples))
+        found += detect_each(replace(model.looks, least=0.1), samples)
 
     for fold in (1, 2):
         add(twin := as_shipped(runs / f"fold-{fold}"), f"fold-{fold}/dvdi")
@@ -85,7 +84,7 @@ def calibrated(draft: card.Card, pool: Pool) -> card.Card:
     classes, named = draft.roles, [(name, samples) for name, (samples, _) in pool.items()]
 
     def fit(found: Pool) -> card.Card:
-        return fitted(draft, named, [x for _, some in found.values() for x in some], "", print)
+        return fitted(draft, named, [x for _, some in found.values() for x in some], "")
 
     def scores(source: str, thresholds: dict[str, float]) -> Scores:
         samples, found = pool[source]
@@ -127,9 +126,13 @@ def calibrated(draft: card.Card, pool: Pool) -> card.Card:
             card.Measured(data=name, split="cross-validation", photos=len(s), scores=figures[name])
             for name, s in named
         ],
-        "tuned_on": card.digests("", (Photo(s.path).origin for _, some in named for s in some)),
+        "tuned_on": card.digests("", (s.origin for _, some in named for s in some)),
     }
     return best.model_copy(update=changes)
+
+
+def on_test(model: Model, dataset: Dataset) -> Scores:
+    return score(model, judged(dataset, dataset.splits["test"], model.classes))
 
 
 def in_words(name: str, scores: Scores) -> str:
@@ -166,7 +169,7 @@ def main() -> None:
         final = calibrated(draft.card, left_out(draft, options.sets, options.runs))
         shipped, figures = Model(Path(scratch), final), []
         for place in TESTS:
-            scores = evaluate(shipped, dataset := load_dataset(options.data / place), "test").scores
+            scores = on_test(shipped, dataset := load_dataset(options.data / place))
             figures.append(in_words(dataset.name, scores))
             facts = {"photos": len(scores.truths), "scores": scores.overall()}
             final.measured.append(card.Measured(data=dataset.name, split="test", **facts))
@@ -174,7 +177,7 @@ def main() -> None:
         fits = {"classes": final.classes, "curves": final.curves}
         for place in TESTS[:2]:
             unaware = Model(twin.folder, twin.card.model_copy(update=fits))
-            scores = evaluate(unaware, load_dataset(options.data / place), "test").scores
+            scores = on_test(unaware, load_dataset(options.data / place))
             print(f"The twin without dvdi, on {place}: {scores.total}")
         shipped.copy_files(model_folder(DEFAULT))
     final.model_copy(update={"limits": figures + NOTES["limits"]}).write(model_folder(DEFAULT))

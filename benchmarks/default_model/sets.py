@@ -42,7 +42,7 @@ def main() -> None:
     for name, (source, train, val) in sets.items():
         splits = {"train": train} | ({"val": val} if val else {})
         chosen = replace(source, splits=splits)
-        write_dataset(chosen, options.sets / name, "coco", plain_copy, lambda *_: None)
+        write_dataset(chosen, options.sets / name, "coco", plain_copy)
         print(f"{name}: {len(train)} to train on, {len(val)} left out")
 
 

@@ -1,29 +1,10 @@
 """Find damaged insulators in drone photos of power lines.
 
-`load_model().detect(photo)` gives one photo's `Detections`; `inspect(photos, survey)` does a
-whole flight.
+Every command is a function here: `inspect` does a whole flight, `load_model().detect` one photo,
+and `train` and `evaluate` make and score a model. Notes go to the logger `linepatrol`.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+# The names are imported on first use, so that `linepatrol --help` answers at once.
+import lazy_loader
 
-if TYPE_CHECKING:
-    from linepatrol.api.inspect import inspect
-    from linepatrol.core.boxes import Detections
-    from linepatrol.core.errors import InputError, LinepatrolError, PhotoError
-    from linepatrol.model.loading import load_model
-
-__all__ = ["Detections", "InputError", "LinepatrolError", "PhotoError", "inspect", "load_model"]
-
-# Imported on first use, so that `linepatrol --help` answers at once.
-_HOMES = {
-    "Detections": "core.boxes",
-    "inspect": "api.inspect",
-    "load_model": "model.loading",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'linepatrol' has no attribute '{name}'")
-    return getattr(import_module(f"linepatrol.{_HOMES.get(name, 'core.errors')}"), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

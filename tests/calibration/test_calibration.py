@@ -5,7 +5,6 @@ from linepatrol.calibration.fitting import calibrate, fitted
 from linepatrol.core.errors import InputError
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
-from linepatrol.evaluation.run import evaluate
 from linepatrol.model.loading import Model
 from linepatrol.photos.photo import Photo
 
@@ -25,19 +24,19 @@ def model(samples):
 
 def test_calibration_keeps_off_test_and_training_photos(model, samples):
     with pytest.raises(InputError, match="no validation split"):
-        calibrate(model, Dataset("a", splits={"test": samples}), None, print)
+        calibrate(model, Dataset("a", splits={"test": samples}), None)
     with pytest.raises(InputError, match="trained on all"):
-        calibrate(model, Dataset("a", splits={"val": samples[:6]}), None, print)
+        calibrate(model, Dataset("a", splits={"val": samples[:6]}), None)
 
 
 def test_the_card_keeps_the_scores_that_still_hold_and_notes_the_photos(model, samples):
     dataset = Dataset("a", splits={"test": samples})
-    card = calibrate(model, dataset, "test", print)
+    card = calibrate(model, dataset, "test")
     *earlier, new = card.measured
     assert new.photos == 2
     assert [m.scores["map50"] for m in earlier] == [m.scores["map50"] for m in model.card.measured]
     assert not any("stray_boxes" in one.scores for one in earlier)
-    assert evaluate(Model(model.folder, card), dataset).summary["tuned_on"] == 2
+    assert linepatrol.evaluate(dataset, Model(model.folder, card)).tuned_on == 2
 
 
 def test_photos_that_all_show_strings_do_not_make_faint_strings_count(flight):
@@ -45,5 +44,5 @@ def test_photos_that_all_show_strings_do_not_make_faint_strings_count(flight):
     found = [sample.truth.objects for sample in samples]
     for curves, least in ((card.curves, 0.5), ({}, 0.25)):
         draft = card.model_copy(update={"curves": curves})
-        thresholds = fitted(draft, [("a", samples)], found, "val", print).thresholds
+        thresholds = fitted(draft, [("a", samples)], found, "val").thresholds
         assert thresholds == {"insulator": least, "broken": 0.05, "flashover": 0.05}

@@ -41,7 +41,7 @@ def leaky(flight, tmp_path_factory):
         truth = Truth(objects, labelled=samples[0].truth.labelled)
         test.append(replace(samples[0], path=path, size=image.size, truth=truth))
     dataset = Dataset("leaky", splits={"train": samples[:4], "test": test})
-    write_dataset(dataset, home / "set", "coco", plain_copy, lambda *_: None)
+    write_dataset(dataset, home / "set", "coco", plain_copy)
     return home / "set"
 
 

@@ -23,7 +23,7 @@ def labels(sample):
 def test_a_real_set_reads_back_as_it_was(name, shared, tmp_path):
     before = load_dataset(shared / "data" / name)
     before.splits = {split: samples[::9] for split, samples in before.splits.items()}
-    write_dataset(before, tmp_path / "copy", "coco", plain_copy, lambda *_: None)
+    write_dataset(before, tmp_path / "copy", "coco", plain_copy)
     after = load_dataset(tmp_path / "copy")
 
     def content(dataset):
@@ -45,7 +45,7 @@ def test_a_weather_set_keeps_the_boxes_and_keeps_copies_together(flight, cli, tm
     assert Photo(wet.samples[0].path).origin == Photo(clean.samples[0].path).digest
     assert np.abs(fog - before).mean() > 5
 
-    data = combine([Dataset("wet", splits=wet.splits)], (), assume_classes(wet.labels), print)
+    data = combine([Dataset("wet", splits=wet.splits)], (), assume_classes(wet.labels))
     assert len({s.group for s in wet.samples}) == 8
     assert not {s.group for s in data.train} & {s.group for s in data.val[0][1]}
 
@@ -62,7 +62,7 @@ def test_other_formats_keep_boxes_splits_and_groups(kind, flight, tmp_path):
     before = Dataset(
         "drawn", splits={"train": samples[:4], "val": samples[4:6], "test": samples[6:]}
     )
-    write_dataset(before, tmp_path / "copy", kind, plain_copy, lambda *_: None)
+    write_dataset(before, tmp_path / "copy", kind, plain_copy)
     after = load_dataset(tmp_path / "copy")
     assert not after.warnings
     for split, some in before.splits.items():

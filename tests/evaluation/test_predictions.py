@@ -35,12 +35,12 @@ def test_a_results_file_scores_as_in_pycocotools(cli, flight, tmp_path):
 
 @pytest.fixture
 def read(flight, tmp_path):
-    def first_photo(results, ids=True, say=print, **categories):
+    def first_photo(results, ids=True, **categories):
         dataset = load_dataset(flight)
         dataset.coco_ids *= ids
         (path := tmp_path / "a.json").write_text(json.dumps(results))
         names = {key.lstrip("_"): name for key, name in categories.items()}
-        return list(read_predictions(path, dataset, dataset.samples[:2], CLASSES, names, say)[0])
+        return list(read_predictions(path, dataset, dataset.samples[:2], CLASSES, names)[0])
 
     return first_photo
 
@@ -58,10 +58,11 @@ def test_a_photo_is_found_by_id_or_name(read, photo):
     assert read([RESULT | photo], _1="broken") == [((1, 2, 4, 6), 0.5, "broken")]
 
 
-def test_a_class_is_found_by_name_and_one_that_the_set_lacks_is_not_scored(read):
-    said, results = [], [RESULT | {"category_id": name} for name in ("Broken", "nest")]
-    assert [label for *_, label in read(results, say=said.append)] == ["broken"]
-    assert "nest (not scored)" in said[0]
+def test_a_class_is_found_by_name_and_one_that_the_set_lacks_is_not_scored(read, caplog):
+    caplog.set_level("INFO", "linepatrol")
+    results = [RESULT | {"category_id": name} for name in ("Broken", "nest")]
+    assert [label for *_, label in read(results)] == ["broken"]
+    assert "nest (not scored)" in caplog.messages[0]
     assert read([]) == []
 
 
@@ -76,14 +77,13 @@ def test_the_folder_tells_apart_photos_of_one_name(flight, tmp_path):
         ([{"image_id": 7}] * 2, 2),
     ):
         path.write_text(json.dumps([RESULT | key for key in keys]))
-        (found,) = read_predictions(path, dataset, splits["test"], CLASSES, {"1": "broken"}, print)
+        (found,) = read_predictions(path, dataset, splits["test"], CLASSES, {"1": "broken"})
         assert len(found) == count
 
 
-def test_corners_given_as_sizes_are_pointed_out(read):
-    said = []
-    read([RESULT | {"bbox": [400, 300, 500, 400]}], say=said.append)
-    assert "run past the photo's edge" in said[-1]
+def test_corners_given_as_sizes_are_pointed_out(read, caplog):
+    read([RESULT | {"bbox": [400, 300, 500, 400]}])
+    assert "run past the photo's edge" in caplog.messages[-1]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_corners_given_as_sizes_are_pointed_out(read):
         ([RESULT | {"image_id": 99}], True, "no photo of this split has the id or name '99'"),
         ([RESULT | {"image_id": 5}], True, "only for photos of another split"),
         ([RESULT | {"category_id": 0}], True, "which class category 0 is"),
-        ([RESULT | {"image_id": "DJI_0001"}], False, "--category ID=NAME"),
+        ([RESULT | {"image_id": "DJI_0001"}], False, "`category=ID=NAME`"),
         ([RESULT | {"score": 87}], True, "0.score"),
         ([RESULT | {"bbox": [9, 9, -1, 5]}], True, "0.bbox.2"),
         ([RESULT | {"bbox": [0.1, 0.2, 0.5, 0.5]}], True, "in shares of the photo"),

@@ -54,10 +54,10 @@ def test_calibrating_again_builds_on_the_first_curve():
     truths, raw = photos(60, timid)
     sets = [("a", [Sample(Path(), (400, 10), truth) for truth in truths])]
     plain = linepatrol.load_model().card.model_copy(update={"curves": {}})
-    direct = fitted(plain, sets, raw, "val", print)
+    direct = fitted(plain, sets, raw, "val")
     first = {"broken": PlattScaler(slope=0.8, shift=0.4)}
     found = [scale_scores(some, first) for some in raw]
-    again = fitted(plain.model_copy(update={"curves": first}), sets, found, "val", print)
+    again = fitted(plain.model_copy(update={"curves": first}), sets, found, "val")
     assert again.curves["broken"]([0.2, 0.7]) == pytest.approx(
         direct.curves["broken"]([0.2, 0.7]), 0.01
     )

@@ -70,7 +70,7 @@ def test_a_small_view_gives_the_detection_nearly_its_own_score(model, defective)
     assert small.score() > 0.7 * own.score()
 
 
-def test_distant_detections_get_their_own_maps_and_random_weights_change_them(model, defective):
+def test_distant_detections_get_their_own_maps(model, defective):
     one = Photo(defective).view(size=(320, 240))
     photo = Photo(np.hstack([one, one]))
     strings = model.detect(photo).only(model.classes.parents)
@@ -82,18 +82,29 @@ def test_distant_detections_get_their_own_maps_and_random_weights_change_them(mo
     assert points_at(maps[1], right.box)
     assert correlation(*maps) < 0.1
 
+
+def test_random_weights_leave_nothing_of_a_map_but_its_place(small_model, flight):
+    """Whatever the weights, detection-cam stays around the cell that made the detection. So maps
+    are compared only where they are hot, and there a map that ignored the weights would score 1.
+    """
+    photo, insight = Photo(flight / "DJI_0001.JPG"), Insight.of(small_model)
+    probe = own_vantage(small_model, photo, small_model.detect(photo)[:1]).probe(photo)
     methods = (insight.detection_cam, insight.grad_cam, insight.eigen_cam)
-    trained = [method(left) for method in methods]
-    likeness = []
-    for seed in range(5):
+    trained = [method(probe) for method in methods]
+    weights = {w: w.clone() for w in insight.net.parameters() if w.ndim > 1}
+
+    def likeness(seed, noise):
         torch.manual_seed(seed)
-        for weight in (weight for weight in insight.net.parameters() if weight.ndim > 1):
-            weight.normal_(0, float(weight.std()))
-        pairs = zip(trained, (method(left) for method in methods), strict=True)
-        likeness.append([correlation(old, new) if new.any() else 0 for old, new in pairs])
-    assert all(one.any() for one in trained)
-    # Whatever the weights, detection-cam stays around the cell that made the detection.
-    assert (np.median(likeness, axis=0) < [0.9, 0.5, 0.5]).all()
+        for weight, own in weights.items():
+            weight.copy_(own.lerp(torch.randn_like(own) * own.std(), noise))
+        pairs = [(old, method(probe)) for old, method in zip(trained, methods, strict=True)]
+        hot = [np.maximum(old / old.max(), new / (new.max() or 1)) > 0.5 for old, new in pairs]
+        return [
+            np.nan_to_num(correlation(a[at], b[at])) for (a, b), at in zip(pairs, hot, strict=True)
+        ]
+
+    assert min(likeness(0, 0.0005)) > 0.95
+    assert np.median([likeness(seed, 1) for seed in range(9)], axis=0).max() < 0.3
 
 
 def test_grad_cam_weighs_each_channel_by_how_much_it_moves_the_logit(model, defective):

@@ -142,7 +142,7 @@ def test_true_boxes_get_axes_and_false_alarms_are_noted(tmp_path):
     objects = Detections.of([boxed.box(), miscounted.box(), [50, 50, 300, 120]], ["insulator"] * 3)
     truth = Truth(replace(objects, discs=np.array([14, 11, 0])), labelled=frozenset(CLASSES.names))
     names = {name: name for name in CLASSES.names}
-    (sample,) = self_labelled([Sample(path, SIZE, truth)], looks(), names, CLASSES, print)
+    (sample,) = self_labelled([Sample(path, SIZE, truth)], looks(), names, CLASSES)
     first, second, empty = sample.truth.objects.axes
     assert np.abs(first.discs - boxed.discs).max() < 4
     assert (second.width, second.discs, empty) == (pytest.approx(60, rel=0.1), None, None)

@@ -3,8 +3,6 @@
 import pytest
 
 import linepatrol
-from linepatrol.datasets.load import load_dataset
-from linepatrol.evaluation.run import evaluate
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +12,7 @@ def model():
 
 def scored(model, data):
     """Rounding to INT8 magnifies small differences between processors."""
-    summary = evaluate(model, load_dataset(data), "test").summary
+    summary = linepatrol.evaluate(data, model, split="test").model_dump()
     (stated,) = (m for m in model.card.measured if (m.data, m.split) == (summary["data"], "test"))
     for key in ("strings_found", "defects_found"):
         assert summary[key] == pytest.approx(stated.scores[key], abs=0.08)

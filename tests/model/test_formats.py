@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 
 import linepatrol
+from linepatrol.model.card import with_thresholds
 from linepatrol.model.loading import model_folder
+from linepatrol.nets.layers.backbone import Backbone
 from linepatrol.nets.trained import load_net
 from linepatrol.photos.photo import Photo
+from linepatrol.recipes.schema import Recipe
 
 HERE = Path(__file__).parent
 
@@ -33,5 +36,33 @@ def test_a_stored_card_opens_whole(name, tmp_path, flight):
     stored["graphs"] = json.loads((folder / "model.json").read_text())["graphs"]
     (folder / "model.json").write_text(json.dumps(stored))
     model = linepatrol.load_model(folder)
-    assert model.card.model_dump(mode="json", exclude_unset=True) == stored
+    opened = model.card.model_dump(mode="json", exclude_unset=True)
+    if name != "format_4.json":
+        assert opened.pop("unfitted") == []
+        had_all = stored["recipe"]["net"].pop("all_blocks", False)
+        assert opened["recipe"]["net"].pop("single_block", None) == (None if had_all else 3)
+    assert opened == stored
     assert len(model.detect(flight / "DJI_0001.JPG", 0.01))
+
+
+def test_what_old_cards_kept_in_a_sentence_or_by_omission_is_migrated(tmp_path):
+    folder = shutil.copytree(HERE / "format_1", tmp_path / "model")
+    stored = json.loads((folder / "model.json").read_text())
+    unfitted = "Its threshold for broken is not fitted. `linepatrol model calibrate` fits it."
+    stored["limits"] = ["It is small.", unfitted]
+    stored["recipe"]["net"]["backbone"] = "vit_tiny_patch16_224"
+    (folder / "model.json").write_text(json.dumps(stored))
+    card = linepatrol.model_card(folder)
+    assert (card.limits, card.unfitted) == (["It is small."], ["broken"])
+    assert card.all_limits == stored["limits"]
+    # Those releases built a plain transformer of three blocks, so its weights hold no more.
+    backbone = Backbone(Recipe(**card.recipe), (8, 16, 32), False)
+    assert len(backbone.model.model.blocks) == 3
+    card.write(folder)
+    assert linepatrol.model_card(folder).model_dump() == card.model_dump() | {"format": 4}
+
+
+def test_an_old_model_keeps_its_digest_only_while_it_is_unchanged(small_model):
+    lowered = with_thresholds(small_model.classes, dict.fromkeys(small_model.classes.names, 0.01))
+    changed = small_model.card.model_copy(update={"classes": lowered})
+    assert linepatrol.Model(small_model.folder, changed).digest != small_model.digest

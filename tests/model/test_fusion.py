@@ -103,7 +103,7 @@ def test_models_that_disagree_on_a_role_are_refused(tmp_path):
 
 def test_a_calibrated_fusion_is_a_model_folder(cli, flight, tmp_path):
     two = ("--model", "default", "--model", renamed_default(tmp_path))
-    assert "Give -o" in cli("model", "calibrate", flight, *two, code=2).stderr
+    assert "Give --output" in cli("model", "calibrate", flight, *two, code=2).stderr
     cli("model", "calibrate", flight, *two, "-o", "fused")
     direct = cli("detect", flight / "DJI_0005.JPG", *two, "--min-score", 0.1).stdout
     shutil.rmtree(tmp_path / "other")

@@ -13,7 +13,6 @@ import linepatrol
 from linepatrol.core.classes import assume_classes
 from linepatrol.core.errors import InputError
 from linepatrol.datasets.load import load_dataset
-from linepatrol.model.card import unfitted
 from linepatrol.model.importing import import_model
 from linepatrol.photos.photo import Photo
 
@@ -126,6 +125,6 @@ def test_from_an_export_to_a_calibrated_model_that_inspects(cli, flight, tmp_pat
     assert "No true broken scored" in cli("model", "calibrate", flight, "--model", "best").stderr
     card = linepatrol.load_model(tmp_path / "best").card
     assert card.thresholds["insulator"] == 0.25  # a string scored 0.15 is too faint to count
-    assert [limit for limit in card.limits if "not fitted" in limit] == [unfitted("broken")]
+    assert card.unfitted == ["broken"]
     assert linepatrol.inspect(flight, tmp_path / "survey", tmp_path / "best").inspected == 8
     assert "--recipe acr" in cli("train", flight, "-o", "new", "--from", "best", code=2).stderr

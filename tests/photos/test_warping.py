@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.warping import glance
@@ -28,10 +28,14 @@ def test_a_glance_shows_what_a_view_does(files, turn, low, high, scale):
     assert np.abs(glance(photo, box, size) - photo.view(box, size).astype(float)).mean() < 3
 
 
-def test_a_level_does_not_depend_on_what_was_read_before(files):
-    fresh, used = Photo(files[5]), Photo(files[5])
-    used.level(1)
-    assert np.array_equal(fresh.level(0.1)[0], used.level(0.1)[0])
+@pytest.mark.parametrize("turn", range(8))
+def test_a_decoded_file_is_its_pixels_whatever_was_read_before(files, turn):
+    used, pixels = Photo(files[turn]), np.asarray(ImageOps.exif_transpose(Image.open(files[turn])))
+    assert not np.array_equal(used.level(0.25)[0], Photo(pixels).level(0.25)[0])
+    used.decode()
+    assert np.array_equal(used.level(0.1)[0], Photo(pixels).level(0.1)[0])
+    views = (photo.view((9, 7, 790, 700), (150, 131)) for photo in (used, Photo(pixels)))
+    assert np.array_equal(*views)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 900), (900, 3)])

@@ -13,9 +13,9 @@ from tiny import RECIPES, tiny
 import linepatrol
 from linepatrol.datasets.load import load_dataset
 from linepatrol.inference.engine import Engine
-from linepatrol.inference.views import View
+from linepatrol.inference.views import Framed, View
 from linepatrol.inference.warped import Warp
-from linepatrol.model.assembly import wire
+from linepatrol.model.assembly import build_detector
 from linepatrol.model.loading import Model
 from linepatrol.nets.build import build_net
 from linepatrol.photos.photo import Photo
@@ -105,7 +105,7 @@ def test_every_recipe_gives_gradients_that_raise_each_goal(name, sample):
         for _ in range(40):
             net(torch.rand(2, 3, 64, 64))
     net.eval().requires_grad_(False)
-    looks = wire(net.wiring, net.runners(), CLASSES, recipe.looks)
+    looks = build_detector(net.architecture, net.runners(), CLASSES, recipe.looks)
     victim = Victim(net, looks, CLASSES, dict.fromkeys(CLASSES.names, 1e-5))
     for goal in ("loss", "own-loss", "vanishing", "fabrication", "margin", "hiding"):
 
@@ -164,3 +164,18 @@ def test_tog_hides_and_invents_on_the_default_model(sample):
     assert all(torch.equal(value, after[name]) for name, value in before.items())
     next(attacker.victims[0].net.buffers()).add_(1)
     assert attacker.fingerprint() != fingerprint
+
+
+def test_the_gradient_reaches_a_large_photo_through_its_halved_copy():
+    rng, view = np.random.default_rng(0), View((0, 0, 4101, 303), (448, 33))
+    gradient, total = (
+        torch.from_numpy(rng.standard_normal((33, 448, 3), np.float32)),
+        torch.zeros(303, 4101, 3),
+    )
+    add_to_photo(total, gradient, view)
+    change = np.sign(total.numpy()) * 60
+    views = [Framed.of(Photo((128 + x * change).astype(np.uint8)), view) for x in (1, -1)]
+    moved = np.subtract(*(framed.pixels[framed.window].astype(float) for framed in views))
+    assert (moved * gradient.numpy()).sum() == pytest.approx(
+        2 * (total.numpy() * change).sum(), rel=0.02
+    )

@@ -2,7 +2,6 @@ import json
 import shutil
 import subprocess
 import sys
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -30,8 +29,7 @@ def one_photo(flight):
 
 def run(dataset, names, eps, steps=None, model="default", source=None):
     conditions = attack_conditions(names, eps, (), steps)
-    quiet = lambda _: nullcontext(lambda *_: None)  # noqa: E731
-    return stress(linepatrol.load_model(model), dataset, conditions, quiet, source)
+    return stress(linepatrol.load_model(model), dataset, conditions, source)
 
 
 def failures(row):
@@ -53,7 +51,7 @@ def test_weather_needs_no_torch_and_starts_from_the_score_of_evaluate(flight, cl
 
 
 def test_pgd_defeats_the_default_model_and_passes_its_checks(one_photo):
-    summary = run(one_photo, ["noise", "pgd"], [0, 16]).summary
+    summary = run(one_photo, ["noise", "pgd"], [0, 16]).result.model_dump()
     _, noise, nothing, pgd = summary["conditions"]
     assert nothing["map50"] == summary["clean"]["map50"]
     assert pgd["defect_map50"] < 0.1 * noise["defect_map50"]
@@ -65,7 +63,7 @@ def test_pgd_defeats_the_default_model_and_passes_its_checks(one_photo):
 def test_an_attack_on_masked_gradients_is_marked_as_failed(one_photo, monkeypatch, tmp_path):
     monkeypatch.setattr(Victim, "slope", lambda _, goal, truth, x: (0.0, 0 * x))
     done = run(one_photo, ["fgsm"], [2])
-    (row,) = done.summary["conditions"]
+    (row,) = done.result.model_dump()["conditions"]
     assert failures(row) == {"it beats noise", "a huge budget leaves about 0"}
     assert row["note"] == f"{FAILED}; upper bound: one step"
     write_stress(tmp_path / "page.html", done)
@@ -85,7 +83,7 @@ def test_each_other_check_can_fail(one_photo, monkeypatch, works, failed):
         return (np.zeros_like(pixels) if works(budget) else pixels for budget in budgets)
 
     monkeypatch.setattr(Attacker, "attack", attack)
-    summary = run(one_photo, ["fgsm", "pgd"], [2]).summary
+    summary = run(one_photo, ["fgsm", "pgd"], [2]).result.model_dump()
     assert failed <= failures(summary["conditions"][1])
     assert summary["levels"][0]["worst"]["attack_failed"]
 
@@ -105,7 +103,9 @@ def test_a_model_without_weights_is_attacked_by_transfer(one_photo, tmp_path):
     (bare / "weights.safetensors").unlink()
     with pytest.raises(LinepatrolError, match="`source=default`"):
         run(one_photo, ["fgsm"], [8], model=bare)
-    summary = run(one_photo, ["noise", "pgd"], [16], None, bare, linepatrol.load_model()).summary
+    summary = run(
+        one_photo, ["noise", "pgd"], [16], None, bare, linepatrol.load_model()
+    ).result.model_dump()
     noise, pgd = summary["conditions"]
     assert (noise["note"], "by transfer" in pgd["note"]) == ("", True)
     assert pgd["map50"] < noise["map50"]

@@ -6,7 +6,11 @@ import linepatrol
 from linepatrol.datasets.load import load_dataset
 from linepatrol.model.card import digests
 from linepatrol.photos.photo import Photo
-from linepatrol.studies.compare_models import verdict
+from linepatrol.studies.compare_models import compare_models
+
+
+def verdict(*arguments):
+    return str(compare_models(*arguments))
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 import csv
 import json
 import shutil
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -162,7 +161,7 @@ def test_a_failed_cell_holds_up_no_other_and_acr_is_judged_at_its_models_thresho
     study = load_study(path)
     photos, classes = load_photos(study, home), read_classes(home / "classes.toml")
     design = design_study(study, photos, classes, home, home, tmp_path)
-    (failure,) = run_cells(design, print, lambda _: nullcontext(lambda *_: None))
+    (failure,) = run_cells(design)
     assert failure.startswith("typo, seed 0: ")
     _, frozen, refined = design.cells
     assert refined.card().thresholds != frozen.card().thresholds

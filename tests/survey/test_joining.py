@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -71,7 +73,22 @@ def test_real_defects_join_with_themselves_and_with_no_other(shared, tmp_path):
     assert sum(len(one.sightings) == 2 for one in findings) >= 5
 
 
-def test_real_shots_of_one_string_join_although_the_ground_has_moved_behind_it(shared, tmp_path):
-    shots = [next(shared.glob(f"data/idid/*/{name}.jpg")) for name in ("130012", "130013")]
-    findings = linepatrol.inspect(shots, tmp_path / "survey").findings
-    assert [len(one.sightings) for one in findings].count(2) >= 1
+@pytest.mark.parametrize(("lowered", "joined"), [(0, [[306, 382]]), (36, [])])
+def test_real_shots_of_one_string_join_although_the_ground_has_moved_behind_it(
+    shared, tmp_path, lowered, joined
+):
+    """With the true boxes, so that no change of model moves it; or with one photo's a disc lower.
+
+    Each shows a plain burn, and a faint one that is too featureless to be sure of.
+    """
+    samples = linepatrol.load_dataset(shared / "data/idid/test").samples
+    first, second = (s for s in samples if s.path.stem in ("130012", "130013"))
+    objects = second.truth.objects
+    down = np.outer(objects.among(["flashover"]), [0, lowered, 0, lowered])
+    boxes = {"130012": first.truth.objects, "130013": objects.with_boxes(objects.boxes + down)}
+    model = linepatrol.load_model()
+    model.detector = lambda photo: boxes[Path(photo.name).stem]
+    findings = linepatrol.inspect([first.path, second.path], tmp_path / "survey", model).findings
+    lefts = [sorted(round(sighting.box[0]) for sighting in f.sightings) for f in findings]
+    assert [pair for pair in lefts if len(pair) > 1] == joined
+    assert len(findings) == 4 - len(joined)

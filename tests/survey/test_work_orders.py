@@ -180,6 +180,6 @@ def test_a_review_fine_tunes_the_default_model_which_keeps_all_its_classes(
     act(edits.mark, [one.id for one in survey.outcomes], {"checked": True})
     cli("export", "survey", "--labels", "coco", "-o", "checked")
     done = cli("train", "checked", "-o", "mine", "--from", "default", "--epochs", 1)
-    assert "No photo has a box of flashover" in done.stderr
+    assert "default goes on finding flashover" in done.stderr
     assert "Held-out towers: 1," in done.stdout
     assert linepatrol.load_model(tmp_path / "mine").classes.defects == ["broken", "flashover"]

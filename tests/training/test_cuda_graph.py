@@ -21,7 +21,7 @@ def test_recorded_steps_on_a_gpu_equal_plain_steps_on_a_cpu(flight, tiny_recipe,
     for device in ("cpu", "cuda"):
         torch.manual_seed(0)
         hardware = Hardware(torch.device(device), False, 0, "test")
-        trainer = Trainer(OneStage(recipe, 3), recipe, hardware, pytest.fail)
+        trainer = Trainer(OneStage(recipe, 3), recipe, hardware)
         source = batches(sampler, 0, hardware)
         losses.append([trainer.step(*next(source), step, 0.5) for step in range(10)])
     assert np.array(losses[1]) == pytest.approx(np.array(losses[0]), rel=0.01, abs=0.01)

@@ -1,6 +1,8 @@
 """The short form of benchmarks/overfit.py: each recipe learns, resumes, exports and inspects."""
 
 import json
+from contextlib import nullcontext
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ from linepatrol.model.loading import model_folder
 from linepatrol.nets.build import build_net
 from linepatrol.nets.weights import load_weights
 from linepatrol.recipes.load import load_any_recipe, recipe_names
+from linepatrol.training.checkpoint import Record
 from linepatrol.training.job import Job, Pause
 from linepatrol.training.train import train
 
@@ -28,19 +31,15 @@ def dataset(flight):
 
 def run(job, folder, pause_at=None):
     """The losses of every step."""
-    records = []
 
-    def show(spent, record):
-        records.append(record)
-        if pause_at is not None and record.step >= pause_at:
+    def show(progress):
+        if pause_at is not None and progress.metrics["step"] >= pause_at:
             raise Pause
 
-    if pause_at is None:
-        train(job, folder, print, show)
-    else:
-        with pytest.raises(Pause):
-            train(job, folder, print, show)
-    return np.array(records[-1].losses)
+    spy = patch.object(Record, "progress", autospec=True, side_effect=Record.progress)
+    with spy as shown, nullcontext() if pause_at is None else pytest.raises(Pause):
+        train(job, folder, show)
+    return np.array(shown.call_args.args[0].losses)
 
 
 def test_no_recipe_is_left_untested():

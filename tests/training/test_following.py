@@ -75,9 +75,7 @@ def test_frozen_statistics_outlast_a_change_of_mode():
 def test_renders_are_never_held_out_while_there_are_real_photos(flight, sample):
     real = [replace(sample, path=path) for path in sorted(flight.glob("*.JPG"))]
     sets = [real[:2], [replace(one, rendered=True) for one in real[2:]]]
-    data = combine(
-        [Dataset(str(i), splits={"train": s}) for i, s in enumerate(sets)], (), CLASSES, print
-    )
+    data = combine([Dataset(str(i), splits={"train": s}) for i, s in enumerate(sets)], (), CLASSES)
     assert [[one.rendered for one in some] for _, some in data.val] == [[False]]
 
 

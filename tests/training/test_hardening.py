@@ -49,6 +49,6 @@ def test_a_model_is_chosen_on_clean_weathered_and_attacked_photos(flight, tiny_r
     samples, records = load_dataset(flight).samples, []
     dataset = Dataset("drawn", splits={"train": samples[1:], "val": samples[:1]})
     job = Job([dataset], CLASSES, recipe, views=16)
-    card = train(job, tmp_path / "model", print, lambda _, record: records.append(record))
+    card = train(job, tmp_path / "model", records.append)
     assert card.recipe["adversarial"]["share"] == 0.67
-    assert {"map50", "weather_map50", "attacked_map50"} <= records[-1].checks[-1].figures.keys()
+    assert {"val/map50", "val/weather_map50", "val/attacked_map50"} <= records[-1].metrics.keys()

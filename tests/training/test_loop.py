@@ -21,20 +21,20 @@ from linepatrol.training.views.whole import mosaic
 def parts(flight, tiny_recipe):
     """A new trainer and sampler."""
 
-    def make(loaders=0, patience=5, seed=0, say=print, **changes):
+    def make(loaders=0, patience=5, seed=0, **changes):
         recipe = load_recipe(tiny_recipe, {"validation": {"patience": patience}, **changes})
         samples = load_dataset(flight).samples
         torch.manual_seed(0)
         hardware = Hardware(torch.device("cpu"), False, loaders, "test")
-        trainer = Trainer(OneStage(recipe, 3), recipe, hardware, say)
+        trainer = Trainer(OneStage(recipe, 3), recipe, hardware)
         return trainer, ViewSampler(samples, np.ones(len(samples)), CLASSES, recipe, seed)
 
     return make
 
 
 def run(parts, checkpoint, stop_at=None, plan="a", validate=lambda net: {"": (0.5, 0.5)}, steps=12):
-    def show(spent, record):
-        if record.step == stop_at:
+    def show(progress):
+        if progress.metrics["step"] == stop_at:
             raise KeyboardInterrupt
 
     return fit(*parts, Budget(steps=steps), {"seed": plan}, checkpoint, validate, show)
@@ -44,15 +44,15 @@ def same(a, b):
     return a.keys() == b.keys() and all(torch.equal(a[name], b[name]) for name in a)
 
 
-def test_a_resumed_run_equals_an_unbroken_one(parts, tmp_path):
+def test_a_resumed_run_equals_an_unbroken_one(parts, tmp_path, caplog):
+    caplog.set_level("INFO", "linepatrol")
     unbroken, record = run(parts(), tmp_path / "a")
     with pytest.raises(KeyboardInterrupt):
         run(parts(), tmp_path / "b", stop_at=8)
     with pytest.raises(InputError, match="differs in its seed"):
         run(parts(), tmp_path / "b", plan="b")
-    said = []
-    resumed, again = run(parts(say=said.append), tmp_path / "b")
-    assert said == ["Resuming at step 6."]
+    resumed, again = run(parts(), tmp_path / "b")
+    assert caplog.messages == ["Resuming at step 6."]
     assert again.losses == record.losses
     assert same(resumed, unbroken)
     assert not same(run(parts(seed=1), tmp_path / "c")[0], unbroken)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from linepatrol.core.errors import InputError
-from linepatrol.core.progress import OnProgress, Progress, quiet
+from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.datasets.writing import WRITERS, plain_copy, write_dataset
 from linepatrol.model.loading import Place
 from linepatrol.survey.exports import formats, statements
@@ -87,7 +87,7 @@ def _write_labels(survey: Survey, folder: Path, kind: str, on_progress: OnProgre
         folder,
         kind,
         plain_copy,
-        lambda done, _: on_progress(Progress("copying", done, 1)),
+        on_progress,
         NOTE,
     )
     splits = {

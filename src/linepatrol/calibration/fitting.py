@@ -1,43 +1,41 @@
 """Fitting a model's curves and thresholds on labelled photos, for its card."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Sequence
 
 from linepatrol.calibration.recall import catches
 from linepatrol.calibration.thresholds import CANDIDATES, LIKELY, UNFITTED, fit_threshold
 from linepatrol.core.boxes import Detections
 from linepatrol.core.errors import InputError
-from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.evaluation.reliability import fit_curve
-from linepatrol.evaluation.run import choose_split, judged
+from linepatrol.evaluation.run import choose_split, detect_each, judged
 from linepatrol.evaluation.scores import Scores
+from linepatrol.evaluation.seen import Seen
 from linepatrol.inference.platt import PlattScaler, scale_scores
 from linepatrol.model.card import (
-    DIGEST_LENGTH,
     Card,
     Measured,
     digests,
-    unfitted,
     with_thresholds,
 )
 from linepatrol.model.loading import Model
-from linepatrol.photos.photo import Photo
+
+log = logging.getLogger(__name__)
 
 
 def calibrate(
-    model: Model, dataset: Dataset, split: str | None, say: Callable[[str], None]
+    model: Model, dataset: Dataset, split: str | None, on_progress: OnProgress = quiet
 ) -> Card:
-    """On `split`; by default the validation split, else the photos that are in no split.
-
-    Photos that the model trained on are left out: on them, every threshold looks too safe.
-    """
+    """On `split`; by default the validation split, else the photos that are in no split."""
     split, chosen = calibration_split(dataset, split)
-    new = unlearnt(model.card, chosen)
-    if not new:
-        raise InputError("The model trained on all of these photos. Calibrate it on others.")
-    if len(new) < len(chosen):
-        say(f"Leaving out {len(chosen) - len(new)} photos that the model trained on.")
-    card = calibrated(model, [(dataset.name, judged(dataset, new, model.classes))], split, say)
+    if not (clean := without_leaks(model.card, dataset, chosen)):
+        raise InputError(
+            "The model trained on all of these photos, or on what they show. Calibrate on others."
+        )
+    sets = [(dataset.name, judged(dataset, clean, model.classes))]
+    card = calibrated(model, sets, split, on_progress)
     # Of the earlier scores, average precision still holds: it depends on no threshold.
     earlier = [
         one.model_copy(update={"scores": {k: x for k, x in one.scores.items() if "map" in k}})
@@ -58,26 +56,25 @@ def calibration_split(dataset: Dataset, split: str | None) -> tuple[str, list[Sa
     return "unsplit", dataset.splits[""]
 
 
-def unlearnt(card: Card, samples: Sequence[Sample]) -> list[Sample]:
-    trained_on = set(card.trained_on.split())
-    return [s for s in samples if Photo(s.path).origin[:DIGEST_LENGTH] not in trained_on]
+def without_leaks(card: Card, dataset: Dataset, samples: Sequence[Sample]) -> list[Sample]:
+    """On a training photo, or one that shows the same, every threshold looks too safe."""
+    clean = Seen([card], dataset).clean(samples)
+    if clean and (count := len(samples) - len(clean)):
+        log.warning(f"Leaving out {count} photos that the model trained on, or that are leaked.")
+    return clean
 
 
 def calibrated(
     model: Model,
     sets: Sequence[tuple[str, Sequence[Sample]]],
     split: str,
-    say: Callable[[str], None],
+    on_progress: OnProgress = quiet,
 ) -> Card:
     """The model's card, with curves, thresholds and scores from the named `sets`."""
-
-    def look(sample: Sample) -> tuple[Detections, str]:
-        photo = Photo(sample.path)
-        return model.detector(photo), photo.origin
-
-    found, seen = zip(*in_parallel(look, [s for _, some in sets for s in some]), strict=True)
-    card = model.card.model_copy(update={"tuned_on": digests(model.card.tuned_on, seen)})
-    return fitted(card, sets, found, split, say)
+    samples = [sample for _, own in sets for sample in own]
+    tuned_on = digests(model.card.tuned_on, (sample.origin for sample in samples))
+    card = model.card.model_copy(update={"tuned_on": tuned_on})
+    return fitted(card, sets, detect_each(model.detector, samples, on_progress), split)
 
 
 def fitted(
@@ -85,7 +82,6 @@ def fitted(
     sets: Sequence[tuple[str, Sequence[Sample]]],
     found: Sequence[Detections],
     split: str,
-    say: Callable[[str], None],
 ) -> Card:
     """As `calibrated`, from what the model `found`. A class not found there keeps its threshold.
 
@@ -95,19 +91,18 @@ def fitted(
     names = [] if card.refining else classes.names
     curves = {name: curve for name in names if (curve := fit_curve(truths, found, name))}
     found = [scale_scores(some, curves) for some in found]
-    thresholds, limits = card.thresholds, list(card.limits)
+    thresholds, unfitted = card.thresholds, list(card.unfitted)
     for name in classes.names:
         if threshold := fit_threshold(truths, found, name):
             # A false string makes a tower look seen, and sets of strings seldom hold bare ground.
             least = LIKELY if name in card.curves | curves else UNFITTED
             thresholds[name] = max(threshold, least) if name in classes.parents else threshold
-            stale = tuple(map(unfitted, (name, *classes.root[name].aliases)))
-            limits = [limit for limit in limits if not limit.endswith(stale)]
+            unfitted = [other for other in unfitted if other != name]
         else:
             curves.pop(name, None)
             is_shown = any(name in truth.objects.labels for truth in truths)
             why = f"No true {name} scored {CANDIDATES[0]}" if is_shown else f"No photo has {name}"
-            say(f"{why}, so that threshold stays at {thresholds[name]}.")
+            log.warning(f"{why}, so that threshold stays at {thresholds[name]}.")
 
     measured, rest = [], iter(found)
     for name, some in sets:
@@ -120,6 +115,6 @@ def fitted(
             "curves": card.curves | joined,
             "catches": catches(truths, found, classes.defects),
             "measured": measured,
-            "limits": limits,
+            "unfitted": unfitted,
         }
     )

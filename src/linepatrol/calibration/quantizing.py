@@ -1,26 +1,27 @@
 """`model quantize`: an INT8 copy of a model, if it is as accurate."""
 
+import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
-from linepatrol.calibration.fitting import calibrated, calibration_split, unlearnt
-from linepatrol.calibration.int8 import Inputs, quantized
+from linepatrol.calibration.fitting import calibrated, calibration_split, without_leaks
 from linepatrol.core.errors import InputError, LinepatrolError
-from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.evaluation.run import judged
-from linepatrol.evaluation.scores import Scores
+from linepatrol.evaluation.run import judged, score
 from linepatrol.inference.engine import Engine
 from linepatrol.inference.network import Array, Runner
-from linepatrol.model.architecture import Ultralytics
+from linepatrol.model.architecture import Combined, Ultralytics
 from linepatrol.model.card import Card, read_graph, write_graph
 from linepatrol.model.loading import Model
 from linepatrol.photos.photo import Photo
+
+log = logging.getLogger(__name__)
 
 MOST_LOST = 0.01
 EXAMPLES = 48
@@ -28,8 +29,11 @@ EXAMPLES = 48
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """`speed` is the INT8 graph's over the original's, on this processor."""
+class Quantized:
+    """The INT8 model's `card`, and its mAP50 `before` and `after`.
+
+    `speed` is the INT8 graph's over the original's, on this processor.
+    """
 
     card: Card
     before: float
@@ -38,32 +42,48 @@ class Outcome:
 
 
 def quantize(
-    model: Model, dataset: Dataset, split: str | None, folder: Path, say: Callable[[str], None]
-) -> Outcome:
+    model: Model, dataset: Dataset, split: str | None, folder: Path, on_progress: OnProgress = quiet
+) -> Quantized:
     """Ranges come from the training photos. The check and the thresholds use those of `split`."""
     split, chosen = calibration_split(dataset, split)
     samples = judged(dataset, chosen, model.classes)
-    if not (new := unlearnt(model.card, samples)):
-        say("The model trained on all of these photos, so the check says little; thresholds stay.")
+    if not (clean := without_leaks(model.card, dataset, samples)):
+        log.warning(
+            "The model trained on all of these photos, or on what they show, so the check says"
+            " little; thresholds stay."
+        )
+    samples = clean or samples
     card, speed = int8_copy(model, dataset.splits.get("train", chosen), folder)
-    before, after = (_map50(one, samples) for one in (model, Model(folder, card)))
+    small = Model(folder, card)
+    before, after = (_map50(version, samples, on_progress) for version in (model, small))
     if before - after > MOST_LOST:
         raise LinepatrolError(
             f"In INT8, mAP50 on these {len(samples)} photos falls from {before:.3f} to {after:.3f},"
             " which is over 1 point. No model was written."
         )
-    if new:
-        card = calibrated(Model(folder, card), [(dataset.name, new)], split, say)
-    return Outcome(card, before, after, speed)
+    if clean:
+        card = calibrated(small, [(dataset.name, clean)], split, on_progress)
+    return Quantized(card, before, after, speed)
 
 
 def int8_copy(model: Model, samples: Sequence[Sample], folder: Path) -> tuple[Card, float]:
     """Write all but the card, which it gives with the gain in speed. Nothing is measured on it."""
+    from linepatrol.calibration.int8 import Inputs, quantized  # it needs the train extra
+
     card = model.card
+    if card.int8 or (isinstance(card.architecture, Ultralytics) and card.architecture.half):
+        raise InputError(f"{card.name} is rounded already. Start from a 32-bit model.")
+    if isinstance(card.architecture, Combined):
+        model.copy_files(folder)
+        speeds = [1.0]
+        for name, member in zip(card.architecture.members, model.members, strict=True):
+            if not member.card.int8:
+                small, speed = int8_copy(member, samples, folder / name)
+                small.write(folder / name)
+                speeds.append(speed)
+        return card.model_copy(update=_rounded()), speeds[-1]
     if model.members:
         raise InputError("This is a fusion. Quantize each of its models, and fuse those.")
-    if card.int8 or (isinstance(card.wiring, Ultralytics) and card.wiring.half):
-        raise InputError(f"{card.name} is rounded already. Start from a 32-bit model.")
     role = "detector" if "detector" in card.graphs else "encoder"
     stated, examples = card.graphs[role], list[Inputs]()
 
@@ -87,20 +107,23 @@ def int8_copy(model: Model, samples: Sequence[Sample], folder: Path) -> tuple[Ca
     model.copy_files(folder)
     (folder / stated.file).unlink()
     graphs = card.graphs | {role: write_graph(folder, role, graph, stated.classes)}
-    changes = {"graphs": graphs, "int8": True, "agreement": None, "measured": [], "catches": []}
     slow, fast = (_seconds(one, examples[:12]) for one in (original, graph))
-    return card.model_copy(update=changes), slow / fast
+    return card.model_copy(update=_rounded() | {"graphs": graphs}), slow / fast
 
 
-def _map50(model: Model, samples: Sequence[Sample]) -> float:
-    found = list(in_parallel(lambda sample: model.detector(Photo(sample.path)), samples))
-    scores = Scores([s.truth for s in samples], found, model.classes, model.card.thresholds)
+def _rounded() -> dict[str, object]:
+    """What changes on a card."""
+    return {"int8": True, "agreement": None, "measured": [], "catches": []}
+
+
+def _map50(model: Model, samples: Sequence[Sample], on_progress: OnProgress) -> float:
+    scores = score(model, samples, on_progress)
     if not (map50 := scores.overall()["map50"]) and not model.card.int8:
         raise InputError(f"{model.card.name} finds nothing in these photos, so no loss could show.")
     return map50 or 0.0
 
 
-def _seconds(graph: bytes, examples: Sequence[Inputs]) -> float:
+def _seconds(graph: bytes, examples: Sequence[Sequence[NDArray[Any]]]) -> float:
     engine, rounds = Engine(graph, "The graph"), []
     for _ in range(3):
         started = time.perf_counter()

@@ -4,7 +4,7 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
@@ -50,6 +50,8 @@ def as_flag(name: str, value: str) -> str:
     >>> as_flag("crs", "EPSG:32633"), as_flag("replace_towers", "True"), as_flag("start_from", "")
     ('--crs EPSG:32633', '--replace-towers', '--from')
     """
+    if value == "False":
+        return as_flag(f"no_{name}", "")
     flag = f"--{FLAGS.get(name, name).replace('_', '-')}"
     return flag if value in ("", "True") else f"{flag} {value}"
 
@@ -78,6 +80,10 @@ def result(text: str) -> None:
 
 def result_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False), flush=True)
+
+
+def figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
 
 
 def result_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -129,53 +135,6 @@ def progress_bar(resumable: bool = False) -> Iterator[OnProgress]:
         bar.start()
     try:
         yield show
-    except KeyboardInterrupt:
-        if resumable:
-            say("Stopped. Run the same command to go on.")
-        raise
-    finally:
-        if not bar.disable:
-            bar.stop()
-
-
-@contextmanager
-def progress(title: str, resumable: bool = False) -> Iterator[Callable[[float, str], None]]:
-    """Gives a function to call with the share done and a remark.
-
-    A terminal gets a bar with the time left; a log gets a line every half minute.
-    """
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    console = Console(stderr=True)
-    columns = (TextColumn(title), BarColumn(), TaskProgressColumn())
-    bar = Progress(
-        *columns,
-        TextColumn("{task.description}", markup=False),
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
-    )
-    task, logged = bar.add_task("", total=1), time.monotonic()
-    start: tuple[float, float] | None = None
-
-    def update(done: float, remark: str) -> None:
-        nonlocal start, logged
-        now = time.monotonic()
-        began, before = start = start or (now, done)
-        if done > before:
-            left = (now - began) / (done - before) * (1 - done)
-            remark += f", {timedelta(seconds=round(left))} left"
-        bar.update(task, completed=done, description=remark)
-        if bar.disable and now - logged > LOG_SECONDS:
-            say(f"{title} {done:.0%}: {remark}")
-            logged = now
-
-    if not bar.disable:
-        bar.start()
-    try:
-        yield update
     except KeyboardInterrupt:
         if resumable:
             say("Stopped. Run the same command to go on.")

@@ -5,11 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
+import linepatrol
 from linepatrol.cli import console, options
-from linepatrol.cli.console import ClassesOption, JsonOption, ModelOption, result, result_table, say
-from linepatrol.cli.data import grouped_if_split
-from linepatrol.cli.models.show import figure
-from linepatrol.cli.roles import choose_roles
+from linepatrol.cli.console import (
+    ClassesOption,
+    JsonOption,
+    ModelOption,
+    figure,
+    result,
+    result_table,
+    say,
+)
 from linepatrol.core.errors import InputError
 
 
@@ -25,7 +31,8 @@ def evaluate(
     ] = None,
     as_json: JsonOption = False,
     predictions: Annotated[
-        Path | None, typer.Option(help="Score this file of COCO results in place of a model.")
+        Path | None,
+        typer.Option(help="Score this file of COCO results, or of detect's lines, not a model."),
     ] = None,
     category: Annotated[
         list[str] | None,
@@ -42,56 +49,28 @@ def evaluate(
 
     Example: linepatrol evaluate my-labels --model my-model --split val
     """
-    if predictions and model:
-        raise InputError("Give --model or --predictions, not both.")
-    if not predictions and (category or classes or min_score is not None):
-        raise InputError("--category, --classes and --min-score go with --predictions.")
-    options.check_min_score(min_score)
     if any("=" not in pair for pair in category or ()):
         raise InputError("Write each --category as ID=NAME, such as --category 1=broken.")
-
-    from linepatrol.calibration.thresholds import UNFITTED
-    from linepatrol.datasets.load import load_dataset
-    from linepatrol.evaluation import run
-    from linepatrol.model.loading import load_model
-
+    pairs = (pair.partition("=") for pair in category or ())
     page = options.page_to_write(output, as_json, "evaluation.html")
-    loaded, dataset = None if predictions else load_model(model or ()), load_dataset(data)
-    dataset = grouped_if_split(dataset)
-    console.say_some(dataset.warnings)
-    if loaded:
-        with console.progress("Evaluating") as bar:
-            done = run.evaluate(loaded, dataset, split, lambda n, of: bar(n / of, f"{n} of {of}"))
-    else:
-        assert predictions
-        pairs = (pair.partition("=") for pair in category or ())
-        names = {key.strip(): name.strip() for key, _, name in pairs}
-        roles = choose_roles(classes, dataset.labels, "scored")
-        threshold = UNFITTED if min_score is None else min_score
-        done = run.evaluate_predictions(predictions, dataset, roles, split, names, threshold, say)
-    say_provenance(done.summary)
+    with console.progress_bar() as on_progress:
+        evaluation = linepatrol.evaluate(
+            data,
+            model,
+            split=split,
+            output=page,
+            predictions=predictions,
+            category={key.strip(): name.strip() for key, _, name in pairs},
+            classes=classes,
+            min_score=min_score,
+            on_progress=on_progress,
+        )
     if as_json:
-        console.result_json(done.summary)
+        console.result_json(evaluation.model_dump())
     else:
-        _print(done.summary)
+        _print(evaluation.model_dump())
     if page:
-        from linepatrol.evaluation.page import write_evaluation
-
-        write_evaluation(page, done.samples, done.scores, done.summary)
         say(f"Curves and mistakes: {page}")
-
-
-def say_provenance(summary: dict[str, Any]) -> None:
-    if summary["trained_elsewhere"]:
-        say("Its training photos are unknown. If they include these, its scores are too high.")
-    if unknown := summary["unknown_labels"]:
-        say(f"Not scored, since the model has no such class: {', '.join(unknown)}.")
-    if leaked := summary["trained_on"]:
-        say(f"The model trained on {leaked} of these photos, so its scores on them are too high.")
-    if leaked := summary["leaked"]:
-        say(f"{leaked} of these photos show what the set's training photos do, so they are leaked.")
-    if tuned := summary["tuned_on"]:
-        say(f"{tuned} of these photos chose the model's settings, so its scores are somewhat high.")
 
 
 def _print(summary: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+import linepatrol
 from linepatrol.cli import data, detect, evaluate, explain, stress, study, train
 from linepatrol.cli.console import SayHandler, result, say
 from linepatrol.cli.models import calibrate, importing, quantize, show
@@ -41,6 +42,7 @@ sets.command()(data.check)
 sets.command()(data.split)
 sets.command()(data.convert)
 sets.command()(data.render)
+sets.command()(data.pick)
 app.add_typer(
     sets,
     name="data",
@@ -61,9 +63,7 @@ app.add_typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        result(f"linepatrol {version('linepatrol')}")
+        result(f"linepatrol {linepatrol.__version__}")
         raise typer.Exit
 
 

@@ -15,6 +15,7 @@ class LabelFormat(StrEnum):
     coco = "coco"
     yolo = "yolo"
     voc = "voc"
+    cvat = "cvat"
 
 
 SurveyFolder = Annotated[Path, typer.Argument(help="A survey folder.")]
@@ -35,53 +36,26 @@ Weather = Annotated[
 ]
 Steps = Annotated[
     int | None,
-    typer.Option(min=1, max=10_000, metavar="N", help="An attack's steps. Default: its own."),
+    typer.Option(metavar="N", help="An attack's steps. Default: its own."),
 ]
 MinScore = Annotated[
     float | None, typer.Option(help="From 0 to 1. Replaces the model's thresholds.")
 ]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds all chance.")]
-
-
-def check_min_score(score: float | None) -> None:
-    if score is not None and not 0 <= score <= 1:
-        raise InputError("--min-score must be from 0 to 1.")
+Seed = Annotated[int, typer.Option(metavar="N", help="Seeds all chance.")]
 
 
 def page_to_write(output: Path | None, as_json: bool, usual: str) -> Path | None:
     """With --json, a page is written only if one is named."""
-    from linepatrol.pages.render import check_replaceable
-
-    if page := output or (None if as_json else Path(usual)):
-        check_replaceable(page)
-    return page
+    return output or (None if as_json else Path(usual))
 
 
-def listed(given: list[str] | None) -> list[str]:
-    return [part.strip() for text in given or () for part in text.split(",")]
-
-
-def weather_levels(given: list[str] | None) -> list[int]:
+def numbers(flag: str, given: list[str] | None) -> list[float]:
     """
-    >>> weather_levels(["5, 3", "3"])
-    [3, 5]
+    >>> numbers("--eps", ["2, 4.0", "8/255"])
+    [2.0, 4.0, 8.0]
     """
-    if wrong := set(listed(given)) - set("12345"):
-        raise InputError(f"--level takes numbers from 1 to 5, not '{min(wrong)}'.")
-    return sorted(set(map(int, listed(given))))
-
-
-def whole_eps(text: str) -> int:
-    """An 8-bit photo can't hold a part of a 255th.
-
-    >>> whole_eps("8"), whole_eps("8.0"), whole_eps("8/255")
-    (8, 8, 8)
-    """
+    parts = [part.replace(" ", "") for text in given or () for part in text.split(",")]
     try:
-        if (eps := float(text.replace(" ", "").removesuffix("/255"))) in range(256):
-            return int(eps)
+        return [float(part.removesuffix("/255")) for part in parts]
     except ValueError:
-        pass
-    raise InputError(
-        f"--eps takes whole numbers of 255ths from 0 to 255, such as --eps 8, not '{text}'."
-    )
+        raise InputError(f"{flag} takes numbers, not '{','.join(parts)}'.") from None

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import io
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from linepatrol.core.axes import Axis
+from linepatrol.core.errors import InputError
+
+if TYPE_CHECKING:
+    import supervision
+    from PIL import Image
 
 Box = tuple[float, float, float, float]
 Size = tuple[int, int]
@@ -18,6 +24,17 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]
 """8-bit RGB, shaped (height, width, 3)."""
+
+
+NOTEBOOK_SIDE = 1280
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where `Model.detect` made some detections: how to get the photo, and the model's classes."""
+
+    pixels: Callable[[], Pixels]
+    names: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +56,7 @@ class Detections:
     axes: NDArray[np.object_] = field(default_factory=lambda: np.empty(0, object))
     discs: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
     disc: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    origin: Origin | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         for name, unknown in (("axes", None), ("discs", 0), ("disc", 0)):
@@ -63,7 +81,7 @@ class Detections:
         return len(self.scores)
 
     def __getitem__(self, index: NDArray[Any] | list[int] | slice) -> Detections:
-        return Detections(*(getattr(self, name)[index] for name in _COLUMNS))
+        return Detections(*(getattr(self, name)[index] for name in _COLUMNS), origin=self.origin)
 
     def __iter__(self) -> Iterator[tuple[Box, float, str]]:
         boxes = (tuple(box) for box in self.boxes.tolist())
@@ -95,8 +113,69 @@ class Detections:
     def with_axes(self, axes: Sequence[Axis | None]) -> Detections:
         return replace(self, axes=np.fromiter(axes, object, len(self)))
 
+    def draw(self, pixels: Pixels | None = None) -> Image.Image:
+        """A copy of the photo with the boxes on it. Those from `Model.detect` know their photo.
 
-_COLUMNS = [column.name for column in fields(Detections)]
+        >>> Detections.of([[9, 9, 30, 30]], ["broken"]).draw(np.zeros((48, 64, 3), np.uint8)).size
+        (64, 48)
+        """
+        from PIL import Image
+
+        from linepatrol.core.drawing import draw_shapes
+
+        if pixels is None:
+            if not self.origin:
+                raise InputError("These detections don't know their photo. Give its `pixels=`.")
+            pixels = self.origin.pixels()
+        image = Image.fromarray(np.asarray(pixels)).convert("RGB")
+        shapes = [
+            (box, label, f"{label} {score:.2f}" + (f", {discs} discs" if discs else ""), axis)
+            for (box, score, label), axis, discs in zip(self, self.axes, self.discs, strict=True)
+        ]
+        draw_shapes(image, sorted(shapes, key=lambda shape: shape[3] is None))  # defects on top
+        return image
+
+    def _repr_jpeg_(self) -> bytes | None:
+        """What a notebook shows."""
+        if not self.origin:
+            return None
+        (image := self.draw()).thumbnail((NOTEBOOK_SIDE, NOTEBOOK_SIDE))
+        image.save(encoded := io.BytesIO(), "JPEG", quality=90)
+        return encoded.getvalue()
+
+    def to_supervision(self, names: Sequence[str] = ()) -> supervision.Detections:
+        """A `class_id` is a place in `names`: by default the model's classes, else the labels."""
+        import supervision
+
+        labels = self.labels.tolist()
+        order = list(names or (self.origin.names if self.origin else ()))
+        order += sorted(set(labels) - set(order))
+        return supervision.Detections(
+            self.boxes.copy(),
+            confidence=self.scores.copy(),
+            class_id=np.array([order.index(label) for label in labels], int),
+            data={key: getattr(self, name).copy() for key, name in _SUPERVISION.items()},
+        )
+
+    @classmethod
+    def from_supervision(
+        cls, detections: supervision.Detections, names: Sequence[str] = ()
+    ) -> Detections:
+        """`names` gives the label of each `class_id`, for those with no `class_name` data."""
+        data, ids = detections.data, detections.class_id
+        more: dict[str, Any] = {
+            name: np.array(data[key]) for key, name in _SUPERVISION.items() if key in data
+        }
+        if names and ids is not None:
+            more["labels"] = np.array(names)[ids]
+        if "labels" not in more and len(detections):
+            raise InputError("These detections have no class names. Give `names=`.")
+        plain = cls.of(detections.xyxy, more.pop("labels", ()), detections.confidence)
+        return cls(plain.boxes, plain.scores, plain.labels, **more)
+
+
+_COLUMNS = [column.name for column in fields(Detections) if not column.kw_only]
+_SUPERVISION = {"class_name": "labels", "axis": "axes", "discs": "discs", "disc": "disc"}
 
 
 def sides(boxes: Floats) -> Floats:

@@ -4,6 +4,7 @@ A message, or a line for the `linepatrol` logger, names a parameter as Python do
 with a value, "`crs=EPSG:32633`". Each front end passes it through `reworded`.
 """
 
+import math
 import re
 from collections.abc import Callable
 
@@ -50,3 +51,10 @@ class PhotoError(InputError):
 
 class ThermalFrameError(PhotoError):
     """The photo is a thermal frame, which the model is not for."""
+
+
+def check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
+    """Refuse the parameter `name`, if it is given and is not a finite number in the range."""
+    if value is not None and not (low <= value <= high and math.isfinite(value)):
+        limits = f"from {low:,} to {high:,}" if high < math.inf else f"{low:,} or more"
+        raise InputError(f"`{name}=` must be {limits}.")

@@ -49,6 +49,17 @@ def replacing(path: Path, shared: bool = False) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def check_new_folder(folder: Path) -> None:
+    """Refuse now what `new_folder` would."""
+    name = _draft_name(folder)
+    if folder.exists() and (not folder.is_dir() or any(p.name != name for p in folder.iterdir())):
+        raise InputError(f"{folder} {IN_USE}")
+
+
+def _draft_name(folder: Path) -> str:
+    return f".draft-{zlib.crc32(os.fsencode(folder.resolve().name)):08x}"
+
+
 @contextmanager
 def new_folder(folder: Path) -> Iterator[Path]:
     """A draft that becomes `folder`, which must be new or empty, once the block ends well.
@@ -58,10 +69,8 @@ def new_folder(folder: Path) -> Iterator[Path]:
     """
     from filelock import FileLock, Timeout
 
-    name = f".draft-{zlib.crc32(os.fsencode(folder.resolve().name)):08x}"
-    if folder.exists() and (not folder.is_dir() or any(p.name != name for p in folder.iterdir())):
-        raise InputError(f"{folder} {IN_USE}")
-    scratch = (folder if folder.exists() else folder.parent) / name
+    check_new_folder(folder)
+    scratch = (folder if folder.exists() else folder.parent) / _draft_name(folder)
     scratch.mkdir(parents=True, exist_ok=True)
     try:
         (lock := FileLock(scratch / "lock", timeout=0)).acquire()

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,28 @@ THIN, TWICE = 2, 0.95
 GROUPS_SHOWN, PHOTOS_SHOWN = 60, 6
 
 
-def check(dataset: Dataset) -> dict[str, Any]:
-    """The object that `data check --json` prints, for a set whose groups have been found."""
+@dataclass(frozen=True)
+class LabelFault:
+    file: str
+    message: str
+
+
+@dataclass(frozen=True)
+class DataCheck:
+    """What `data check --json` prints. `box_sizes` are each class's 5%, median and 95% side."""
+
+    data: str
+    images: int
+    splits: dict[str, int]
+    boxes: dict[str, int]
+    box_sizes: dict[str, list[float]]
+    problems: list[LabelFault]
+    groups: list[list[str]]
+    leaked: list[str]
+
+
+def check(dataset: Dataset) -> DataCheck:
+    """For a set whose groups have been found."""
     sizes = defaultdict(list)
     for sample in dataset.samples:
         objects = sample.truth.objects
@@ -28,23 +48,19 @@ def check(dataset: Dataset) -> dict[str, Any]:
         *dataset.warnings,
         *(fault for sample in dataset.samples for fault in _faults(sample)),
     ]
-    return {
-        "data": dataset.name,
-        "images": len(dataset.samples),
-        "splits": {name or "unsplit": len(some) for name, some in dataset.splits.items()},
-        "boxes": {label: len(sizes[label]) for label in dataset.declared},
-        "box_sizes": {
-            n: np.percentile(x, [5, 50, 95]).round(1).tolist() for n, x in sizes.items() if x
-        },
-        "problems": [
-            {"file": str(getattr(one, "file", dataset.folder)), "message": one} for one in faults
-        ],
-        "groups": [[str(sample.path) for sample in some] for some in _groups(dataset)],
-        "leaked": [str(path) for path in sorted(dataset.leaked)],
-    }
+    return DataCheck(
+        dataset.name,
+        len(dataset.samples),
+        {name or "unsplit": len(samples) for name, samples in dataset.splits.items()},
+        {label: len(sizes[label]) for label in dataset.declared},
+        {name: np.percentile(x, [5, 50, 95]).round(1).tolist() for name, x in sizes.items() if x},
+        [LabelFault(str(getattr(fault, "file", dataset.folder)), fault) for fault in faults],
+        [[str(sample.path) for sample in group] for group in _groups(dataset)],
+        [str(path) for path in sorted(dataset.leaked)],
+    )
 
 
-def write_check(path: Path, dataset: Dataset, summary: dict[str, Any]) -> None:
+def write_check(path: Path, dataset: Dataset, summary: DataCheck) -> None:
     split_of = {s.path: name or "unsplit" for name, some in dataset.splits.items() for s in some}
 
     def shown(group: list[Sample]) -> tuple[Counter[str], list[Picture]]:

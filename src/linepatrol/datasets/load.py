@@ -8,6 +8,8 @@ import numpy as np
 
 from linepatrol.core.boxes import Detections, areas, clip
 from linepatrol.core.errors import InputError, PhotoError
+from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, quiet, tracked
 from linepatrol.datasets.formats import (
     coco,
     cvat,
@@ -40,7 +42,7 @@ FORMATS: dict[str, Callable[[Path, list[Path]], Labels]] = {
 }
 
 
-def load_dataset(path: Path) -> Dataset:
+def load_dataset(path: Path, on_progress: OnProgress = quiet) -> Dataset:
     """The set in a folder, one split's folder, or the set that a CSV split list describes.
 
     A label file that can't be understood is an error. A photo that is missing, unreadable,
@@ -68,14 +70,21 @@ def load_dataset(path: Path) -> Dataset:
     unboxed = {one.label for entry in labels.entries for one in entry.unboxed if one.kind != "tag"}
     labelled = frozenset(labels.declared - unboxed | used)
     whole_split, groups = split_named(folder.resolve().name), read_groups(files)
+    chosen = []
     for photo, entry in sorted(item for item in entries.items() if item[0] not in left_out):
         place = photo if photo.is_relative_to(folder) else entry.source  # it may be embedded
         named = split_within(place.relative_to(folder).parent.parts) or whole_split
         split, group = listed.get(photo, (None, "")) if listed else (entry.split or named, "")
-        if split is not None and (sample := _checked(entry, labelled, dataset.warnings)):
+        if split is not None:
+            chosen.append((entry, split, group or groups.get(photo, "")))
+    checked = in_parallel(lambda item: _checked(item[0], labelled), chosen)
+    checked_each = tracked(checked, "loading", len(chosen), on_progress)
+    for (entry, split, group), (sample, faults) in zip(chosen, checked_each, strict=True):
+        dataset.warnings += faults
+        if sample:
             # A set that names no class at all can only be meant as a set of negatives.
             vouched = entry.no_other_defects or not (labelled or left_out or unboxed)
-            sample = replace(sample, no_other_defects=vouched, group=group or groups.get(photo, ""))
+            sample = replace(sample, no_other_defects=vouched, group=group)
             dataset.splits.setdefault(split, []).append(sample)
     if not dataset.splits:
         raise InputError(f"{folder} has no usable photo. {dataset.warnings[-1]}")
@@ -135,14 +144,13 @@ def _once_each(entries: list[Entry]) -> dict[Path, Entry]:
     return by_photo
 
 
-def _checked(entry: Entry, labelled: frozenset[str], warnings: list[str]) -> Sample | None:
+def _checked(entry: Entry, labelled: frozenset[str]) -> tuple[Sample | None, list[Fault]]:
     try:
         photo = Photo(entry.photo)
         photo.view(size=(8, 8))  # some damage shows only in decoding
         size = photo.size
     except PhotoError as error:
-        warnings.append(Fault.at(entry.photo, f"{error}; left out."))
-        return None
+        return None, [Fault.at(entry.photo, f"{error}; left out.")]
     if entry.size not in (None, size):
         turned = entry.size == size[::-1]
         cause = "the labels ignore its rotation" if turned else "it was resized after labelling"
@@ -150,8 +158,8 @@ def _checked(entry: Entry, labelled: frozenset[str], warnings: list[str]) -> Sam
             f"{entry.photo} is {size[0]}x{size[1]} upright, but {entry.source.name} says"
             f" {entry.size[0]}x{entry.size[1]}: perhaps {cause}; left out."
         )
-        warnings.append(Fault.at(entry.photo, text))
-        return None
+        return None, [Fault.at(entry.photo, text)]
+    warnings: list[Fault] = []
 
     def in_pixels(found: Detections) -> Detections:
         ordered = np.sort(found.boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
@@ -167,4 +175,6 @@ def _checked(entry: Entry, labelled: frozenset[str], warnings: list[str]) -> Sam
         return found.with_boxes(boxes)[areas(boxes) > 0]
 
     truth = Truth(in_pixels(entry.objects), in_pixels(entry.ignored), labelled)
-    return Sample(entry.photo, size, truth, rendered=entry.rendered)
+    return Sample(
+        entry.photo, size, truth, rendered=entry.rendered, known_origin=photo.origin
+    ), warnings

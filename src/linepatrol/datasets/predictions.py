@@ -1,6 +1,7 @@
-"""Another tool's detections, in COCO's results format."""
+"""Detections in a file: COCO's results format, or the lines that `detect` prints."""
 
 import json
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -14,8 +15,11 @@ from linepatrol.core.boxes import Detections
 from linepatrol.core.classes import Classes
 from linepatrol.core.errors import InputError
 from linepatrol.core.settings import validated
+from linepatrol.core.text import decode, encoding_of
 from linepatrol.datasets.formats.entries import read_bytes
 from linepatrol.datasets.sample import CocoIds, Dataset, Sample
+
+log = logging.getLogger(__name__)
 
 # Tools write an id as 1, 1.0 or "1".
 _Id = Annotated[str, BeforeValidator(lambda value: str(value).removesuffix(".0"))]
@@ -34,20 +38,34 @@ class _Results(RootModel[list[_Result]]):
     pass
 
 
+class _Detection(BaseModel):
+    label: str
+    score: float = Field(ge=0, le=1)
+    box: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+
+
+class _Line(BaseModel):
+    photo: str
+    detections: list[_Detection] | None = None
+
+
+def is_from_detect(path: Path) -> bool:
+    return _text(path).lstrip().startswith('{"photo"')
+
+
 def read_predictions(
     path: Path,
     dataset: Dataset,
     samples: Sequence[Sample],
     classes: Classes,
     categories: Mapping[str, str],
-    say: Callable[[str], None],
 ) -> list[Detections]:
     """What the file says of each of `samples`, under the names of `classes`.
 
     Ids are those of the set's COCO file. A result's `file_name`, or an id that is a photo's or a
     class's name, serves any set. `categories` gives class names by id, in place of the set's.
     """
-    results = _read(path)
+    results = _read_lines(path, dataset, samples) if is_from_detect(path) else _read(path)
     rows: dict[Path, list[_Result]] = {sample.path: [] for sample in samples}
     files = [ids for ids in dataset.coco_ids if rows.keys() & ids.images.values()]
     for result, photos in zip(results, _photos(results, dataset, files), strict=True):
@@ -65,15 +83,48 @@ def read_predictions(
     labels = {key: _label(key, files, classes, categories, path) for key in used}
     names = {key: name for key, label in labels.items() if (name := classes.resolve(label))}
     meanings = (f"{key} is {labels[key]}{'' if key in names else ' (not scored)'}" for key in used)
-    say(f"Category {', '.join(meanings) or 'ids: none'}. If that is wrong, give `category=`.")
+    log.info(f"Category {', '.join(meanings) or 'ids: none'}. If that is wrong, give `category=`.")
     found = [_detections(some) for some in rows.values()]
-    _check_form(found, samples, path, say)
+    _check_form(found, samples, path)
     return [some.renamed(names) for some in found]
+
+
+def _text(path: Path) -> str:
+    return decode(content := read_bytes(path), encoding_of(content), path)
+
+
+def _read_lines(path: Path, dataset: Dataset, samples: Sequence[Sample]) -> list[_Result]:
+    """Each of `samples` needs a line: a photo that nothing looked at is not one with no box."""
+    results, missing, named = [], {sample.path for sample in samples}, _namer(dataset)
+    scored = set(missing)
+    for number, text in enumerate(_text(path).splitlines(), 1):
+        if not text.strip():
+            continue
+        try:
+            line = validated(_Line, json.loads(text), where := f"{path}, line {number}")
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}, line {number} is not valid JSON: {error}") from None
+        if line.detections is None or not (photos := named(line.photo) & scored):
+            continue
+        if not photos & missing:
+            raise InputError(f"{where} is a second line for {min(photos)}.")
+        missing -= photos
+        for detection in line.detections:
+            x1, y1, x2, y2 = detection.box
+            result = {"file_name": line.photo, "category_id": detection.label}
+            facts = {"bbox": (x1, y1, x2 - x1, y2 - y1), "score": detection.score}
+            results.append(validated(_Result, result | facts, where))
+    if missing:
+        raise InputError(
+            f"{path} has no result for {len(missing)} of the {len(scored)} photos to score, such"
+            f" as {min(missing)}. Run detect on them all, or check `split=`."
+        )
+    return results
 
 
 def _read(path: Path) -> list[_Result]:
     try:
-        values = json.loads(read_bytes(path))
+        values = json.loads(_text(path))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(values, list):
@@ -89,6 +140,15 @@ def _photos(results: list[_Result], dataset: Dataset, files: list[CocoIds]) -> l
     by_id: dict[str, set[Path]] = defaultdict(set)
     for key, photo in (pair for ids in files for pair in ids.images.items()):
         by_id[key].add(photo)
+    named = _namer(dataset)
+    readings = (
+        [named(one.file_name) if one.file_name else by_id[one.image_id] for one in results],
+        [named(one.file_name or one.image_id) for one in results],
+    )
+    return max(readings, key=lambda reading: sum(map(bool, reading)))
+
+
+def _namer(dataset: Dataset) -> Callable[[str], set[Path]]:
     by_name: dict[str, set[Path]] = defaultdict(set)
     for photo in (sample.path for sample in dataset.samples):
         for key in (photo.name, photo.stem, photo.stem.lstrip("0") or "0"):
@@ -102,11 +162,7 @@ def _photos(results: list[_Result], dataset: Dataset, files: list[CocoIds]) -> l
         likeness = {photo: len(folders & set(photo.parent.parts)) for photo in photos}
         return {photo for photo, n in likeness.items() if n == max(likeness.values())}
 
-    readings = (
-        [named(one.file_name) if one.file_name else by_id[one.image_id] for one in results],
-        [named(one.file_name or one.image_id) for one in results],
-    )
-    return max(readings, key=lambda reading: sum(map(bool, reading)))
+    return named
 
 
 def _label(
@@ -129,16 +185,14 @@ def _detections(results: list[_Result]) -> Detections:
     return Detections.of(boxes, [r.category_id for r in results], [r.score for r in results])
 
 
-def _check_form(
-    found: list[Detections], samples: Sequence[Sample], path: Path, say: Callable[[str], None]
-) -> None:
+def _check_form(found: list[Detections], samples: Sequence[Sample], path: Path) -> None:
     """Boxes in another form than COCO's would only score badly, with nothing to say why."""
     ends = np.vstack([some.boxes[:, 2:] for some in found])
     if len(ends) and ends.max() <= 2:
         raise InputError(f"{path} has boxes in shares of the photo. COCO's are in pixels.")
     sizes = np.repeat([sample.size for sample in samples], list(map(len, found)), axis=0)
     if (beyond := int((ends > 1.05 * sizes).any(axis=1).sum())) > 0.1 * len(ends):
-        say(
+        log.warning(
             f"{beyond} of {len(ends)} boxes run past the photo's edge. A bbox must be x, y, width"
             " and height, in pixels of the upright photo."
         )

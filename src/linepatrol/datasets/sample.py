@@ -7,6 +7,7 @@ from pathlib import Path
 
 from linepatrol.core.boxes import Detections, Size
 from linepatrol.core.classes import Classes
+from linepatrol.photos.photo import Photo
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ class Sample:
     """Whether `data render` made it. Such a photo trains, and never validates."""
     mistakes: Detections = field(default_factory=Detections.of)
     """A model's false alarms in it, which training dwells on."""
+    known_origin: str = field(default="", compare=False)
+
+    @property
+    def origin(self) -> str:
+        """As `Photo.origin`. Loading a set notes it, so that no file is read again for it."""
+        return self.known_origin or Photo(self.path).origin
 
     def in_terms_of(self, classes: Classes) -> Sample:
         """The same sample under the names of `classes`; other labels are left out."""
@@ -83,6 +90,8 @@ class Dataset:
     warnings: list[str] = field(default_factory=list)
     coco_ids: list[CocoIds] = field(default_factory=list)
     folder: Path = Path()
+    is_grouped: bool = False
+    """Whether its photos have been searched for leaks."""
 
     @property
     def samples(self) -> list[Sample]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from linepatrol.core.folders import new_folder
-from linepatrol.datasets.formats import coco, voc, yolo
+from linepatrol.core.progress import OnProgress, Progress, quiet
+from linepatrol.datasets.formats import coco, cvat, voc, yolo
 from linepatrol.datasets.groups import write_groups
 from linepatrol.datasets.sample import Dataset, Sample
 
@@ -16,6 +17,7 @@ WRITERS: dict[str, tuple[Callable[[Dataset], None], str]] = {
     "coco": (coco.write, ""),
     "yolo": (yolo.write, "images"),
     "voc": (voc.write, ""),
+    "cvat": (cvat.write, ""),
 }
 """Each format's writer of labels, and the subfolder of a split that its photos go in."""
 UNSPLIT = "photos"
@@ -31,7 +33,7 @@ def write_dataset(
     folder: Path,
     kind: str,
     copies: Copies,
-    update: Callable[[float, str], None],
+    on_progress: OnProgress = quiet,
     note: str = "",
 ) -> int:
     """Gives the number of photos written."""
@@ -43,7 +45,7 @@ def write_dataset(
             for sample, stem in zip(samples, distinct(s.path.stem for s in samples), strict=True):
                 written.splits.setdefault(split, []).extend(copies(sample, home / stem))
                 done += 1
-                update(done / total, f"{done} of {total} photos")
+                on_progress(Progress("writing", done, total))
             write_groups(draft / (split or UNSPLIT), written.splits[split])
         write_labels(written)
         if note:

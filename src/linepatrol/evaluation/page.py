@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from linepatrol.datasets.sample import Sample
 from linepatrol.evaluation.matching import RECALLS, f_score
 from linepatrol.evaluation.mistakes import Pair, pairs, worst
+from linepatrol.evaluation.results import Evaluation
 from linepatrol.evaluation.scores import Scores
 from linepatrol.pages.plots import line_plot
 from linepatrol.pages.render import FOUND, TRUE, Picture, write_page
@@ -21,7 +21,7 @@ CONFIDENCES = np.linspace(0, 1, 201)
 
 
 def write_evaluation(
-    path: Path, samples: Sequence[Sample], scores: Scores, summary: dict[str, Any]
+    path: Path, samples: Sequence[Sample], scores: Scores, evaluation: Evaluation
 ) -> None:
     every = pairs(scores)
     galleries = [
@@ -30,7 +30,7 @@ def write_evaluation(
     write_page(
         path,
         "evaluation.html",
-        summary=summary,
+        summary=evaluation.model_dump(),
         plots=_plots(scores),
         confusion=Counter((pair.true, pair.said) for pair in every),
         galleries=galleries,

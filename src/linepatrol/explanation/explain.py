@@ -1,12 +1,13 @@
 """`explain`: a heat map and a point cloud for each detection in a photo."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from linepatrol.core.boxes import Detections, iou
+from linepatrol.core.progress import OnProgress, Progress
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.explanation.clouds import Cloud, Filters
 from linepatrol.explanation.maps import HeatMap, Mapper
@@ -75,7 +76,7 @@ def explain(
     targets: Detections,
     methods: Sequence[str],
     filters: Filters,
-    update: Callable[[float, str], None],
+    on_progress: OnProgress,
 ) -> list[Explained]:
     """The first scene is the clean one, whose detections `targets` are."""
     each = [targets[[i]] for i in range(len(targets))]
@@ -85,7 +86,7 @@ def explain(
                 scene.mapper.check(method, target)
     done = []
     for i, (target, (box, _, _)) in enumerate(zip(each, targets, strict=True)):
-        update(i / len(each), f"detection {i + 1} of {len(each)}")
+        on_progress(Progress("explaining", i, len(each)))
         maps = {m: [scene.mapper.map(m, target, scene.photo) for scene in scenes] for m in methods}
         done.append(Explained(target, maps, Cloud.of(scenes[0].photo, box, filters)))
     return done

@@ -13,6 +13,7 @@ from linepatrol.explanation.drawing import overlay, packed
 from linepatrol.explanation.explain import Explained, Scene
 from linepatrol.explanation.maps import METHODS, HeatMap
 from linepatrol.explanation.measures import SHARES
+from linepatrol.explanation.results import Explanation
 from linepatrol.pages.plots import line_plot
 from linepatrol.pages.render import FOUND, Picture, write_page
 from linepatrol.photos.pictures import close_up, overview
@@ -21,9 +22,9 @@ SUMMARY, PAGE = "explanation.json", "explanation.html"
 
 
 def write_explanation(
-    folder: Path, scenes: Sequence[Scene], explained: Sequence[Explained], facts: dict[str, Any]
-) -> dict[str, Any]:
-    """Files are named by the time, so those of an earlier run stay. Gives the summary."""
+    folder: Path, scenes: Sequence[Scene], explained: Sequence[Explained], facts: Explanation
+) -> Explanation:
+    """Files are named by the time, so those of an earlier run stay. Gives `facts`, filled in."""
     stamp, rows, shown = f"{datetime.now():%Y%m%d-%H%M%S}", [], []
     for number, one in enumerate(explained, 1):
         ((box, score, label),) = one.target
@@ -54,7 +55,8 @@ def write_explanation(
                 "cloud": packed(one.cloud),
             }
         )
-    summary = facts | {"deleted_shares": SHARES, "detections": rows}
+    explanation = Explanation.model_validate(facts.model_dump() | {"detections": rows})
+    summary = explanation.model_dump(mode="json")
     (folder / SUMMARY).write_text(json.dumps(summary, indent=1), "utf-8")
     write_page(
         folder / PAGE,
@@ -65,7 +67,7 @@ def write_explanation(
         about=METHODS,
         viridis=VIRIDIS.tolist(),
     )
-    return summary
+    return explanation
 
 
 def _measured(scene: Scene, one: Explained, heat_map: HeatMap) -> dict[str, Any]:

@@ -28,6 +28,7 @@ class OneLook:
     size: int
 
     def __call__(self, photo: Photo) -> Detections:
+        photo.decode()
         return self.first(photo).look(self.network)[:MAX_DETECTIONS]
 
     def first(self, photo: Photo) -> Framed:
@@ -50,6 +51,7 @@ class TwoLooks:
         return self.closer or self.network
 
     def __call__(self, photo: Photo) -> Detections:
+        photo.decode()
         first = self.first(photo).look(self.network)
         is_part = first.among(self.classes.parts)
         wholes = suppress(first[~is_part], SAME_STRING)

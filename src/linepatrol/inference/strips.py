@@ -126,6 +126,7 @@ class StripLooks:
 
     def follow(self, photo: Photo) -> tuple[Detections, list[Followed]]:
         """What is neither a string nor on one; and each string that its strip bears out."""
+        photo.decode()
         whole = self.first(photo)
         searched = [*self.classes.parents, *self.classes.parts]
         least = np.where(np.isin(self.classes.names, searched), self.looks.zoom_score, LOWEST_SCORE)

@@ -1,4 +1,4 @@
-"""The kinds of wiring that a card can state: how a model's graphs make a detector."""
+"""The kinds of architecture that a card can state: how a model's graphs make a detector."""
 
 from typing import Annotated, Literal
 
@@ -62,4 +62,11 @@ class Fusion(Settings):
     members: list[Name] = Field(min_length=2)
 
 
-Wiring = Dense | Following | Diffusion | Proposals | Ultralytics | Fusion
+class Combined(Settings):
+    """The model in each of these subfolders alone reports the classes listed for it."""
+
+    kind: Literal["combined"] = "combined"
+    members: dict[Name, list[str]] = Field(min_length=2)
+
+
+Architecture = Dense | Following | Diffusion | Proposals | Ultralytics | Fusion | Combined

@@ -11,12 +11,12 @@ from linepatrol.inference.strips import StripLooks
 from linepatrol.model.architecture import Dense, Diffusion, Following, Proposals
 from linepatrol.recipes.schema import Looks
 
-OwnWiring = Dense | Following | Diffusion | Proposals
+OwnArchitecture = Dense | Following | Diffusion | Proposals
 OwnLooks = OneLook | TwoLooks | StripLooks
 
 
-def wire(
-    wiring: OwnWiring,
+def build_detector(
+    architecture: OwnArchitecture,
     graphs: Mapping[str, Runner],
     classes: Classes,
     looks: Looks,
@@ -26,18 +26,18 @@ def wire(
 
     `least` is the score from which a string is reported, and so must have been searched.
     """
-    if isinstance(wiring, Following):
-        return StripLooks(graphs["detector"], classes, looks, wiring.strips, least)
+    if isinstance(architecture, Following):
+        return StripLooks(graphs["detector"], classes, looks, architecture.strips, least)
     looks = looks.model_copy(update={"zoom_score": min(looks.zoom_score, least)})
     names, closer = classes.names, None
-    match wiring:
+    match architecture:
         case Dense():
             network = dense_network(graphs["detector"], names)
             if looks.half_turn:
                 closer = dense_network(with_half_turn(graphs["detector"]), names)
         case Diffusion():
             network = diffusion_network(
-                graphs["encoder"], graphs["decoder"], names, wiring.sampling
+                graphs["encoder"], graphs["decoder"], names, architecture.sampling
             )
         case Proposals():
             network = proposal_network(graphs["encoder"], graphs["decoder"], names)

@@ -6,21 +6,28 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 
 from linepatrol.core.classes import Classes, ClassSpec
 from linepatrol.core.errors import InputError
 from linepatrol.core.folders import replacing
 from linepatrol.core.settings import Settings, validated
 from linepatrol.inference.platt import PlattScaler
-from linepatrol.model.architecture import Dense, Fusion, Name, Ultralytics, Wiring
+from linepatrol.model.architecture import Architecture, Combined, Dense, Fusion, Name, Ultralytics
+from linepatrol.model.migration import earlier_identity, migrated
 from linepatrol.recipes.schema import Looks, Refining, Share
 
 FORMAT = 4
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 DIGEST_LENGTH = 12
-_ROLES = {"dense": ["detector"], "strips": ["detector"], "ultralytics": ["detector"], "fusion": []}
+_ROLES = {
+    "dense": ["detector"],
+    "strips": ["detector"],
+    "ultralytics": ["detector"],
+    "fusion": [],
+    "combined": [],
+}
 
 
 class ModelClass(ClassSpec):
@@ -73,10 +80,9 @@ class Measured(Settings):
 
 
 class Card(Settings):
-    """Format 1 lacks the fields that have defaults, and format 2 those from `curves` on.
+    """A model's card. `migration` brings those of earlier formats up to this one."""
 
-    Both lack `looks.half_turn`. Format 4 adds the wiring "strips".
-    """
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     format: int = FORMAT
     name: str
@@ -90,7 +96,7 @@ class Card(Settings):
     limits: list[str]
     trained_on: str
     """The start of each training photo's SHA-256, separated by spaces."""
-    wiring: Wiring = Field(Dense(), discriminator="kind")
+    architecture: Architecture = Field(Dense(), discriminator="kind", alias="wiring")
     refining: Refining | None = None
     parameters: int | None = None
     trained_elsewhere: bool = False
@@ -102,29 +108,41 @@ class Card(Settings):
     catches: list[Annotated[list[Share], Field(min_length=1)]] = Field([])
     """The best score on each true defect of each calibration photo."""
     int8: bool = False
+    unfitted: list[str] = Field([])
+    """The classes whose thresholds rest on no data."""
+    _known_as: dict[str, str] = PrivateAttr({})
+    """A migrated card's `identity` before the migration, for as long as it is unchanged."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        needed = _ROLES.get(self.wiring.kind, ["encoder", "decoder"])
+        needed = _ROLES.get(self.architecture.kind, ["encoder", "decoder"])
         for role in [*needed, *(["refiner"] if self.refining else [])]:
             if role not in self.graphs:
                 raise ValueError(f"graphs has no {role}")
-        if self.looks is None and not isinstance(self.wiring, Ultralytics | Fusion):
+        if self.looks is None and not isinstance(
+            self.architecture, Ultralytics | Fusion | Combined
+        ):
             raise ValueError("looks is missing")
         if sorted(outputs := self._order) != sorted(self.classes):
             raise ValueError(f"classes must be the detector's {len(outputs)} classes, {outputs}")
         if unknown := self.curves.keys() - self.classes.keys():
             raise ValueError(f"curves has {min(unknown)}, which is no class")
+        if isinstance(self.architecture, Combined):
+            reported = sorted(
+                name for names in self.architecture.members.values() for name in names
+            )
+            if reported != sorted(self.classes):
+                raise ValueError("each class must be reported by exactly one member")
         _ = self.roles
         return self
 
     @property
     def _order(self) -> list[str]:
-        if isinstance(self.wiring, Fusion):
+        if isinstance(self.architecture, Fusion | Combined):
             return list(self.classes)
-        if isinstance(self.wiring, Ultralytics):
-            return list(dict.fromkeys(filter(None, self.wiring.outputs)))
-        return self.graphs[_ROLES.get(self.wiring.kind, ["decoder"])[0]].classes
+        if isinstance(self.architecture, Ultralytics):
+            return list(dict.fromkeys(filter(None, self.architecture.outputs)))
+        return self.graphs[_ROLES.get(self.architecture.kind, ["decoder"])[0]].classes
 
     @property
     def roles(self) -> Classes:
@@ -142,15 +160,23 @@ class Card(Settings):
         raw = {name: float(c.inverse(self.thresholds[name])) for name, c in self.curves.items()}
         return self.thresholds | raw
 
+    @property
+    def all_limits(self) -> list[str]:
+        """`limits`, and a sentence for each threshold that is not fitted."""
+        advice = "is not fitted. `linepatrol model calibrate` fits it."
+        return [*self.limits, *(f"Its threshold for {name} {advice}" for name in self.unfitted)]
+
+    @property
+    def identity(self) -> str:
+        """All that it says which can change a result."""
+        fields = {"graphs", "classes", "looks", "architecture", "refining", "curves"}
+        identity = self.model_dump_json(include=fields)
+        return self._known_as.get(identity, identity)
+
     def write(self, folder: Path) -> None:
         current = self.model_copy(update={"format": FORMAT})
         with replacing(folder / CARD_FILE) as draft:
             draft.write_text(current.model_dump_json(indent=2) + "\n", encoding="utf-8")
-
-
-def unfitted(name: str) -> str:
-    """The limit on the card of a model whose threshold for this class rests on no data."""
-    return f"Its threshold for {name} is not fitted. `linepatrol model calibrate` fits it."
 
 
 def with_thresholds(classes: Classes, thresholds: Mapping[str, float]) -> dict[str, ModelClass]:
@@ -195,4 +221,8 @@ def read_card(folder: Path) -> Card:
     match values:
         case {"format": int(version)} if version > FORMAT:
             raise InputError(f"{folder} was made by a newer linepatrol. Upgrade to use it.")
+        case {"format": int(version)} if version < FORMAT:
+            card = validated(Card, migrated(values), path)
+            card._known_as = {card.identity: earlier_identity(card)}
+            return card
     return validated(Card, values, path)

@@ -121,13 +121,21 @@ def fused_card(cards: Sequence[Card]) -> Card:
         name=" + ".join(card.name for card in cards),
         classes=with_thresholds(classes, {n: round(fmean(some), 4) for n, some in votes.items()}),
         looks=None,
-        wiring=Fusion(members=[f"member-{i + 1}" for i in range(len(cards))]),
+        architecture=Fusion(members=[f"member-{i + 1}" for i in range(len(cards))]),
         graphs={},
         recipe={"name": "fusion"},
         training=[stage for card in cards for stage in card.training],
         agreement=None,
         measured=[],
         limits=[f"{card.name}: {limit}" for card in cards for limit in card.limits],
+        unfitted=list(
+            {
+                ours: None
+                for card in cards
+                for theirs, ours in classes.matching(card.roles).items()
+                if theirs in card.unfitted
+            }
+        ),
         trained_on=digests("", (one for card in cards for one in card.trained_on.split())),
         tuned_on=digests("", (one for card in cards for one in card.tuned_on.split())),
         trained_elsewhere=any(card.trained_elsewhere for card in cards),

@@ -63,13 +63,12 @@ def import_model(path: Path, folder: Path, roles: Callable[[list[str]], Classes]
             f"{path} has no class {', '.join(absent)}. Its classes are {', '.join(names)}; name"
             " them as aliases, or leave the others out of the classes file."
         )
-    wiring = _wiring(path, engine, metadata, outputs)
+    architecture = _architecture(path, engine, metadata, outputs)
 
     limits = [
         f"It was trained elsewhere, on photos that linepatrol can't check for leaks. Its file's"
         f" licence: {metadata.license}.",
         "It takes one look at the whole photo, so it may miss small defects in large photos.",
-        *map(card.unfitted, classes.names),
     ]
     if metadata.args.get("nms"):
         limits.append(
@@ -81,13 +80,14 @@ def import_model(path: Path, folder: Path, roles: Callable[[list[str]], Classes]
             name=folder.resolve().name,
             classes=card.with_thresholds(classes, dict.fromkeys(classes.names, THRESHOLD)),
             looks=None,
-            wiring=wiring,
+            architecture=architecture,
             graphs={"detector": card.write_graph(draft, "detector", graph, names)},
             recipe={"name": "imported"},
             training=[],
             agreement=None,
             measured=[],
             limits=limits,
+            unfitted=classes.names,
             trained_on="",
             trained_elsewhere=True,
         )
@@ -109,7 +109,7 @@ def _read(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _wiring(
+def _architecture(
     path: Path, engine: Engine, metadata: _Metadata, outputs: list[str | None]
 ) -> Ultralytics:
     """The layout is read from a trial run, since a dynamic export doesn't state its shapes."""

@@ -23,7 +23,7 @@ class Imported:
     """A detector. It takes one look at the fully decoded photo, as the model was trained to."""
 
     graph: Runner
-    wiring: Ultralytics
+    architecture: Ultralytics
 
     def __call__(self, photo: Photo) -> Detections:
         import cv2  # not at start-up, since the default model has no use for it
@@ -32,9 +32,11 @@ class Imported:
         resized = cv2.resize(photo.view(), size, interpolation=cv2.INTER_LINEAR)
         pixels, shift = padded(np.asarray(resized, np.uint8), spare)
         planes = pixels.transpose(2, 0, 1)[None].astype(np.float32) / 255
-        batch = planes.repeat(self.wiring.batch, 0).astype("f2" if self.wiring.half else "f4")
+        batch = planes.repeat(self.architecture.batch, 0).astype(
+            "f2" if self.architecture.half else "f4"
+        )
         boxes, scores, classes = self._read(self.graph(batch)[0][0].astype(np.float32))
-        names = np.array([name or "" for name in self.wiring.outputs])[classes]
+        names = np.array([name or "" for name in self.architecture.outputs])[classes]
         view = View((0, 0, *photo.size), size)
         found = view.to_photo(Detections.of(boxes - shift, names, scores))
         wanted = (scores >= LOWEST_SCORE) & (names != "") & (areas(found.boxes) > 0)
@@ -42,16 +44,20 @@ class Imported:
 
     def _framing(self, photo: Size) -> tuple[Size, np.typing.NDArray[np.intp]]:
         """The photo's size in the graph's input, and the padding that makes up the rest."""
-        frame = np.array(self.wiring.size)
-        is_stretched = self.wiring.layout.endswith("queries")
+        frame = np.array(self.architecture.size)
+        is_stretched = self.architecture.layout.endswith("queries")
         fitted = np.rint(np.array(photo) * (frame / photo).min()).astype(int).clip(1)
         size = frame if is_stretched else fitted
-        spare = (frame - size) % self.wiring.stride if self.wiring.any_size else frame - size
+        spare = (
+            (frame - size) % self.architecture.stride
+            if self.architecture.any_size
+            else frame - size
+        )
         return tuple(size.tolist()), spare
 
     def _read(self, output: Array) -> tuple[Floats, Floats, np.typing.NDArray[np.intp]]:
         """Boxes in pixels of the input, with each one's score and class."""
-        layout = self.wiring.layout
+        layout = self.architecture.layout
         rows = output.T if layout == "cells" else output
         if layout in ("cells", "queries"):
             scores, classes = rows[:, 4:].max(axis=1), rows[:, 4:].argmax(axis=1)
@@ -66,5 +72,5 @@ class Imported:
             groups = (np.flatnonzero(likely & (classes == i)) for i in np.unique(classes))
             kept = np.concatenate([g[survivors(boxes[g], scores[g], OVERLAP)] for g in groups])
             boxes, scores, classes = boxes[kept], scores[kept], classes[kept]
-        unit = np.tile(self.wiring.size, 2) if layout.endswith("queries") else 1
+        unit = np.tile(self.architecture.size, 2) if layout.endswith("queries") else 1
         return boxes.astype(float) * unit, scores.astype(float), classes

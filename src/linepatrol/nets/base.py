@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from linepatrol.inference.network import Array, Runner
 from linepatrol.inference.views import STRIDE
-from linepatrol.model.assembly import OwnWiring
+from linepatrol.model.assembly import OwnArchitecture
 from linepatrol.nets.targets import Targets
 
 
@@ -71,7 +71,7 @@ class DetectorNet(nn.Module, ABC):
 
     terms: tuple[str, ...]
     """The names of the loss terms."""
-    wiring: OwnWiring
+    architecture: OwnArchitecture
     """How inference joins the graphs."""
     neck_name = "pyramid"
     """The attribute that turns the backbone's maps into those that boxes are read from."""

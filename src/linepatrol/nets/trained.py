@@ -19,8 +19,8 @@ def load_net(model: Model, names: Sequence[str] = ()) -> DetectorNet:
     """
     card, names = model.card, names or model.classes.names
     stored = {key: value for key, value in card.recipe.items() if key != "acr"}
-    if isinstance(card.wiring, Diffusion):
-        stored["sampling"] = card.wiring.sampling  # users may have edited it since training
+    if isinstance(card.architecture, Diffusion):
+        stored["sampling"] = card.architecture.sampling  # users may have edited it since training
     net = build_net(validated(Recipe, stored, card.name), len(names))
     load_weights(net, names, model.folder)
     return choose_hardware().place(net).eval().requires_grad_(False)

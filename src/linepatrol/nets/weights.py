@@ -51,6 +51,6 @@ def load_weights(net: DetectorNet, names: Sequence[str], folder: Path) -> None:
         net.load_state_dict(weights)
     except (KeyError, RuntimeError):
         raise InputError(
-            f"The weights in {folder} don't fit the recipe's network. Leave out --recipe, or give"
+            f"The weights in {folder} don't fit the recipe's network. Leave out `recipe=`, or give"
             " it that model's [net] settings."
         ) from None

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import simplejpeg
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from linepatrol.core.boxes import Box, Floats, Pixels, Size
 from linepatrol.core.errors import InputError, PhotoError
@@ -29,8 +29,6 @@ MAX_PIXELS = 300_000_000
 MAX_BYTES = 2_000_000_000
 COARSEST = 1000
 """No JPEG is decoded to a shorter long side than this, in pixels."""
-DECODED_WHOLE = 13_000_000
-"""Up to this many pixels, one whole decode costs less than a coarse one and then a finer."""
 COPY_OF = "linepatrol made this from SHA-256 "
 """The start of a changed copy's JPEG comment."""
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", *["HEIF"] * READS_HEIC)
@@ -56,13 +54,27 @@ _DAMAGED = "the image data is damaged"
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
+Source = str | os.PathLike[str] | bytes | Pixels | Image.Image
+"""A file's path or content, an 8-bit RGB array, or a Pillow image."""
+
+
+def view_halvings(shrink: float, size: Size) -> int:
+    """How often a photo of `size` is halved before a view shrinks it by `shrink`.
+
+    Decoding costs nearly as much at any scale, so the coarsest should serve every view.
+    """
+    return sum(
+        2**n <= shrink and max(size) / 2**n >= COARSEST and min(size) >= 2**n for n in (1, 2)
+    )
+
+
 def halvings_for(scale: float, size: Size) -> int:
     """How often a photo of `size` can be halved and keep `scale` of it."""
     return int(np.log2(min(max(1 / scale, 1), min(size))))
 
 
 class Photo:
-    """A photo, backed by a file or an RGB array, and decoded only when and as finely as needed.
+    """A photo from any `Source`, decoded only when and as finely as needed.
 
     Anything that touches an unreadable file raises `PhotoError`.
 
@@ -71,18 +83,30 @@ class Photo:
     ((400, 300), (32, 64, 3))
     """
 
-    def __init__(self, source: str | os.PathLike[str] | Pixels) -> None:
-        self._decoded: dict[int, tuple[Image.Image, float]] = {}
+    def __init__(self, source: Source) -> None:
         self._levels: dict[int, tuple[Pixels, Floats]] = {}
-        self._source: Path | Pixels
-        if isinstance(source, np.ndarray):
+        self._source: Path | bytes | Pixels
+        if isinstance(source, Image.Image):
+            self.name = "image"
+            with self._reading():
+                self._source = np.asarray(self._as_rgb(ImageOps.exif_transpose(source)))
+        elif isinstance(source, np.ndarray):
             if source.dtype != np.uint8 or source.shape[2:] != (3,) or not source.size:
                 raise InputError("A photo array must be 8-bit RGB, shaped (height, width, 3).")
             self._source, self.name = source, "array"
+        elif isinstance(source, bytes):
+            self._source, self.name = source, "bytes"
         elif isinstance(source, str | os.PathLike):
             self._source, self.name = Path(source), os.fspath(source)
         else:
-            raise InputError(f"A photo must be a path or a NumPy array, not {type(source)}.")
+            raise InputError(
+                f"A photo is a path, bytes, a NumPy array or a Pillow image, not {type(source)}."
+            )
+
+    @property
+    def source(self) -> Source:
+        """Enough to open it again, without what has been decoded."""
+        return self._source
 
     @property
     def size(self) -> Size:
@@ -104,13 +128,14 @@ class Photo:
     @property
     def thermal(self) -> bool:
         with self._reading():
-            return isinstance(self._source, Path) and is_thermal(self._open(), self._content)
+            is_file = not isinstance(self._source, np.ndarray)
+            return is_file and is_thermal(self._open(), self._content)
 
     @property
     def tags(self) -> Tags:
         """Of a file, only the start is read."""
         with self._reading():
-            if "_content" in vars(self) or isinstance(self._source, np.ndarray):
+            if "_content" in vars(self) or not isinstance(self._source, Path):
                 return read_tags(self._open())
             if not self._source.is_file():
                 raise PhotoError(self.name, "not a file")
@@ -125,29 +150,24 @@ class Photo:
         width, height = self.size
         x1, y1, x2, y2 = box or (0, 0, width, height)
         size = size or (max(1, round(x2 - x1)), max(1, round(y2 - y1)))
-        _, (swap, mirror_x, mirror_y), is_jpeg = self._header
         shrink = min((x2 - x1) / size[0], (y2 - y1) / size[1]) * slack
-        image, scale = self._decode(max(n for n in self._reductions if n <= max(shrink, 1)))
-
-        # Cut from the stored image and turn only the small result.
-        if mirror_x:
-            x1, x2 = width - x2, width - x1
-        if mirror_y:
-            y1, y2 = height - y2, height - y1
-        if swap:
-            x1, y1, x2, y2, size = y1, x1, y2, x2, (size[1], size[0])
-        stored = (
-            max(x1 * scale, 0),
-            max(y1 * scale, 0),
-            min(x2 * scale, image.width),
-            min(y2 * scale, image.height),
-        )
+        pixels, scale = self.level(0.5 ** view_halvings(shrink, self.size))
+        limits = np.array(pixels.shape[1::-1])
+        low, high = (np.reshape([x1, y1, x2, y2], (2, 2)) * scale).clip(0, limits)
+        reach = 2 * np.maximum((high - low) / size, 1) + 1  # of the bicubic filter
+        (left, top), (right, bottom) = np.array([low - reach, high + reach + 1]).clip(0).astype(int)
+        within = np.r_[low, high] - (left, top, left, top)
+        cut = Image.fromarray(pixels[top:bottom, left:right])
         # Pillow shrinks by whole factors down to this multiple of the size; at 3, harmlessly.
-        gap = (1.1 if slack > 1 else 3) if is_jpeg else None
-        pixels = np.asarray(image.resize(size, Image.Resampling.BICUBIC, stored, gap))
-        if swap:
-            pixels = pixels.transpose(1, 0, 2)
-        return np.array(pixels[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1], order="C")
+        return np.array(cut.resize(size, Image.Resampling.BICUBIC, tuple(within.tolist()), 3))
+
+    def decode(self) -> None:
+        """Decode all of it, so that every later view is the same as of an array of its pixels.
+
+        Without this, a JPEG's coarse views come from a quicker decode that differs a little.
+        """
+        if 0 not in self._levels:
+            self._levels = {0: self._halved(0)}
 
     def level(self, scale: float) -> tuple[Pixels, Floats]:
         """All of the upright photo, halved as often as leaves `scale` of it; and its scale (x, y).
@@ -164,10 +184,9 @@ class Photo:
 
         if isinstance(self._source, np.ndarray) and not halvings:
             return self._source, np.ones(2)
-        _, (swap, mirror_x, mirror_y), _ = self._header
+        _, (swap, mirror_x, mirror_y), is_jpeg = self._header
         has_finer = any(held < halvings for held in self._levels)
-        is_small = math.prod(self.size) <= DECODED_WHOLE
-        if halvings and (has_finer or is_small or 2**halvings not in self._reductions):
+        if halvings and (has_finer or not is_jpeg or halvings > view_halvings(math.inf, self.size)):
             pixels, scale = self.level(2.0 ** (1 - halvings))
             even = pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2]
             halved = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
@@ -182,7 +201,7 @@ class Photo:
         return pixels, np.divide(pixels.shape[1::-1], self.size)
 
     def _stored(self, reduction: int) -> Pixels:
-        """As `_decode`, but as an array. Pillow passes over damage in the middle of a JPEG."""
+        """At about 1/reduction of its size. Pillow passes over damage in the middle of a JPEG."""
         (width, height), _, is_jpeg = self._header
         if is_jpeg and self._open().mode == "RGB":
             least = {"min_width": width // reduction, "min_height": height // reduction}
@@ -191,18 +210,17 @@ class Photo:
             except ValueError as error:
                 if is_corrupt(self._content, str(error)):
                     raise PhotoError(self.name, _DAMAGED) from error
-        return np.asarray(self._decode(reduction)[0])
-
-    @property
-    def _reductions(self) -> list[int]:
-        """Decoding costs nearly as much at any scale, so the coarsest should serve every view."""
-        size, _, is_jpeg = self._header
-        return [1, *(n for n in (2, 4) if is_jpeg and max(size) / n >= COARSEST)]
+        with self._reading():
+            image = self._open()
+            image.draft("RGB", (width // reduction, height // reduction))
+            return np.asarray(self._as_rgb(image))
 
     @cached_property
     def _content(self) -> bytes:
         if isinstance(self._source, np.ndarray):
             return self._source.tobytes()
+        if isinstance(self._source, bytes):
+            return self._source
         with self._reading():
             if self._source.stat().st_size > MAX_BYTES:
                 raise PhotoError(self.name, f"over the limit of {MAX_BYTES // 10**9} GB")
@@ -213,6 +231,8 @@ class Photo:
     @cached_property
     def _header(self) -> tuple[Size, tuple[bool, bool, bool], bool]:
         """Size as decoded, the turn that makes it upright, and whether it can decode scaled."""
+        if isinstance(self._source, np.ndarray):
+            return (self._source.shape[1], self._source.shape[0]), _UPRIGHT, False
         with self._reading():
             image = self._open()
             jpeg = image.format in ("JPEG", "MPO")
@@ -238,18 +258,6 @@ class Photo:
         if image.width * image.height > MAX_PIXELS:
             raise PhotoError(self.name, _TOO_LARGE)
         return image
-
-    def _decode(self, reduction: int) -> tuple[Image.Image, float]:
-        """The stored image at about 1/reduction of its size, and the exact scale."""
-        if reduction not in self._decoded:
-            with self._reading():
-                image = self._open()
-                width, height = image.size
-                wanted = (max(1, width // reduction), max(1, height // reduction))
-                drafted = image.draft("RGB", wanted)
-                scale = drafted[1][2] / width if drafted else 1.0
-                self._decoded[reduction] = self._as_rgb(image), scale
-        return self._decoded[reduction]
 
     def _as_rgb(self, image: Image.Image) -> Image.Image:
         image.load()

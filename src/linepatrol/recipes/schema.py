@@ -44,7 +44,7 @@ class Net(Settings):
     int8_attention: bool = False
     pg_ra: Literal["off", "top", "constant"] = "off"
     side_prior: Annotated[float, Field(ge=0, le=2)] = 0.4
-    all_blocks: bool = False
+    single_block: PositiveInt | None = None
     axes: bool = False
     frozen_statistics: bool = False
 

@@ -1,13 +1,13 @@
 """Running a model on labelled photos under a condition, once for each photo."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, cast
 
 from linepatrol.core.boxes import Detections, Pixels
 from linepatrol.core.errors import InputError
 from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, tracked
 from linepatrol.datasets.sample import Sample
 from linepatrol.evaluation.scores import Scores
 from linepatrol.model.loading import Model
@@ -22,8 +22,6 @@ from linepatrol.robustness.weather import photo_rng, weathered
 if TYPE_CHECKING:
     from linepatrol.robustness.attacks.attacker import Attacker
 
-Progress = Callable[[str], AbstractContextManager[Callable[[float, str], None]]]
-"""Takes a title, and gives a function to call with the share done and a remark."""
 CLEAN = Condition("clean", "weather", 0)
 
 
@@ -55,7 +53,7 @@ class Bench:
     samples: Sequence[Sample]
     attacker: "Attacker | None"
     seed: int
-    progress: Progress
+    on_progress: OnProgress
     example: int = 0
     outcomes: dict[tuple[Condition, int], Outcome] = field(default_factory=dict)
 
@@ -72,15 +70,14 @@ class Bench:
             photo = Photo(self.samples[i].path)
             clean = photo.view()
             changed = zip(due, self._changed(i, photo, clean, due), strict=True)
-            return {(one, i): self._outcome(i, photo, clean, one, x) for one, x in changed}
+            return {(one, i): self._outcome(i, clean, one, x) for one, x in changed}
 
         # torch spreads one photo over the cores itself, and has only one source of random numbers.
         each = map if conditions[0].needs_gradients else in_parallel
-        with self.progress(title) as update:
-            update(0, "")
-            for done, outcomes in enumerate(each(work, photos), 1):
-                self.outcomes |= outcomes
-                update(done / len(photos), f"{done} of {len(photos)} photos")
+        for outcomes in tracked(
+            each(work, photos), "stressing", len(photos), self.on_progress, title
+        ):
+            self.outcomes |= outcomes
 
     def found(self, condition: Condition, photos: Sequence[int]) -> list[Detections]:
         return [self.outcomes[condition, i].found for i in photos]
@@ -105,11 +102,8 @@ class Bench:
         seed = int(photo_rng(photo.digest, self.seed).integers(2**63))
         return self.attacker.attack(clean, self.samples[i], conditions, seed)
 
-    def _outcome(
-        self, i: int, photo: Photo, clean: Pixels, condition: Condition, changed: Pixels
-    ) -> Outcome:
-        # An unchanged photo is still its file, which decodes scaled and so a little differently.
-        seen = photo if (changed == clean).all() else Photo(changed)
+    def _outcome(self, i: int, clean: Pixels, condition: Condition, changed: Pixels) -> Outcome:
+        seen = Photo(changed)
         found, picture = self.model.detector(seen), None
         if i == self.example:
             said = found.above(self.model.card.thresholds)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from linepatrol.core.boxes import Pixels
-from linepatrol.core.errors import InputError
+from linepatrol.core.errors import InputError, check_range
 from linepatrol.recipes.schema import WEATHER_KINDS, WeatherKind
 
 LEVELS = (1, 2, 3, 4, 5)
@@ -99,6 +99,7 @@ def attack_conditions(
     asked: Sequence[str], eps: Sequence[int], l2: Sequence[float], steps: int | None
 ) -> list[Condition]:
     """Without `eps` or `l2`, each attack has its usual budgets. `steps` leaves FGSM at one."""
+    check_range("steps", steps, 1, 10_000)
     conditions: list[Condition] = []
     for name in chosen(asked, list(ATTACKS), "attack"):
         attack = ATTACKS[name]

@@ -18,7 +18,7 @@ AXES = {
 
 
 def write_stress(path: Path, run: Stressed) -> None:
-    bench, summary = run.bench, run.summary
+    bench, summary = run.bench, run.result.model_dump()
     name = bench.samples[bench.example].path.name
     examples = [
         (

@@ -7,14 +7,15 @@ from statistics import fmean
 from typing import Any
 
 from linepatrol.core.errors import InputError, LinepatrolError
+from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.datasets.sample import Dataset
 from linepatrol.evaluation.run import choose_split, figures_on, judged, provenance
 from linepatrol.evaluation.scores import Scores
 from linepatrol.model.loading import Model
-from linepatrol.photos.photo import Photo
-from linepatrol.robustness.bench import CLEAN, Bench, Progress, attacker_of
+from linepatrol.robustness.bench import CLEAN, Bench, attacker_of
 from linepatrol.robustness.checks import FAILED, Check, check_attack, spread, with_controls
 from linepatrol.robustness.conditions import Condition, Unit
+from linepatrol.robustness.results import StressResult
 from linepatrol.robustness.worst import Case, case, worst_cases, worst_scores
 
 RESAMPLES = 200
@@ -22,23 +23,23 @@ RESAMPLES = 200
 
 @dataclass(frozen=True)
 class Stressed:
-    """`summary` is the object that `stress --json` prints."""
+    """A stress run: its `result`, and what its page shows besides."""
 
     bench: Bench
     conditions: Sequence[Condition]
     worst: dict[tuple[Unit, float], list[Case]]
-    summary: dict[str, Any]
+    result: StressResult
 
 
 def stress(
     model: Model,
     dataset: Dataset,
     conditions: Sequence[Condition],
-    progress: Progress,
     source: Model | None = None,
     split: str | None = None,
     photos: int | None = None,
     seed: int = 0,
+    on_progress: OnProgress = quiet,
 ) -> Stressed:
     """Attacks follow the gradients of `source`, or else of `model`. `photos` takes only some."""
     split, samples = choose_split(dataset, split)
@@ -50,7 +51,7 @@ def stress(
     needs_gradients = any(one.needs_gradients for one in conditions)
     attacker = attacker_of(source or model) if needs_gradients else None
     weights = attacker and attacker.fingerprint()
-    bench = Bench(model, samples, attacker, seed, progress)
+    bench = Bench(model, samples, attacker, seed, on_progress)
     bench.run([CLEAN], bench.everyone, "Clean")
     # The example is a photo with something to lose.
     bench.example = max(bench.everyone, key=lambda i: min(case(bench, CLEAN, i).found, 3))
@@ -73,7 +74,7 @@ def stress(
     for one in sorted(conditions, key=lambda one: (one.unit, one.level)):
         levels.setdefault((one.unit, one.level), []).append(one)
     worst = {level: worst_cases(bench, some) for level, some in levels.items()}
-    facts, unseen = provenance(model, dataset, samples, [Photo(s.path).origin for s in samples])
+    facts, unseen = provenance(model.card, model.classes, dataset, split, samples)
     clean = _figures(bench.scores(bench.found(CLEAN, bench.everyone), bench.everyone), unseen)
     rows = {
         one: {"name": one.name, "level": one.level, "unit": one.unit, "steps": one.steps or None}
@@ -82,11 +83,7 @@ def stress(
         for one in conditions
     }
     summary = {
-        "model": model.card.name,
         "source": source and source.card.name,
-        "data": dataset.name,
-        "split": split,
-        "photos": len(samples),
         "seed": seed,
         "by_transfer": is_transfer and needs_gradients,
         "clean": clean,
@@ -99,9 +96,9 @@ def stress(
             if len(some) > 1
         ],
         "weights_unchanged": True if attacker else None,
-        **facts,
+        **facts.model_dump(),
     }
-    return Stressed(bench, conditions, worst, summary)
+    return Stressed(bench, conditions, worst, StressResult.model_validate(summary))
 
 
 def _figures(

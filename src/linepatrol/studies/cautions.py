@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from linepatrol.model.card import DIGEST_LENGTH, read_card
+from linepatrol.evaluation.seen import Seen
+from linepatrol.model.card import read_card
 from linepatrol.recipes.schema import Recipe
 from linepatrol.studies.cells import Cell
 from linepatrol.studies.design import Design
@@ -58,8 +59,8 @@ def _inherited(design: Design, cell: Cell) -> Iterator[str]:
     card, photos = read_card(finished), design.photos
     if card.trained_elsewhere:
         yield "its training photos are unknown, and may be these"
-    held = {photos.digests[sample.path][:DIGEST_LENGTH] for sample in photos.holdout}
-    if count := len(held & set(card.tuned_on.split())):
+    seen = Seen([card])
+    if count := sum(seen.of(sample).tuned for sample in photos.holdout):
         yield f"{count} held-out photos chose its thresholds"
     names = design.classes.matching(cell.card().roles)
     if lacked := [name for name in design.classes.names if name not in names.values()]:

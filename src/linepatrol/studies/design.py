@@ -8,7 +8,8 @@ from pathlib import Path
 from linepatrol.core.classes import Classes
 from linepatrol.core.errors import InputError
 from linepatrol.core.settings import validated
-from linepatrol.model.card import DIGEST_LENGTH, read_card
+from linepatrol.evaluation.seen import Seen
+from linepatrol.model.card import read_card
 from linepatrol.model.loading import DEFAULT, Model, model_folder
 from linepatrol.recipes.load import load_any_recipe
 from linepatrol.recipes.schema import Recipe, Refining, Sampling
@@ -108,7 +109,7 @@ def _reused(blank: Cell, parents: list[Cell]) -> list[Cell]:
     has = {
         "refining": any(cell.refines for cell in origin) or (card and card.refining),
         "sampling": any(isinstance(r, Recipe) and r.net.detector == "iddet" for r in recipes)
-        or (card and card.wiring.kind == "diffusion"),
+        or (card and card.architecture.kind == "diffusion"),
     }
     for table, changes in row.changes.items():
         if not has.get(table) or not changes.keys() <= RUN_SETTINGS[table]:
@@ -133,8 +134,8 @@ def _checked_model(folder: Path, row: Row, photos: Photos, classes: Classes) -> 
             f"The classes of '{row.name}' ({', '.join(model.classes.names)}) are none of the"
             f" study's ({', '.join(classes.names)}). Add aliases in the study's classes file."
         )
-    seen = set(model.card.trained_on.split())
-    if count := sum(photos.digests[s.path][:DIGEST_LENGTH] in seen for s in photos.holdout):
+    seen = Seen([model.card])
+    if count := sum(seen.of(sample).trained for sample in photos.holdout):
         raise InputError(
             f"The model of '{row.name}' trained on {count} of the hold-out's photos, so it can't"
             " be scored there."

@@ -19,7 +19,7 @@ def describe(design: Design, rows: Sequence[Sequence[Cell]]) -> dict[str, dict[s
     models = [cells[0].model() for cells in rows]
     facts: dict[str, dict[str, Value]] = {}
     for cells, model, latency in zip(rows, models, cost.latencies(models, photos), strict=True):
-        card, wiring = model.card, model.card.wiring
+        card, wiring = model.card, model.card.architecture
         # What the study trained, or else all that the finished model has had.
         first = -1 if any(cell.recipe for cell in cells[0].lineage) else 0
         stages = [stage for cell in cells for stage in cell.card().training[first:]]

@@ -11,7 +11,6 @@ from linepatrol.datasets.leaks.grouping import with_shared_groups
 from linepatrol.datasets.leaks.splitting import find_groups
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.photos.photo import Photo
 from linepatrol.studies.folds import Fold, make_folds
 from linepatrol.studies.schema import Study
 
@@ -57,7 +56,7 @@ def load_photos(study: Study, root: Path) -> Photos:
         name, holdout = other.name, other.samples
         dataset.warnings += other.warnings
     samples = [*dataset.samples, *holdout]
-    digests = {sample.path: Photo(sample.path).origin for sample in samples}
+    digests = {sample.path: sample.origin for sample in samples}
     groups = find_groups(samples, digests)
     trains = any(row.recipe for row in study.rows)
     folds = make_folds(study, dataset, groups) if trains else []

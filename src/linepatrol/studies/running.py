@@ -1,10 +1,11 @@
 """Running a study's cells, and taking over those that another machine ran."""
 
+import logging
 import math
 import shutil
 import time
-from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -13,25 +14,23 @@ from linepatrol.calibration.fitting import calibrated
 from linepatrol.core.boxes import Box
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.core.folders import new_folder, replacing
-from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, Progress, quiet
 from linepatrol.datasets.sample import Dataset, Sample
+from linepatrol.evaluation.run import detect_each
 from linepatrol.model.card import CARD_FILE, read_card
-from linepatrol.photos.photo import Photo
 from linepatrol.studies.cells import RESULT_FILE, Cell, Result
 from linepatrol.studies.design import Design
-from linepatrol.training.checkpoint import Record
-from linepatrol.training.job import Job, Pause, Show
+from linepatrol.training.job import Job, Pause
 from linepatrol.training.train import train
 
+log = logging.getLogger(__name__)
+
 PLAN_FILE = "plan.txt"
-Watch = Callable[[str], AbstractContextManager[Show]]
-"""Shows the progress of the named cell."""
 
 
 def run_cells(
     design: Design,
-    say: Callable[[str], None],
-    watch: Watch,
+    on_progress: OnProgress = quiet,
     shard: tuple[int, int] = (1, 1),
     deadline: float = math.inf,
 ) -> list[str]:
@@ -48,14 +47,14 @@ def run_cells(
         try:
             with suppress(Timeout, Pause), _lock(cell):
                 if not cell.result() and (not cell.parent or cell.parent.result()):
-                    say(f"Cell {design.cells.index(cell) + 1} of {len(design.cells)}: {cell}.")
+                    log.info(f"Cell {design.cells.index(cell) + 1} of {len(design.cells)}: {cell}.")
                     _claim(cell)
                     if cell.recipe and not (cell.model_folder / CARD_FILE).exists():
-                        _train(cell, design, say, watch, deadline)
-                    _score(cell, design, say)
+                        _train(cell, design, on_progress, deadline)
+                    _score(cell, design)
         except LinepatrolError as error:
             failures.append(f"{cell}: {error}")
-            say(f"Failed: {failures[-1]}")
+            log.warning(f"Failed: {failures[-1]}")
     return failures
 
 
@@ -100,9 +99,7 @@ def _claim(cell: Cell) -> None:
         noted.write_text(cell.plan)
 
 
-def _train(
-    cell: Cell, design: Design, say: Callable[[str], None], watch: Watch, deadline: float
-) -> None:
+def _train(cell: Cell, design: Design, on_progress: OnProgress, deadline: float) -> None:
     assert cell.fold
     assert cell.recipe
     whole, budget, fold = design.photos.dataset, design.study.budget, cell.fold
@@ -117,27 +114,26 @@ def _train(
         start=cell.start,
         **amounts,
     )
-    with watch(str(cell)) as show:
 
-        def show_or_pause(spent: float, record: Record) -> None:
-            if time.monotonic() > deadline and spent < 1:
-                raise Pause
-            show(spent, record)
+    def show_or_pause(progress: Progress) -> None:
+        if time.monotonic() > deadline and progress.share < 1:
+            raise Pause
+        on_progress(replace(progress, detail=f"{cell}: {progress.detail}"))
 
-        train(job, cell.model_folder, say, show_or_pause)
+    train(job, cell.model_folder, show_or_pause)
 
 
-def _score(cell: Cell, design: Design, say: Callable[[str], None]) -> None:
+def _score(cell: Cell, design: Design) -> None:
     model = cell.model()
     names, card = design.classes.matching(model.classes), model.card
     if frozen := next((one.start for one in cell.lineage if one.refines), None):
         card = read_card(frozen)  # at other thresholds, ACR would get the credit for those
     elif cell.row.like and cell.fold:
         val = [sample.in_terms_of(model.classes) for sample in cell.fold.val]
-        card = calibrated(model, [("", val)], "val", say)
+        card = calibrated(model, [("", val)], "val")
 
-    def look(sample: Sample) -> list[tuple[Box, float, str]]:
-        return list(model.detector(Photo(sample.path)).renamed(names))
+    def look(samples: list[Sample]) -> list[list[tuple[Box, float, str]]]:
+        return [list(each.renamed(names)) for each in detect_each(model.detector, samples)]
 
     parts = {"fold": cell.fold.scored if cell.fold and cell.scores_fold else []}
     parts["holdout"] = design.photos.holdout
@@ -145,7 +141,7 @@ def _score(cell: Cell, design: Design, say: Callable[[str], None]) -> None:
         plan=cell.plan,
         thresholds=dict.fromkeys(design.classes.names, 1.0)
         | {ours: card.thresholds[theirs] for theirs, ours in names.items()},
-        found={part: list(in_parallel(look, some)) for part, some in parts.items() if some},
+        found={part: look(some) for part, some in parts.items() if some},
     )
     with replacing(cell.folder / RESULT_FILE) as draft:
         draft.write_text(result.model_dump_json(), encoding="utf-8")

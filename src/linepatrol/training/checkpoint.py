@@ -1,7 +1,7 @@
 """A run's record, and saving it with its tensors in one atomic step."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -13,6 +13,7 @@ from torch.optim import Optimizer
 
 from linepatrol.core.errors import InputError
 from linepatrol.core.folders import replacing
+from linepatrol.core.progress import Progress
 
 
 class Check(BaseModel):
@@ -40,6 +41,21 @@ class Record(BaseModel):
     def best(self) -> Check:
         """The check with the highest score; of equals, the one that trained longest."""
         return max(reversed(self.checks), key=lambda check: check.score)
+
+    def progress(self, spent: float, terms: Sequence[str]) -> Progress:
+        """`terms` names the losses. Validation's figures come only at the step that made them."""
+        metrics: dict[str, float] = {"step": self.step}
+        detail = f"step {self.step}"
+        if recent := self.losses[-20:]:
+            metrics["loss"] = sum(recent[-1])
+            metrics |= {f"loss/{term}": x for term, x in zip(terms, recent[-1], strict=True)}
+            detail += f", loss {sum(map(sum, recent)) / len(recent):.2f}"
+        for check in self.checks[-1:]:
+            if "map50" in check.figures:
+                detail += f", val mAP50 {check.figures['map50']:.3f}"
+            if check.step == self.step:
+                metrics |= {f"val/{name}": x for name, x in check.figures.items()}
+        return Progress("training", spent, 1, detail, metrics)
 
 
 def save_checkpoint(path: Path, tensors: dict[str, Tensor], record: Record) -> None:

@@ -1,20 +1,21 @@
 """Several sets as one: which photos train, which validate, and how often each is drawn."""
 
+import logging
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from linepatrol.core.classes import Classes
 from linepatrol.core.errors import InputError
-from linepatrol.datasets.leaks.splitting import split
 from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.model.card import DIGEST_LENGTH, Source
-from linepatrol.photos.photo import Photo
+from linepatrol.evaluation.seen import Seen
+from linepatrol.model.card import Card, Source
 from linepatrol.recipes.schema import Augment
+from linepatrol.training.holding_out import hold_out, with_boxes_to_validate
 
-HELD_OUT = 0.15
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -33,17 +34,18 @@ def combine(
     datasets: Sequence[Dataset],
     shares: Sequence[float],
     classes: Classes,
-    say: Callable[[str], None],
     augment: Augment | None = None,
-    learnt: str = "",
+    earlier: Sequence[Card] = (),
+    learnt: Collection[str] = (),
 ) -> TrainingData:
     """Without `shares`, every photo is drawn equally often. Test splits are never used.
 
     `augment` expands the training photos, and only those, by whether they show a defect.
-    Photos in `learnt`, a card's `trained_on`, don't validate, if any others can.
+    Photos that the `earlier` models trained on don't validate, if any others can. Validation gets
+    boxes of each class that is `learnt`, by default all.
     """
     if shares and (len(shares) != len(datasets) or not all(0 < s < np.inf for s in shares)):
-        raise InputError("Give --share once for each data set, in their order, each above 0.")
+        raise InputError("Give `share=` once for each data set, in their order, each above 0.")
     train = [[*d.splits.get("train", []), *d.splits.get("", [])] for d in datasets]
     val = [d.splits.get("val", []) for d in datasets]
     if not any(train):
@@ -51,32 +53,37 @@ def combine(
             "There is nothing to train on: every photo is in a val or test split, by its folder's"
             " name or the set's lists."
         )
-    digests = {s.path: Photo(s.path).origin for d in datasets for s in d.samples}
+    digests = {s.path: s.origin for d in datasets for s in d.samples}
     if not any(val):
         real = [[s for s in some if not s.rendered] for some in train]
         real = real if any(real) else train
-        val = [_hold_out(some, [digests[s.path] for s in some]) for some in real]
-        say(
+        val = list(map(hold_out, real))
+        log.warning(
             f"No validation split: holding out {sum(map(len, val))} photos, by group and by name."
             " If they show strings that other photos show too, validation scores will be too high."
         )
+    seen = Seen(earlier)
+    val = with_boxes_to_validate(train, val, classes, learnt or classes.names, seen)
     tests = [d.splits.get("test", []) for d in datasets]
     reserved = {digests[s.path] for some in (*val, *tests) for s in some}
     held = {s.path for some in val for s in some}
     if copies := sum(digests[s.path] in reserved and s.path not in held for t in train for s in t):
-        say(f"Leaving out {copies} training photos that are copies of validation or test photos.")
+        log.warning(
+            f"Leaving out {copies} training photos that are copies of validation or test photos."
+        )
     train = [[s for s in some if digests[s.path] not in reserved] for some in train]
     if not any(train) or not any(val):
         raise InputError(
             "Training needs at least two different photos, one of them to validate on."
         )
 
-    seen = set(learnt.split())
-    fresh = [[s for s in some if digests[s.path][:DIGEST_LENGTH] not in seen] for some in val]
+    fresh = [[s for s in some if not seen.of(s).trained] for some in val]
     if not any(fresh):
-        say("The starting model trained on every validation photo, so its scores will be too high.")
+        log.warning(
+            "The starting model trained on every validation photo, so its scores will be too high."
+        )
     elif known := sum(map(len, val)) - sum(map(len, fresh)):
-        say(f"Leaving out {known} validation photos that the starting model trained on.")
+        log.warning(f"Leaving out {known} validation photos that the starting model trained on.")
         val = fresh
 
     train = [[s.in_terms_of(classes) for s in some] for some in train]
@@ -104,22 +111,20 @@ def combine(
                     share=round(share, 4),
                 )
             )
+    _warn_of_no_negatives(data.train, classes, learnt or classes.names)
     return data
+
+
+def _warn_of_no_negatives(samples: list[Sample], classes: Classes, learnt: Collection[str]) -> None:
+    defects = [name for name in classes.defects if name in learnt]
+    truths = [sample.truth for sample in samples if sample.truth.labelled.intersection(defects)]
+    if truths and all(truth.objects.among(defects).any() for truth in truths):
+        log.warning(
+            f"Every training photo shows {' or '.join(defects)}, so the model may report it on"
+            " sound equipment too, and validation won't tell. Add labelled photos without it."
+        )
 
 
 def _repeats(sample: Sample, classes: Classes, augment: Augment) -> int:
     is_defective = sample.truth.objects.among(classes.defects).any()
     return augment.expand_defective if is_defective else augment.expand_normal
-
-
-def _hold_out(samples: list[Sample], digests: list[str]) -> list[Sample]:
-    """Whole groups, or else the last of each folder: neighbours overlap, so random ones leak."""
-    if len(set(digests)) < 2:
-        return []
-    if any(sample.group for sample in samples):
-        return split(samples, {"train": 1 - HELD_OUT, "val": HELD_OUT})["val"]
-    folders: dict[object, list[Sample]] = {}
-    for sample in samples:
-        folders.setdefault(sample.path.parent, []).append(sample)
-    held = [s for some in folders.values() for s in some[len(some) - round(len(some) * HELD_OUT) :]]
-    return held or samples[-1:]

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,21 +13,20 @@ from linepatrol.core.classes import Classes
 from linepatrol.core.errors import InputError
 from linepatrol.core.folders import claim_folder, draft_of
 from linepatrol.datasets.sample import Dataset
-from linepatrol.model.card import CARD_FILE, Stage, read_card
+from linepatrol.model.card import CARD_FILE, Card, Stage, read_card
 from linepatrol.nets.hardware import Hardware
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.training.checkpoint import Record
 from linepatrol.training.data import TrainingData
+from linepatrol.training.lesson import Kept
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LOCK_FILE = "train.lock"
 PREVIEW_FILE = "preview.html"
-Show = Callable[[float, Record], None]
-"""Gets the share of the budget spent, before each step, and 1 at the end."""
 
 
 class Pause(Exception):
-    """Raised by a `Show` to stop a run with nothing lost."""
+    """Raised by `on_progress` to stop a run with nothing lost."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,14 @@ class Job:
     shares: Sequence[float] = ()
     start: Path | None = None
     teacher: Path | None = None
+    parent: Path | None = None
+    """The model that `start` is a member of, if any."""
+    kept: Kept | None = None
+
+    @property
+    def ancestor(self) -> Card | None:
+        """The model whose photos and limits the new one inherits."""
+        return read_card(folder) if (folder := self.parent or self.start) else None
 
     def plan(self, data: TrainingData) -> dict[str, str]:
         """A digest of each thing that must stay the same for a run to resume."""
@@ -59,6 +66,8 @@ class Job:
             "seed": self.seed,
             "starting model": self.start and read_card(self.start).graphs,
         }
+        if self.kept:
+            parts["kept classes"] = (self.kept.parent.digest, self.kept.names)
         if self.teacher:
             parts["teacher"] = read_card(self.teacher).graphs
         return {part: hashlib.sha256(repr(x).encode()).hexdigest() for part, x in parts.items()}
@@ -77,7 +86,7 @@ def claim(folder: Path) -> None:
     if (folder / CARD_FILE).exists():
         raise InputError(
             f"{folder} already holds a finished model. Choose another folder; to train on from"
-            f" that model, add --from {folder}."
+            f" that model, add `start_from={folder}`."
         )
     half_saved = draft_of(Path(CHECKPOINT_FILE)).name
     claim_folder(folder, CHECKPOINT_FILE, harmless=(LOCK_FILE, half_saved, PREVIEW_FILE))

@@ -1,5 +1,6 @@
 """Spending a budget: steps, validation, early stopping and checkpoints."""
 
+import logging
 import math
 import time
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from linepatrol.core.progress import OnProgress
 from linepatrol.nets.base import DetectorNet
 from linepatrol.recipes.schema import Validation
 from linepatrol.training.checkpoint import (
@@ -20,10 +22,12 @@ from linepatrol.training.checkpoint import (
     save_checkpoint,
     under,
 )
-from linepatrol.training.job import Pause, Show
+from linepatrol.training.job import Pause
 from linepatrol.training.trainer import Trainer
 from linepatrol.training.views.batches import batches
 from linepatrol.training.views.sampler import ViewSampler
+
+log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 60
 
@@ -50,12 +54,11 @@ def fit(
     plan: dict[str, str],
     checkpoint: Path,
     validate: Callable[[DetectorNet], dict[str, tuple[float, float]]],
-    show: Show,
+    on_progress: OnProgress,
 ) -> tuple[dict[str, Tensor], Record]:
     """Train, from `checkpoint` if it exists, and give the averaged weights that validated best.
 
     `validate` gives a network's mAP50 and mAP50-95 under each condition, and all count equally.
-    `show` gets the share of the budget spent.
     """
     record, best = _resume(trainer, plan, checkpoint)
     rules, team = sampler.recipe.validation, trainer.team
@@ -63,7 +66,7 @@ def fit(
     saved = time.monotonic()
     while (spent := budget.spent(record)) < 1 and not _stalled(record, rules.patience):
         try:
-            show(spent, record)
+            on_progress(record.progress(spent, trainer.terms))
         except Pause:
             save_checkpoint(checkpoint, trainer.state() | prefixed("best", best), record)
             raise
@@ -88,9 +91,9 @@ def fit(
         if team.leads and (due or time.monotonic() - saved > CHECKPOINT_SECONDS):
             save_checkpoint(checkpoint, trainer.state() | prefixed("best", best), record)
             saved = time.monotonic()
-    show(1, record)
+    on_progress(record.progress(1, trainer.terms))
     if spent < 1:
-        trainer.say(f"Stopped early: no better score in the last {rules.patience} validations.")
+        log.info(f"Stopped early: no better score in the last {rules.patience} validations.")
     return best, record
 
 
@@ -109,7 +112,7 @@ def _resume(
         return Record(plan=plan), {}
     tensors, record = load_checkpoint(checkpoint, plan)
     trainer.restore(tensors)
-    trainer.say(f"Resuming at step {record.step}.")
+    log.info(f"Resuming at step {record.step}.")
     return record, under("best", tensors)
 
 

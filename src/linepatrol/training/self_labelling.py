@@ -1,6 +1,7 @@
-"""What the starting model adds to real photos' labels: axes, discs, and where it goes wrong."""
+"""What the starting model adds to real photos' labels: strings, axes, discs and its mistakes."""
 
-from collections.abc import Callable, Mapping, Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +11,15 @@ from linepatrol.core.boxes import Detections, Floats, centres, inside, iou, side
 from linepatrol.core.classes import Classes
 from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.sample import Sample, Truth
+from linepatrol.evaluation.run import detect_each
 from linepatrol.inference.strips import StripLooks, same_line
 from linepatrol.inference.tracing import axis_in
 from linepatrol.inference.views import STRIDE
 from linepatrol.inference.warped import Warp
+from linepatrol.model.loading import Model
 from linepatrol.photos.photo import Photo
+
+log = logging.getLogger(__name__)
 
 FITS, FITS_COUNTED = 0.68, 0.55
 """An axis is kept if the box around it has this IoU with the true box; less, if its discs show."""
@@ -25,18 +30,33 @@ MOST_MINED = 600
 """Photos that are searched for those, from the start of the list."""
 
 
+def with_strings(samples: Sequence[Sample], model: Model, classes: Classes) -> list[Sample]:
+    """Photos whose labels box only the parts get their strings from `model`."""
+    ours = {
+        old: new for old, new in classes.matching(model.classes).items() if new in classes.parents
+    }
+    lacking = [sample for sample in samples if set(ours.values()) - sample.truth.labelled]
+    if lacking:
+        log.info(f"{len(lacking)} photos have no string boxed, so {model.card.name} finds those.")
+    truths = {}
+    for sample, detections in zip(lacking, detect_each(model.detector, lacking), strict=True):
+        strings, truth = detections.above(model.card.thresholds).renamed(ours), sample.truth
+        strings = strings[~strings.among(truth.labelled)]
+        truths[sample.path] = replace(truth, objects=Detections.join([truth.objects, strings]))
+    return [replace(sample, truth=truths.get(sample.path, sample.truth)) for sample in samples]
+
+
 def self_labelled(
     samples: Sequence[Sample],
     looks: StripLooks,
     names: Mapping[str, str],
     classes: Classes,
-    say: Callable[[str], None],
 ) -> list[Sample]:
     """Renders are exact already. Each string that gets no axis still trains as a box.
 
     `names` gives the name in `classes` of each class of the model.
     """
-    say("Tracing the strings with the starting model, and looking for its false alarms.")
+    log.info("Tracing the strings with the starting model, and looking for its false alarms.")
 
     mined = {s.path for s in [s for s in samples if not s.rendered][:MOST_MINED]}
 
@@ -55,7 +75,7 @@ def self_labelled(
     real = [sample for sample in done if not sample.rendered]
     strings = Detections.join(s.truth.objects.only(classes.parents) for s in real)
     axes = [axis for axis in strings.axes if axis]
-    say(
+    log.info(
         f"Of {len(strings)} strings, {len(axes)} have an axis and"
         f" {sum(axis.discs is not None for axis in axes)} their discs."
         f" Hard negatives: {sum(len(sample.mistakes) for sample in real)}."

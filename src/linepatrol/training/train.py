@@ -1,6 +1,6 @@
 """`train`: from labelled photos and a budget to a model folder."""
 
-from collections.abc import Callable
+import logging
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from linepatrol.core.errors import InputError
+from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.datasets.sample import Sample
 from linepatrol.inference.strips import StripLooks
 from linepatrol.model.card import Card, read_card
@@ -25,77 +26,82 @@ from linepatrol.training.acr.train import train_refiner
 from linepatrol.training.checkpoint import Record
 from linepatrol.training.data import TrainingData, combine
 from linepatrol.training.distributed import ALONE, Team
-from linepatrol.training.job import CHECKPOINT_FILE, Job, Show, training_in
+from linepatrol.training.job import CHECKPOINT_FILE, Job, training_in
 from linepatrol.training.loop import Budget, fit
+from linepatrol.training.output.combining import NEW_MEMBER, write_combined
 from linepatrol.training.output.curves import write_curves
 from linepatrol.training.output.finish import export_checked, write_model
-from linepatrol.training.self_labelling import self_labelled
+from linepatrol.training.self_labelling import self_labelled, with_strings
 from linepatrol.training.trainer import Trainer
 from linepatrol.training.validation import cost, validate
 from linepatrol.training.views.photo_cache import PHOTO_CACHE
 from linepatrol.training.views.sampler import ViewSampler
 
+log = logging.getLogger(__name__)
+
 VIEWS_A_CHECK = 8
 """Views to train on for each photo validated, so that validation can't swamp a short run."""
 
 
-def train(
-    job: Job, folder: Path, say: Callable[[str], None], show: Show, team: Team = ALONE
-) -> Card:
+def train(job: Job, folder: Path, on_progress: OnProgress, team: Team = ALONE) -> Card:
     """Train into `folder`, or go on with the unfinished run of the same job there."""
     if isinstance(recipe := job.recipe, AcrRecipe):
-        return train_refiner(job, recipe, folder, say, show)
-    hardware, parent = choose_hardware(), read_card(job.start) if job.start else None
-    data = _data(job, recipe, parent, say)
+        return train_refiner(job, recipe, folder, on_progress)
+    hardware, parent = choose_hardware(), job.ancestor
+    data = _data(job, recipe)
     with training_in(folder) as checkpoint:
-        net, record = _learn(job, recipe, data, checkpoint, say, show, team)
+        net, record = _learn(job, recipe, data, checkpoint, on_progress, team)
         if job.teacher:  # what it has seen reaches its student
             data.digests += read_card(job.teacher).trained_on.split()
-        say("Exporting to ONNX and fitting thresholds.")
+        log.info("Exporting to ONNX and fitting thresholds.")
         write_curves(record, (*net.terms, *["teacher"] * bool(job.teacher)), folder)
         stage = job.stage(data, record, hardware)
-        return write_model(net, folder, recipe, job.classes, data, stage, parent, say)
+        if not job.kept:
+            return write_model(net, folder, recipe, job.classes, data, stage, parent)
+        (member := folder / NEW_MEMBER).mkdir(exist_ok=True)
+        new = write_model(net, member, recipe, job.classes, data, stage, parent)
+        return write_combined(folder, job.kept, new)
 
 
 def assist(job: Job, folder: Path, team: Team) -> None:
     """What the processes do that don't lead their team. They write nothing."""
     if not isinstance(recipe := job.recipe, AcrRecipe):  # a refiner is too small to share out
-        data = _data(job, recipe, read_card(job.start) if job.start else None, lambda _: None)
-        _learn(job, recipe, data, folder / CHECKPOINT_FILE, lambda _: None, lambda *_: None, team)
+        _learn(job, recipe, _data(job, recipe), folder / CHECKPOINT_FILE, quiet, team)
 
 
-def _data(
-    job: Job, recipe: Recipe, parent: Card | None, say: Callable[[str], None]
-) -> TrainingData:
-    learnt = [card.trained_on for card in (parent, job.teacher and read_card(job.teacher)) if card]
-    data = combine(job.datasets, job.shares, job.classes, say, recipe.augment, " ".join(learnt))
+def _data(job: Job, recipe: Recipe) -> TrainingData:
+    parent, learnt = job.ancestor, job.kept.learnt if job.kept else ()
+    earlier = [card for card in (parent, job.teacher and read_card(job.teacher)) if card]
+    data = combine(job.datasets, job.shares, job.classes, recipe.augment, earlier, learnt)
     new = [name for name in job.classes.names if not (parent and parent.roles.resolve(name))]
     if unseen := [name for name in new if not any(name in s.boxes for s in data.sources)]:
         raise InputError(
             f"No training photo has a box of {', '.join(unseen)}, so the model would never find"
             " it. Add such photos, or leave the class out with a classes file."
         )
+    if job.kept:
+        data.train = with_strings(data.train, job.kept.parent, job.classes)
     if recipe.net.axes:
         order = np.argsort(np.negative(data.weights), kind="stable")  # the most drawn come first
-        labelled = _with_axes(job, [data.train[i] for i in order], say)
+        labelled = _with_axes(job, [data.train[i] for i in order])
         data.train = [labelled[i] for i in np.argsort(order)]
     return data
 
 
-def _with_axes(job: Job, samples: list[Sample], say: Callable[[str], None]) -> list[Sample]:
+def _with_axes(job: Job, samples: list[Sample]) -> list[Sample]:
     if not job.classes.parents:
         raise InputError(
             "This recipe follows strings, so some class must be part_of one. Label the strings"
-            " too, or give --recipe patrol."
+            " too, or give `recipe=patrol`."
         )
     looks = Model(job.start).looks if job.start else None
     if isinstance(looks, StripLooks):
         ours = job.classes.matching(looks.classes)
-        return self_labelled(samples, looks, ours, job.classes, say)
+        return self_labelled(samples, looks, ours, job.classes)
     if not any(any(sample.truth.objects.axes) for sample in samples):
         raise InputError(
             "This recipe follows strings, and no label has an axis. Add a set from `data render`,"
-            " or start --from default."
+            " or give `start_from=default`."
         )
     return samples
 
@@ -105,8 +111,7 @@ def _learn(
     recipe: Recipe,
     data: TrainingData,
     checkpoint: Path,
-    say: Callable[[str], None],
-    show: Show,
+    on_progress: OnProgress,
     team: Team,
 ) -> tuple[DetectorNet, Record]:
     hardware, views = choose_hardware(), recipe.optimiser.views_a_step
@@ -117,19 +122,21 @@ def _learn(
     if team.run_on_main(checkpoint.exists) != checkpoint.exists():
         raise InputError(f"To resume, every machine must see {checkpoint.parent}.")
     teacher = _teacher(job, recipe)
-    net = _starting_net(job, recipe, data, checkpoint.exists(), say)
+    net = _starting_net(job, recipe, data, checkpoint.exists())
     validating = sum(len(some) for _, some in data.val)
     together = f", in {team.size} processes" * (team.size > 1)
-    say(f"Training on {len(data.train)} photos, validating on {validating}; {hardware}{together}.")
+    log.info(
+        f"Training on {len(data.train)} photos, validating on {validating}; {hardware}{together}."
+    )
     steps = np.ceil(min(job.epochs * data.epoch, job.views) / views)
     weights, record = fit(
-        Trainer(net, recipe, hardware, say, team, teacher),
+        Trainer(net, recipe, hardware, team, teacher),
         ViewSampler(data.train, np.array(data.weights), job.classes, recipe, job.seed),
         Budget(job.minutes, steps, gap=VIEWS_A_CHECK * validating * cost(recipe) // views),
         job.plan(data),
         checkpoint,
         partial(validate, data, job.classes, recipe),
-        show,
+        on_progress,
     )
     PHOTO_CACHE.clear()
     net.load_state_dict(weights)
@@ -153,15 +160,13 @@ def _teacher(job: Job, recipe: Recipe) -> OneStage | None:
     return net
 
 
-def _starting_net(
-    job: Job, recipe: Recipe, data: TrainingData, resuming: bool, say: Callable[[str], None]
-) -> DetectorNet:
+def _starting_net(job: Job, recipe: Recipe, data: TrainingData, resuming: bool) -> DetectorNet:
     torch.manual_seed(job.seed)
     is_fresh = not job.start and not resuming
     net = build_net(recipe, len(job.classes.names), recipe.net.pretrained and is_fresh)
     if job.start:
         load_weights(net, job.classes.names, job.start)
     if is_fresh and recipe.net.backbone not in built_in_backbones():
-        say(f"Checking that {recipe.net.backbone} exports to ONNX before spending time on it.")
+        log.info(f"Checking that {recipe.net.backbone} exports to ONNX before spending time on it.")
         export_checked(net.eval(), job.classes, recipe.looks, [Photo(data.train[0].path)])
     return net

@@ -1,8 +1,8 @@
 """One optimisation step, and the state that it changes."""
 
 import copy
+import logging
 import math
-from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -20,6 +20,8 @@ from linepatrol.training.distributed import ALONE, Team
 from linepatrol.training.hardening import choose_attacks, mixed
 from linepatrol.training.views.sampler import MOST_SMALL
 
+log = logging.getLogger(__name__)
+
 CPU_PIXELS = 4 * 640 * 640
 """In one pass on a CPU, where running out of memory gets a program killed, not told."""
 BOXES = 24
@@ -34,14 +36,13 @@ class Trainer:
         net: DetectorNet,
         recipe: Recipe,
         hardware: Hardware,
-        say: Callable[[str], None],
         team: Team = ALONE,
         teacher: OneStage | None = None,
     ) -> None:
         self.team, self.teacher, self.distilling = team, teacher, recipe.distilling
         self.terms = (*net.terms, *["teacher"] * bool(teacher))
         self.settings = settings = recipe.optimiser
-        self.adversarial, self.hardware, self.say = recipe.adversarial, hardware, say
+        self.adversarial, self.hardware = recipe.adversarial, hardware
         self.net = hardware.place(net).train()
         self.average = copy.deepcopy(self.net).eval().requires_grad_(False)
         self._weights = [list(one.state_dict().values()) for one in (self.average, self.net)]
@@ -77,7 +78,7 @@ class Trainer:
         while (terms := self._gradients(mine, labels, progress)) is None:
             self.views_a_pass = math.ceil(self.views_a_pass / 2)
             torch.cuda.empty_cache()
-            self.say(f"Out of memory: going on with {self.views_a_pass} views at a time.")
+            log.warning(f"Out of memory: going on with {self.views_a_pass} views at a time.")
         learning = [one for one in self.net.parameters() if one.requires_grad]
         for one in (one for one in learning if one.grad is None and self.team.size > 1):
             one.grad = torch.zeros_like(one)  # another process's views may have reached it
@@ -115,7 +116,7 @@ class Trainer:
         except (RuntimeError, MemoryError) as error:
             if self._replayed:  # recordings hold memory, and not every backbone can be recorded
                 self._replayed = None
-                self.say(f"Going on without CUDA graphs: {str(error).splitlines()[0]}")
+                log.warning(f"Going on without CUDA graphs: {str(error).splitlines()[0]}")
                 return self._gradients(pixels, targets, progress)
             if not is_out_of_memory(error):
                 raise

@@ -11,7 +11,7 @@ from linepatrol.core.classes import Classes
 from linepatrol.datasets.sample import Sample
 from linepatrol.evaluation.scores import Scores
 from linepatrol.inference.network import Detector
-from linepatrol.model.assembly import wire
+from linepatrol.model.assembly import build_detector
 from linepatrol.nets.base import DetectorNet
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Adversarial, Augment, Recipe
@@ -30,7 +30,7 @@ def validate(
     data: TrainingData, classes: Classes, recipe: Recipe, net: DetectorNet
 ) -> dict[str, tuple[float, float]]:
     """mAP50 and mAP50-95 of the detector that `inspect` would run, by condition; "" is clean."""
-    detector = wire(net.wiring, net.runners(), classes, recipe.looks)
+    detector = build_detector(net.architecture, net.runners(), classes, recipe.looks)
     conditions: dict[str, Condition] = {"": lambda _, sample: Photo(sample.path)}
     if recipe.augment.weather:
         conditions["weather"] = _weather(recipe.augment)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from linepatrol.cli.console import ModelOption, result, say, say_some
+import linepatrol
+from linepatrol.cli.console import ModelOption, progress_bar, result
 from linepatrol.cli.models.show import print_classes, print_measured
-from linepatrol.core.errors import InputError
 
 
 def calibrate(
@@ -25,28 +25,11 @@ def calibrate(
 
     Example: linepatrol model calibrate my-labels --model my-yolo
     """
-    from linepatrol.calibration import fitting
-    from linepatrol.core.folders import new_folder
-    from linepatrol.datasets.load import load_dataset
-    from linepatrol.model.loading import DEFAULT, load_model, model_folder
-
-    loaded = load_model(model or ())
-    is_bundled = loaded.folder.resolve() == model_folder(DEFAULT).resolve()
-    if not output and (is_bundled or len(model or ()) > 1):
-        raise InputError("The bundled model, or a fusion of several, needs a new folder. Give -o.")
-    dataset = load_dataset(data)
-    say_some(dataset.warnings)
-    if output:
-        with new_folder(output) as draft:
-            card = fitting.calibrate(loaded, dataset, split, say)
-            loaded.copy_files(draft)
-            card.model_copy(update={"name": output.resolve().name}).write(draft)
-    else:
-        card = fitting.calibrate(loaded, dataset, split, say)
-        card.write(loaded.folder)
-        before = ", ".join(f"{name} {x:g}" for name, x in loaded.card.thresholds.items())
-        say(f"The thresholds were: {before}.")
-    print_classes(card)
+    with progress_bar() as on_progress:
+        fitted = linepatrol.calibrate(
+            data, model, output=output, split=split, on_progress=on_progress
+        )
+    print_classes(fitted.card)
     result("")
-    print_measured(card)
-    result(f"Model: {output or loaded.folder}")
+    print_measured(fitted.card)
+    result(f"Model: {fitted.folder}")

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+import linepatrol
 from linepatrol.cli.console import ClassesOption, result
 from linepatrol.cli.models.show import print_classes
-from linepatrol.cli.roles import choose_roles
 
 
 def import_onnx(
@@ -23,12 +23,8 @@ def import_onnx(
 
     Example: linepatrol model import best.onnx -o my-yolo
     """
-    from linepatrol.model.importing import import_model
-
     folder = output or Path(file.stem)
-    print_classes(
-        import_model(file, folder, lambda names: choose_roles(classes, names, "reported"))
-    )
+    print_classes(linepatrol.import_model(file, folder, classes=classes).card)
     name = "./default" if folder == Path("default") else folder.as_posix()
     result(
         f"\nModel: {folder}\nFit its thresholds on labelled photos that it did not train on:\n"

@@ -1,15 +1,14 @@
 """`linepatrol model quantize`"""
 
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from linepatrol.cli.console import ModelOption, result, say, say_some
+import linepatrol
+from linepatrol.cli.console import ModelOption, progress_bar, result
 from linepatrol.cli.models.show import print_classes
 from linepatrol.cli.options import Data
-from linepatrol.cli.train import require_train_extra
 
 
 def quantize(
@@ -24,23 +23,8 @@ def quantize(
 
     Example: linepatrol model quantize my-labels --model my-model -o my-model-int8
     """
-    require_train_extra()
-
-    from linepatrol.calibration import quantizing
-    from linepatrol.core.folders import new_folder
-    from linepatrol.datasets.load import load_dataset
-    from linepatrol.model.loading import load_model
-
-    loaded, dataset = load_model(model or ()), load_dataset(data)
-    say_some(dataset.warnings)
-    with new_folder(output) as draft, tempfile.TemporaryDirectory() as scratch:
-        if loaded.card.int8 and loaded.has_weights:
-            from linepatrol.training.output.export import unrounded
-
-            say(f"{loaded.card.name} is in INT8 already, so this starts again from its weights.")
-            loaded = unrounded(loaded, Path(scratch))
-        done = quantizing.quantize(loaded, dataset, split, draft, say)
-        done.card.model_copy(update={"name": output.resolve().name}).write(draft)
+    with progress_bar() as on_progress:
+        done = linepatrol.quantize(data, output, model, split=split, on_progress=on_progress)
     print_classes(done.card)
     result(f"\nmAP50: {done.before:.3f} before, {done.after:.3f} in INT8.")
     verdict = "" if done.speed > 1 else ", so the original is the better choice here"

@@ -1,13 +1,11 @@
 """`linepatrol model list` and `linepatrol model show`"""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from linepatrol.cli.console import JsonOption, result, result_json, result_table
-
-if TYPE_CHECKING:
-    from linepatrol.model.card import Card
+import linepatrol
+from linepatrol.cli.console import JsonOption, figure, result, result_json, result_table
 
 _COLUMNS = {
     "map50": "mAP50",
@@ -23,9 +21,9 @@ def list_recipes() -> None:
 
     Example: linepatrol model list
     """
-    from linepatrol.recipes.load import load_any_recipe, recipe_names
+    from linepatrol.api.models import built_in_recipes
 
-    rows = [[name, _parts(load_any_recipe(name).model_dump())] for name in recipe_names()]
+    rows = [[name, _parts(recipe)] for name, recipe in built_in_recipes().items()]
     result_table(["recipe", "network"], rows)
 
 
@@ -49,10 +47,7 @@ def show(
 
     Example: linepatrol model show default
     """
-    from linepatrol.model.card import read_card
-    from linepatrol.model.loading import model_folder
-
-    card = read_card(model_folder(model))
+    card = linepatrol.model_card(model)
     if as_json:
         result_json(card.model_dump(mode="json"))
         return
@@ -72,22 +67,18 @@ def show(
     if card.measured:
         result("")
         print_measured(card)
-    if card.limits:
-        result("\nLimits\n" + "\n".join(f"- {limit}" for limit in card.limits))
+    if card.all_limits:
+        result("\nLimits\n" + "\n".join(f"- {limit}" for limit in card.all_limits))
 
 
-def print_classes(card: "Card") -> None:
+def print_classes(card: "linepatrol.Card") -> None:
     rows = [[n, c.role, c.part_of or "", f"{c.threshold:.2f}"] for n, c in card.classes.items()]
     result_table(["class", "role", "part of", "threshold"], rows)
 
 
-def print_measured(card: "Card") -> None:
+def print_measured(card: "linepatrol.Card") -> None:
     rows = [
         [one.data, one.split, str(one.photos), *(figure(one.scores.get(key)) for key in _COLUMNS)]
         for one in card.measured
     ]
     result_table(["data", "split", "photos", *_COLUMNS.values()], rows)
-
-
-def figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"

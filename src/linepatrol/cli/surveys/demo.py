@@ -6,12 +6,9 @@ from typing import Annotated
 
 import typer
 
-from linepatrol.cli.console import result, say
-from linepatrol.cli.surveys import inspect
-from linepatrol.core.folders import claim_folder
-
-NOTICE = "This flight is drawn by a program. It shows how linepatrol works, not how accurate it is."
-MARKER = ".linepatrol-demo"
+import linepatrol
+from linepatrol.cli.console import progress_bar, result
+from linepatrol.cli.surveys.inspect import print_summary, say_left_out
 
 
 def demo(
@@ -23,19 +20,11 @@ def demo(
 
     Example: linepatrol demo -o my-demo
     """
-    from linepatrol.datasets.drawn.flight import draw_flight
-
-    claim_folder(output, MARKER)
-    marker = output / MARKER
-    marker.touch()
-    if not marker.read_bytes():  # an earlier demo's files may have been edited, so they stay
-        say(f"Drawing a flight in {output / 'photos'}.")
-        draw_flight(output)
-        marker.write_bytes(b"drawn\n")
-    result(NOTICE)
-    settings = {"notice": NOTICE, "towers": output / "towers.csv", "strings": 1}
-    survey = inspect.run([output / "photos"], output / "survey", [], **settings)
-    inspect.print_summary(survey)
+    with progress_bar(resumable=True) as on_progress:
+        survey = linepatrol.demo(output, on_progress=on_progress)
+    result(survey.notice)
+    say_left_out(survey)
+    print_summary(survey)
     result(
         "\nOpen the report in a browser, or try:\n"
         f"  linepatrol review {(folder := shlex.quote(survey.folder.as_posix()))}\n"

@@ -1,15 +1,13 @@
 """`linepatrol inspect`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
+import linepatrol
 from linepatrol.cli import console, options
 from linepatrol.cli.console import JsonOption, ModelOption, counted, result
-
-if TYPE_CHECKING:
-    from linepatrol.survey.results.contents import Survey
 
 
 def inspect(
@@ -82,24 +80,27 @@ def inspect(
 
     Example: linepatrol inspect flight-photos -o survey --towers towers.csv
     """
-    survey = run(
-        photos,
-        output,
-        model or [],
-        forget_missing=forget_missing,
-        towers=towers,
-        tower_columns=",".join(tower_columns or ()),
-        crs=crs,
-        encoding=encoding,
-        tower_reach=tower_reach,
-        towers_from_folders=towers_from_folders,
-        replace_towers=replace_towers,
-        strings=strings,
-        profile=profile,
-        scheduler=scheduler,
-        recall=recall,
-        confidence=confidence,
-    )
+    with console.progress_bar(resumable=True) as on_progress:
+        survey = linepatrol.inspect(
+            photos,
+            output,
+            model,
+            forget_missing=forget_missing,
+            towers=towers,
+            tower_columns=",".join(tower_columns or ()),
+            crs=crs,
+            encoding=encoding,
+            tower_reach=tower_reach,
+            towers_from_folders=towers_from_folders,
+            replace_towers=replace_towers,
+            strings=strings,
+            profile=profile,
+            scheduler=scheduler,
+            recall=recall,
+            confidence=confidence,
+            on_progress=on_progress,
+        )
+    say_left_out(survey)
     if as_json:
         console.result_json(survey.summary())
     else:
@@ -108,21 +109,16 @@ def inspect(
         raise typer.Exit(console.SOME_NOT_INSPECTED)
 
 
-def run(photos: list[Path], output: Path, model: list[str], **settings: Any) -> "Survey":
-    from linepatrol.api.inspect import inspect
-
-    with console.progress_bar(resumable=True) as on_progress:
-        survey = inspect(photos, output, model, on_progress=on_progress, **settings)
+def say_left_out(survey: "linepatrol.Survey") -> None:
     console.say_some([f"Not inspected: {one.photo}: {one.reason}" for one in survey.not_inspected])
     if survey.superseded:
         console.say(
             f"Not shown: {counted(survey.superseded, 'finding')} that only an earlier model made."
             " Inspect with that --model and --recall again to see them."
         )
-    return survey
 
 
-def print_summary(survey: "Survey") -> None:
+def print_summary(survey: "linepatrol.Survey") -> None:
     result(f"Inspected {survey.inspected} of {counted(survey.photos, 'photo')}.")
     for count, what in (
         (len(survey.no_string), "with no string seen, where defects may be missed"),

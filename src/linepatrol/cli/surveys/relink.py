@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import linepatrol
 from linepatrol.cli import console, options
 from linepatrol.cli.console import counted
 
@@ -19,10 +20,8 @@ def relink(
 
     Example: linepatrol relink survey /archive/flight-photos
     """
-    from linepatrol.api.relink import relink
-
     with console.progress_bar() as on_progress:
-        photos_now = relink(survey, photos, on_progress=on_progress)
+        photos_now = linepatrol.relink(survey, photos, on_progress=on_progress)
     console.result(
         f"Found {counted(photos_now.found, 'moved photo')}. Still missing: {photos_now.missing}."
     )

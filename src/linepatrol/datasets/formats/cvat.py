@@ -1,7 +1,7 @@
 """CVAT's own XML, as "CVAT for images" writes it: one file for all photos."""
 
 from pathlib import Path
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from linepatrol.core.boxes import Box
 from linepatrol.core.errors import InputError
@@ -24,8 +24,10 @@ from linepatrol.datasets.formats.shapes import (
     turned_in_place,
 )
 from linepatrol.datasets.formats.voc import xml_files
+from linepatrol.datasets.sample import Dataset
 
 _SHAPES = ("box", "polygon", "ellipse", "mask")
+_EDGES = ("xtl", "ytl", "xbr", "ybr")
 _MARKS = ("points", "polyline", "skeleton")
 
 
@@ -61,6 +63,28 @@ def read(folder: Path, files: list[Path]) -> Labels:
     return labels
 
 
+def write(dataset: Dataset) -> None:
+    """An `annotations.xml` beside each split's photos. The format has no ignore regions."""
+    for samples in dataset.splits.values():
+        root = Element("annotations")
+        SubElement(root, "version").text = "1.1"
+        declared = SubElement(SubElement(SubElement(root, "meta"), "task"), "labels")
+        for name in dataset.declared:
+            SubElement(label := SubElement(declared, "label"), "name").text = name
+            SubElement(label, "attributes")
+        for i, sample in enumerate(samples):
+            name = "".join(filter(str.isprintable, sample.path.name))
+            width, height = map(str, sample.size)
+            image = SubElement(root, "image", id=str(i), name=name, width=width, height=height)
+            for box, _, label_name in sample.truth.objects:
+                edges = {edge: f"{value:.10g}" for edge, value in zip(_EDGES, box, strict=True)}
+                SubElement(image, "box", edges, label=label_name, occluded="0", z_order="0")
+        indent(root)
+        samples[0].path.with_name("annotations.xml").write_bytes(
+            tostring(root, "utf-8", xml_declaration=True)
+        )
+
+
 def _unboxed(shape: Element) -> Unboxed:
     label = tidy(shape.get("label", ""))
     if shape.tag == "tag":
@@ -82,5 +106,5 @@ def _box(shape: Element) -> Box:
     if shape.tag == "ellipse":
         x, y, across, down = numbers("cx", "cy", "rx", "ry")
         return around_ellipse(x, y, across, down, degrees)
-    x1, y1, x2, y2 = numbers("xtl", "ytl", "xbr", "ybr")
+    x1, y1, x2, y2 = numbers(*_EDGES)
     return turned_in_place((x1, y1, x2, y2), degrees)

@@ -1,7 +1,8 @@
 """Putting photos in groups: by what they show, and by what the user knows of them."""
 
+import logging
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
@@ -13,6 +14,7 @@ from scipy.spatial import KDTree
 
 from linepatrol.core.errors import InputError
 from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, Progress, quiet, tracked
 from linepatrol.core.table import read_records
 from linepatrol.datasets.leaks.copies import Grey, copies, thumbnail
 from linepatrol.datasets.leaks.objects import Features, same_objects
@@ -20,14 +22,15 @@ from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.photos.earth import in_space
 from linepatrol.photos.photo import Photo
 
+log = logging.getLogger(__name__)
+
 MOST_MATCHED = 30_000
 """Matching objects takes about 100 kB a photo, so larger sets are searched for copies only."""
 SAME_PLACE = 50
-Update = Callable[[float, str], None]
 
 
 def with_groups(
-    dataset: Dataset, update: Update = lambda *_: None, keys: Sequence[Hashable] = ()
+    dataset: Dataset, on_progress: OnProgress = quiet, keys: Sequence[Hashable] = ()
 ) -> Dataset:
     """The same set, with a `group` for every photo that shares a scene or an object with another.
 
@@ -39,12 +42,13 @@ def with_groups(
 
     def describe(sample: Sample) -> tuple[str, Grey, Features]:
         photo, objects = Photo(sample.path), sample.truth.objects
-        return photo.origin, thumbnail(photo), Features.of(photo, objects[: len(objects) * matches])
+        return (
+            sample.origin,
+            thumbnail(photo),
+            Features.of(photo, objects[: len(objects) * matches]),
+        )
 
-    described = []
-    for one in in_parallel(describe, samples):
-        described.append(one)
-        update(0.8 * len(described) / len(samples), f"{len(described)} of {len(samples)} photos")
+    described = tracked(in_parallel(describe, samples), "hashing", len(samples), on_progress)
     origins, thumbnails, features = map(list, zip(*described, strict=True))
     joined = DisjointSet(range(len(samples)))
     for shared in (origins, [sample.group for sample in samples], keys):
@@ -55,7 +59,7 @@ def with_groups(
         joined.merge(*pair)
     for pair in same_objects(features, joined.connected):
         joined.merge(*pair)
-        update(0.8 + 0.2 * pair[0] / len(samples), "matching")
+        on_progress(Progress("grouping", pair[0], len(samples)))
 
     names: dict[Path, str] = {}
     for members in (sorted(some) for some in joined.subsets()):
@@ -65,16 +69,16 @@ def with_groups(
     splits = {
         n: [replace(s, group=names[s.path]) for s in some] for n, some in dataset.splits.items()
     }
-    return replace(dataset, splits=splits, warnings=warnings)
+    return replace(dataset, splits=splits, warnings=warnings, is_grouped=True)
 
 
 def with_shared_groups(
-    datasets: Sequence[Dataset], update: Update = lambda *_: None
+    datasets: Sequence[Dataset], on_progress: OnProgress = quiet
 ) -> list[Dataset]:
     """As `with_groups`, for sets that are used together. Renders are not searched."""
     if not (real := [s for dataset in datasets for s in dataset.samples if not s.rendered]):
         return list(datasets)
-    whole = with_groups(Dataset("", splits={"": real}), update)
+    whole = with_groups(Dataset("", splits={"": real}), on_progress)
     grouped = iter(whole.samples)
     return [
         replace(
@@ -84,18 +88,17 @@ def with_shared_groups(
                 for name, some in one.splits.items()
             },
             warnings=one.warnings + whole.warnings,
+            is_grouped=True,
         )
         for one in datasets
     ]
 
 
-def keys_by(
-    how: str, dataset: Dataset, say: Callable[[str], None] = lambda text: None
-) -> list[Hashable]:
+def keys_by(how: str, dataset: Dataset) -> list[Hashable]:
     """For each photo, what it shares with the rest of its group. `how` is folder, gps or a file."""
     if how.lower() == "folder":
         return [sample.path.parent for sample in dataset.samples]
-    return _places(dataset.samples) if how.lower() == "gps" else _listed(Path(how), dataset, say)
+    return _places(dataset.samples) if how.lower() == "gps" else _listed(Path(how), dataset)
 
 
 def _places(samples: Sequence[Sample]) -> list[Hashable]:
@@ -109,7 +112,7 @@ def _places(samples: Sequence[Sample]) -> list[Hashable]:
     return [places.get(i) for i in range(len(samples))]
 
 
-def _listed(path: Path, dataset: Dataset, say: Callable[[str], None]) -> list[Hashable]:
+def _listed(path: Path, dataset: Dataset) -> list[Hashable]:
     if not path.is_file():
         raise InputError(f"`group_by=` takes folder, gps or a CSV file; there is no file {path}.")
     groups: dict[tuple[str, ...], str | None] = {}
@@ -118,14 +121,13 @@ def _listed(path: Path, dataset: Dataset, say: Callable[[str], None]) -> list[Ha
             raise InputError(f"{where} names no image.")
         if groups.setdefault(parts, row.get("group") or None) != (row.get("group") or None):
             raise InputError(f"{where}: {row['image']} is in two groups.")
-    return _by_path(groups, dataset.samples, path, say)
+    return _by_path(groups, dataset.samples, path)
 
 
 def _by_path(
     groups: dict[tuple[str, ...], str | None],
     samples: Sequence[Sample],
     path: Path,
-    say: Callable[[str], None],
 ) -> list[Hashable]:
     """A row names a photo by the end of its path."""
     tails = [
@@ -140,5 +142,7 @@ def _by_path(
     if not any(tails):
         raise InputError(f"{path} names none of the set's photos.")
     if unused := ["/".join(tail) for tail in groups if not counts[tail]]:
-        say(f"{path}: {len(unused)} row(s) name no photo of the set: {', '.join(unused[:10])}.")
+        log.warning(
+            f"{path}: {len(unused)} row(s) name no photo of the set: {', '.join(unused[:10])}."
+        )
     return [groups.get(tail) for tail in tails]

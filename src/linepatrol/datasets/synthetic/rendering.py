@@ -1,6 +1,6 @@
 """`data render`: a training set of rendered strings on the user's backgrounds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.util import find_spec
@@ -13,6 +13,7 @@ from PIL import Image
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.core.folders import new_folder
 from linepatrol.core.parallel import cores, in_parallel
+from linepatrol.core.progress import OnProgress, tracked
 from linepatrol.datasets.formats import coco
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.datasets.synthetic.cutouts import Cutout, render_cutout
@@ -23,11 +24,10 @@ from linepatrol.photos.photo import Photo
 MOST_STRINGS = 4000
 """Each is held in memory, at about 0.5 MB. A larger set shows each more often."""
 LICENCE = "rendered by linepatrol; the backgrounds keep their own terms"
-Update = Callable[[float, str], None]
 
 
 def render_set(
-    backgrounds: Sequence[Path], folder: Path, photos: int, seed: int, update: Update
+    backgrounds: Sequence[Path], folder: Path, photos: int, seed: int, on_progress: OnProgress
 ) -> Dataset:
     """Write `photos` scenes with COCO labels into the new `folder`, all as training photos.
 
@@ -43,7 +43,7 @@ def render_set(
         raise InputError("There is no photo to use as a background.")
     list(in_parallel(lambda path: Photo(path).view(size=(8, 8)), paths))  # fail before rendering
     with new_folder(folder) as draft:
-        cutouts = _render_cutouts(min(photos, MOST_STRINGS), seed, update)
+        cutouts = _render_cutouts(min(photos, MOST_STRINGS), seed, on_progress)
         (home := draft / "train").mkdir()
 
         def write(index: int) -> Sample:
@@ -53,21 +53,15 @@ def render_set(
             Image.fromarray(pixels).save(path, quality=int(rng.integers(70, 95)))
             return Sample(path, SIZE, truth, rendered=True)
 
-        samples: list[Sample] = []
-        for sample in in_parallel(write, range(photos)):
-            samples.append(sample)
-            update(0.9 + 0.1 * len(samples) / photos, f"{len(samples)} of {photos} photos")
+        samples = list(tracked(in_parallel(write, range(photos)), "composing", photos, on_progress))
         coco.write(dataset := Dataset(folder.name, LICENCE, {"train": samples}))
     return dataset
 
 
-def _render_cutouts(count: int, seed: int, update: Update) -> list[Cutout]:
-    cutouts: list[Cutout] = []
+def _render_cutouts(count: int, seed: int, on_progress: OnProgress) -> list[Cutout]:
     pool = ProcessPoolExecutor(min(cores(), count), get_context("spawn"))
     try:
-        for cutout in pool.map(partial(render_cutout, seed), range(count)):
-            cutouts.append(cutout)
-            update(0.9 * len(cutouts) / count, f"{len(cutouts)} of {count} strings")
+        cutouts = pool.map(partial(render_cutout, seed), range(count))
+        return list(tracked(cutouts, "rendering", count, on_progress))
     finally:
         pool.shutdown(cancel_futures=True)
-    return cutouts

@@ -28,7 +28,7 @@ class FasterRCNN(DetectorNet):
     def __init__(self, recipe: Recipe, classes: int, download: bool = False) -> None:
         super().__init__()
         self.width = width = recipe.net.width
-        self.gains, self.wiring = recipe.loss, Proposals()
+        self.gains, self.architecture = recipe.loss, Proposals()
         self.backbone = Backbone(recipe, pyramid.STRIDES, download)
         self.pyramid = pyramid.Pyramid(self.backbone.widths, width)
         self.pyramid.out_channels = width  # type: ignore[assignment]

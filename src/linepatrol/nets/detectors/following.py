@@ -21,7 +21,7 @@ class FollowingNet(OneStage):
 
     def __init__(self, recipe: Recipe, classes: int, download: bool = False) -> None:
         super().__init__(recipe, classes, download)
-        self.wiring = Following(strips=recipe.strips)
+        self.architecture = Following(strips=recipe.strips)
         self.maps = MapHead(self.neck.widths[0])
 
     def loss_at(self, levels: list[Tensor], prediction: Prediction, targets: Targets) -> Tensor:

@@ -31,7 +31,7 @@ class IDDet(DetectorNet):
         super().__init__()
         self.width = width = recipe.net.width
         self.gains, self.sampling = recipe.loss, recipe.sampling
-        self.wiring = Diffusion(sampling=recipe.sampling)
+        self.architecture = Diffusion(sampling=recipe.sampling)
         self.backbone = Backbone(recipe, pyramid.STRIDES, download)
         self.pyramid = pyramid.Pyramid(self.backbone.widths, width)
         self.timing = nn.Sequential(

@@ -27,7 +27,7 @@ class OneStage(DetectorNet):
 
     def __init__(self, recipe: Recipe, classes: int, download: bool = False) -> None:
         super().__init__()
-        net, self.wiring = recipe.net, Dense()
+        net, self.architecture = recipe.net, Dense()
         blocks: dict[str, Block] = {
             "sgc2f": partial(SGC2f, int8=net.int8_attention),
             "lr-relan": lr_relan,

@@ -51,7 +51,10 @@ class Backbone(nn.Module):
         described = _create(net, options).feature_info
         reductions, self.enlargement = described.reduction(), STRIDE
         chosen = [_nearest(reductions, stride) for stride in strides]
-        if net.all_blocks and len(set(reductions)) == 1:
+        if len(set(reductions)) == 1 and net.single_block:
+            reductions = [reductions[0]] * len(described.info)
+            chosen = [min(net.single_block, len(reductions)) - 1] * len(strides)
+        elif len(set(reductions)) == 1:
             patch, depth = reductions[0], len(described.info)
             reductions, self.enlargement = [patch] * depth, patch * math.ceil(STRIDE / patch)
             chosen = torch.linspace(depth // 2, depth - 1, len(strides)).round().int().tolist()
@@ -61,7 +64,7 @@ class Backbone(nn.Module):
         except Exception as error:  # the hub, its HTTP client and timm each raise their own
             raise LinepatrolError(
                 f"Could not get the pretrained weights of {net.backbone}: {error}\nThey are"
-                " downloaded once. Without a network, start from a model with --from default."
+                " downloaded once. Without a network, start from a model with `start_from=default`."
             ) from error
         self.levels = [(indices.index(i), reductions[i]) for i in chosen]
         self.widths = [self.model.feature_info.channels()[level] for level, _ in self.levels]

@@ -11,19 +11,23 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from linepatrol.inference.views import View
+from linepatrol.inference.views import SLACK, View
 from linepatrol.inference.warped import Warp
+from linepatrol.photos.photo import view_halvings
 from linepatrol.photos.warping import reading
 
 
 def add_to_photo(total: Tensor, gradient: Tensor, view: View) -> None:
     """Add a view's `gradient` (h, w, 3) to the photo's, `total` (H, W, 3)."""
     (x1, y1, x2, y2), (width, height) = view.box, view.size
-    left, across = _spread(x1, x2, width, total.shape[1])
-    top, down = _spread(y1, y2, height, total.shape[0])
+    shrink = min((x2 - x1) / width, (y2 - y1) / height) * SLACK
+    block = 2 ** view_halvings(shrink, (total.shape[1], total.shape[0]))
+    columns, rows = total.shape[1] // block, total.shape[0] // block
+    left, across = _spread(x1 / block, min(x2 / block, columns), width, columns)
+    top, down = _spread(y1 / block, min(y2 / block, rows), height, rows)
     wide = (across @ gradient.transpose(0, 1).flatten(1)).unflatten(1, (height, 3))
-    full = (down @ wide.transpose(0, 1).flatten(1)).unflatten(1, (-1, 3))
-    total[top : top + full.shape[0], left : left + full.shape[1]] += full
+    read = (down @ wide.transpose(0, 1).flatten(1)).unflatten(1, (-1, 3))
+    _add_halved(total, read.permute(2, 0, 1)[None], left, top, block)
 
 
 def add_warped_to_photo(total: Tensor, gradient: Tensor, view: Warp) -> None:
@@ -41,9 +45,14 @@ def add_warped_to_photo(total: Tensor, gradient: Tensor, view: Warp) -> None:
     grid = torch.from_numpy((places - low) / (high - low) * 2 - 1).float()[None]
     seen = functional.grid_sample(read, grid, "bicubic" if is_cubic else "bilinear", "zeros", False)
     (slope,) = torch.autograd.grad(seen, read, gradient.permute(2, 0, 1)[None])
+    _add_halved(total, slope, int(low[0]), int(low[1]), block)
+
+
+def _add_halved(total: Tensor, slope: Tensor, left: int, top: int, block: int) -> None:
+    """`slope` (1, 3, h, w) is of pixels that each average a square of side `block`."""
     full = functional.interpolate(slope / block**2, scale_factor=block)[0].permute(1, 2, 0)
-    (left, top), (right, bottom) = low * block, high * block
-    total[top:bottom, left:right] += full
+    left, top = left * block, top * block
+    total[top : top + full.shape[0], left : left + full.shape[1]] += full
 
 
 def _spread(low: float, high: float, length: int, limit: int) -> tuple[int, Tensor]:

@@ -1,8 +1,9 @@
 """Training ACR's refiner, an epoch between checkpoints."""
 
+import logging
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,16 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from linepatrol.core.progress import OnProgress
 from linepatrol.inference.refining import MAX_OFFSET
 from linepatrol.nets.detectors.refiner import Refiner
 from linepatrol.recipes.schema import RefinerTraining
 from linepatrol.training import checkpoint as store
 from linepatrol.training.acr.pairs import Pair, mirrored
-from linepatrol.training.job import Job, Show
+from linepatrol.training.job import Job
+
+log = logging.getLogger(__name__)
+TERMS = ("offsets",)
 
 
 def fit_refiner(
@@ -25,8 +30,7 @@ def fit_refiner(
     job: Job,
     plan: dict[str, str],
     checkpoint: Path,
-    say: Callable[[str], None],
-    show: Show,
+    on_progress: OnProgress,
 ) -> tuple[dict[str, Tensor], store.Record]:
     """The weights with the lowest loss on the second of `pairs`, which may be the untrained."""
     optimiser = torch.optim.Adam(
@@ -38,10 +42,10 @@ def fit_refiner(
         net.load_state_dict(store.under("net", tensors))
         store.restore_optimiser(optimiser, tensors)
         best = store.under("best", tensors)
-        say(f"Resuming at step {record.step}.")
+        log.info(f"Resuming at step {record.step}.")
     epochs = math.ceil(job.epochs) if math.isfinite(job.epochs) else settings.epochs
     while (spent := max((len(record.checks) - 1) / epochs, record.seconds / 60 / job.minutes)) < 1:
-        show(spent, record)
+        on_progress(record.progress(spent, TERMS))
         if record.checks:
             optimiser.param_groups[0]["lr"] = settings.rate / 2 ** _halvings(record, settings)
             rng = np.random.default_rng([job.seed, len(record.checks)])
@@ -52,7 +56,7 @@ def fit_refiner(
             best = {name: value.clone() for name, value in net.state_dict().items()}
         tensors = store.prefixed("net", net.state_dict()) | store.prefixed("best", best)
         store.save_checkpoint(checkpoint, tensors | store.optimiser_state(optimiser), record)
-    show(1, record)
+    on_progress(record.progress(1, TERMS))
     return best, record
 
 

@@ -1,6 +1,6 @@
 """`train --recipe acr`: a copy of a frozen model, with a refiner added."""
 
-from collections.abc import Callable
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -8,17 +8,20 @@ import torch
 
 from linepatrol.calibration.fitting import calibrated
 from linepatrol.core.errors import InputError
+from linepatrol.core.progress import OnProgress
 from linepatrol.model.card import Card, digests, read_card, write_graph
 from linepatrol.model.loading import Model
 from linepatrol.nets.detectors.refiner import Refiner
 from linepatrol.nets.hardware import choose_hardware
 from linepatrol.recipes.schema import AcrRecipe
-from linepatrol.training.acr.loop import fit_refiner
+from linepatrol.training.acr.loop import TERMS, fit_refiner
 from linepatrol.training.acr.pairs import Pair, make_pairs
 from linepatrol.training.data import TrainingData, combine
-from linepatrol.training.job import Job, Show, training_in
+from linepatrol.training.job import Job, training_in
 from linepatrol.training.output.curves import write_curves
 from linepatrol.training.output.export import Comparison, to_onnx
+
+log = logging.getLogger(__name__)
 
 AGREEMENT_CROPS = 32
 UNMOVED = "Its refiner did not beat the unmoved boxes in validation, so moves none."
@@ -26,27 +29,29 @@ UNMOVED = "Its refiner did not beat the unmoved boxes in validation, so moves no
 
 def frozen_model(job: Job) -> Model:
     if not job.start:
-        raise InputError("ACR refines a finished model. Name one with --from, such as default.")
+        raise InputError("ACR refines a finished model. Name one, such as `start_from=default`.")
     if read_card(job.start).refining:
         raise InputError(f"{job.start} has a refiner already. Start from the model without it.")
     return Model(job.start)
 
 
-def train_refiner(
-    job: Job, recipe: AcrRecipe, folder: Path, say: Callable[[str], None], show: Show
-) -> Card:
+def train_refiner(job: Job, recipe: AcrRecipe, folder: Path, on_progress: OnProgress) -> Card:
     frozen, hardware = frozen_model(job), choose_hardware(bfloat16=False)
-    data = combine(job.datasets, (), frozen.classes, say, learnt=frozen.card.trained_on)
+    data = combine(job.datasets, (), frozen.classes, earlier=[frozen.card])
     with training_in(folder) as checkpoint:
-        say(f"Running {frozen.card.name} on {len(data.train)} photos, to learn from its boxes.")
+        log.info(
+            f"Running {frozen.card.name} on {len(data.train)} photos, to learn from its boxes."
+        )
         pairs = _pairs(frozen, data, recipe, job.seed)
-        say(f"Training on {len(pairs[0])} boxes, validating on {len(pairs[1])}; {hardware}.")
+        log.info(f"Training on {len(pairs[0])} boxes, validating on {len(pairs[1])}; {hardware}.")
         torch.manual_seed(job.seed)
         net = hardware.place(Refiner(recipe.refiner.channel_gate))
         plan = job.plan(data)
-        weights, record = fit_refiner(net, pairs, recipe.refiner, job, plan, checkpoint, say, show)
+        weights, record = fit_refiner(
+            net, pairs, recipe.refiner, job, plan, checkpoint, on_progress
+        )
         net.cpu().eval().load_state_dict(weights)
-        write_curves(record, ("offsets",), folder)
+        write_curves(record, TERMS, folder)
 
         export = net.export(recipe.refining.crop)
         both = Comparison({"refiner": export}, {"refiner": (graph := to_onnx(export))})
@@ -55,7 +60,7 @@ def train_refiner(
         old, limits = frozen.card, []
         if not record.best.step:
             limits.append(UNMOVED)
-            say(UNMOVED)
+            log.warning(UNMOVED)
         frozen.copy_files(folder)
         changes = {
             "name": folder.resolve().name,
@@ -69,7 +74,7 @@ def train_refiner(
             "trained_on": digests(old.trained_on, data.digests),
             "limits": old.limits + limits,
         }
-        written = calibrated(Model(folder, old.model_copy(update=changes)), data.val, "val", say)
+        written = calibrated(Model(folder, old.model_copy(update=changes)), data.val, "val")
         written.write(folder)
         return written
 

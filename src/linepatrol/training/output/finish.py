@@ -1,15 +1,15 @@
 """From trained weights to a model folder: export, agreement, thresholds, scores and card."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from linepatrol.calibration.fitting import calibrated
 from linepatrol.calibration.thresholds import UNFITTED
 from linepatrol.core.classes import Classes
-from linepatrol.core.parallel import in_parallel
-from linepatrol.evaluation.scores import Scores
+from linepatrol.datasets.sample import Dataset
+from linepatrol.evaluation.seen import Seen
 from linepatrol.model import card
-from linepatrol.model.assembly import wire
+from linepatrol.model.assembly import build_detector
 from linepatrol.model.loading import Model
 from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.weights import compact, save_weights
@@ -29,7 +29,6 @@ def write_model(
     data: TrainingData,
     stage: card.Stage,
     parent: card.Card | None,
-    say: Callable[[str], None],
 ) -> card.Card:
     """Everything is measured on the graphs that ship. The card comes last: it marks the end."""
     weights = compact(net.state_dict())
@@ -38,16 +37,15 @@ def write_model(
     photos = [Photo(s.path) for s in samples[:: max(1, len(samples) // AGREEMENT_PHOTOS)]]
     graphs, agreement = export_checked(net, classes, recipe.looks, photos)
     save_weights(weights, folder)
-    inherited = (
-        [f"It was trained on from the model {parent.name}, whose limits may hold for it too."]
-        if parent
-        else []
-    )
+    limits = []
+    if parent:
+        origin = f"It was trained on from {parent.name}. The limits that follow are that model's,"
+        limits = [f"{origin} and their figures were not measured again.", *parent.limits]
     draft = card.Card(
         name=folder.resolve().name,
         classes=card.with_thresholds(classes, dict.fromkeys(classes.names, UNFITTED)),
         looks=recipe.looks,
-        wiring=net.wiring,
+        architecture=net.architecture,
         graphs={
             role: card.write_graph(folder, role, graph, classes.names * (role != "encoder"))
             for role, graph in graphs.items()
@@ -57,29 +55,22 @@ def write_model(
         training=[*(parent.training if parent else []), stage],
         agreement=agreement,
         measured=[],
-        limits=[*inherited, *map(card.unfitted, classes.names)],
+        limits=limits,
+        unfitted=classes.names,
         trained_on=card.digests(parent.trained_on if parent else "", data.digests),
+        trained_elsewhere=bool(parent and parent.trained_elsewhere),
         tuned_on=parent.tuned_on if parent else "",
     )
-    written = calibrated(Model(folder, draft), data.val, "val", say)
-    written = written.model_copy(
-        update={"measured": [*written.measured, *_unleaked(Model(folder, written), data)]}
-    )
+    splits = {"train": data.train, "val": samples}
+    seen = Seen([], Dataset("", splits=splits))
+    clean = [(name, seen.clean(own)) for name, own in data.val]
+    is_leaky = sum(len(own) for _, own in clean) < len(samples)
+    # Leaked photos would make every threshold look too safe.
+    sets = [(name, own) for name, own in clean if own]
+    split = "val, not leaked" if is_leaky and sets else "val, leaked" if is_leaky else "val"
+    written = calibrated(Model(folder, draft), sets or data.val, split)
     written.write(folder)
     return written
-
-
-def _unleaked(model: Model, data: TrainingData) -> Iterator[card.Measured]:
-    """For each set that leaks, the scores on those of its validation photos that don't."""
-    trained = {sample.group for sample in data.train} - {""}
-    for name, samples in data.val:
-        if len(clean := [s for s in samples if s.group not in trained]) < len(samples):
-            found = list(in_parallel(lambda sample: model.detector(Photo(sample.path)), clean))
-            truths, thresholds = [sample.truth for sample in clean], model.card.thresholds
-            scores = Scores(truths, found, model.classes, thresholds).overall() if clean else {}
-            yield card.Measured(
-                data=name, split="val, not leaked", photos=len(clean), scores=scores
-            )
 
 
 def export_checked(
@@ -93,7 +84,7 @@ def export_checked(
     graphs = {role: to_onnx(export) for role, export in exports.items()}
     both = Comparison(exports, graphs)
     few = looks.model_copy(update={"max_strings": min(looks.max_strings, 2)})
-    detector = wire(net.wiring, both.runners, classes, few)
+    detector = build_detector(net.architecture, both.runners, classes, few)
     for photo in (*photos, Photo(photos[0].view(size=(96, 640)))):
         detector(photo)
     return graphs, both.agreement()

@@ -1,6 +1,5 @@
 """`train --preview`: the first views of a run, as the network will get them."""
 
-from collections.abc import Callable
 from itertools import count, islice
 from pathlib import Path
 
@@ -20,21 +19,21 @@ VIEWS = 36
 CROP_ZOOM = 4
 
 
-def write_preview(job: Job, folder: Path, say: Callable[[str], None]) -> Path:
+def write_preview(job: Job, folder: Path) -> Path:
     if isinstance(job.recipe, AcrRecipe):
         key = "The box to refine is yellow, and where it should move is blue."
-        pictures = _crops(job, job.recipe, say)
+        pictures = _crops(job, job.recipe)
     else:
         key = "Defects are yellow and components blue. Nothing is learnt in a pink ignore region."
-        pictures = _views(job, job.recipe, say)
+        pictures = _views(job, job.recipe)
     claim(folder)
     check_replaceable(path := folder / PREVIEW_FILE)
     write_page(path, "preview.html", recipe=job.recipe.name, key=key, pictures=pictures)
     return path
 
 
-def _views(job: Job, recipe: Recipe, say: Callable[[str], None]) -> list[Picture]:
-    data = combine(job.datasets, job.shares, job.classes, say, recipe.augment)
+def _views(job: Job, recipe: Recipe) -> list[Picture]:
+    data = combine(job.datasets, job.shares, job.classes, recipe.augment)
     sampler = ViewSampler(data.train, np.array(data.weights), job.classes, recipe, job.seed)
     pictures = []
     for view in islice((view for step in count() for view in sampler.batch(step)), VIEWS):
@@ -50,9 +49,9 @@ def _views(job: Job, recipe: Recipe, say: Callable[[str], None]) -> list[Picture
     return pictures
 
 
-def _crops(job: Job, recipe: AcrRecipe, say: Callable[[str], None]) -> list[Picture]:
+def _crops(job: Job, recipe: AcrRecipe) -> list[Picture]:
     frozen, side = frozen_model(job), recipe.refining.crop
-    samples = combine(job.datasets, (), frozen.classes, say).train
+    samples = combine(job.datasets, (), frozen.classes).train
     some = samples[:: max(1, len(samples) // VIEWS)]
     pairs = make_pairs(frozen.detector, some, recipe, recipe.refiner.jitters, job.seed)
     pictures = []

@@ -1,0 +1,74 @@
+"""Writing the model folder that joins a new network to the classes kept from its parent."""
+
+import shutil
+from pathlib import Path
+
+from linepatrol.core.classes import Classes
+from linepatrol.core.settings import validated
+from linepatrol.model.architecture import Combined
+from linepatrol.model.card import Card, with_thresholds
+from linepatrol.training.lesson import Kept, reporters
+
+NEW_MEMBER = "learnt"
+
+
+def write_combined(folder: Path, kept: Kept, new: Card) -> Card:
+    """`new` is the card of the network in the subfolder `NEW_MEMBER`."""
+    parent, members = kept.parent.card, dict[str, list[str]]()
+    for member, reported in reporters(kept.parent):
+        if names := [name for name in reported if name in kept.names]:
+            members[subfolder := f"kept-{len(members) + 1}"] = names
+            shutil.rmtree(folder / subfolder, ignore_errors=True)  # a killed run's
+            member.copy_files(folder / subfolder)
+            member.card.write(folder / subfolder)
+    members[NEW_MEMBER] = kept.learnt
+    classes = _joined(kept, new.roles)
+    is_whole = len(kept.names) == len(parent.classes)
+    was_combined = reporters(kept.parent)[0][0] is not kept.parent
+    card = Card(
+        name=folder.resolve().name,
+        classes=with_thresholds(
+            classes, new.thresholds | {name: parent.thresholds[name] for name in kept.names}
+        ),
+        looks=None,
+        architecture=Combined(members=members),
+        graphs={},
+        recipe=new.recipe,
+        training=[*parent.training, new.training[-1]],
+        agreement=new.agreement,
+        measured=[*(parent.measured if is_whole else []), *new.measured],
+        limits=[
+            f"It finds {', '.join(kept.learnt)} with a network trained on"
+            f" {sum(source.photos for source in new.training[-1].data)} photos. It finds"
+            f" {', '.join(kept.names)} exactly as {parent.name} does, whose limits follow.",
+            *parent.limits,
+        ],
+        unfitted=[
+            *(name for name in parent.unfitted if name in kept.names),
+            *(name for name in new.unfitted if name in kept.learnt),
+        ],
+        trained_on=new.trained_on,
+        tuned_on=new.tuned_on,
+        trained_elsewhere=parent.trained_elsewhere,
+        # A member applies its own curves. Any fitted on top of a combination go on holding.
+        curves={n: curve for n, curve in parent.curves.items() if was_combined and n in kept.names},
+        catches=[*(parent.catches if is_whole else []), *new.catches],
+    )
+    card.write(folder)
+    return card
+
+
+def _joined(kept: Kept, new: Classes) -> Classes:
+    """In the parent's order. A classes file may have given a class another name."""
+    old, renamed = kept.parent.classes, new.matching(kept.parent.classes)
+    final = {name: name if name in kept.names else renamed[name] for name in old.names}
+    specs = {final[name]: spec for name, spec in old.root.items()}
+    specs |= {name: new.root[name] for name in kept.learnt}
+    known_as = final | {theirs: final[name] for name, theirs in renamed.items()}
+    parented = {
+        name: spec.model_copy(
+            update={"part_of": spec.part_of and known_as.get(spec.part_of, spec.part_of)}
+        )
+        for name, spec in specs.items()
+    }
+    return validated(Classes, parented, "The classes")
