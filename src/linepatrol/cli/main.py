@@ -12,7 +12,17 @@ import linepatrol
 from linepatrol.cli import data, detect, evaluate, explain, stress, study, train
 from linepatrol.cli.console import SayHandler, result, say
 from linepatrol.cli.models import calibrate, importing, quantize, show
-from linepatrol.cli.surveys import compare, demo, export, inspect, relink, review
+from linepatrol.cli.surveys import (
+    carry_over,
+    compare,
+    demo,
+    details,
+    export,
+    inspect,
+    relink,
+    repair,
+    review,
+)
 from linepatrol.core.errors import LinepatrolError
 
 app = typer.Typer(
@@ -27,7 +37,10 @@ for command in (
     inspect.inspect,
     detect.detect,
     review.review,
+    details.details,
     export.export,
+    repair.repair,
+    carry_over.carry_over,
     compare.compare,
     relink.relink,
     train.train,

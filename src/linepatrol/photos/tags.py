@@ -1,6 +1,7 @@
 """Where the camera was, when, and which way it pointed, from EXIF and its maker's XMP."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -42,6 +43,28 @@ def read_tags(image: Image.Image) -> Tags:
         target = on_earth(*(_number(xmp, "drone-dji", f"LRFTarget{x}") for x in ("Lat", "Lon")))
     position = _finer(_exif_position(exif), _xmp_position(xmp))
     return Tags(position, _time(exif), *_direction(exif, xmp), target)
+
+
+def read_aircraft(image: Image.Image) -> str:
+    """Its maker and model, or its camera's where only those are tagged."""
+    maker, camera = _text(image, ExifTags.Base.Make), _text(image, ExifTags.Base.Model)
+    named = re.search(r'drone-dji:DroneModel(?:="|>)([^"<]+)', xmp_of(image))
+    model = named[1].strip() if named else camera
+    return model if model.casefold().startswith(maker.casefold()) else f"{maker} {model}".strip()
+
+
+def read_pilot(image: Image.Image) -> str:
+    return _text(image, ExifTags.Base.Artist)
+
+
+def _text(image: Image.Image, tag: int) -> str:
+    """Pillow reads EXIF's text as Latin-1, but programs write UTF-8."""
+    text = image.getexif().get(tag)
+    text = text.partition("\0")[0].strip() if isinstance(text, str) else ""
+    try:
+        return text.encode("latin-1").decode()
+    except UnicodeError:
+        return text
 
 
 def xmp_of(image: Image.Image) -> str:

@@ -12,8 +12,9 @@ from linepatrol.survey.store.previews import preview_names, previews
 from linepatrol.survey.store.thermal import thumbnail
 
 
-def write_report(survey: Survey) -> None:
-    _write(survey, survey.report, embedded=False)
+def write_report(survey: Survey, path: Path | None = None) -> None:
+    """`path` is in the survey's folder, since the page links to its pictures."""
+    _write(survey, path or survey.report, embedded=False)
 
 
 def write_html(survey: Survey, path: Path, _: Which) -> None:

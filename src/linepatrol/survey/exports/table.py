@@ -51,6 +51,12 @@ def work_orders(survey: Survey) -> dict[int | None, list[WorkOrder]]:
     return orders
 
 
+def check_code(defect: Finding, number: int) -> str:
+    """Tells a returned row from another survey's that has the same `number`, one of its spots'."""
+    seen = next((seen for seen in defect.sightings if seen.spot == number), defect.sightings[0])
+    return f"K{seen.digest[:5].upper()}"
+
+
 def table(survey: Survey, which: Which) -> Table:
     if which == "findings":
         return finding_table(survey, survey.findings)
@@ -86,7 +92,7 @@ def _finding(one: Finding, order: int, survey: Survey) -> list[Value]:
         *(one.note, str(one.photo), _rounded(one.latitude), _rounded(one.longitude)),
         *(round(edge) for edge in one.box),
         *(one.position_of, one.tower.line, order, one.circuit, one.phase, one.position),
-        *(survey.profile.action(one.severity), len(one.sightings)),
+        *(survey.profile.severity(one.severity).action, len(one.sightings)),
         "; ".join(str(other.photo) for other in others),
         *(_rounded(best.latitude), _rounded(best.longitude), one.decided_by, one.decided_at),
         *(

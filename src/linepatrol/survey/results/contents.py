@@ -1,17 +1,22 @@
 """Reading a whole survey: its findings and towers, and what became of each photo."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
+from linepatrol.calibration.recall import CONFIDENCE
 from linepatrol.photos.files import Problem
+from linepatrol.survey.results.assessing import assess
 from linepatrol.survey.results.audit import Audit, read_audit
-from linepatrol.survey.results.findings import Finding, homes, read_findings
+from linepatrol.survey.results.details import Details, read_details
+from linepatrol.survey.results.findings import Finding, homes, read_carried, read_findings
 from linepatrol.survey.store import schema
 from linepatrol.survey.store.database import open_database, setting
+from linepatrol.survey.store.history import repairs
 from linepatrol.survey.store.profile import Profile, stored_profile
 from linepatrol.survey.store.schema import (
     REJECTED,
@@ -40,13 +45,19 @@ class Unread:
 
 @dataclass(frozen=True)
 class Inspected:
-    """`flaw` is why it can't be judged. `strings` is None if the model has no class for them."""
+    """`flaw` is why it can't be judged. `strings` is None if the model has no class for them.
+
+    `capture` is the id of its zoom twin, if it is a wide frame that has one, and else its own.
+    """
 
     id: int
     path: Path
     digest: str
     tower_id: int | None
     visit: int | None
+    taken: datetime | None
+    capture: int
+    is_doubtful: bool
     strings: int | None
     flaw: str | None
     fully_checked: bool
@@ -59,6 +70,8 @@ class Survey:
     folder: Path
     findings: list[Finding]
     """Most likely first, without those that a person rejected."""
+    carried: list[Finding]
+    """What earlier surveys left open, and no finding of this one stands for."""
     rejected: int
     towers: list[Tower]
     outcomes: list[Inspected]
@@ -73,10 +86,49 @@ class Survey:
     superseded: int
     """Findings that only a model used earlier made. They return with that model."""
     models: list[dict[str, Any]]
-    """The name, classes and limits of each model whose results stand."""
+    """The name, version, classes and limits of each model whose results stand."""
     profile: Profile
     notice: str
     audit: Audit | None
+    details: Details
+    promise: tuple[float, float] | None
+    """The recall that its thresholds were lowered for, and the confidence in that."""
+    changed: date
+    """When it was last inspected by a new model, decided on or repaired."""
+    least_severity: str = ""
+    left_out: list[Finding] = field(default_factory=list)
+    """The defects that `urgent` has set aside."""
+
+    def urgent(self, severity: str) -> "Survey":
+        """With only the open defects that are rated, or suggested to be, this grave or graver."""
+        rank = self.profile.rank
+
+        def is_kept(defect: Finding) -> bool:
+            return rank(defect.rating) <= rank(severity) and not defect.repaired_on
+
+        return replace(
+            self,
+            findings=list(filter(is_kept, self.findings)),
+            carried=list(filter(is_kept, self.carried)),
+            least_severity=severity,
+            left_out=[defect for defect in self.defects if not is_kept(defect)],
+        )
+
+    @property
+    def defects(self) -> list[Finding]:
+        """Its own findings, and then the carried ones."""
+        return [*self.findings, *self.carried]
+
+    @property
+    def flown(self) -> tuple[datetime, datetime] | None:
+        """When its first and last photos were taken."""
+        times = [photo.taken for photo in self.outcomes if photo.taken]
+        return (min(times), max(times)) if times else None
+
+    @property
+    def is_draft(self) -> bool:
+        """Until every photo is inspected and every finding reviewed."""
+        return bool(self.unreviewed or self.not_inspected or not self.outcomes)
 
     @property
     def name(self) -> str:
@@ -85,24 +137,24 @@ class Survey:
     @property
     def with_strings(self) -> list[Path]:
         """With a model that has no class for strings, every inspected photo."""
-        return [one.path for one in self.outcomes if one.strings != 0]
+        return [photo.path for photo in self.outcomes if photo.strings != 0]
 
     @property
     def no_string(self) -> list[Path]:
-        return [one.path for one in self.outcomes if one.strings == 0]
+        return [photo.path for photo in self.outcomes if photo.strings == 0]
 
     @property
     def too_poor(self) -> list[Unread]:
         """Photos with strings, none of which shows well enough to judge."""
         return [
-            Unread(one.path, one.flaw or "")
-            for one in self.outcomes
-            if one.flaw not in (None, schema.WIDE, schema.BLIND) and one.strings != 0
+            Unread(photo.path, photo.flaw or "")
+            for photo in self.outcomes
+            if photo.flaw not in (None, schema.WIDE, schema.BLIND) and photo.strings != 0
         ]
 
     @property
     def judged(self) -> int:
-        return sum(not one.flaw for one in self.outcomes)
+        return sum(not photo.flaw for photo in self.outcomes)
 
     @property
     def inspected(self) -> int:
@@ -114,7 +166,7 @@ class Survey:
 
     @property
     def unreviewed(self) -> int:
-        return sum(finding.status == UNREVIEWED for finding in self.findings)
+        return sum(finding.status == UNREVIEWED for finding in (*self.findings, *self.left_out))
 
     @property
     def labels(self) -> list[tuple[str, int]]:
@@ -143,8 +195,8 @@ class Survey:
     def summary(self) -> dict[str, Any]:
         """The object that `inspect --json` prints."""
 
-        def listed(some: list[Unread]) -> list[dict[str, str]]:
-            return [{"photo": str(one.photo), "reason": one.reason} for one in some]
+        def listed(unread: list[Unread]) -> list[dict[str, str]]:
+            return [{"photo": str(file.photo), "reason": file.reason} for file in unread]
 
         return {
             "photos": self.photos,
@@ -168,7 +220,8 @@ class Survey:
 
 def standing_models(db: sa.Connection) -> list[dict[str, Any]]:
     in_use = sa.exists().where(photos.c.run_id == runs.c.id)
-    return list(db.scalars(sa.select(runs.c.card).where(in_use)))
+    rows = db.execute(sa.select(runs.c.card, runs.c.model).where(in_use))
+    return [card | {"version": digest[:12]} for card, digest in rows]
 
 
 def defect_labels(models: list[dict[str, Any]]) -> list[str]:
@@ -183,15 +236,23 @@ def read_survey(folder: Path, profile: Profile | None = None) -> Survey:
         entries = sorted(db.execute(files.select().where(troubled)), key=lambda file: file.path)
         read = sa.select(files.c.photo_id).where(files.c.problem.is_(None))
         copies = Counter(db.scalars(read))
-        columns = (*photos.c["id", "digest", "tower_id", "visit"], outcomes.c.strings)
-        query = sa.select(*columns, schema.flaw, schema.is_fully_checked)
+        query = sa.select(
+            *photos.c["id", "digest", "tower_id", "visit", "taken"],
+            sa.func.coalesce(photos.c.zoom_id, photos.c.id),
+            photos.c.doubt.is_not(None),
+            *(outcomes.c.strings, schema.flaw, schema.is_fully_checked),
+        )
         rows, files_of = db.execute(query.select_from(schema.with_outcomes)).all(), homes(db)
         towers = read_towers(db, profile := profile or stored_profile(db))
-        findings = read_findings(db, {tower.id: tower for tower in towers}, files_of)
+        by_id, assessed = {tower.id: tower for tower in towers}, assess(db, profile)
+        findings = read_findings(db, by_id, files_of, assessed=assessed)
+        carried = read_carried(db, by_id, assessed)
         ever = sa.select(sa.func.count(spots.c.finding.distinct()))
         made = db.execute(ever.where(~spots.c.drawn | schema.is_shown)).scalar_one()
         models, notice = standing_models(db), setting(db, "notice", "")
         audit, thermal = read_audit(db, defect_labels(models)), read_thermal(db)
+        details, choice = read_details(db, profile), setting(db, "model", {})
+        changed = _last_change(db)
 
     def unread(skipped: bool) -> list[Unread]:
         return [
@@ -205,9 +266,10 @@ def read_survey(folder: Path, profile: Profile | None = None) -> Survey:
     return Survey(
         folder,
         findings=kept,
+        carried=carried,
         rejected=len(findings) - len(kept),
         towers=towers,
-        outcomes=sorted(inspected, key=lambda one: one.path.parts),
+        outcomes=sorted(inspected, key=lambda photo: photo.path.parts),
         not_inspected=unread(skipped=False),
         skipped=unread(skipped=True),
         thermal=thermal,
@@ -218,4 +280,16 @@ def read_survey(folder: Path, profile: Profile | None = None) -> Survey:
         profile=profile,
         notice=notice,
         audit=audit,
+        details=details,
+        promise=(choice["recall"], choice.get("confidence") or CONFIDENCE)
+        if choice.get("recall")
+        else None,
+        changed=changed,
     )
+
+
+def _last_change(db: sa.Connection) -> date:
+    """Reports bear this date and not today's, so that the same survey gives the same file."""
+    columns = (runs.c.started, schema.decisions.c.at, repairs.c.at)
+    times = [time for column in columns if (time := db.scalar(sa.select(sa.func.max(column))))]
+    return date.fromisoformat(max(times)[:10]) if times else date.today()

@@ -1,10 +1,13 @@
-"""A client's profile: its name and logo, its severity codes, and the labels that people may add."""
+"""A client's profile: its details, severities and rules, labels, columns and file names."""
 
 import base64
 import io
+import re
 import unicodedata
+from collections.abc import Mapping
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import sqlalchemy as sa
 from PIL import Image
@@ -16,6 +19,16 @@ from linepatrol.survey.store.database import setting
 
 UNRATED = "unrated"
 MOST_STRINGS = 999
+LONGEST_DETAIL = 200
+FIELD = re.compile(r"\{([^{}]*)\}")
+"""A field in a pattern for names."""
+_SHARED_FIELDS = ("client", "reference", "line", "date")
+_USUAL: dict[tuple[str, str], dict[str, object]] = {
+    ("critical", "Repair at once"): {"days": 2},
+    ("high", "Repair within a month"): {"days": 30},
+    ("medium", "Repair at the next planned outage"): {"days": 180},
+    ("low", "Look again at the next inspection"): {"days": 365, "crew": False},
+}
 
 
 def _composed(text: str) -> str:
@@ -23,56 +36,169 @@ def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
+def _pattern(own: tuple[str, ...], pattern: str) -> str:
+    fields = (*own, *_SHARED_FIELDS)
+    pattern = FIELD.sub(lambda field: f"{{{field[1].strip().lower()}}}", pattern)
+    if set(FIELD.findall(pattern)) - set(fields) or set("{}") & set(FIELD.sub("", pattern)):
+        raise ValueError(f"its fields can be {', '.join(f'{{{name}}}' for name in fields)}")
+    if set("/\\") & set(pattern):
+        raise ValueError("it names a file and not its folder, so it can have no slash")
+    return pattern
+
+
+Paper = Literal["a4", "letter"]
 Text = Annotated[str, AfterValidator(_composed)]
+Detail = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=LONGEST_DETAIL),
+    AfterValidator(_composed),
+]
 Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=60),
     AfterValidator(_composed),
 ]
+FilePattern = Annotated[Name, AfterValidator(partial(_pattern, ("kind",)))]
+PhotoPattern = Annotated[
+    Name, AfterValidator(partial(_pattern, ("photo", "tower", "time", "number")))
+]
 
 
 class Severity(Settings, coerce_numbers_to_str=True):
+    """Work is due `days` after the flight. Without `crew`, a defect is only to be watched."""
+
     code: Name
     action: Text = ""
+    days: int | None = Field(None, ge=0, le=36_500)
+    crew: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_usual(cls, values: object) -> object:
+        """Older surveys and profiles hold the usual severities without their periods."""
+        if not isinstance(values, dict):
+            return values
+        return _USUAL.get((str(values.get("code")), str(values.get("action"))), {}) | values
 
 
-class Profile(Settings):
+class Rule(Settings, coerce_numbers_to_str=True):
+    """Suggests `severity` once a string has at least so many damaged discs, and so large a share.
+
+    With a `label`, it is for findings of that label, and counts only the discs that have it.
+    """
+
+    severity: Name
+    label: Name | None = None
+    damaged_discs: int = Field(0, ge=0, le=999)
+    damaged_percent: float = Field(0, ge=0, le=100)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if 0 < self.damaged_percent < 1:
+            raise ValueError("damaged_percent is out of 100: write 30, not 0.3")
+        return self
+
+
+USUAL_RULES = (
+    Rule(label="broken", damaged_percent=30, severity="critical"),
+    Rule(label="broken", damaged_discs=4, severity="critical"),
+    Rule(label="broken", damaged_discs=2, severity="high"),
+    Rule(label="broken", severity="medium"),
+    Rule(label="flashover", damaged_percent=50, severity="medium"),
+    Rule(label="flashover", severity="low"),
+)
+
+
+class Profile(Settings, coerce_numbers_to_str=True):
     """`severities` go from the gravest down. `logo` is a PNG in base 64.
 
-    `strings` is the expected count of towers that have none.
+    `strings` is the expected count of towers that have none. `columns` maps the findings table's
+    columns to the client's titles. With no `rules`, the usual ones hold if their codes are there.
     """
 
     client: Text = ""
+    line: Detail = ""
+    contractor: Detail = ""
+    pilot: Detail = ""
+    aircraft: Detail = ""
+    reference: Detail = ""
     logo: str = ""
+    paper: Paper = "a4"
     strings: int | None = Field(None, ge=1, le=MOST_STRINGS)
     labels: tuple[Name, ...] = ("corrosion", "pollution", "nest", "other")
     severities: tuple[Severity, ...] = Field(
-        (
-            Severity(code="critical", action="Repair at once"),
-            Severity(code="high", action="Repair within a month"),
-            Severity(code="medium", action="Repair at the next planned outage"),
-            Severity(code="low", action="Look again at the next inspection"),
-        ),
+        tuple(Severity(code=code, action=action) for code, action in _USUAL),
         min_length=1,
         max_length=9,
     )
+    rules: tuple[Rule, ...] | None = Field(None, max_length=200)
+    file_names: FilePattern = "{kind}"
+    photo_names: PhotoPattern = "{photo}"
+    columns: dict[Name, Name] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if len({UNRATED, *self.codes}) <= len(self.severities):
             raise ValueError(f"severity codes must differ from each other and from '{UNRATED}'")
+        for rule in self.rules or ():
+            if rule.severity not in self.codes:
+                raise ValueError(
+                    f"a rule suggests '{rule.severity}', but the severities are"
+                    f" {', '.join(self.codes)}"
+                )
+        if "{kind}" not in self.file_names:
+            raise ValueError("file_names needs {kind}, which tells a delivery's files apart")
+        if len({title.casefold() for title in self.columns.values()}) < len(self.columns):
+            raise ValueError("columns must have titles that differ from each other")
         return self
 
     @property
     def codes(self) -> list[str]:
         return [severity.code for severity in self.severities]
 
+    @cached_property
+    def rules_in_force(self) -> list[Rule]:
+        """The gravest first."""
+        has_usual_codes = {rule.severity for rule in USUAL_RULES} <= set(self.codes)
+        usual = USUAL_RULES if has_usual_codes else ()
+        rules = usual if self.rules is None else self.rules
+        return sorted(rules, key=lambda rule: self.rank(rule.severity))
+
+    @cached_property
+    def _ranks(self) -> dict[str, int]:
+        return {code: rank for rank, code in enumerate(self.codes)}
+
+    def severity(self, code: str) -> Severity:
+        """A code that the profile lacks has no period, and needs a crew."""
+        rank = self._ranks.get(code)
+        return _UNKNOWN if rank is None else self.severities[rank]
+
     def action(self, code: str) -> str:
-        return next((one.action for one in self.severities if one.code == code), "")
+        return self.severity(code).action
 
     def rank(self, code: str) -> int:
         """Lower is graver. An unrated finding comes last."""
-        return self.codes.index(code) if code in self.codes else len(self.codes)
+        return self._ranks.get(code, len(self.severities))
+
+    def suggest(self, label: str, damaged: Mapping[str | None, int], discs: int | None) -> str:
+        """The gravest severity that a rule gives, or "".
+
+        `damaged` counts the string's damaged discs by label, and under None those of any label.
+
+        >>> [Profile().suggest("broken", {"broken": n}, 14) for n in (1, 2, 5)]
+        ['medium', 'high', 'critical']
+        """
+        for rule in self.rules_in_force:
+            if rule.label and rule.label.casefold() != label.casefold():
+                continue
+            count = damaged.get(label if rule.label else None, 0)
+            percent = 100 * count / discs if discs else 0
+            if count >= rule.damaged_discs and percent >= rule.damaged_percent:
+                return rule.severity
+        return ""
+
+
+_UNKNOWN = Severity(code=UNRATED)
 
 
 def read_profile(path: Path) -> Profile:

@@ -1,6 +1,7 @@
 """Reading each tower with its evidence, and the state that leaves it in."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -8,6 +9,7 @@ import sqlalchemy as sa
 from linepatrol.survey.pipeline import quality
 from linepatrol.survey.store import schema
 from linepatrol.survey.store.database import setting
+from linepatrol.survey.store.history import carried_defects, carried_here, is_seen_again, repair_of
 from linepatrol.survey.store.profile import Profile, stored_profile
 from linepatrol.survey.store.schema import (
     CONFIRMED,
@@ -35,8 +37,14 @@ from linepatrol.survey.towers.register import FOLDER, FORMER, LIST, title
 from linepatrol.survey.towers.unknowns import count_unknowns
 
 NEEDS_CREW, TO_REVIEW, NO_DEFECT = "needs a crew", "to review", "no defect seen"
-STATES = (NEEDS_CREW, TO_REVIEW, NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, UNVERIFIED, NO_DEFECT)
+TO_WATCH, REPAIRED = "to watch", "repaired"
+STATES = (
+    *(NEEDS_CREW, TO_REVIEW, NOT_PHOTOGRAPHED, UNJUDGED, PARTLY),
+    *(TO_WATCH, UNVERIFIED, REPAIRED, NO_DEFECT),
+)
+"""A tower has the first that applies."""
 NO_TOWER = "no tower"
+Condition = sa.ColumnElement[bool]
 _REASONS = {
     quality.DARK: "too dark",
     quality.GLARE: "overexposed",
@@ -60,6 +68,8 @@ class Tower:
 
     Listed towers at one position are one structure, as a double circuit's are. Each has the
     evidence and the state of the whole, and names the others in `shared_with`.
+
+    `work` counts its own defects by the state that each calls for, carried ones too.
     """
 
     id: int | None
@@ -75,6 +85,7 @@ class Tower:
     confirmed: int = 0
     unreviewed: int = 0
     unknowns: int = 0
+    work: Counter[str] = field(default_factory=Counter)
     covered: Coverage = field(default_factory=Coverage)
     state: str = NOT_PHOTOGRAPHED
     shared_with: list[str] = field(default_factory=list)
@@ -133,27 +144,36 @@ class Tower:
         return f"{self.strings} of {self.expected} strings seen"
 
 
-def bare_towers(db: sa.Connection, *only: sa.ColumnElement[bool]) -> dict[int | None, Tower]:
+def bare_towers(db: sa.Connection, *only: Condition) -> dict[int | None, Tower]:
     """In the list's order, with nothing counted, and last the one for photos that have none."""
     stored = towers.c["id", "line", "name", "source", "latitude", "longitude", "extra"]
     rows = db.execute(sa.select(*stored).where(*only).order_by(towers.c.rank))
     return {row.id: Tower(*row) for row in rows} | {None: Tower(None)}
 
 
-def read_towers(db: sa.Connection, profile: Profile | None = None) -> list[Tower]:
-    by_id, structures = bare_towers(db), defaultdict(list)
-    for row in db.execute(towers.select().order_by(towers.c.rank)):
+def read_towers(
+    db: sa.Connection, profile: Profile | None = None, only: Collection[int | None] | None = None
+) -> list[Tower]:
+    """With `only`, those towers and the rest of their structures. 0 or None is for "no tower"."""
+    is_wanted: Condition = sa.true()
+    is_there = is_carried_there = is_wanted
+    if only is not None:
+        structure = sa.func.coalesce(towers.c.structure, towers.c.id)
+        ids = db.scalars(sa.select(structure).where(towers.c.id.in_(only))).all()
+        is_wanted = is_carried_there = structure.in_(ids)
+        is_there = photos.c.tower_id.in_(sa.select(towers.c.id).where(is_wanted))
+        if not all(only):
+            is_there |= photos.c.tower_id.is_(None)
+            is_carried_there |= towers.c.id.is_(None)
+    by_id, structures = bare_towers(db, is_wanted), defaultdict(list)
+    for row in db.execute(towers.select().where(is_wanted).order_by(towers.c.rank)):
         structures[row.structure or row.id].append(row)
-    shown, checked = _photos(db)
+    shown, checked = _photos(db, is_there)
     unknowns = count_unknowns(db)
-    usual = setting(db, "strings") or (profile or stored_profile(db)).strings
-    findings = sa.select(
-        photos.c.tower_id, spots.c.status, sa.func.count(spots.c.finding.distinct())
-    )
-    findings = findings.join_from(spots, photos).where(schema.is_shown)
-    for key, status, count in db.execute(findings.group_by(photos.c.tower_id, spots.c.status)):
-        if status in (CONFIRMED, UNREVIEWED):
-            setattr(by_id[key], status, count)
+    profile = profile or stored_profile(db)
+    usual = setting(db, "strings") or profile.strings
+    _count_findings(db, by_id, profile, is_there)
+    _count_carried(db, by_id, profile, is_carried_there)
     for rows in [*structures.values(), []]:
         members = [by_id[row.id] for row in rows] or [by_id[None]]
         against = sum((unknowns[row.id] for row in rows), Counter[str]())
@@ -176,25 +196,63 @@ def read_towers(db: sa.Connection, profile: Profile | None = None) -> list[Tower
             tower.covered, tower.unknowns = covered, evidence.unknowns
             tower.state = _state(members, covered)
             tower.shared_with = [other.title for other in members if other is not tower]
-    return [tower for tower in by_id.values() if tower.photos or tower.source in (LIST, FOLDER)]
+    return [
+        tower
+        for tower in by_id.values()
+        if tower.photos or tower.work or tower.source in (LIST, FOLDER)
+    ]
+
+
+def work_state(profile: Profile, severity: str, is_repaired: bool) -> str:
+    """What a confirmed defect calls for. Only a severity that a person gave calls off the crew."""
+    if is_repaired:
+        return REPAIRED
+    return NEEDS_CREW if profile.severity(severity).crew else TO_WATCH
+
+
+def _count_findings(
+    db: sa.Connection, by_id: dict[int | None, Tower], profile: Profile, only: Condition
+) -> None:
+    is_repaired = sa.func.min(repair_of(spots.c.id).is_not(None)).label("is_repaired")
+    each = sa.select(photos.c.tower_id, *spots.c["status", "severity"], is_repaired)
+    each = each.join_from(spots, photos).where(schema.is_shown, only).group_by(spots.c.finding)
+    alike = each.subquery().c
+    for key, status, severity, repaired, count in db.execute(
+        sa.select(*alike, sa.func.count()).group_by(*alike)
+    ):
+        tower = by_id[key]
+        if status == CONFIRMED:
+            tower.confirmed += count
+            tower.work[work_state(profile, severity, repaired)] += count
+        elif status == UNREVIEWED:
+            tower.unreviewed += count
+            tower.work[TO_REVIEW] += count
+
+
+def _count_carried(
+    db: sa.Connection, by_id: dict[int | None, Tower], profile: Profile, only: Condition
+) -> None:
+    """A carried defect counts until a person has confirmed the finding that stands for it."""
+    carried = sa.select(towers.c.id, carried_defects.c.severity, repair_of(carried_defects.c.id))
+    carried = carried.select_from(carried_here).where(~is_seen_again(spots.c.status == CONFIRMED))
+    for key, severity, repaired_on in db.execute(carried.where(only)):
+        by_id[key].work[work_state(profile, severity, bool(repaired_on))] += 1
 
 
 def _state(structure: list[Tower], covered: Coverage) -> str:
-    if any(tower.confirmed for tower in structure):
-        return NEEDS_CREW
-    if any(tower.unreviewed for tower in structure):
-        return TO_REVIEW
-    return NO_DEFECT if covered.code == SEEN else covered.code
+    applying = {state for tower in structure for state in tower.work}
+    applying.add(NO_DEFECT if covered.code == SEEN else covered.code)
+    return min(applying, key=STATES.index)
 
 
 def _photos(
-    db: sa.Connection,
+    db: sa.Connection, only: Condition
 ) -> tuple[dict[int | None, list[PhotoEvidence]], Counter[int | None]]:
     """Each tower's photos, and how many of them a person has fully checked."""
     usable = (schema.is_standing, schema.is_judged, ~sightings.c.stray)
     located = defaultdict(set)
     in_space = sa.select(photos.c.id, strings.c.batch, strings.c.id).where(
-        *usable, sightings.c.string_id == strings.c.id, strings.c.counted
+        *usable, sightings.c.string_id == strings.c.id, strings.c.counted, only
     )
     for photo, batch, string in db.execute(in_space):
         located[photo].add((batch, string))
@@ -210,7 +268,7 @@ def _photos(
         schema.is_fully_checked,
     )
     shown, checked = defaultdict(list), Counter[int | None]()
-    for photo, tower, *rest in db.execute(query.select_from(schema.with_outcomes)):
+    for photo, tower, *rest in db.execute(query.select_from(schema.with_outcomes).where(only)):
         flaw, count, is_doubtful, is_matched, is_checked = rest
         there = frozenset(located.get(photo, ()))
         shown[tower].append(PhotoEvidence(flaw, count, there, is_doubtful, is_matched))
