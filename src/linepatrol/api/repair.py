@@ -18,7 +18,7 @@ from linepatrol.survey.store.database import open_database, writing
 
 @dataclass(frozen=True)
 class Repairs:
-    """The work orders that were `changed`, and how many the survey now has `open` and `repaired`."""
+    """The work orders that were `changed`, and how many are now `open` and `repaired`."""
 
     changed: list[int]
     open: int
