@@ -83,7 +83,7 @@ def test_labels_with_no_axis_need_a_model_that_gives_them(cli, flight, tmp_path)
     refused = cli("train", flight, "-o", "none", "--recipe", "patrol-strips", code=2)
     assert "data render" in refused.stderr
     done = cli("train", flight, "-o", "model", "--from", "default", "--epochs", 1)
-    assert "Of 9 strings, 9 have an axis" in done.stderr
+    assert "Of 8 strings, 8 have an axis" in done.stderr
     model = linepatrol.load_model(tmp_path / "model")
     assert isinstance(model.looks, StripLooks)
     line = json.loads(cli("detect", flight / "DJI_0001.JPG", "--model", "model").stdout)
@@ -97,4 +97,7 @@ def test_labels_with_no_axis_need_a_model_that_gives_them(cli, flight, tmp_path)
 def test_the_default_still_trains_on_labels_that_have_no_strings(cli, flight, tmp_path):
     (tmp_path / "classes.toml").write_text("[broken]\nrole='defect'")
     options = ("--from", "default", "--classes", "classes.toml", "--preview")
-    assert "will not follow strings" in cli("train", flight, "-o", "model", *options).stderr
+    assert "will not follow strings" not in cli("train", flight, "-o", "model", *options).stderr
+    alone = cli("train", flight, "-o", "model", *options, "--no-keep").stderr
+    assert "will not follow strings" in alone
+    assert "will not look for: flashover, insulator" in alone

@@ -25,7 +25,7 @@ def test_from_labels_to_a_model_that_is_scored_and_fine_tuned(cli, flight, tiny_
     assert "finished model" in cli("train", flight, "-o", "first", code=2).stderr
 
     summary = json.loads(cli("evaluate", flight, "--model", "first", "--json").stdout)
-    assert (summary["photos"], summary["trained_on"], summary["unseen"]["photos"]) == (8, 7, 1)
+    assert (summary["photos"], summary["trained_on"], summary["unseen"]["photos"]) == (8, 6, 2)
 
     (tmp_path / "classes.toml").write_text(
         "[damage]\nrole='defect'\naliases=['broken','flashover']"

@@ -38,9 +38,9 @@ def calibrate(
     card = calibrated(model, sets, split, on_progress)
     # Of the earlier scores, average precision still holds: it depends on no threshold.
     earlier = [
-        one.model_copy(update={"scores": {k: x for k, x in one.scores.items() if "map" in k}})
-        for one in model.card.measured
-        if (one.data, one.split) != (dataset.name, split)
+        entry.model_copy(update={"scores": {k: x for k, x in entry.scores.items() if "map" in k}})
+        for entry in model.card.measured
+        if (entry.data, entry.split) != (dataset.name, split)
     ]
     return card.model_copy(update={"measured": [*earlier, *card.measured]})
 
@@ -80,20 +80,20 @@ def calibrated(
 def fitted(
     card: Card,
     sets: Sequence[tuple[str, Sequence[Sample]]],
-    found: Sequence[Detections],
+    detections: Sequence[Detections],
     split: str,
 ) -> Card:
-    """As `calibrated`, from what the model `found`. A class not found there keeps its threshold.
+    """As `calibrated`, from the model's `detections`. A class that they miss keeps its threshold.
 
     A refiner works on scores that are chances already, so its model's curves stay.
     """
-    classes, truths = card.roles, [sample.truth for _, some in sets for sample in some]
+    classes, truths = card.roles, [sample.truth for _, own in sets for sample in own]
     names = [] if card.refining else classes.names
-    curves = {name: curve for name in names if (curve := fit_curve(truths, found, name))}
-    found = [scale_scores(some, curves) for some in found]
+    curves = {name: curve for name in names if (curve := fit_curve(truths, detections, name))}
+    detections = [scale_scores(boxes, curves) for boxes in detections]
     thresholds, unfitted = card.thresholds, list(card.unfitted)
     for name in classes.names:
-        if threshold := fit_threshold(truths, found, name):
+        if threshold := fit_threshold(truths, detections, name):
             # A false string makes a tower look seen, and sets of strings seldom hold bare ground.
             least = LIKELY if name in card.curves | curves else UNFITTED
             thresholds[name] = max(threshold, least) if name in classes.parents else threshold
@@ -104,16 +104,20 @@ def fitted(
             why = f"No true {name} scored {CANDIDATES[0]}" if is_shown else f"No photo has {name}"
             log.warning(f"{why}, so that threshold stays at {thresholds[name]}.")
 
-    measured, rest = [], iter(found)
-    for name, some in sets:
-        scores = Scores([s.truth for s in some], [next(rest) for _ in some], classes, thresholds)
-        measured.append(Measured(data=name, split=split, photos=len(some), scores=scores.overall()))
+    measured, rest = [], iter(detections)
+    for name, samples in sets:
+        scores = Scores(
+            [s.truth for s in samples], [next(rest) for _ in samples], classes, thresholds
+        )
+        measured.append(
+            Measured(data=name, split=split, photos=len(samples), scores=scores.overall())
+        )
     joined = {name: new.after(card.curves.get(name, PlattScaler())) for name, new in curves.items()}
     return card.model_copy(
         update={
             "classes": with_thresholds(classes, thresholds),
             "curves": card.curves | joined,
-            "catches": catches(truths, found, classes.defects),
+            "catches": catches(truths, detections, classes.defects),
             "measured": measured,
             "unfitted": unfitted,
         }

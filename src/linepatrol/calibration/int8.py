@@ -19,7 +19,7 @@ def quantized(graph: bytes, examples: Iterable[Inputs]) -> bytes:
     from onnxruntime import quantization
 
     model = onnx.load_from_string(graph)
-    names = [one.name for one in Engine(graph, "The graph").session.get_inputs()]
+    names = [given.name for given in Engine(graph, "The graph").session.get_inputs()]
     feeds = (dict(zip(names, inputs, strict=True)) for inputs in examples)
 
     class Reader:
@@ -49,7 +49,11 @@ def _layers(graph: Any) -> list[str]:
     weights = {tensor.name for tensor in graph.initializer}
     layers = [n for n in graph.node if n.op_type in ("Conv", "MatMul") and n.input[1] in weights]
     names, makers = {n.name for n in layers}, {x: n for n in graph.node for x in n.output}
-    waiting, seen, kept = [one.name for one in graph.output], set(), {n.name for n in layers[:1]}
+    waiting, seen, kept = (
+        [output.name for output in graph.output],
+        set(),
+        {n.name for n in layers[:1]},
+    )
     while waiting:
         if (node := makers.get(waiting.pop())) and node.name not in seen:
             seen.add(node.name)

@@ -107,7 +107,7 @@ def int8_copy(model: Model, samples: Sequence[Sample], folder: Path) -> tuple[Ca
     model.copy_files(folder)
     (folder / stated.file).unlink()
     graphs = card.graphs | {role: write_graph(folder, role, graph, stated.classes)}
-    slow, fast = (_seconds(one, examples[:12]) for one in (original, graph))
+    slow, fast = (_seconds(version, examples[:12]) for version in (original, graph))
     return card.model_copy(update=_rounded() | {"graphs": graphs}), slow / fast
 
 

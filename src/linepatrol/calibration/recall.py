@@ -15,14 +15,14 @@ CONFIDENCE = 0.9
 
 
 def catches(
-    truths: Sequence[Truth], found: Sequence[Detections], defects: Sequence[str]
+    truths: Sequence[Truth], predictions: Sequence[Detections], defects: Sequence[str]
 ) -> list[list[float]]:
     """For each true defect of each defective photo, the best score of a defect box on it, or 0.
 
     Either class will do, since any box there leads an inspector to it.
     """
     photos = []
-    for truth, detections in zip(truths, found, strict=True):
+    for truth, detections in zip(truths, predictions, strict=True):
         true, said = truth.objects.only(defects).boxes, detections.only(defects)
         if len(true):
             best = ((iou(true, said.boxes) >= ON_DEFECT) * said.scores).max(axis=1, initial=0)

@@ -15,12 +15,14 @@ RECALL_WEIGHT = 2.0
 SMOOTHING = 0.04
 
 
-def fit_threshold(truths: Sequence[Truth], found: Sequence[Detections], name: str) -> float | None:
+def fit_threshold(
+    truths: Sequence[Truth], detections: Sequence[Detections], name: str
+) -> float | None:
     """The threshold with the best F2, or None if no true box of the class was found.
 
     The curve is smoothed first: on a few dozen boxes its highest spike is luck.
     """
-    precision, recall = match_class(truths, found, name).at(CANDIDATES, np.ones(len(truths)))
+    precision, recall = match_class(truths, detections, name).at(CANDIDATES, np.ones(len(truths)))
     if not recall[0] > 0:
         return None
     kernel = np.exp(-0.5 * np.square((CANDIDATES[:, None] - CANDIDATES) / SMOOTHING))

@@ -104,7 +104,7 @@ def _print(summary: dict[str, Any]) -> None:
     result_table(
         ["class", "boxes", "threshold", "AP50", "AP50-95", "precision", "recall", "F1"],
         [
-            [name, str(one["boxes"]), *(figure(one[key]) for key in keys)]
-            for name, one in summary["classes"].items()
+            [name, str(figures["boxes"]), *(figure(figures[key]) for key in keys)]
+            for name, figures in summary["classes"].items()
         ],
     )

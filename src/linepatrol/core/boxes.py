@@ -121,18 +121,18 @@ class Detections:
         """
         from PIL import Image
 
-        from linepatrol.core.drawing import draw_shapes
+        from linepatrol.core.drawing import STRING, colour_of, draw_boxes
 
         if pixels is None:
             if not self.origin:
                 raise InputError("These detections don't know their photo. Give its `pixels=`.")
             pixels = self.origin.pixels()
         image = Image.fromarray(np.asarray(pixels)).convert("RGB")
-        shapes = [
-            (box, label, f"{label} {score:.2f}" + (f", {discs} discs" if discs else ""), axis)
-            for (box, score, label), axis, discs in zip(self, self.axes, self.discs, strict=True)
-        ]
-        draw_shapes(image, sorted(shapes, key=lambda shape: shape[3] is None))  # defects on top
+        marks = []
+        for (box, score, label), axis, discs in zip(self, self.axes, self.discs, strict=True):
+            caption = f"{label} {score:.2f}" + (f", {discs} discs" if discs else "")
+            marks.append((box, STRING if axis else colour_of(label), caption))
+        draw_boxes(image, sorted(marks, key=lambda mark: mark[1] != STRING))  # defects on top
         return image
 
     def _repr_jpeg_(self) -> bytes | None:
@@ -222,25 +222,25 @@ def inside(a: Floats, b: Floats) -> Floats:
     return intersections(a, b) / np.maximum(areas(a)[:, None], 1e-12)
 
 
-def suppress(found: Detections, overlap: float, within: float = 1.0) -> Detections:
+def suppress(detections: Detections, overlap: float, within: float = 1.0) -> Detections:
     """Per-class non-maximum suppression, highest score first.
 
     A better box removes one whose IoU with it is over `overlap`, and one that lies in it or
     holds it by more than the share `within`.
     """
-    if len(found) < 2:
-        return found
-    found = found.ranked()
-    same = iou(found.boxes, found.boxes) > overlap
+    if len(detections) < 2:
+        return detections
+    detections = detections.ranked()
+    same = iou(detections.boxes, detections.boxes) > overlap
     if within < 1:
-        nested = inside(found.boxes, found.boxes) > within
+        nested = inside(detections.boxes, detections.boxes) > within
         same |= nested | nested.T
-    same &= found.labels[:, None] == found.labels
-    kept = np.ones(len(found), dtype=bool)
-    for i in range(len(found)):
+    same &= detections.labels[:, None] == detections.labels
+    kept = np.ones(len(detections), dtype=bool)
+    for i in range(len(detections)):
         if kept[i]:
             kept[i + 1 :] &= ~same[i, i + 1 :]
-    return found[kept]
+    return detections[kept]
 
 
 def hosts(parts: Detections, strings: Detections, reach: float = 0.9) -> NDArray[np.intp]:

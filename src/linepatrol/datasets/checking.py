@@ -61,7 +61,9 @@ def check(dataset: Dataset) -> DataCheck:
 
 
 def write_check(path: Path, dataset: Dataset, summary: DataCheck) -> None:
-    split_of = {s.path: name or "unsplit" for name, some in dataset.splits.items() for s in some}
+    split_of = {
+        s.path: name or "unsplit" for name, samples in dataset.splits.items() for s in samples
+    }
 
     def shown(group: list[Sample]) -> tuple[Counter[str], list[Picture]]:
         """Those that leak come first, beside one that they leak from."""
@@ -77,7 +79,7 @@ def write_check(path: Path, dataset: Dataset, summary: DataCheck) -> None:
         return Counter(split_of[sample.path] for sample in group), pictures
 
     leaked = dataset.leaked
-    groups = sorted(_groups(dataset), key=lambda some: not any(s.path in leaked for s in some))
+    groups = sorted(_groups(dataset), key=lambda group: not any(s.path in leaked for s in group))
     write_page(path, "check.html", summary=summary, groups=list(map(shown, groups[:GROUPS_SHOWN])))
 
 
@@ -85,7 +87,7 @@ def _groups(dataset: Dataset) -> list[list[Sample]]:
     groups = defaultdict(list)
     for sample in (sample for sample in dataset.samples if sample.group):
         groups[sample.group].append(sample)
-    return sorted((some for some in groups.values() if len(some) > 1), key=len, reverse=True)
+    return sorted((group for group in groups.values() if len(group) > 1), key=len, reverse=True)
 
 
 def _faults(sample: Sample) -> Iterator[Fault]:

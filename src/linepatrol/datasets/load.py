@@ -67,7 +67,9 @@ def load_dataset(path: Path, on_progress: OnProgress = quiet) -> Dataset:
     left_out, warnings = sort_out(labels.entries, used)
     dataset.warnings += [*_encodings(labels, used), *labels.warnings, *warnings]
     # A class that is only ever drawn as a point or a line was not searched for with boxes.
-    unboxed = {one.label for entry in labels.entries for one in entry.unboxed if one.kind != "tag"}
+    unboxed = {
+        mark.label for entry in labels.entries for mark in entry.unboxed if mark.kind != "tag"
+    }
     labelled = frozenset(labels.declared - unboxed | used)
     whole_split, groups = split_named(folder.resolve().name), read_groups(files)
     chosen = []
@@ -161,8 +163,8 @@ def _checked(entry: Entry, labelled: frozenset[str]) -> tuple[Sample | None, lis
         return None, [Fault.at(entry.photo, text)]
     warnings: list[Fault] = []
 
-    def in_pixels(found: Detections) -> Detections:
-        ordered = np.sort(found.boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
+    def in_pixels(detections: Detections) -> Detections:
+        ordered = np.sort(detections.boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
         stated = ordered * (np.tile(size, 2) if entry.relative else 1)
         boxes = clip(stated, size)
         for bad, what in (
@@ -172,7 +174,7 @@ def _checked(entry: Entry, labelled: frozenset[str]) -> tuple[Sample | None, lis
             if count := int(bad.sum()):
                 text = f"{entry.source}: {count} box(es) {what} {entry.photo.name}."
                 warnings.append(Fault.at(entry.photo, text))
-        return found.with_boxes(boxes)[areas(boxes) > 0]
+        return detections.with_boxes(boxes)[areas(boxes) > 0]
 
     truth = Truth(in_pixels(entry.objects), in_pixels(entry.ignored), labelled)
     return Sample(

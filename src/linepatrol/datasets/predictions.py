@@ -79,14 +79,14 @@ def read_predictions(
     if results and not any(rows.values()):
         raise InputError(f"{path} has results only for photos of another split. Give `split=`.")
 
-    used = sorted({result.category_id for some in rows.values() for result in some})
+    used = sorted({result.category_id for listed in rows.values() for result in listed})
     labels = {key: _label(key, files, classes, categories, path) for key in used}
     names = {key: name for key, label in labels.items() if (name := classes.resolve(label))}
     meanings = (f"{key} is {labels[key]}{'' if key in names else ' (not scored)'}" for key in used)
     log.info(f"Category {', '.join(meanings) or 'ids: none'}. If that is wrong, give `category=`.")
-    found = [_detections(some) for some in rows.values()]
-    _check_form(found, samples, path)
-    return [some.renamed(names) for some in found]
+    detections = [_detections(listed) for listed in rows.values()]
+    _check_form(detections, samples, path)
+    return [boxes.renamed(names) for boxes in detections]
 
 
 def _text(path: Path) -> str:
@@ -142,8 +142,11 @@ def _photos(results: list[_Result], dataset: Dataset, files: list[CocoIds]) -> l
         by_id[key].add(photo)
     named = _namer(dataset)
     readings = (
-        [named(one.file_name) if one.file_name else by_id[one.image_id] for one in results],
-        [named(one.file_name or one.image_id) for one in results],
+        [
+            named(result.file_name) if result.file_name else by_id[result.image_id]
+            for result in results
+        ],
+        [named(result.file_name or result.image_id) for result in results],
     )
     return max(readings, key=lambda reading: sum(map(bool, reading)))
 
@@ -181,16 +184,16 @@ def _label(
 
 
 def _detections(results: list[_Result]) -> Detections:
-    boxes = [(x, y, x + w, y + h) for x, y, w, h in (one.bbox for one in results)]
+    boxes = [(x, y, x + w, y + h) for x, y, w, h in (result.bbox for result in results)]
     return Detections.of(boxes, [r.category_id for r in results], [r.score for r in results])
 
 
-def _check_form(found: list[Detections], samples: Sequence[Sample], path: Path) -> None:
+def _check_form(detections: list[Detections], samples: Sequence[Sample], path: Path) -> None:
     """Boxes in another form than COCO's would only score badly, with nothing to say why."""
-    ends = np.vstack([some.boxes[:, 2:] for some in found])
+    ends = np.vstack([boxes.boxes[:, 2:] for boxes in detections])
     if len(ends) and ends.max() <= 2:
         raise InputError(f"{path} has boxes in shares of the photo. COCO's are in pixels.")
-    sizes = np.repeat([sample.size for sample in samples], list(map(len, found)), axis=0)
+    sizes = np.repeat([sample.size for sample in samples], list(map(len, detections)), axis=0)
     if (beyond := int((ends > 1.05 * sizes).any(axis=1).sum())) > 0.1 * len(ends):
         log.warning(
             f"{beyond} of {len(ends)} boxes run past the photo's edge. A bbox must be x, y, width"

@@ -50,9 +50,9 @@ class Sample:
     def in_terms_of(self, classes: Classes) -> Sample:
         """The same sample under the names of `classes`; other labels are left out."""
 
-        def renamed(found: Detections) -> Detections:
-            labels = set(found.labels.tolist())
-            return found.renamed({old: new for old in labels if (new := classes.resolve(old))})
+        def renamed(detections: Detections) -> Detections:
+            labels = set(detections.labels.tolist())
+            return detections.renamed({old: new for old in labels if (new := classes.resolve(old))})
 
         labelled = {name for label in self.truth.labelled if (name := classes.resolve(label))}
         labelled.update(classes.defects if self.no_other_defects else ())
@@ -106,7 +106,9 @@ class Dataset:
     def declared(self) -> list[str]:
         """The names of all its classes, sorted, with those that have no box."""
         truths = [sample.truth for sample in self.samples]
-        return sorted({n for one in truths for n in (*one.labelled, *one.ignored.labels.tolist())})
+        return sorted(
+            {n for truth in truths for n in (*truth.labelled, *truth.ignored.labels.tolist())}
+        )
 
     @property
     def leaked(self) -> set[Path]:

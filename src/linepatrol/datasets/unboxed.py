@@ -18,22 +18,26 @@ def sort_out(entries: Iterable[Entry], boxed: set[str]) -> tuple[set[Path], list
     ignored: Counter[Unboxed] = Counter()
     for entry in (entry for entry in entries if entry.unboxed):
         own = {
-            plain(name) for one in (entry.objects, entry.ignored) for name in one.labels.tolist()
+            plain(name)
+            for boxes in (entry.objects, entry.ignored)
+            for name in boxes.labels.tolist()
         }
-        for one in entry.unboxed:
-            matters = plain(one.label) in taught or names_a_defect(one.label)
-            if one.kind == "tag" and (not matters or plain(one.label) in own):
+        for mark in entry.unboxed:
+            matters = plain(mark.label) in taught or names_a_defect(mark.label)
+            if mark.kind == "tag" and (not matters or plain(mark.label) in own):
                 continue
-            if one.kind == "mark" and not matters and taught:
-                ignored[one] += 1
+            if mark.kind == "mark" and not matters and taught:
+                ignored[mark] += 1
                 continue
-            named = f"'{one.label}'" if one.label else "no class"
+            named = f"'{mark.label}'" if mark.label else "no class"
             text = (
-                f"{entry.source}: {one.shape} with {named} gives no box, so {entry.photo.name} is"
+                f"{entry.source}: {mark.shape} with {named} gives no box, so {entry.photo.name} is"
                 " left out. Label it with a rectangle or polygon, and a class."
             )
             warnings.append(Fault.at(entry.photo, text))
             left_out.add(entry.photo)
-    for one, count in ignored.items():
-        warnings.append(f"{count} shape(s) of '{one.label}' are ignored: {one.shape} has no area.")
+    for mark, count in ignored.items():
+        warnings.append(
+            f"{count} shape(s) of '{mark.label}' are ignored: {mark.shape} has no area."
+        )
     return left_out, warnings

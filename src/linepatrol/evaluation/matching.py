@@ -62,13 +62,13 @@ def f_score(precision: Floats, recall: Floats, beta: float = 1.0) -> Floats:
 
 def match_class(
     truths: Sequence[Truth],
-    found: Sequence[Detections],
+    predictions: Sequence[Detections],
     name: str,
     size: tuple[float, float] = ANY_SIZE,
 ) -> Matches:
     """Match the class `name`, on the photos that label it, for boxes with an area in `size`."""
     scores, hits, errors, counts = [], [], [], []
-    for truth, detections in zip(truths, found, strict=True):
+    for truth, detections in zip(truths, predictions, strict=True):
         mine = detections.only({name} & truth.labelled).ranked()[:MAX_A_PHOTO]
         true = truth.objects.only([name]).boxes
         wanted = _sized(true, size)
@@ -80,7 +80,7 @@ def match_class(
     order = np.argsort(-np.concatenate(scores), kind="stable")
     return Matches(
         np.concatenate(scores)[order],
-        np.repeat(np.arange(len(scores)), [len(some) for some in scores])[order],
+        np.repeat(np.arange(len(scores)), [len(ranked) for ranked in scores])[order],
         np.hstack(hits)[:, order],
         np.hstack(errors)[:, order],
         np.array(counts),

@@ -29,23 +29,23 @@ def pairs(scores: Scores) -> list[Pair]:
     """At IoU 0.5. Boxes of the right class match first, so the diagonal agrees with recall."""
     return [
         pair
-        for i, (truth, found) in enumerate(zip(scores.truths, scores.found, strict=True))
-        for pair in _in_photo(i, truth, found.only(truth.labelled), scores)
+        for i, (truth, detections) in enumerate(zip(scores.truths, scores.detections, strict=True))
+        for pair in _in_photo(i, truth, detections.only(truth.labelled), scores)
     ]
 
 
-def worst(some: list[Pair], count: int) -> tuple[list[Pair], list[Pair]]:
+def worst(every: list[Pair], count: int) -> tuple[list[Pair], list[Pair]]:
     """The misses that the model came least close to, and the wrong boxes that it was surest of."""
-    missed = sorted((pair for pair in some if not pair.said), key=lambda pair: pair.score)
-    wrong = sorted((p for p in some if p.said not in (None, p.true)), key=lambda p: -p.score)
+    missed = sorted((pair for pair in every if not pair.said), key=lambda pair: pair.score)
+    wrong = sorted((p for p in every if p.said not in (None, p.true)), key=lambda p: -p.score)
     return missed[:count], wrong[:count]
 
 
-def _in_photo(i: int, truth: Truth, found: Detections, scores: Scores) -> Iterator[Pair]:
+def _in_photo(i: int, truth: Truth, detections: Detections, scores: Scores) -> Iterator[Pair]:
     spare, missed = [], []
     for name in scores.classes.names:
         mine, true = (
-            found.only([name]).above(scores.thresholds).ranked(),
+            detections.only([name]).above(scores.thresholds).ranked(),
             truth.objects.only([name]),
         )
         regions = truth.ignored.only([name]).boxes
@@ -64,6 +64,6 @@ def _in_photo(i: int, truth: Truth, found: Detections, scores: Scores) -> Iterat
         else:
             yield Pair(i, box, None, said, score)
     for box, _, name in left:
-        alike = found.only([name])
+        alike = detections.only([name])
         near = iou(np.array([box]), alike.boxes)[0] > 0.1
         yield Pair(i, box, name, None, float(alike.scores[near].max(initial=0)))

@@ -25,7 +25,7 @@ def write_evaluation(
 ) -> None:
     every = pairs(scores)
     galleries = [
-        [(pair, _picture(pair, samples, scores)) for pair in some] for some in worst(every, GALLERY)
+        [(pair, _picture(pair, samples, scores)) for pair in kind] for kind in worst(every, GALLERY)
     ]
     write_page(
         path,
@@ -38,7 +38,7 @@ def write_evaluation(
 
 
 def _plots(scores: Scores) -> list[Picture]:
-    judged = {name: one for name, one in scores.matches.items() if one.truths.any()}
+    judged = {name: matched for name, matched in scores.matches.items() if matched.truths.any()}
     if not judged:
         return []
     curves = {name: (RECALLS, m.precision_by_recall(scores.once)[0]) for name, m in judged.items()}
@@ -58,7 +58,7 @@ def _picture(pair: Pair, samples: Sequence[Sample], scores: Scores) -> Picture:
     """With the true and reported boxes of the mistake's role: strings would hide defects."""
     classes, sample = scores.classes, samples[pair.photo]
     role = classes.defects if (pair.said or pair.true) in classes.defects else classes.components
-    said = scores.found[pair.photo].only(role).above(scores.thresholds)
+    said = scores.detections[pair.photo].only(role).above(scores.thresholds)
     marks = [(box, TRUE) for box, _, _ in sample.truth.objects.only(role)]
     marks += [(box, FOUND) for box, _, _ in said]
     return Picture(close_up(Photo(sample.path), pair.box, marks), "image/jpeg", sample.path.name)

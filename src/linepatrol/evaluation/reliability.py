@@ -17,12 +17,12 @@ BINS = 10
 
 
 def fit_curve(
-    truths: Sequence[Truth], found: Sequence[Detections], name: str
+    truths: Sequence[Truth], detections: Sequence[Detections], name: str
 ) -> PlattScaler | None:
     """By logistic regression. None if there are too few boxes, or their scores tell nothing."""
     from scipy.optimize import minimize
 
-    scores, right = _judged(match_class(truths, found, name))
+    scores, right = _judged(match_class(truths, detections, name))
     if min(hits := right.sum(), errors := (~right).sum()) < FEWEST:
         return None
     # Platt's targets keep the slope finite where a threshold parts right from wrong.

@@ -64,7 +64,7 @@ def figures_on(clean: Sequence[int], scores: Scores) -> CleanFigures | None:
     """The overall figures on those photos alone, if they are neither all nor none."""
     if not 0 < len(clean) < len(scores.truths):
         return None
-    truths, detections = [scores.truths[i] for i in clean], [scores.found[i] for i in clean]
+    truths, detections = [scores.truths[i] for i in clean], [scores.detections[i] for i in clean]
     figures = Scores(truths, detections, scores.classes, scores.thresholds).overall()
     return CleanFigures.model_validate({"photos": len(clean), **figures})
 

@@ -16,7 +16,7 @@ RESAMPLES = 1000
 
 
 class Scores:
-    """What a detector `found` in some photos, against their `truths`.
+    """A detector's `detections` in some photos, against their `truths`.
 
     A figure with nothing to measure, such as the AP of a class with no true box, is None and is
     left out of means.
@@ -25,15 +25,20 @@ class Scores:
     def __init__(
         self,
         truths: Sequence[Truth],
-        found: Sequence[Detections],
+        detections: Sequence[Detections],
         classes: Classes,
         thresholds: Mapping[str, float],
     ) -> None:
-        self.truths, self.found, self.classes, self.thresholds = truths, found, classes, thresholds
-        self.matches = {name: match_class(truths, found, name) for name in classes.names}
+        self.truths, self.detections, self.classes, self.thresholds = (
+            truths,
+            detections,
+            classes,
+            thresholds,
+        )
+        self.matches = {name: match_class(truths, detections, name) for name in classes.names}
         self.once = np.ones(len(truths))
         self._tallies = np.array(
-            [tally(*pair, classes, thresholds) for pair in zip(truths, found, strict=True)]
+            [tally(*pair, classes, thresholds) for pair in zip(truths, detections, strict=True)]
         )
         self.total = Tally(*self._tallies.sum(axis=0).tolist())
 
@@ -82,9 +87,9 @@ class Scores:
             }
         total = Tally(*weights @ self._tallies)
         overall = {
-            "map50": mean(one["ap50"] for one in each.values()),
-            "map75": mean(one["ap75"] for one in each.values()),
-            "map50_95": mean(one["ap50_95"] for one in each.values()),
+            "map50": mean(figures["ap50"] for figures in each.values()),
+            "map75": mean(figures["ap75"] for figures in each.values()),
+            "map50_95": mean(figures["ap50_95"] for figures in each.values()),
             "defect_map50": mean(each[name]["ap50"] for name in self.classes.defects),
             "defective_flagged": _share(total.caught, total.defective),
             "healthy_flagged": _share(total.alarmed, total.healthy),
@@ -98,8 +103,8 @@ class Scores:
         return {None: overall, **each}  # type: ignore[dict-item]
 
     def _map_of(self, size: tuple[float, float]) -> float:
-        matches = (match_class(self.truths, self.found, name, size) for name in self.matches)
-        return mean(one.precision_by_recall(self.once).mean() for one in matches)
+        matches = (match_class(self.truths, self.detections, name, size) for name in self.matches)
+        return mean(matched.precision_by_recall(self.once).mean() for matched in matches)
 
 
 def mean(values: Iterable[float]) -> float:

@@ -37,9 +37,9 @@ class Tally(NamedTuple):
 
 
 def tally(
-    truth: Truth, found: Detections, classes: Classes, thresholds: Mapping[str, float]
+    truth: Truth, detections: Detections, classes: Classes, thresholds: Mapping[str, float]
 ) -> Tally:
-    reported = found.above(thresholds).ranked()
+    reported = detections.above(thresholds).ranked()
     defects = set(classes.defects) & truth.labelled
     true, ignored = truth.objects.only(defects).boxes, truth.ignored.only(defects).boxes
     boxes = reported.only(defects).boxes

@@ -28,20 +28,20 @@ class Scene:
     name: str
     mapper: Mapper
     photo: Photo
-    found: Detections
+    detections: Detections
     unattacked: Detections
 
     @classmethod
     def of(cls, name: str, mapper: Mapper, photo: Photo) -> "Scene":
-        found = mapper.model.detector(photo)
-        unattacked = found if photo is mapper.clean else mapper.model.detector(mapper.clean)
-        return cls(name, mapper, photo, found, unattacked)
+        detections = mapper.model.detector(photo)
+        unattacked = detections if photo is mapper.clean else mapper.model.detector(mapper.clean)
+        return cls(name, mapper, photo, detections, unattacked)
 
-    def verdict(self, target: Detections, found: Detections) -> tuple[float, bool]:
-        """The score that `target` gets in `found`, and whether that reaches the threshold."""
+    def verdict(self, target: Detections, detections: Detections) -> tuple[float, bool]:
+        """The score that `target` gets in `detections`, and whether that reaches the threshold."""
         model = self.mapper.model
         label = model.classes.resolve(target.labels.tolist()[0]) or ""
-        same = found.only([label])
+        same = detections.only([label])
         score = float(same.scores[iou(same.boxes, target.boxes)[:, 0] >= MATCH].max(initial=0))
         return score, score >= model.card.thresholds[label]
 
@@ -55,8 +55,8 @@ class Explained:
     cloud: Cloud
 
 
-def defects_first(model: Model, found: Detections) -> Detections:
-    return found[np.argsort(~found.among(model.classes.defects), kind="stable")]
+def defects_first(model: Model, detections: Detections) -> Detections:
+    return detections[np.argsort(~detections.among(model.classes.defects), kind="stable")]
 
 
 def attacked(

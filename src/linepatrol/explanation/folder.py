@@ -26,24 +26,26 @@ def write_explanation(
 ) -> Explanation:
     """Files are named by the time, so those of an earlier run stay. Gives `facts`, filled in."""
     stamp, rows, shown = f"{datetime.now():%Y%m%d-%H%M%S}", [], []
-    for number, one in enumerate(explained, 1):
-        ((box, score, label),) = one.target
+    for number, item in enumerate(explained, 1):
+        ((box, score, label),) = item.target
         stem = "_".join([stamp, str(number), re.sub(r"[^\w-]+", "-", label)[:40]])
         maps, pictures = [], []
-        for method, some in one.maps.items():
-            for scene, heat_map in zip(scenes, some, strict=True):
+        for method, heat_maps in item.maps.items():
+            for scene, heat_map in zip(scenes, heat_maps, strict=True):
                 name = f"{stem}_{method}{f'_{scene.name}' * (len(scenes) > 1)}.jpg"
                 (folder / name).write_bytes(content := overlay(heat_map))
                 pictures.append(Picture(content, "image/jpeg", f"{method}, {scene.name}"))
-                maps.append({"method": method, "file": name} | _measured(scene, one, heat_map))
+                maps.append({"method": method, "file": name} | _measured(scene, item, heat_map))
         rows.append(
             {
                 "label": label,
                 "score": round(score, 5),
                 "box": [round(edge, 2) for edge in box],
                 "maps": maps,
-                "stride": one.cloud.stride,
-                "clouds": {kind: _saved(one.cloud, kind, folder, stem) for kind in one.cloud.kept},
+                "stride": item.cloud.stride,
+                "clouds": {
+                    kind: _saved(item.cloud, kind, folder, stem) for kind in item.cloud.kept
+                },
             }
         )
         close = close_up(scenes[0].photo, box, [(box, FOUND)])
@@ -51,8 +53,8 @@ def write_explanation(
             {
                 "close_up": Picture(close, "image/jpeg", label),
                 "maps": pictures,
-                "curves": _curves(one),
-                "cloud": packed(one.cloud),
+                "curves": _curves(item),
+                "cloud": packed(item.cloud),
             }
         )
     explanation = Explanation.model_validate(facts.model_dump() | {"detections": rows})
@@ -70,11 +72,14 @@ def write_explanation(
     return explanation
 
 
-def _measured(scene: Scene, one: Explained, heat_map: HeatMap) -> dict[str, Any]:
-    (score, reported), measures = scene.verdict(one.target, scene.found), heat_map.measures
+def _measured(scene: Scene, explained: Explained, heat_map: HeatMap) -> dict[str, Any]:
+    (score, reported), measures = (
+        scene.verdict(explained.target, scene.detections),
+        heat_map.measures,
+    )
     own, random = measures.areas or (None, None)
     verdict = {"scene": scene.name, "score": round(score, 5), "reported": reported}
-    verdict["clean_score"] = round(scene.verdict(one.target, scene.unattacked)[0], 5)
+    verdict["clean_score"] = round(scene.verdict(explained.target, scene.unattacked)[0], 5)
     areas = {"deletion_area": own, "random_deletion_area": random}
     return verdict | {"blank": not heat_map.heat.any()} | asdict(measures) | areas
 
@@ -87,14 +92,14 @@ def _saved(cloud: Cloud, kind: str, folder: Path, stem: str) -> dict[str, Any]:
 
 
 def _overview(scene: Scene) -> tuple[Picture, int]:
-    said = scene.found.above(scene.mapper.model.card.thresholds)
+    said = scene.detections.above(scene.mapper.model.card.thresholds)
     content = overview(scene.photo, [(box, FOUND) for box, _, _ in said])
     return Picture(content, "image/jpeg", scene.name), len(said)
 
 
-def _curves(one: Explained) -> Picture:
+def _curves(explained: Explained) -> Picture:
     lines = {}
-    for method, (clean, *_) in one.maps.items():
+    for method, (clean, *_) in explained.maps.items():
         lines[method] = (SHARES, clean.measures.deletion)
         lines[f"random, for {method}"] = (SHARES, clean.measures.random_deletion)
     return line_plot(

@@ -50,7 +50,7 @@ class Insight:
         maps: list[Tensor] = []
 
         def keep(_: nn.Module, __: object, given: list[Tensor]) -> list[Tensor]:
-            maps.extend(one.detach().requires_grad_() for one in given)
+            maps.extend(level.detach().requires_grad_() for level in given)
             return list(maps)
 
         pixels = torch.from_numpy(probe.pixels[None]).to(next(self.net.parameters()).device)
@@ -63,10 +63,10 @@ class Insight:
         gradients = torch.autograd.grad(
             logits[matching, column].max(), maps, materialize_grads=True
         )
-        return [(one[0].detach(), slope[0]) for one, slope in zip(maps, gradients, strict=True)]
+        return [(level[0].detach(), slope[0]) for level, slope in zip(maps, gradients, strict=True)]
 
 
 def _heat(maps: list[Tensor], probe: Probe) -> Heat:
     size = probe.pixels.shape[:2]
-    full = [functional.interpolate(one[None, None], size, mode="bilinear") for one in maps]
+    full = [functional.interpolate(map[None, None], size, mode="bilinear") for map in maps]
     return torch.cat(full).sum(0)[0].numpy(force=True)[probe.window]

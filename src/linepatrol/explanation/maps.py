@@ -45,10 +45,10 @@ class Mapper:
 
     def check(self, method: str, target: Detections) -> None:
         label = target.labels.tolist()[0]
-        able = [one for one in self.model.singles if one.has_weights or method == BLIND]
+        able = [single for single in self.model.singles if single.has_weights or method == BLIND]
         if not able:
             raise InputError(f"{self.model.card.name} has no weights for {method}. Use {BLIND}.")
-        if not any(one.classes.resolve(label) for one in able):
+        if not any(member.classes.resolve(label) for member in able):
             raise InputError(f"{self.model.card.name} has no class '{label}' for {method}.")
 
     def map(self, method: str, target: Detections, seen: Photo) -> HeatMap:

@@ -29,7 +29,9 @@ class Measures:
         """Under each curve, as a share of the first score. Lower is better."""
         if not (start := self.deletion[0]):
             return None
-        own, random = (np.trapezoid(one, SHARES) for one in (self.deletion, self.random_deletion))
+        own, random = (
+            np.trapezoid(curve, SHARES) for curve in (self.deletion, self.random_deletion)
+        )
         return float(own) / start, float(random) / start
 
 
@@ -38,7 +40,9 @@ def measure(probe: Probe, heat: Heat, rng: np.random.Generator) -> Measures:
     grids = rng.random((RANDOM_MAPS, CELLS + 1, CELLS + 1), np.float32)
     randoms = [smooth(grid, probe.shown, rng) for grid in grids]
     # Where the map is level, as it is wherever it is 0, a random map decides.
-    orders = [np.lexsort((randoms[0].ravel(), one.ravel()))[::-1] for one in (heat, *randoms)]
+    orders = [
+        np.lexsort((randoms[0].ravel(), hotness.ravel()))[::-1] for hotness in (heat, *randoms)
+    ]
 
     def curve(order: np.ndarray) -> list[float]:
         mask, scores = np.ones(heat.size, np.float32), []

@@ -55,8 +55,10 @@ class Probe:
         pixels = self.pixels.copy()
         if shown is not None:
             pixels[self.window] = shown
-        found = self.look(pixels).only(self.target.labels.tolist())
-        return float((iou(found.boxes, self.target.boxes)[:, 0] * found.scores).max(initial=0))
+        detections = self.look(pixels).only(self.target.labels.tolist())
+        return float(
+            (iou(detections.boxes, self.target.boxes)[:, 0] * detections.scores).max(initial=0)
+        )
 
     def near(self) -> "Probe":
         """With a window of only the target's surroundings."""
@@ -96,15 +98,17 @@ class Vantage:
 
 def own_vantage(model: Model, photo: Photo, target: Detections) -> Vantage:
     """Of all the views that the model's networks with weights take, the one that sees it best."""
-    members = [one for one in model.singles if one.has_weights]
-    vantages = (vantage for one in members for vantage in _vantages(one, photo, target))
+    members = [single for single in model.singles if single.has_weights]
+    vantages = (vantage for member in members for vantage in _vantages(member, photo, target))
     return max(vantages, key=lambda vantage: vantage.probe(photo).score())
 
 
 def small_vantage(model: Model, photo: Photo, target: Detections) -> Vantage:
     """The cheapest that still shows the detection, with a window of only its surroundings."""
     if model.looks and not model.card.refining:
-        best = max(_vantages(model, photo, target), key=lambda one: one.probe(photo).score())
+        best = max(
+            _vantages(model, photo, target), key=lambda vantage: vantage.probe(photo).score()
+        )
         cheap = Vantage(model, lambda seen: best.probe(seen).near().cut())
         full = Vantage(model, lambda seen: best.probe(seen).near())
     else:

@@ -26,8 +26,8 @@ def d_rise(probe: Probe, masks: int, rng: np.random.Generator) -> Heat:
         return (2 * mask - 1) * np.float32(gain)
 
     pairs, total = -(-masks // 2), np.zeros(shown.shape[:2], np.float32)
-    for one in in_parallel(pair, rng.spawn(pairs)):
-        total += one
+    for part in in_parallel(pair, rng.spawn(pairs)):
+        total += part
     return np.maximum(total / pairs, 0)
 
 

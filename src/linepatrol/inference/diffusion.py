@@ -72,8 +72,8 @@ def diffusion_network(
 ) -> Network:
     def predict(features: Array, size: Size, boxes: Floats, time: int) -> tuple[Array, Array]:
         inputs = (np.asarray(x, np.float32) for x in (size, boxes[None], [time]))
-        found, scores = decoder(features, *inputs)
-        return found[0], scores[0]
+        decoded, scores = decoder(features, *inputs)
+        return decoded[0], scores[0]
 
     def look(view: Pixels) -> Detections:
         size, (features,) = (view.shape[1], view.shape[0]), encoder(view[None])

@@ -45,7 +45,7 @@ class Engine:
             )
         except Exception as error:  # its errors share no base class
             raise InputError(f"{name} is not a usable ONNX file: {error}") from None
-        self._inputs = [one.name for one in self.session.get_inputs()]
+        self._inputs = [given.name for given in self.session.get_inputs()]
 
     def __call__(self, *inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
         outputs: list[NDArray[np.float32]] = self.session.run(

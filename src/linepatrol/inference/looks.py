@@ -64,9 +64,9 @@ class TwoLooks:
     def first(self, photo: Photo) -> Framed:
         return Framed.of(photo, whole_view(photo.size, self.looks.size))
 
-    def second_views(self, found: Detections, photo: Size) -> list[View]:
+    def second_views(self, detections: Detections, photo: Size) -> list[View]:
         """Views of each likely string, unless those of a better one already show it as closely."""
-        strings = suppress(found.only(self.classes.parents), SAME_STRING)
+        strings = suppress(detections.only(self.classes.parents), SAME_STRING)
         chosen: list[Floats] = []
         for box in strings.boxes[strings.scores >= self.looks.zoom_score]:
             if not any(self._shows(other, box) for other in chosen):
@@ -83,14 +83,14 @@ def _merged(
     first: Detections, second: list[Detections], views: list[View], photo: Size
 ) -> Detections:
     """One box a part. A view that shows it whole and close counts for more than any other."""
-    whole = [~_cut(found.boxes, view, photo) for found, view in zip(second, views, strict=True)]
+    whole = [~_cut(seen.boxes, view, photo) for seen, view in zip(second, views, strict=True)]
     parts = []
-    for i, found in enumerate([*second, first]):
+    for i, of_view in enumerate([*second, first]):
         others = np.array([view.box for j, view in enumerate(views) if j != i]).reshape(-1, 4)
-        outdone = (inside(found.boxes, others) > 0.99).any(axis=1)
+        outdone = (inside(of_view.boxes, others) > 0.99).any(axis=1)
         if i < len(second):
             outdone &= ~whole[i]
-        parts.append(replace(found, scores=found.scores * np.where(outdone, SECOND_OPINION, 1)))
+        parts.append(replace(of_view, scores=of_view.scores * np.where(outdone, SECOND_OPINION, 1)))
     return suppress(Detections.join(parts).ranked()[: 5 * MAX_DETECTIONS], SAME_PART, NESTED)
 
 

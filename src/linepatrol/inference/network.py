@@ -65,8 +65,8 @@ def decode(boxes: Array, scores: Array, names: Sequence[str], overlap: float) ->
         if not len(cells):
             continue
         chosen = boxes[cells] if boxes.ndim == 2 else boxes[cells, i]
-        found = Detections.of(chosen, [name] * len(cells), column[cells])
-        parts.append(suppress(found.ranked()[:CANDIDATES], overlap))
+        candidates = Detections.of(chosen, [name] * len(cells), column[cells])
+        parts.append(suppress(candidates.ranked()[:CANDIDATES], overlap))
     return Detections.join(parts).ranked()
 
 

@@ -42,12 +42,12 @@ class PlattScaler(Settings):
         )
 
 
-def scale_scores(found: Detections, curves: Mapping[str, PlattScaler]) -> Detections:
+def scale_scores(detections: Detections, curves: Mapping[str, PlattScaler]) -> Detections:
     """A class with no curve keeps its scores."""
-    scores = found.scores.copy()
+    scores = detections.scores.copy()
     for name, curve in curves.items():
-        scores[found.labels == name] = curve(scores[found.labels == name])
-    return replace(found, scores=scores).ranked()
+        scores[detections.labels == name] = curve(scores[detections.labels == name])
+    return replace(detections, scores=scores).ranked()
 
 
 @dataclass(frozen=True)

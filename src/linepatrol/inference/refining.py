@@ -61,15 +61,15 @@ class Refined:
     settings: Refining
 
     def __call__(self, photo: Photo) -> Detections:
-        found = self.detector(photo)
-        boxes, scores = found.boxes.copy(), found.scores.copy()
+        detections = self.detector(photo)
+        boxes, scores = detections.boxes.copy(), detections.scores.copy()
         for i in np.flatnonzero(scores > self.settings.above):
-            box, factor = self._refine(photo, found.boxes[i])
+            box, factor = self._refine(photo, detections.boxes[i])
             if self.settings.boxes:
                 boxes[i] = box
             if self.settings.rescore:
                 scores[i] = min(scores[i] * factor, 1)
-        return replace(found, boxes=boxes, scores=scores).ranked()
+        return replace(detections, boxes=boxes, scores=scores).ranked()
 
     def _refine(self, photo: Photo, box: Floats) -> tuple[Floats, float]:
         """Of the three scales: the best score, then the size rule's, then the least movement."""

@@ -73,7 +73,7 @@ class StripLooks:
 
     def __call__(self, photo: Photo) -> Detections:
         others, followed = self.follow(photo)
-        strings = Detections.join(one.string for one in followed)
+        strings = Detections.join(each.string for each in followed)
         parts = self._looked_closer(photo, self.doubts(followed), self._searched(strings))
         # Steel in front makes a string faint, and its defect must not be lost with it.
         scores, on = strings.scores.copy(), hosts(parts, strings)
@@ -98,10 +98,10 @@ class StripLooks:
         if self.turns(scores):
             boxes, scores = half_turn_mean(self.graph, pixels[None], boxes, scores)
         likely = np.where(scores[0] >= self._faintest_part, scores[0], 0)
-        found = suppress(decode(boxes[0], likely, self.classes.names, SAME_PART), SAME_PART, NESTED)
-        own = likely[:, [self.classes.names.index(name) for name in found.labels.tolist()]].T
-        votes = own * (iou(found.boxes, boxes[0]) > VOTE)
-        return found.with_boxes(votes @ boxes[0] / (votes.sum(axis=1, keepdims=True) + 1e-12))
+        parts = suppress(decode(boxes[0], likely, self.classes.names, SAME_PART), SAME_PART, NESTED)
+        own = likely[:, [self.classes.names.index(name) for name in parts.labels.tolist()]].T
+        votes = own * (iou(parts.boxes, boxes[0]) > VOTE)
+        return parts.with_boxes(votes @ boxes[0] / (votes.sum(axis=1, keepdims=True) + 1e-12))
 
     def turns(self, scores: Array) -> bool:
         """Whether a close look with these scores (1, A, classes) is also seen upside down."""
@@ -120,9 +120,9 @@ class StripLooks:
     def second_views(self, photo: Photo) -> tuple[list[Warp], list[Warp]]:
         """The strips and the close looks that a call would take its parts from."""
         followed = self.follow(photo)[1]
-        strings = Detections.join(one.string for one in followed)
+        strings = Detections.join(each.string for each in followed)
         close = self.close_views(self.doubts(followed), self._searched(strings), photo.size)
-        return list(dict.fromkeys(one.strip for one in followed)), [view for view, _ in close]
+        return list(dict.fromkeys(each.strip for each in followed)), [view for view, _ in close]
 
     def follow(self, photo: Photo) -> tuple[Detections, list[Followed]]:
         """What is neither a string nor on one; and each string that its strip bears out."""
@@ -151,11 +151,11 @@ class StripLooks:
                 tried.append(lead.axis)
                 continue
             best = traced[0][0]
-            if not any(same_line(best, one.string.axes[0]) for one in followed):
+            if not any(same_line(best, each.string.axes[0]) for each in followed):
                 for axis, support in traced:
                     if best.distance(axis.at(axis.length / 2))[0] > IN_STRIP:
                         leads.insert(0, Lead(Axis(axis.path, best.width), lead.score, lead.label))
-                    elif not any(same_line(axis, one.string.axes[0]) for one in followed):
+                    elif not any(same_line(axis, each.string.axes[0]) for each in followed):
                         string = _string(lead, axis, support, photo.size)
                         followed.append(Followed(string, strip, parts))
                         tried.append(axis)
@@ -175,8 +175,8 @@ class StripLooks:
 
     def doubts(self, followed: list[Followed]) -> Detections:
         """The parts that the strips show on their own strings, best first."""
-        sure = [one for one in followed if len(self._searched(one.string))]
-        parts = Detections.join(one.parts[hosts(one.parts, one.string) >= 0] for one in sure)
+        sure = [each for each in followed if len(self._searched(each.string))]
+        parts = Detections.join(each.parts[hosts(each.parts, each.string) >= 0] for each in sure)
         return suppress(parts, SAME_PART, NESTED)
 
     def close_views(
@@ -222,16 +222,16 @@ class StripLooks:
         """
         boxes, scores, added = doubts.boxes.copy(), doubts.scores.copy(), []
         for view, served in self.close_views(doubts, strings, photo.size):
-            found = self.see_closely(view.pixels(photo))
-            off_centre = np.abs(centres(found.boxes) / self.strips.close_size - 0.5).max(axis=1)
-            found = view.to_photo(found[off_centre < 2 * CENTRAL], photo.size)
-            overlap = iou(doubts.boxes, found.boxes) * (doubts.labels[:, None] == found.labels)
+            closer = self.see_closely(view.pixels(photo))
+            off_centre = np.abs(centres(closer.boxes) / self.strips.close_size - 0.5).max(axis=1)
+            closer = view.to_photo(closer[off_centre < 2 * CENTRAL], photo.size)
+            overlap = iou(doubts.boxes, closer.boxes) * (doubts.labels[:, None] == closer.labels)
             for i in served:
-                votes = found.scores * (overlap[i] >= SAME_DEFECT)
+                votes = closer.scores * (overlap[i] >= SAME_DEFECT)
                 scores[i] = (scores[i] + (vote := votes.max(initial=0))) / 2
                 if vote > doubts.scores[i] / 3:
-                    boxes[i] = found.boxes[votes.argmax()]
-            new = found[overlap.max(axis=0, initial=0) < SAME_DEFECT]
+                    boxes[i] = closer.boxes[votes.argmax()]
+            new = closer[overlap.max(axis=0, initial=0) < SAME_DEFECT]
             added.append(replace(new, scores=new.scores / 2))
         parts = Detections.join([replace(doubts, boxes=boxes, scores=scores), *added])
         return suppress(parts[parts.scores >= LOWEST_SCORE], SAME_PART, NESTED)

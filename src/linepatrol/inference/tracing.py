@@ -86,13 +86,13 @@ def lines_in(maps: Maps) -> list[tuple[Axis, float]]:
         (maps.line > PATCH).astype(np.uint8)
     )
     means = np.bincount(patches.ravel(), maps.line.ravel()) / facts[:, 4].clip(1)
-    found = []
+    lines = []
     for i in (i for i in range(1, count) if facts[i, 4] >= 4):
         corner, extent = facts[i, :2], facts[i, 2:4]
         box = np.r_[corner, corner + extent] * float(CELL)
         margin = 0.3 * maps.width(maps.cell(centres(box)[None]), np.ones(1))
-        found.append((axis_in(box + np.array([-1, -1, 1, 1]) * margin, maps), float(means[i])))
-    return sorted(found, key=lambda pair: -pair[1])
+        lines.append((axis_in(box + np.array([-1, -1, 1, 1]) * margin, maps), float(means[i])))
+    return sorted(lines, key=lambda pair: -pair[1])
 
 
 def lengthened(axis: Axis, maps: Maps) -> Axis:
@@ -110,7 +110,7 @@ def lengthened(axis: Axis, maps: Maps) -> Axis:
 
 def trace(maps: Maps, guess: Axis) -> list[tuple[Axis, float]]:
     """In a level strip: the string nearest to `guess`, and any twin. Each has its line's mean."""
-    line, found = maps.line.copy(), list[tuple[Axis, float]]()
+    line, lines = maps.line.copy(), list[tuple[Axis, float]]()
     rows, columns = np.arange(len(line))[:, None], np.arange(line.shape[1])
     first, last = np.sort(maps.cell(guess.ends)[1])
     for least in (0.03, TWIN):
@@ -125,7 +125,7 @@ def trace(maps: Maps, guess: Axis) -> list[tuple[Axis, float]]:
             profile, mass = near.max(axis=0), near.sum(axis=0) + 1e-9
             run = _run(profile, run, BRIDGE * guess.width / CELL)
             if (length := run.sum() * CELL / guess.width) < 0.5 or run.sum() < 3:
-                return found
+                return lines
             heights = (near * rows).sum(axis=0) / mass
             heights = np.where(profile > 0.02, heights, track)
             degree = 2 if length > 6 else 1
@@ -136,9 +136,9 @@ def trace(maps: Maps, guess: Axis) -> list[tuple[Axis, float]]:
         path = (np.column_stack([knots, np.polyval(curve, knots)]) + 0.5) * CELL
         points = (np.column_stack([columns, track]) + 0.5) * CELL
         axis = Axis(path, maps.width(maps.cell(points[run]), profile[run]))
-        found.append((replace(axis, discs=_discs(maps, axis, points)), float(profile[run].mean())))
+        lines.append((replace(axis, discs=_discs(maps, axis, points)), float(profile[run].mean())))
         line[np.abs(rows - track) <= APART * axis.width / CELL] = 0
-    return found
+    return lines
 
 
 def _frame(angle: float) -> Floats:

@@ -30,11 +30,11 @@ class View:
     box: Box
     size: Size
 
-    def to_photo(self, found: Detections) -> Detections:
+    def to_photo(self, detections: Detections) -> Detections:
         """Move detections from pixels of the view to pixels of the photo."""
         x1, y1, x2, y2 = self.box
         scale = np.tile([(x2 - x1) / self.size[0], (y2 - y1) / self.size[1]], 2)
-        return found.with_boxes(clip(found.boxes, self.size) * scale + [x1, y1, x1, y1])
+        return detections.with_boxes(clip(detections.boxes, self.size) * scale + [x1, y1, x1, y1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,19 +58,21 @@ class Framed:
         (left, top), (width, height) = self.shift[:2].tolist(), self.view.size
         return slice(top, top + height), slice(left, left + width)
 
-    def to_photo(self, found: Detections) -> Detections:
-        return self.view.to_photo(found.with_boxes(found.boxes - self.shift))
+    def to_photo(self, detections: Detections) -> Detections:
+        return self.view.to_photo(detections.with_boxes(detections.boxes - self.shift))
 
-    def from_photo(self, found: Detections) -> Detections:
+    def from_photo(self, detections: Detections) -> Detections:
         (x1, y1, x2, y2), size = self.view.box, self.view.size
-        moved = (found.boxes - [x1, y1, x1, y1]) * np.tile(np.divide(size, (x2 - x1, y2 - y1)), 2)
-        return found.with_boxes(clip(moved, size) + self.shift)
+        moved = (detections.boxes - [x1, y1, x1, y1]) * np.tile(
+            np.divide(size, (x2 - x1, y2 - y1)), 2
+        )
+        return detections.with_boxes(clip(moved, size) + self.shift)
 
     def look(self, network: Network) -> Detections:
         """What `network` sees here, in pixels of the photo."""
         (seen,) = network([self.pixels])
-        found = self.to_photo(seen)
-        return found[areas(found.boxes) > 0]
+        detections = self.to_photo(seen)
+        return detections[areas(detections.boxes) > 0]
 
 
 def whole_view(photo: Size, long_side: int) -> View:

@@ -62,10 +62,10 @@ class Warp:
     def pixels(self, photo: Photo) -> Pixels:
         return warped(photo, self.matrix, self.size, self.detail, GREY)
 
-    def to_photo(self, found: Detections, photo: Size) -> Detections:
-        boxes = clip(moved(clip(found.boxes, self.size), self.back), photo)
-        return found.with_boxes(boxes)[areas(boxes) > 0]
+    def to_photo(self, detections: Detections, photo: Size) -> Detections:
+        boxes = clip(moved(clip(detections.boxes, self.size), self.back), photo)
+        return detections.with_boxes(boxes)[areas(boxes) > 0]
 
-    def from_photo(self, found: Detections) -> Detections:
+    def from_photo(self, detections: Detections) -> Detections:
         """Boxes may reach beyond the view."""
-        return found.with_boxes(moved(found.boxes, self.matrix))
+        return detections.with_boxes(moved(detections.boxes, self.matrix))

@@ -19,22 +19,30 @@ SAME = 0.55
 LIFT = 0.1
 
 
-def fuse(found: Detections, models: int, floors: Floats | None = None) -> Detections:
+def fuse(detections: Detections, models: int, floors: Floats | None = None) -> Detections:
     """Fuse the boxes of one class that `models` models gave.
 
     A fused box scores at least the `floors` of its boxes. It has the axis and discs of the best of
     them that has any.
     """
-    order = np.argsort(-found.scores, kind="stable")
-    found, floors = found[order], np.zeros(len(found)) if floors is None else floors[order]
-    weighted, totals, counts, least = np.zeros((len(found), 4)), *np.zeros((3, len(found)))
-    is_detailed = [axis is not None for axis in found.axes] | (found.disc > 0)
+    order = np.argsort(-detections.scores, kind="stable")
+    detections, floors = (
+        detections[order],
+        np.zeros(len(detections)) if floors is None else floors[order],
+    )
+    weighted, totals, counts, least = (
+        np.zeros((len(detections), 4)),
+        *np.zeros((3, len(detections))),
+    )
+    is_detailed = [axis is not None for axis in detections.axes] | (detections.disc > 0)
     leaders: list[int] = []
-    for n, (box, score) in enumerate(zip(found.boxes, found.scores, strict=True)):
+    for n, (box, score) in enumerate(zip(detections.boxes, detections.scores, strict=True)):
         clusters = len(leaders)
         overlap = iou(box[None], weighted[:clusters] / totals[:clusters, None])[0]
         # One model gives the two of a double string much the same box, and an axis each.
-        overlap[[found.axes[n] is not None and _is_beside(found, n, k) for k in leaders]] = 0
+        overlap[
+            [detections.axes[n] is not None and _is_beside(detections, n, k) for k in leaders]
+        ] = 0
         i = int(overlap.argmax()) if (overlap > SAME).any() else clusters
         weighted[i] += box * score
         totals[i] += score
@@ -46,11 +54,11 @@ def fuse(found: Detections, models: int, floors: Floats | None = None) -> Detect
             leaders[i] = n
     weighted, totals, counts, least = (x[: len(leaders)] for x in (weighted, totals, counts, least))
     scores = np.maximum(totals / counts * np.minimum(counts, models) / models, least)
-    return replace(found[leaders], boxes=weighted / totals[:, None], scores=scores)
+    return replace(detections[leaders], boxes=weighted / totals[:, None], scores=scores)
 
 
-def _is_beside(found: Detections, i: int, j: int) -> bool:
-    axis, other = found.axes[i], found.axes[j]
+def _is_beside(detections: Detections, i: int, j: int) -> bool:
+    axis, other = detections.axes[i], detections.axes[j]
     return other is not None and bool(other.distance(axis.ends.mean(axis=0))[0] > 0.5)
 
 
@@ -72,21 +80,21 @@ class Fused:
 
     def __call__(self, photo: Photo) -> Detections:
         parts, floors = zip(*(self._of(member, photo) for member in self.members), strict=True)
-        found, floor, fused = Detections.join(parts), np.concatenate(floors), []
-        for name in np.unique(found.labels).tolist():
+        joined, floor, fused = Detections.join(parts), np.concatenate(floors), []
+        for name in np.unique(joined.labels).tolist():
             # A model that doesn't know a class has no vote on it.
             voters = sum(name in member.names.values() for member in self.members)
-            fused.append(fuse(found[own := found.labels == name], voters, floor[own]))
+            fused.append(fuse(joined[own := joined.labels == name], voters, floor[own]))
         ranked = Detections.join(fused).ranked()
         is_reported = ranked.scores >= [self.thresholds[name] for name in ranked.labels.tolist()]
         return ranked[is_reported | (np.arange(len(ranked)) < MAX_DETECTIONS)]
 
     def _of(self, member: Member, photo: Photo) -> tuple[Detections, Floats]:
         """A member's boxes, and the least that each may score once fused."""
-        found = member.detector(photo).only(member.names)
-        reported = found.above(member.thresholds)
+        detections = member.detector(photo).only(member.names)
+        reported = detections.above(member.thresholds)
         # One box an object from each, or a model's faint second box would halve its sure one.
-        faint = suppress(found, SAME)
+        faint = suppress(detections, SAME)
         faint = faint[faint.scores < [member.thresholds[name] for name in faint.labels.tolist()]]
         theirs = np.array([member.thresholds[name] for name in reported.labels.tolist()])
         ours = np.array([self.thresholds[member.names[n]] for n in reported.labels.tolist()])
@@ -119,7 +127,9 @@ def fused_card(cards: Sequence[Card]) -> Card:
             votes[ours].append(card.thresholds[theirs])
     return Card(
         name=" + ".join(card.name for card in cards),
-        classes=with_thresholds(classes, {n: round(fmean(some), 4) for n, some in votes.items()}),
+        classes=with_thresholds(
+            classes, {n: round(fmean(values), 4) for n, values in votes.items()}
+        ),
         looks=None,
         architecture=Fusion(members=[f"member-{i + 1}" for i in range(len(cards))]),
         graphs={},
@@ -136,7 +146,7 @@ def fused_card(cards: Sequence[Card]) -> Card:
                 if theirs in card.unfitted
             }
         ),
-        trained_on=digests("", (one for card in cards for one in card.trained_on.split())),
-        tuned_on=digests("", (one for card in cards for one in card.tuned_on.split())),
+        trained_on=digests("", (start for card in cards for start in card.trained_on.split())),
+        tuned_on=digests("", (start for card in cards for start in card.tuned_on.split())),
         trained_elsewhere=any(card.trained_elsewhere for card in cards),
     )

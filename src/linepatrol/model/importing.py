@@ -115,7 +115,7 @@ def _architecture(
     """The layout is read from a trial run, since a dynamic export doesn't state its shapes."""
     inputs, (height, width) = engine.session.get_inputs(), metadata.imgsz
     if len(inputs) != 1 or len(shape := inputs[0].shape) != 4 or shape[1] != 3:
-        shapes = ", ".join(str(one.shape) for one in inputs)
+        shapes = ", ".join(str(input.shape) for input in inputs)
         raise InputError(f"{path} takes {shapes}, not one batch of RGB pictures. {SUPPORTED}")
     batch, half = shape[0] if isinstance(shape[0], int) else 1, "float16" in inputs[0].type
     try:
@@ -126,7 +126,7 @@ def _architecture(
         raise InputError(f"{path} does not run at its stated size: {error}") from None
     is_detr = "rtdetr" in f"{metadata.head} {metadata.description}".lower().replace("-", "")
     if len(results) != 1 or not (layout := _layout(results[0], len(outputs), is_detr)):
-        shapes = ", ".join(str(one.shape) for one in results)
+        shapes = ", ".join(str(result.shape) for result in results)
         raise InputError(
             f"{path} gives an output shaped {shapes}, which is not a known form for"
             f" {len(outputs)} classes. {SUPPORTED}"

@@ -38,9 +38,9 @@ class Imported:
         boxes, scores, classes = self._read(self.graph(batch)[0][0].astype(np.float32))
         names = np.array([name or "" for name in self.architecture.outputs])[classes]
         view = View((0, 0, *photo.size), size)
-        found = view.to_photo(Detections.of(boxes - shift, names, scores))
-        wanted = (scores >= LOWEST_SCORE) & (names != "") & (areas(found.boxes) > 0)
-        return found[wanted].ranked()[:MAX_DETECTIONS]
+        detections = view.to_photo(Detections.of(boxes - shift, names, scores))
+        wanted = (scores >= LOWEST_SCORE) & (names != "") & (areas(detections.boxes) > 0)
+        return detections[wanted].ranked()[:MAX_DETECTIONS]
 
     def _framing(self, photo: Size) -> tuple[Size, np.typing.NDArray[np.intp]]:
         """The photo's size in the graph's input, and the padding that makes up the rest."""

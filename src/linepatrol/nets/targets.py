@@ -56,7 +56,7 @@ class Targets(NamedTuple):
 def _padded(views: Sequence[Detections], names: Sequence[str]) -> tuple[Tensor, Tensor]:
     most = max(1, *map(len, views))
     boxes, labels = torch.zeros(len(views), most, 4), torch.full((len(views), most), -1)
-    for i, found in enumerate(views):
-        boxes[i, : len(found)] = torch.from_numpy(found.boxes)
-        labels[i, : len(found)] = torch.tensor([names.index(n) for n in found.labels.tolist()])
+    for i, objects in enumerate(views):
+        boxes[i, : len(objects)] = torch.from_numpy(objects.boxes)
+        labels[i, : len(objects)] = torch.tensor([names.index(n) for n in objects.labels.tolist()])
     return boxes, labels

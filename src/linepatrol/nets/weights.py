@@ -40,7 +40,7 @@ def load_weights(net: DetectorNet, names: Sequence[str], folder: Path) -> None:
     # Only some networks map strings, and either kind may start from the other.
     weights = {key: x for key, x in weights.items() if key in fresh or not key.startswith("maps.")}
     weights = {key: x for key, x in fresh.items() if key.startswith("maps.")} | weights
-    ours, theirs = ([None] * net.background + list(some) for some in (names, known.names))
+    ours, theirs = ([None] * net.background + list(listed) for listed in (names, known.names))
     try:
         for key in net.class_outputs():
             old = weights[key].unflatten(0, (len(theirs), -1))

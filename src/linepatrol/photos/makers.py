@@ -55,5 +55,5 @@ def xmp_value(xmp: str, prefix: str, name: str) -> str | None:
         inside = re.search(rf"<{tag}\b(?:[^<>]*/>|.*?(?:</{tag}>|\Z))", xmp, re.DOTALL)
         xmp = inside[0] if inside else ""
     start = r"""\s*(?:=\s*["']|>(?:\s*<rdf:\w+>){0,2})\s*"""
-    found = re.search(rf"""[<\s]{prefix}:(?:{field}){start}([^"'<\s]+)""", xmp)
-    return found[1] if found else None
+    match = re.search(rf"""[<\s]{prefix}:(?:{field}){start}([^"'<\s]+)""", xmp)
+    return match[1] if match else None

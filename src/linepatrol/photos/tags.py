@@ -102,8 +102,8 @@ def direction(
 
 def directions_missing(tags: Sequence[Tags]) -> str:
     """A sentence for the user, or "" if every photo that has a position has a direction too."""
-    placed = [one for one in tags if one.position]
-    if not (count := sum(one.yaw is None for one in placed)):
+    placed = [tag for tag in tags if tag.position]
+    if not (count := sum(shot.yaw is None for shot in placed)):
         return ""
     return (
         f" {count} of {len(placed)} give no camera direction, so they go to the nearest tower:"

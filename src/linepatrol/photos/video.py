@@ -74,10 +74,10 @@ def _movement(before: Grey, after: Grey) -> float:
     corners = cv2.goodFeaturesToTrack(before, 150, 0.01, 8)
     if corners is None:
         return float(np.abs(after.astype(np.int16) - before).mean() > 5)
-    there, found, error = cv2.calcOpticalFlowPyrLK(
+    there, is_tracked, error = cv2.calcOpticalFlowPyrLK(
         before, after, corners, corners.copy(), maxLevel=4
     )
-    if (kept := (found.ravel() > 0) & (error.ravel() < 30)).mean() < 0.4:
+    if (kept := (is_tracked.ravel() > 0) & (error.ravel() < 30)).mean() < 0.4:
         return 1
     moves = np.linalg.norm((there - corners)[kept, 0], axis=1)
     return float(np.percentile(moves, 85) / before.shape[1])

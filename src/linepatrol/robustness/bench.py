@@ -26,7 +26,7 @@ CLEAN = Condition("clean", "weather", 0)
 
 
 def attacker_of(model: Model) -> "Attacker":
-    if not any(one.has_weights for one in model.singles):
+    if not any(single.has_weights for single in model.singles):
         raise InputError(
             f"{model.card.name} has no weights, so it gives no gradients to attack with. stress"
             " can attack it by transfer from a model that has them, such as `source=default`."
@@ -40,7 +40,7 @@ def attacker_of(model: Model) -> "Attacker":
 class Outcome:
     """`used` is how much of an attack's budget the photo's change took."""
 
-    found: Detections
+    detections: Detections
     used: float
     picture: bytes | None
 
@@ -65,12 +65,18 @@ class Bench:
         """Levels of one kind of weather, or budgets of one attack, which may share their work."""
 
         def work(i: int) -> dict[tuple[Condition, int], Outcome]:
-            if not (due := [one for one in conditions if (one, i) not in self.outcomes]):
+            if not (
+                due := [
+                    condition for condition in conditions if (condition, i) not in self.outcomes
+                ]
+            ):
                 return {}
             photo = Photo(self.samples[i].path)
             clean = photo.view()
             changed = zip(due, self._changed(i, photo, clean, due), strict=True)
-            return {(one, i): self._outcome(i, clean, one, x) for one, x in changed}
+            return {
+                (condition, i): self._outcome(i, clean, condition, x) for condition, x in changed
+            }
 
         # torch spreads one photo over the cores itself, and has only one source of random numbers.
         each = map if conditions[0].needs_gradients else in_parallel
@@ -79,22 +85,24 @@ class Bench:
         ):
             self.outcomes |= outcomes
 
-    def found(self, condition: Condition, photos: Sequence[int]) -> list[Detections]:
-        return [self.outcomes[condition, i].found for i in photos]
+    def detections(self, condition: Condition, photos: Sequence[int]) -> list[Detections]:
+        return [self.outcomes[condition, i].detections for i in photos]
 
-    def scores(self, found: Sequence[Detections], photos: Sequence[int]) -> Scores:
+    def scores(self, detections: Sequence[Detections], photos: Sequence[int]) -> Scores:
         truths = [self.truths[i] for i in photos]
-        return Scores(truths, found, self.model.classes, self.model.card.thresholds)
+        return Scores(truths, detections, self.model.classes, self.model.card.thresholds)
 
     def _changed(
         self, i: int, photo: Photo, clean: Pixels, conditions: Sequence[Condition]
     ) -> Iterable[Pixels]:
-        def plainly(one: Condition) -> Pixels:
+        def plainly(condition: Condition) -> Pixels:
             rng = photo_rng(photo.digest, self.seed)
-            if one.unit != "weather":
-                return noisy(clean, one, rng)
-            kind = cast(WeatherKind, one.name)
-            return clean if one == CLEAN else weathered(clean, kind, int(one.level), rng)
+            if condition.unit != "weather":
+                return noisy(clean, condition, rng)
+            kind = cast(WeatherKind, condition.name)
+            return (
+                clean if condition == CLEAN else weathered(clean, kind, int(condition.level), rng)
+            )
 
         if not conditions[0].needs_gradients:
             return map(plainly, conditions)
@@ -104,13 +112,13 @@ class Bench:
 
     def _outcome(self, i: int, clean: Pixels, condition: Condition, changed: Pixels) -> Outcome:
         seen = Photo(changed)
-        found, picture = self.model.detector(seen), None
+        detections, picture = self.model.detector(seen), None
         if i == self.example:
-            said = found.above(self.model.card.thresholds)
+            said = detections.above(self.model.card.thresholds)
             truth, defects = self.truths[i], self.model.classes.defects
             marks = [(box, IGNORED) for box, _, _ in truth.ignored]
             marks += [(box, TRUE) for box, _, _ in truth.objects.only(defects)]
             marks += [(box, FOUND if label in defects else "white") for box, _, label in said]
             picture = overview(seen, marks)
         used = 0.0 if condition.unit == "weather" else condition.used(clean, changed)
-        return Outcome(found, used, picture)
+        return Outcome(detections, used, picture)

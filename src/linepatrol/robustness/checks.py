@@ -28,14 +28,14 @@ class Check:
 def check_attack(bench: Bench, budgets: Sequence[Condition]) -> dict[Condition, list[Check]]:
     """The checks on each of one attack's `budgets`, which `bench` has run on every photo."""
     judge = _Judge(bench, budgets)
-    return {one: list(judge.checks(one)) for one in budgets}
+    return {budget: list(judge.checks(budget)) for budget in budgets}
 
 
 def with_controls(budgets: Sequence[Condition]) -> list[Condition]:
     """C&W makes one change for all budgets, so those that its checks need cost nothing more."""
     if ATTACKS[budgets[0].name].method != "cw":
         return list(budgets)
-    more = (replace(one, level=level) for one in budgets for level in (0, HUGE[one.unit]))
+    more = (replace(budget, level=level) for budget in budgets for level in (0, HUGE[budget.unit]))
     return list(dict.fromkeys([*budgets, *more]))
 
 
@@ -86,7 +86,7 @@ class _Judge:
         name = "twice the steps add little"
         if score <= NOTHING:
             return Check(name, True, "nothing is left to take")
-        doubled = [replace(one, steps=2 * one.steps) for one in self.budgets]
+        doubled = [replace(budget, steps=2 * budget.steps) for budget in self.budgets]
         if ATTACKS[budget.name].method == "cw":
             self.bench.run(doubled, self.sample, f"Checking {budget.name} with twice the steps")
         once = self._score(budget, self.sample)
@@ -96,9 +96,9 @@ class _Judge:
 
     def _unbounded(self, budget: Condition) -> Check:
         name = "a huge budget leaves about 0"
-        for one in self.budgets:
-            if one.unit == budget.unit and self._score(one, self.bench.everyone) <= NOTHING:
-                return Check(name, True, f"{level_text(one.unit, one.level)} already does")
+        for tried in self.budgets:
+            if tried.unit == budget.unit and self._score(tried, self.bench.everyone) <= NOTHING:
+                return Check(name, True, f"{level_text(tried.unit, tried.level)} already does")
         huge = replace(budget, level=HUGE[budget.unit])
         left = self._score(huge, self.sample)
         detail = f"{self.few}, {level_text(huge.unit, huge.level)} leaves {left:.3f}"
@@ -107,6 +107,6 @@ class _Judge:
     def _score(self, condition: Condition, photos: Sequence[int]) -> float:
         """Defect mAP50, or mAP50 where there is no defect."""
         self.bench.run([condition], photos, f"Checking with {condition}")
-        figures = self.bench.scores(self.bench.found(condition, photos), photos).overall()
+        figures = self.bench.scores(self.bench.detections(condition, photos), photos).overall()
         defects = figures["defect_map50"]
         return (figures["map50"] or 0.0) if defects is None else defects

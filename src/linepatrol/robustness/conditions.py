@@ -108,14 +108,14 @@ def attack_conditions(
         if attack.method == "cw":
             budgets += [("l2", x) for x in sorted(set(l2 or (() if eps else PAPER_L2)))]
         conditions += [Condition(name, unit, level, count) for unit, level in budgets]
-    if l2 and not any(one.unit == "l2" for one in conditions):
+    if l2 and not any(condition.unit == "l2" for condition in conditions):
         raise InputError("`l2=` goes with `attack=cw`.")
     return conditions
 
 
 def chosen(asked: Sequence[str], known: Sequence[str], noun: str) -> list[str]:
     """Each of `asked` may be a list with commas, or "all"."""
-    typed = [part for some in asked for part in some.split(",")]
+    typed = [part for text in asked for part in text.split(",")]
     names = ["-".join(name.casefold().replace("_", " ").split()) for name in typed]
     for name, as_typed in zip(names, typed, strict=True):
         if name not in (*known, "all"):

@@ -22,12 +22,12 @@ def write_stress(path: Path, run: Stressed) -> None:
     name = bench.samples[bench.example].path.name
     examples = [
         (
-            "clean" if one == CLEAN else str(one),
+            "clean" if condition == CLEAN else str(condition),
             Picture(picture, "image/jpeg", name),
-            case(bench, one, bench.example),
+            case(bench, condition, bench.example),
         )
-        for one in (CLEAN, *run.conditions)
-        if (picture := bench.outcomes[one, bench.example].picture)
+        for condition in (CLEAN, *run.conditions)
+        if (picture := bench.outcomes[condition, bench.example].picture)
     ]
     write_page(
         path,
@@ -37,7 +37,9 @@ def write_stress(path: Path, run: Stressed) -> None:
         level_text=level_text,
         plots=_plots(summary),
         worst=run.worst,
-        photos=[(one.path.name, case(bench, CLEAN, i)) for i, one in enumerate(bench.samples)],
+        photos=[
+            (sample.path.name, case(bench, CLEAN, i)) for i, sample in enumerate(bench.samples)
+        ],
         examples=examples,
     )
 

@@ -48,7 +48,7 @@ def stress(
         raise InputError("These photos have no box of the model's classes, so there is no score.")
     if source:
         judged(dataset, samples, source.classes)
-    needs_gradients = any(one.needs_gradients for one in conditions)
+    needs_gradients = any(condition.needs_gradients for condition in conditions)
     attacker = attacker_of(source or model) if needs_gradients else None
     weights = attacker and attacker.fingerprint()
     bench = Bench(model, samples, attacker, seed, on_progress)
@@ -59,7 +59,7 @@ def stress(
     bench.run([CLEAN], [bench.example], "Clean")
 
     checks: dict[Condition, list[Check]] = {}
-    groups = [list(some) for _, some in groupby(conditions, lambda c: (c.name, c.steps))]
+    groups = [list(group) for _, group in groupby(conditions, lambda c: (c.name, c.steps))]
     for number, group in enumerate(groups, 1):
         title, is_weather = f"{group[0].name} ({number} of {len(groups)})", not group[0].steps
         bench.run(group if is_weather else with_controls(group), bench.everyone, title)
@@ -67,20 +67,27 @@ def stress(
     if attacker and attacker.fingerprint() != weights:
         raise LinepatrolError("Attacking changed the network, so the figures would be wrong.")
 
-    is_transfer = not all(one.has_weights for one in model.singles) or bool(
+    is_transfer = not all(single.has_weights for single in model.singles) or bool(
         source and source.digest != model.digest
     )
     levels: dict[tuple[Unit, float], list[Condition]] = {}
-    for one in sorted(conditions, key=lambda one: (one.unit, one.level)):
-        levels.setdefault((one.unit, one.level), []).append(one)
-    worst = {level: worst_cases(bench, some) for level, some in levels.items()}
+    for asked in sorted(conditions, key=lambda condition: (condition.unit, condition.level)):
+        levels.setdefault((asked.unit, asked.level), []).append(asked)
+    worst = {level: worst_cases(bench, group) for level, group in levels.items()}
     facts, unseen = provenance(model.card, model.classes, dataset, split, samples)
-    clean = _figures(bench.scores(bench.found(CLEAN, bench.everyone), bench.everyone), unseen)
+    clean = _figures(bench.scores(bench.detections(CLEAN, bench.everyone), bench.everyone), unseen)
     rows = {
-        one: {"name": one.name, "level": one.level, "unit": one.unit, "steps": one.steps or None}
-        | _figures(bench.scores(bench.found(one, bench.everyone), bench.everyone), unseen, clean)
-        | _verdict(one, checks.get(one, []), is_transfer)
-        for one in conditions
+        condition: {
+            "name": condition.name,
+            "level": condition.level,
+            "unit": condition.unit,
+            "steps": condition.steps or None,
+        }
+        | _figures(
+            bench.scores(bench.detections(condition, bench.everyone), bench.everyone), unseen, clean
+        )
+        | _verdict(condition, checks.get(condition, []), is_transfer)
+        for condition in conditions
     }
     summary = {
         "source": source and source.card.name,
@@ -90,10 +97,13 @@ def stress(
         "conditions": list(rows.values()),
         "levels": [
             _level(
-                [rows[one] for one in some], worst_scores(bench, some, worst[level]), unseen, clean
+                [rows[condition] for condition in group],
+                worst_scores(bench, group, worst[level]),
+                unseen,
+                clean,
             )
-            for level, some in levels.items()
-            if len(some) > 1
+            for level, group in levels.items()
+            if len(group) > 1
         ],
         "weights_unchanged": True if attacker else None,
         **facts.model_dump(),

@@ -22,34 +22,37 @@ class Case:
 
 
 def case(bench: Bench, condition: Condition, photo: int) -> Case:
-    scores = bench.scores(bench.found(condition, [photo]), [photo])
-    defects = found = false_alarms = 0
+    scores = bench.scores(bench.detections(condition, [photo]), [photo])
+    defects = caught = false_alarms = 0
     margin = 0.0
     for name in scores.classes.defects:
         matches = scores.matches[name]
         true, false = matches.scores[matches.hits[0]], matches.scores[matches.errors[0]]
         defects += int(matches.truths.sum())
-        found += int((true >= scores.thresholds[name]).sum())
+        caught += int((true >= scores.thresholds[name]).sum())
         false_alarms += int((false >= scores.thresholds[name]).sum())
         margin += float(true.sum() - false[:1].sum())
-    return Case(condition, defects, found, false_alarms, scores.overall()["defect_map50"], margin)
+    return Case(condition, defects, caught, false_alarms, scores.overall()["defect_map50"], margin)
 
 
 def worst_cases(bench: Bench, conditions: Sequence[Condition]) -> list[Case]:
     """For each photo, the condition of the lowest defect AP50 on that photo alone."""
     return [
-        min((case(bench, one, i) for one in conditions), key=lambda c: (c.ap50 or 0, c.margin))
+        min(
+            (case(bench, condition, i) for condition in conditions),
+            key=lambda c: (c.ap50 or 0, c.margin),
+        )
         for i in bench.everyone
     ]
 
 
 def worst_scores(bench: Bench, conditions: Sequence[Condition], cases: Sequence[Case]) -> Scores:
     """AP ranks boxes across photos, so one condition throughout can be worse than `cases`."""
-    mixed = [bench.outcomes[one.condition, i].found for i, one in enumerate(cases)]
-    choices = [mixed, *(bench.found(one, bench.everyone) for one in conditions)]
+    mixed = [bench.outcomes[worst.condition, i].detections for i, worst in enumerate(cases)]
+    choices = [mixed, *(bench.detections(condition, bench.everyone) for condition in conditions)]
 
     def harm(scores: Scores) -> tuple[float, float]:
         figures = scores.overall()
         return figures["defect_map50"] or 0, figures["map50"] or 0
 
-    return min((bench.scores(found, bench.everyone) for found in choices), key=harm)
+    return min((bench.scores(detections, bench.everyone) for detections in choices), key=harm)

@@ -28,8 +28,8 @@ class Result(BaseModel):
 
     def detections(self, part: str) -> list[Detections]:
         return [
-            Detections.of([d[0] for d in some], [d[2] for d in some], [d[1] for d in some])
-            for some in self.found[part]
+            Detections.of([d[0] for d in rows], [d[2] for d in rows], [d[1] for d in rows])
+            for rows in self.found[part]
         ]
 
 

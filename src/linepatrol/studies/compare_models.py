@@ -84,10 +84,10 @@ def compare_models(old: Model, new: Model, held_out: Sequence[Sample]) -> ModelC
         return Scores([s.truth for s in samples], detections, shared, limits)
 
     both = scores(old), scores(new)
-    before, after = (one.overall()["defect_map50"] or 0 for one in both)
+    before, after = (scored.overall()["defect_map50"] or 0 for scored in both)
     groups = np.unique([s.group for s in samples], return_inverse=True)[1].tolist()
     weights = statistics.resamples(groups)
-    earlier, later = (statistics.resampled(one, "defect_map50", weights) for one in both)
+    earlier, later = (statistics.resampled(scored, "defect_map50", weights) for scored in both)
     gain = statistics.percentile(after - before, later - earlier)
     counts = len(set(groups)), len(defective), len(samples)
     return ModelComparison(

@@ -50,13 +50,13 @@ class Standing:
             by_class = scores.figures(scores.once)
             overall = by_class.pop(None)
             figures = {key: overall[key] for key in OVERALL}
-            judged = [one for one in by_class.values() if not np.isnan(one["ap50"])]
+            judged = [own for own in by_class.values() if not np.isnan(own["ap50"])]
             for key in ("precision", "recall"):
-                figures[key] = mean(np.nan_to_num([one[key] for one in judged]))
+                figures[key] = mean(np.nan_to_num([own[key] for own in judged]))
             if clean.size and not clean.all():
                 metric = self.design.study.metric
                 figures[f"clean_{metric}"] = scores.figures(clean)[None][metric]
-            figures |= {f"ap50_{name}": one["ap50"] for name, one in by_class.items()}
+            figures |= {f"ap50_{name}": own["ap50"] for name, own in by_class.items()}
             for key, value in figures.items():
                 columns.setdefault(key, []).append(value)
         return {key: np.array(values) for key, values in columns.items()}
@@ -96,35 +96,35 @@ class Difference:
 
 def standings(design: Design, part: str) -> list[Standing]:
     """Of the rows whose cells are all finished: a mean over fewer folds would not be comparable."""
-    found = []
+    pairs = []
     for row in design.study.rows:
         cells = [cell for cell in design.cells if cell.row is row]
         if cells and all((result := c.result()) and part in result.found for c in cells):
-            found.append(Standing(design, row, part, cells))
-    return found
+            pairs.append(Standing(design, row, part, cells))
+    return pairs
 
 
 def differences(table: Sequence[Standing]) -> list[Difference]:
     """Each row against the one that it names or builds on, else the first, by each test."""
     by_name = {standing.row.name: standing for standing in table}
     families: dict[str, list[tuple[Standing, Standing, Estimate]]] = {}
-    for one in table:
-        named = (one.row.against, one.row.like, one.row.start)
+    for challenger in table:
+        named = (challenger.row.against, challenger.row.like, challenger.row.start)
         other = next((by_name[name] for name in named if name in by_name), table[0])
-        if other is one or one.row.against not in (None, other.row.name):
+        if other is challenger or challenger.row.against not in (None, other.row.name):
             continue
-        if len(one.units) == len(other.units) > 1:
-            method = f"paired t-test over {'folds' if one.design.study.folds else 'seeds'}"
-            estimate = statistics.student(one.units - other.units)
-            families.setdefault(method, []).append((one, other, estimate))
-        if one.part == "holdout":
-            gap = mean(one.units) - mean(other.units)
-            estimate = statistics.percentile(gap, one.draws - other.draws)
-            families.setdefault("paired bootstrap", []).append((one, other, estimate))
+        if len(challenger.units) == len(other.units) > 1:
+            method = f"paired t-test over {'folds' if challenger.design.study.folds else 'seeds'}"
+            estimate = statistics.student(challenger.units - other.units)
+            families.setdefault(method, []).append((challenger, other, estimate))
+        if challenger.part == "holdout":
+            gap = mean(challenger.units) - mean(other.units)
+            estimate = statistics.percentile(gap, challenger.draws - other.draws)
+            families.setdefault("paired bootstrap", []).append((challenger, other, estimate))
     return [
-        Difference(one.part, method, one.row.name, other.row.name, estimate, holm)
+        Difference(tested.part, method, tested.row.name, other.row.name, estimate, holm)
         for method, tests in families.items()
-        for (one, other, estimate), holm in zip(
+        for (tested, other, estimate), holm in zip(
             tests, statistics.holm([estimate.p for *_, estimate in tests]), strict=True
         )
     ]

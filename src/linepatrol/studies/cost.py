@@ -23,7 +23,7 @@ def parameters(model: Model) -> int:
     if model.card.parameters:
         return model.card.parameters
     floats = (onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16)
-    graphs = (onnx.load(model.folder / one.file).graph for one in model.card.graphs.values())
+    graphs = (onnx.load(model.folder / stated.file).graph for stated in model.card.graphs.values())
     own = sum(math.prod(x.dims) for g in graphs for x in g.initializer if x.data_type in floats)
     return own + sum(map(parameters, model.members))
 
@@ -47,7 +47,7 @@ def gflops(model: Model, photos: Sequence[Path]) -> float:
 def _products(node: dict[str, Any]) -> int:
     if (kind := node.get("op_name")) not in ("Conv", "MatMul", "Gemm"):
         return 0
-    first, second, *_ = (next(iter(one.values())) for one in node["input_type_shape"])
+    first, second, *_ = (next(iter(shape.values())) for shape in node["input_type_shape"])
     (output,) = node["output_type_shape"][0].values()
     depth = {"Conv": math.prod(second[1:]), "MatMul": first[-1]}
     return int(math.prod(output) * depth.get(kind, math.prod(first) // max(output[0], 1)))

@@ -64,7 +64,7 @@ def design_study(
         raise InputError(
             f"None of the study's models is under {root}. Import one, or give `root=`."
         )
-    return Design(study, photos, classes, [c for some in by_row.values() for c in some], absent)
+    return Design(study, photos, classes, [c for own in by_row.values() for c in own], absent)
 
 
 def _planned(cell: Cell, *more: object) -> Cell:
@@ -120,8 +120,10 @@ def _reused(blank: Cell, parents: list[Cell]) -> list[Cell]:
         settings = usual[table]
         validated(type(settings), settings.model_dump() | changes, f"The row '{row.name}'")
     cells = (
-        replace(one, row=row, folder=blank.folder / one.folder.name, recipe=None, parent=one)
-        for one in parents
+        replace(
+            parent, row=row, folder=blank.folder / parent.folder.name, recipe=None, parent=parent
+        )
+        for parent in parents
     )
     return [_planned(cell, row.changes) for cell in cells]
 

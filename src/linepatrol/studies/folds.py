@@ -52,8 +52,8 @@ def make_folds(study: Study, dataset: Dataset, groups: Groups) -> list[Fold]:
 def _best_covered(samples: Sequence[Sample], part: NDArray[np.intp]) -> int:
     """The part that shows the most classes while leaving every class to train on."""
 
-    def classes(some: list[Sample]) -> int:
-        return len({name for s in some for name in s.truth.objects.labels.tolist()})
+    def classes(members: list[Sample]) -> int:
+        return len({name for s in members for name in s.truth.objects.labels.tolist()})
 
     numbers: list[int] = np.unique(part).tolist()
     return max(numbers, key=lambda i: tuple(map(classes, _apart(samples, part == i))))

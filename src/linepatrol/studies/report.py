@@ -33,15 +33,17 @@ Facts = Mapping[str, Mapping[str, Value]]
 def write_report(design: Design, folder: Path) -> tuple[list[list[Standing]], list[str]]:
     """Gives the tables, of the folds and of the hold-out, and the cautions that go with them."""
     tables = [table for part in PARTS if (table := standings(design, part))]
-    finished = list({one.row.name: one.cells for table in tables for one in table}.values())
+    finished = list(
+        {standing.row.name: standing.cells for table in tables for standing in table}.values()
+    )
     plots = (path for part in PARTS for path in folder.glob(f"{part}-*.svg"))
     for earlier in (*plots, *(folder / name for name in (REPORT_FILE, *TABLE_FILES))):
         earlier.unlink(missing_ok=True)
     if not finished:
         return [], []
     facts, tests = describe(design, finished), [differences(table) for table in tables]
-    _write_tables(folder, [one for table in tables for one in table], facts)
-    _write_tests(folder, [test for some in tests for test in some])
+    _write_tables(folder, [standing for table in tables for standing in table], facts)
+    _write_tests(folder, [test for of_table in tests for test in of_table])
 
     study, notes = design.study, cautions(design, finished)
     seeds = f"seed{'s' * (len(study.seeds) > 1)} {', '.join(map(str, study.seeds))}"
@@ -51,10 +53,10 @@ def write_report(design: Design, folder: Path) -> tuple[list[list[Standing]], li
         as_markdown(f"Data: {design.photos.dataset.name}.{budget} {study.notes}".strip()),
         "\n".join(f"- {as_markdown(line)}" for line in notes),
     ]
-    for table, some in zip(tables, tests, strict=True):
-        blocks += _section(table, some, facts, folder)
+    for table, its_tests in zip(tables, tests, strict=True):
+        blocks += _section(table, its_tests, facts, folder)
     header = [TITLES.get(key, key.replace("_", " ")) for key in next(iter(facts.values()))]
-    rows = [[name, *(_text(x, 1) for x in one.values())] for name, one in facts.items()]
+    rows = [[name, *(_text(x, 1) for x in own.values())] for name, own in facts.items()]
     blocks += [
         "## Cost and training",
         "GFLOPs count every look and step. Times are on one core of the machine that wrote this"
@@ -78,9 +80,9 @@ def score_table(table: Sequence[Standing]) -> tuple[list[str], list[list[str]]]:
     titles = [TITLES.get(key, key.replace("ap50_", "AP50 ", 1)) for key in others]
     header = ["row", "runs", TITLES[metric], "95% interval", *titles]
     rows = [
-        [one.row.name, str(len(one.cells)), *_estimate(one.estimate, "")]
-        + [_text(mean(one.runs[key]), 3) for key in others]
-        for one in table
+        [standing.row.name, str(len(standing.cells)), *_estimate(standing.estimate, "")]
+        + [_text(mean(standing.runs[key]), 3) for key in others]
+        for standing in table
     ]
     return header, rows
 
@@ -90,9 +92,9 @@ def _section(
 ) -> list[str]:
     part, metric = table[0].part, TITLES[table[0].design.study.metric]
     header, rows = score_table(table)
-    if any(one.row.claimed for one in table):
+    if any(standing.row.claimed for standing in table):
         header.append("the paper claims")
-        rows = [[*row, one.row.claimed] for row, one in zip(rows, table, strict=True)]
+        rows = [[*row, standing.row.claimed] for row, standing in zip(rows, table, strict=True)]
     method = {
         "fold": "Intervals are Student's, over folds. Folds share training photos, so intervals"
         " and p-values are somewhat too small.",
@@ -108,8 +110,10 @@ def _section(
         ]
         blocks.append(markdown_table(header, rows))
 
-    times = {name: float(one["latency_ms"] or 0) for name, one in facts.items()}
-    speed = {one.row.name: (times[one.row.name], one.estimate.mean) for one in table}
+    times = {name: float(own["latency_ms"] or 0) for name, own in facts.items()}
+    speed = {
+        standing.row.name: (times[standing.row.name], standing.estimate.mean) for standing in table
+    }
     balance = {x.row.name: (mean(x.runs["recall"]), mean(x.runs["precision"])) for x in table}
     plots = {
         "latency": pareto_plot(metric, "milliseconds a photo", speed, less_is_better=True),
@@ -122,19 +126,19 @@ def _section(
 
 
 def _write_tables(folder: Path, every: Sequence[Standing], facts: Facts) -> None:
-    figures = list(dict.fromkeys(key for one in every for key in one.runs))
+    figures = list(dict.fromkeys(key for standing in every for key in standing.runs))
     metric = every[0].design.study.metric
     header = ["part", "row", "runs", *figures, f"{metric}_low", f"{metric}_high"]
     rows: list[list[Value]] = []
     cells: list[list[Value]] = []
-    for one in every:
-        runs = [one.runs.get(key, np.full(len(one.cells), np.nan)) for key in figures]
-        means, estimate = map(mean, runs), one.estimate
-        known = (estimate.low, estimate.high, *facts[one.row.name].values(), one.row.claimed)
-        rows.append([one.part, one.row.name, len(one.cells), *means, *known])
-        for cell, *values in zip(one.cells, *runs, strict=True):
+    for entry in every:
+        runs = [entry.runs.get(key, np.full(len(entry.cells), np.nan)) for key in figures]
+        means, estimate = map(mean, runs), entry.estimate
+        known = (estimate.low, estimate.high, *facts[entry.row.name].values(), entry.row.claimed)
+        rows.append([entry.part, entry.row.name, len(entry.cells), *means, *known])
+        for cell, *values in zip(entry.cells, *runs, strict=True):
             place = (cell.fold_number, cell.seed) if cell.fold else (None, None)
-            cells.append([one.part, one.row.name, *place, *values])
+            cells.append([entry.part, entry.row.name, *place, *values])
     write_csv(folder / "results.csv", [*header, *next(iter(facts.values())), "claimed"], rows)
     write_csv(folder / "cells.csv", ["part", "row", "fold", "seed", *figures], cells)
 

@@ -66,7 +66,7 @@ def merge_cells(design: Design, output: Path, other: Path) -> int:
 
     def fits(cell: Cell) -> bool:
         """It is finished there, and it and what it builds on don't differ from any here."""
-        pairs = ((one.result(), one.result(theirs[one.folder])) for one in cell.lineage)
+        pairs = ((stage.result(), stage.result(theirs[stage.folder])) for stage in cell.lineage)
         return all(there and here in (None, there) for here, there in pairs)
 
     new = [cell for cell in design.cells if fits(cell) and not cell.result()]
@@ -126,7 +126,7 @@ def _train(cell: Cell, design: Design, on_progress: OnProgress, deadline: float)
 def _score(cell: Cell, design: Design) -> None:
     model = cell.model()
     names, card = design.classes.matching(model.classes), model.card
-    if frozen := next((one.start for one in cell.lineage if one.refines), None):
+    if frozen := next((stage.start for stage in cell.lineage if stage.refines), None):
         card = read_card(frozen)  # at other thresholds, ACR would get the credit for those
     elif cell.row.like and cell.fold:
         val = [sample.in_terms_of(model.classes) for sample in cell.fold.val]
@@ -141,7 +141,7 @@ def _score(cell: Cell, design: Design) -> None:
         plan=cell.plan,
         thresholds=dict.fromkeys(design.classes.names, 1.0)
         | {ours: card.thresholds[theirs] for theirs, ours in names.items()},
-        found={part: look(some) for part, some in parts.items() if some},
+        found={part: look(samples) for part, samples in parts.items() if samples},
     )
     with replacing(cell.folder / RESULT_FILE) as draft:
         draft.write_text(result.model_dump_json(), encoding="utf-8")

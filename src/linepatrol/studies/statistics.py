@@ -68,10 +68,12 @@ def resampled(scores: Scores, metric: Metric, weights: Floats) -> Floats:
     names = scores.classes.defects if metric == "defect_map50" else scores.classes.names
     levels = slice(None if metric == "map50_95" else 1)
     judged = [
-        replace(one, hits=one.hits[levels], errors=one.errors[levels])
+        replace(matched, hits=matched.hits[levels], errors=matched.errors[levels])
         for name in names
-        if (one := scores.matches[name]).truths.any()
+        if (matched := scores.matches[name]).truths.any()
     ]
     if not judged:
         return np.full(len(weights), np.nan)
-    return np.array([np.mean([one.precision_by_recall(w) for one in judged]) for w in weights])
+    return np.array(
+        [np.mean([matched.precision_by_recall(w) for matched in judged]) for w in weights]
+    )

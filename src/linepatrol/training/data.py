@@ -55,7 +55,7 @@ def combine(
         )
     digests = {s.path: s.origin for d in datasets for s in d.samples}
     if not any(val):
-        real = [[s for s in some if not s.rendered] for some in train]
+        real = [[s for s in own if not s.rendered] for own in train]
         real = real if any(real) else train
         val = list(map(hold_out, real))
         log.warning(
@@ -65,19 +65,19 @@ def combine(
     seen = Seen(earlier)
     val = with_boxes_to_validate(train, val, classes, learnt or classes.names, seen)
     tests = [d.splits.get("test", []) for d in datasets]
-    reserved = {digests[s.path] for some in (*val, *tests) for s in some}
-    held = {s.path for some in val for s in some}
+    reserved = {digests[s.path] for own in (*val, *tests) for s in own}
+    held = {s.path for own in val for s in own}
     if copies := sum(digests[s.path] in reserved and s.path not in held for t in train for s in t):
         log.warning(
             f"Leaving out {copies} training photos that are copies of validation or test photos."
         )
-    train = [[s for s in some if digests[s.path] not in reserved] for some in train]
+    train = [[s for s in own if digests[s.path] not in reserved] for own in train]
     if not any(train) or not any(val):
         raise InputError(
             "Training needs at least two different photos, one of them to validate on."
         )
 
-    fresh = [[s for s in some if not seen.of(s).trained] for some in val]
+    fresh = [[s for s in own if not seen.of(s).trained] for own in val]
     if not any(fresh):
         log.warning(
             "The starting model trained on every validation photo, so its scores will be too high."
@@ -86,10 +86,10 @@ def combine(
         log.warning(f"Leaving out {known} validation photos that the starting model trained on.")
         val = fresh
 
-    train = [[s.in_terms_of(classes) for s in some] for some in train]
+    train = [[s.in_terms_of(classes) for s in own] for own in train]
     augment = augment or Augment()
-    repeats = [[_repeats(s, classes, augment) for s in some] for some in train]
-    sizes = np.array([sum(some) for some in repeats])
+    repeats = [[_repeats(s, classes, augment) for s in own] for own in train]
+    sizes = np.array([sum(own) for own in repeats])
     amounts = np.array(shares or sizes) * (sizes > 0)
     data = TrainingData(epoch=int(sizes.sum()))
     for dataset, samples, counts, check, share in zip(

@@ -36,9 +36,11 @@ class Team:
         if self.size > 1:
             listed = list(tensors)
             with _together():
-                distributed.all_reduce(flat := torch.cat([one.flatten() for one in listed]))
-            for one, part in zip(listed, flat.split([one.numel() for one in listed]), strict=True):
-                one.copy_(part.view(one.shape))
+                distributed.all_reduce(flat := torch.cat([tensor.flatten() for tensor in listed]))
+            for whole, part in zip(
+                listed, flat.split([tensor.numel() for tensor in listed]), strict=True
+            ):
+                whole.copy_(part.view(whole.shape))
 
     def run_on_main(self, work: Callable[[], Value]) -> Value:
         """What `work` gives in the leader, which alone does it."""

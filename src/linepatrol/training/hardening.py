@@ -30,9 +30,9 @@ def mixed(
     net.eval()
     try:
         for i, attack in enumerate(settings.attacks):
-            if (some := chosen == i).any():
-                labels = Targets(*(tensor[some] for tensor in targets))
-                images[some] = _attacked(net, images[some], labels, attack, strength / 255)
+            if (picked := chosen == i).any():
+                labels = Targets(*(tensor[picked] for tensor in targets))
+                images[picked] = _attacked(net, images[picked], labels, attack, strength / 255)
     finally:
         net.train(was_training)
     return images

@@ -133,9 +133,9 @@ def _ended(axis: Axis, guess: Axis, count: int) -> Axis:
     return replace(axis, discs=None) if is_wrong else axis
 
 
-def _mistakes(found: Detections, truth: Truth, classes: Classes) -> Detections:
+def _mistakes(detections: Detections, truth: Truth, classes: Classes) -> Detections:
     known = Detections.join([truth.objects, truth.ignored])
-    found = found[found.scores >= MISTAKE].only(truth.labelled)
-    is_part = [some.among(classes.parts) for some in (found, known)]
-    touches = (inside(found.boxes, known.boxes) > 0.2) & (is_part[0][:, None] == is_part[1])
-    return found[~touches.any(axis=1)]
+    detections = detections[detections.scores >= MISTAKE].only(truth.labelled)
+    is_part = [boxed.among(classes.parts) for boxed in (detections, known)]
+    touches = (inside(detections.boxes, known.boxes) > 0.2) & (is_part[0][:, None] == is_part[1])
+    return detections[~touches.any(axis=1)]

@@ -123,7 +123,7 @@ def _learn(
         raise InputError(f"To resume, every machine must see {checkpoint.parent}.")
     teacher = _teacher(job, recipe)
     net = _starting_net(job, recipe, data, checkpoint.exists())
-    validating = sum(len(some) for _, some in data.val)
+    validating = sum(len(own) for _, own in data.val)
     together = f", in {team.size} processes" * (team.size > 1)
     log.info(
         f"Training on {len(data.train)} photos, validating on {validating}; {hardware}{together}."

@@ -45,7 +45,9 @@ class Trainer:
         self.adversarial, self.hardware = recipe.adversarial, hardware
         self.net = hardware.place(net).train()
         self.average = copy.deepcopy(self.net).eval().requires_grad_(False)
-        self._weights = [list(one.state_dict().values()) for one in (self.average, self.net)]
+        self._weights = [
+            list(version.state_dict().values()) for version in (self.average, self.net)
+        ]
         self.small = MOST_SMALL if recipe.net.axes else 1
         self.views_a_pass = settings.batch * self.small
         can_replay = isinstance(net, OneStage) and not net.box_loss.wise
@@ -79,10 +81,14 @@ class Trainer:
             self.views_a_pass = math.ceil(self.views_a_pass / 2)
             torch.cuda.empty_cache()
             log.warning(f"Out of memory: going on with {self.views_a_pass} views at a time.")
-        learning = [one for one in self.net.parameters() if one.requires_grad]
-        for one in (one for one in learning if one.grad is None and self.team.size > 1):
-            one.grad = torch.zeros_like(one)  # another process's views may have reached it
-        self.team.add_up([terms, *(one.grad for one in learning if one.grad is not None)])
+        learning = [weight for weight in self.net.parameters() if weight.requires_grad]
+        for unreached in (
+            weight for weight in learning if weight.grad is None and self.team.size > 1
+        ):
+            unreached.grad = torch.zeros_like(
+                unreached
+            )  # another process's views may have reached it
+        self.team.add_up([terms, *(weight.grad for weight in learning if weight.grad is not None)])
         norm = torch.nn.utils.clip_grad_norm_(self.net.parameters(), self.settings.max_gradient)
         if not norm.isfinite():
             raise LinepatrolError(f"Training diverged at step {step}. Lower the recipe's rate.")
@@ -92,7 +98,7 @@ class Trainer:
         decay = min(self.settings.averaging, step / (step + 10))
         if ramp := self.settings.averaging_ramp:
             decay = self.settings.averaging * (1 - math.exp(-(step + 1) / ramp))
-        kept, now = ([x for x in some if x.is_floating_point()] for some in self._weights)
+        kept, now = ([x for x in state if x.is_floating_point()] for state in self._weights)
         torch._foreach_lerp_(kept, now, 1 - decay)
         return (terms / len(pixels)).tolist()
 
@@ -105,11 +111,11 @@ class Trainer:
         targets = targets.padded(BOXES) if self._replayed else targets
         try:
             for start in range(0, len(pixels), self.views_a_pass):
-                some = slice(start, start + self.views_a_pass)
-                views, *parts = (x[some].to(device, non_blocking=True) for x in (pixels, *targets))
+                rows = slice(start, start + self.views_a_pass)
+                views, *parts = (x[rows].to(device, non_blocking=True) for x in (pixels, *targets))
                 images = as_images(views)
                 if attacks is not None:
-                    labels, chosen = Targets(*parts), attacks[some].to(device)
+                    labels, chosen = Targets(*parts), attacks[rows].to(device)
                     with self.hardware.precision():
                         images = mixed(self.net, images, labels, chosen, self.adversarial, progress)
                 total += (self._replayed or self._learn)(images, *parts)

@@ -37,7 +37,9 @@ def validate(
     if recipe.adversarial.share:
         victim = Victim(net, detector, classes, dict.fromkeys(classes.names, UNFITTED))
         conditions["attacked"] = _attacked(victim, recipe.adversarial)
-    return {name: _scores(data, classes, detector, one) for name, one in conditions.items()}
+    return {
+        name: _scores(data, classes, detector, condition) for name, condition in conditions.items()
+    }
 
 
 def cost(recipe: Recipe) -> int:
@@ -78,8 +80,8 @@ def _scores(
     unused = dict.fromkeys(classes.names, 1.0)
     results, weights = [], []
     for name, samples in data.val:
-        found = [detector(condition(i, sample)) for i, sample in enumerate(samples)]
-        scores = Scores([sample.truth for sample in samples], found, classes, unused).overall()
+        detections = [detector(condition(i, sample)) for i, sample in enumerate(samples)]
+        scores = Scores([sample.truth for sample in samples], detections, classes, unused).overall()
         if scores["map50"] is not None:
             results.append([scores["map50"], scores["map50_95"]])
             weights.append(sum(source.share for source in data.sources if source.name == name) or 1)

@@ -78,7 +78,12 @@ def print_classes(card: "linepatrol.Card") -> None:
 
 def print_measured(card: "linepatrol.Card") -> None:
     rows = [
-        [one.data, one.split, str(one.photos), *(figure(one.scores.get(key)) for key in _COLUMNS)]
-        for one in card.measured
+        [
+            entry.data,
+            entry.split,
+            str(entry.photos),
+            *(figure(entry.scores.get(key)) for key in _COLUMNS),
+        ]
+        for entry in card.measured
     ]
     result_table(["data", "split", "photos", *_COLUMNS.values()], rows)

@@ -110,7 +110,9 @@ def inspect(
 
 
 def say_left_out(survey: "linepatrol.Survey") -> None:
-    console.say_some([f"Not inspected: {one.photo}: {one.reason}" for one in survey.not_inspected])
+    console.say_some(
+        [f"Not inspected: {file.photo}: {file.reason}" for file in survey.not_inspected]
+    )
     if survey.superseded:
         console.say(
             f"Not shown: {counted(survey.superseded, 'finding')} that only an earlier model made."
@@ -131,7 +133,9 @@ def print_summary(survey: "linepatrol.Survey") -> None:
         if count:
             result(f"  {count} {what}")
     if survey.findings:
-        photos = counted(len({s.digest for one in survey.findings for s in one.sightings}), "photo")
+        photos = counted(
+            len({s.digest for finding in survey.findings for s in finding.sightings}), "photo"
+        )
         kinds = ", ".join(f"{count} {label}" for label, count in survey.labels)
         result(f"{counted(len(survey.findings), 'finding')} in {photos}: {kinds}.")
     elif survey.judged:
@@ -152,7 +156,7 @@ def print_summary(survey: "linepatrol.Survey") -> None:
     structures = {min([t.title, *t.shared_with]): t.doubtful for t in survey.towers}
     for count, what in (
         (sum(structures.values()), "may be of another tower"),
-        (sum(one.tower_id is None for one in survey.outcomes), "with no tower"),
+        (sum(outcome.tower_id is None for outcome in survey.outcomes), "with no tower"),
     ):
         if count:
             result(f"  {counted(count, 'photo')} {what}; review can reassign them")

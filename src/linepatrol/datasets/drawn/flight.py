@@ -110,9 +110,9 @@ def _develop(rng: Generator, pixels: Pixels) -> Image.Image:
 def _coco(truth: dict[str, Detections], size: Size) -> dict[str, Any]:
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
-    for number, (name, found) in enumerate(truth.items(), 1):
+    for number, (name, objects) in enumerate(truth.items(), 1):
         images.append({"id": number, "file_name": name, "width": size[0], "height": size[1]})
-        for (x1, y1, x2, y2), _, label in found:
+        for (x1, y1, x2, y2), _, label in objects:
             annotations.append(
                 {
                     "id": len(annotations) + 1,

@@ -127,7 +127,9 @@ def read(folder: Path, files: list[Path]) -> Labels:
             coco = validated(_File, values, path)
             labels.entries += (entries := _entries(coco, path, photos))
             images = {image.id: e.photo for image, e in zip(coco.images, entries, strict=True)}
-            labels.coco_ids.append(CocoIds(images, {one.id: one.name for one in coco.categories}))
+            labels.coco_ids.append(
+                CocoIds(images, {category.id: category.name for category in coco.categories})
+            )
             labels.declared |= {category.name for category in coco.categories}
             match values.get("licenses"):
                 case [{"name": str(licence)}]:
@@ -161,11 +163,11 @@ def _write(folder: Path, samples: list[Sample], names: list[str], licence: str) 
             "bbox": [x1, y1, x2 - x1, y2 - y1],
             "area": (x2 - x1) * (y2 - y1),
             "iscrowd": crowd,
-            **_string_facts(found, row),
+            **_string_facts(objects, row),
         }
         for i, sample in enumerate(samples, 1)
-        for crowd, found in enumerate([sample.truth.objects, sample.truth.ignored])
-        for row, ((x1, y1, x2, y2), _, label) in enumerate(found)
+        for crowd, objects in enumerate([sample.truth.objects, sample.truth.ignored])
+        for row, ((x1, y1, x2, y2), _, label) in enumerate(objects)
     ]
     values = {
         "info": {},
@@ -177,11 +179,11 @@ def _write(folder: Path, samples: list[Sample], names: list[str], licence: str) 
     (folder / "_annotations.coco.json").write_text(json.dumps(values), "utf-8")
 
 
-def _string_facts(found: Detections, row: int) -> dict[str, Any]:
+def _string_facts(detections: Detections, row: int) -> dict[str, Any]:
     """Whatever is known of one box's axis and discs."""
-    numbers = {"discs": int(found.discs[row]), "disc": int(found.disc[row])}
+    numbers = {"discs": int(detections.discs[row]), "disc": int(detections.disc[row])}
     facts: dict[str, Any] = {"attributes": {name: n for name, n in numbers.items() if n}}
-    if axis := found.axes[row]:
+    if axis := detections.axes[row]:
         discs = None if axis.discs is None else axis.discs.round(1).tolist()
         path, width = axis.path.round(1).tolist(), round(axis.width, 2)
         facts["linepatrol_axis"] = {"path": path, "width": width, "discs": discs}
@@ -193,26 +195,32 @@ def _entries(coco: _File, path: Path, photos: Stems) -> list[Entry]:
     images = {image.id for image in coco.images}
     grouped: dict[tuple[str, bool], list[_Annotation]] = defaultdict(list)
     unboxed: dict[str, list[Unboxed]] = defaultdict(list)
-    for i, one in enumerate(coco.annotations):
-        if one.category_id not in names:
-            raise InputError(f"{path}: annotations.{i}: no category has id {one.category_id}.")
-        if one.image_id not in images:
-            raise InputError(f"{path}: annotations.{i}: no image has id {one.image_id}.")
-        if one.bbox:
-            grouped[one.image_id, one.is_ignored].append(one)
+    for i, annotation in enumerate(coco.annotations):
+        if annotation.category_id not in names:
+            raise InputError(
+                f"{path}: annotations.{i}: no category has id {annotation.category_id}."
+            )
+        if annotation.image_id not in images:
+            raise InputError(f"{path}: annotations.{i}: no image has id {annotation.image_id}.")
+        if annotation.bbox:
+            grouped[annotation.image_id, annotation.is_ignored].append(annotation)
         else:
             what = f"annotations.{i}, which has no bbox or polygon,"
-            unboxed[one.image_id].append(Unboxed("unknown", what, names[one.category_id]))
+            unboxed[annotation.image_id].append(
+                Unboxed("unknown", what, names[annotation.category_id])
+            )
 
     def boxes(annotations: list[_Annotation]) -> Detections:
-        corners = [one.box for one in annotations]
-        found = Detections.of(corners, [names[one.category_id] for one in annotations])
+        corners = [annotation.box for annotation in annotations]
+        objects = Detections.of(
+            corners, [names[annotation.category_id] for annotation in annotations]
+        )
         discs, disc = (
-            np.array([one.whole_number(name) for one in annotations], np.intp)
+            np.array([annotation.whole_number(name) for annotation in annotations], np.intp)
             for name in ("discs", "disc")
         )
-        axes = (one.linepatrol_axis for one in annotations)
-        return replace(found, discs=discs, disc=disc).with_axes(
+        axes = (annotation.linepatrol_axis for annotation in annotations)
+        return replace(objects, discs=discs, disc=disc).with_axes(
             [Axis.of(axis.path, axis.width, axis.discs) if axis else None for axis in axes]
         )
 

@@ -38,14 +38,18 @@ def read(folder: Path, files: list[Path]) -> Labels:
             raise InputError(f"{path} has video tracks. Export it as 'CVAT for images'.")
         declared = root.iterfind("meta//labels/label")
         labels.declared |= {
-            tidy(one.findtext("name", "")) for one in declared if one.findtext("type") != "tag"
+            tidy(label.findtext("name", ""))
+            for label in declared
+            if label.findtext("type") != "tag"
         } - {""}
-        by_folder = in_several_folders(one.get("name", "") for one in root.iterfind("image"))
+        by_folder = in_several_folders(image.get("name", "") for image in root.iterfind("image"))
         for image in root.iterfind("image"):
             name = image.get("name", "")
             try:
                 shapes = [
-                    (tidy(one.attrib["label"]), _box(one)) for one in image if one.tag in _SHAPES
+                    (tidy(shape.attrib["label"]), _box(shape))
+                    for shape in image
+                    if shape.tag in _SHAPES
                 ]
                 size = int(image.attrib["width"]), int(image.attrib["height"])
             except KeyError as error:
@@ -56,7 +60,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
                 raise InputError(f"{path}: image '{name}' has a bad number: {error}.") from None
             split = split_named(image.get("subset", ""))
             photo = photo_named(name, path, photos, by_folder)
-            unboxed = [_unboxed(one) for one in image if one.tag not in _SHAPES]
+            unboxed = [_unboxed(shape) for shape in image if shape.tag not in _SHAPES]
             labels.entries.append(
                 Entry(photo, path, detections(shapes), unboxed=unboxed, size=size, split=split)
             )

@@ -46,14 +46,14 @@ def read(folder: Path, files: list[Path]) -> Labels:
     labels, photos = Labels(), Stems(files)
     for path, values in json_files(labels, files, "Labels"):
         labels.declared |= {"insulator", *_DEFECTS.values()}
-        for one in validated(RootModel[list[_Photo]], values, path).root:
+        for record in validated(RootModel[list[_Photo]], values, path).root:
             shapes = [
                 (label, (x, y, x + width, y + height))
-                for item in one.Labels.objects
+                for item in record.Labels.objects
                 for x, y, width, height in [item.bbox]
                 for label in item.labels
             ]
-            unboxed = [unknown for item in one.Labels.objects for unknown in item.unboxed]
-            photo = photo_named(one.filename, path, photos)
+            unboxed = [unknown for item in record.Labels.objects for unknown in item.unboxed]
+            photo = photo_named(record.filename, path, photos)
             labels.entries.append(Entry(photo, path, detections(shapes), unboxed=unboxed))
     return labels

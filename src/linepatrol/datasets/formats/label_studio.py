@@ -107,9 +107,15 @@ def read(folder: Path, files: list[Path]) -> Labels:
     labels, photos = Labels(), Stems(files)
     for path, values in json_files(labels, files, "was_cancelled"):
         for task in validated(RootModel[list[_Task]], values, path).root:
-            if not (done := [one for one in task.annotations if not one.was_cancelled]):
+            if not (
+                done := [
+                    annotation for annotation in task.annotations if not annotation.was_cancelled
+                ]
+            ):
                 continue
-            results = max(done, key=lambda one: (one.ground_truth, one.updated_at)).result
+            results = max(
+                done, key=lambda annotation: (annotation.ground_truth, annotation.updated_at)
+            ).result
             shapes, unboxed = _regions(results)
             sizes = ((r.original_width, r.original_height) for r in results if r.original_width)
             photo = photo_named(_name(task, photos), path, photos)

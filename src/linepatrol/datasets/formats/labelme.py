@@ -50,22 +50,26 @@ def read(folder: Path, files: list[Path]) -> Labels:
     for path, values in json_files(labels, files, "shapes"):
         if not (isinstance(values, dict) and "imagePath" in values):
             continue
-        one = validated(_File, values, path)
+        record = validated(_File, values, path)
         # The name inside is stale once both files are renamed.
         beside = [photo for photo in photos[path.stem] if photo.parent == path.parent]
-        photo = closest(beside, path) or photo_named(one.imagePath, path, photos)
-        if one.imageData and not (
-            beside or (photo.exists() and photo.read_bytes() == one.imageData)
+        photo = closest(beside, path) or photo_named(record.imagePath, path, photos)
+        if record.imageData and not (
+            beside or (photo.exists() and photo.read_bytes() == record.imageData)
         ):
             photo = Path(tempfile.mkdtemp(dir=_scratch().name), photo.name)
-            photo.write_bytes(one.imageData)
-        boxes = detections([(s.label, s.box) for s in one.shapes if s.shape_type in _AREAS])
+            photo.write_bytes(record.imageData)
+        boxes = detections([(s.label, s.box) for s in record.shapes if s.shape_type in _AREAS])
         unboxed = [
             Unboxed("mark" if s.shape_type in _MARKS else "unknown", f"a {s.shape_type}", s.label)
-            for s in one.shapes
+            for s in record.shapes
             if s.shape_type not in _AREAS
-        ] + [tag(name) for name, is_set in (one.flags or {}).items() if is_set]
-        size = (one.imageWidth, one.imageHeight) if one.imageWidth and one.imageHeight else None
+        ] + [tag(name) for name, is_set in (record.flags or {}).items() if is_set]
+        size = (
+            (record.imageWidth, record.imageHeight)
+            if record.imageWidth and record.imageHeight
+            else None
+        )
         labels.entries.append(Entry(photo, path, boxes, unboxed=unboxed, size=size))
     return labels
 

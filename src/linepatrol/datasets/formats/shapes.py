@@ -37,7 +37,9 @@ def photo_named(written: str, labels: Path, photos: Stems, by_folder: bool = Fal
     beside = labels.parent.joinpath(*given.parts[bool(given.anchor) :])
     named = photos[given.stem]
     if given.parent.name and (by_folder or beside.parent.is_dir()):
-        named = [one for one in named if one.parent.name.casefold() == given.parent.name.casefold()]
+        named = [
+            photo for photo in named if photo.parent.name.casefold() == given.parent.name.casefold()
+        ]
     exact = [photo for photo in named if photo.suffix.lower() == given.suffix.lower()]
     return closest(exact or named, beside) or (beside if given.name else labels.with_suffix(".jpg"))
 

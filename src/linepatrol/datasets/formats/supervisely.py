@@ -71,22 +71,27 @@ def read(folder: Path, files: list[Path]) -> Labels:
     labels = Labels()
     annotations = (path for path in files if path.parent.name == "ann")
     for path, values in json_files(labels, annotations, "objects"):
-        one = validated(_File, values, path)
-        areas = (item for item in one.objects if item.geometryType in _AREAS)
+        record = validated(_File, values, path)
+        areas = (item for item in record.objects if item.geometryType in _AREAS)
         objects = detections([(item.classTitle, _box(item, path)) for item in areas])
-        photo, size = path.parent.with_name("img") / path.stem, (one.size.width, one.size.height)
-        labels.entries.append(Entry(photo, path, objects, unboxed=list(_unboxed(one)), size=size))
+        photo, size = (
+            path.parent.with_name("img") / path.stem,
+            (record.size.width, record.size.height),
+        )
+        labels.entries.append(
+            Entry(photo, path, objects, unboxed=list(_unboxed(record)), size=size)
+        )
     metas = (path for path in files if path.name == "meta.json" and labels.entries)
     for path, values in json_files(labels, metas, "classes"):
-        labels.declared |= {one.title for one in validated(_Meta, values, path).classes}
+        labels.declared |= {spec.title for spec in validated(_Meta, values, path).classes}
     return labels
 
 
-def _unboxed(one: _File) -> Iterator[Unboxed]:
-    for item in one.objects:
+def _unboxed(record: _File) -> Iterator[Unboxed]:
+    for item in record.objects:
         if (shape := item.geometryType) not in _AREAS:
             yield Unboxed("mark" if shape in _MARKS else "unknown", f"a {shape}", item.classTitle)
-    for said in (*one.tags, *(said for item in one.objects for said in item.tags)):
+    for said in (*record.tags, *(said for item in record.objects for said in item.tags)):
         yield tag(said if isinstance(said, str) else str(said.value or said.name))
 
 

@@ -44,9 +44,9 @@ def read(folder: Path, files: list[Path]) -> Labels:
         a_file_a_class = path.parent.parent.name == "labels"
         by_photo[photo, None if a_file_a_class else path].append((path, root))
     for (photo, _), parts in by_photo.items():
-        found = [one for part in parts for one in _objects(*part)]
+        named = [shape for part in parts for shape in _objects(*part)]
         objects, ignored = (
-            detections([(name, box) for name, box, hard in found if box and hard == is_hard])
+            detections([(name, box) for name, box, hard in named if box and hard == is_hard])
             for is_hard in (False, True)
         )
         labels.entries.append(
@@ -55,7 +55,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
                 parts[0][0],
                 objects,
                 ignored,
-                [Unboxed("unknown", "an object of unknown shape", n) for n, b, _ in found if not b],
+                [Unboxed("unknown", "an object of unknown shape", n) for n, b, _ in named if not b],
                 size=_size(*parts[0]),
                 split=splits.get(photo.stem) or splits.get(photo.name, ""),
                 no_other_defects=photo.absolute().parent.parent.name in _CPLID_FOLDERS,
@@ -88,8 +88,8 @@ def write(dataset: Dataset) -> None:
         root = Element("annotation")
         SubElement(root, "filename").text = "".join(filter(str.isprintable, sample.path.name))
         add(root, "size", width=sample.size[0], height=sample.size[1], depth=3)
-        for difficult, found in enumerate([sample.truth.objects, sample.truth.ignored]):
-            for box, _, label in found:
+        for difficult, objects in enumerate([sample.truth.objects, sample.truth.ignored]):
+            for box, _, label in objects:
                 edges = {edge: f"{value:.10g}" for edge, value in zip(_EDGES, box, strict=True)}
                 add(add(root, "object", name=label, difficult=difficult), "bndbox", **edges)
         sample.path.with_suffix(".xml").write_bytes(tostring(root, "utf-8"))
@@ -99,11 +99,11 @@ def _objects(path: Path, root: Element) -> Iterator[tuple[str, Box | None, bool]
     """The name, box and difficulty of each object, and of each part of one."""
     for i, item in enumerate(root.iterfind("object"), 1):
         where = f"{path}: object {i}"
-        for one in (item, *item.iterfind("part")):
-            if not (name := tidy(one.findtext("name", ""))):
+        for element in (item, *item.iterfind("part")):
+            if not (name := tidy(element.findtext("name", ""))):
                 raise InputError(f"{where} has no name.")
-            difficult = one.findtext("difficult", "").strip().lower() in ("1", "true")
-            yield name, _box(one, where), difficult
+            difficult = element.findtext("difficult", "").strip().lower() in ("1", "true")
+            yield name, _box(element, where), difficult
 
 
 def _box(item: Element, where: str) -> Box | None:
@@ -115,7 +115,9 @@ def _box(item: Element, where: str) -> Box | None:
         turn = item.find("attributes/attribute[name='rotation']")  # CVAT's, in degrees
         degrees = 0 if turn is None else _number(turn, "value", where)
         return turned_in_place((x1, y1, x2, y2), degrees)
-    points = [[_number(one, axis, where) for axis in "xy"] for one in item.iterfind("polygon/pt")]
+    points = [
+        [_number(point, axis, where) for axis in "xy"] for point in item.iterfind("polygon/pt")
+    ]
     while item.find(f"polygon/x{len(points) + 1}") is not None:
         points.append([_number(item, f"polygon/{axis}{len(points) + 1}", where) for axis in "xy"])
     return around(points) if points else None

@@ -123,7 +123,7 @@ def _key(path: Path) -> Path:
 
 
 def _settings(labels: Labels, folder: Path) -> _Settings | None:
-    found = []
+    candidates = []
     for path in sorted(folder.glob("[!.]*"), key=lambda path: (path.suffix[:2] != ".y", path)):
         if path.suffix.lower() in (".yaml", ".yml"):
             try:
@@ -132,14 +132,16 @@ def _settings(labels: Labels, folder: Path) -> _Settings | None:
             except (yaml.YAMLError, RecursionError) as error:
                 raise InputError(f"{path} is not valid YAML: {error}") from None
             if isinstance(values, dict) and "names" in values:
-                found.append(_Settings(path, _names(values["names"], path), values))
+                candidates.append(_Settings(path, _names(values["names"], path), values))
         elif path.suffix.lower() in (".names", ".labels") or path.name.lower() == "classes.txt":
             lines = labels.read_text(path).rstrip().splitlines()
-            found.append(_Settings(path, _names(lines, path), {}))
-    for other in found[1:]:
-        if other.names != found[0].names:
-            raise InputError(f"{found[0].path} and {other.path} list different classes. Keep one.")
-    return found[0] if found else None
+            candidates.append(_Settings(path, _names(lines, path), {}))
+    for other in candidates[1:]:
+        if other.names != candidates[0].names:
+            raise InputError(
+                f"{candidates[0].path} and {other.path} list different classes. Keep one."
+            )
+    return candidates[0] if candidates else None
 
 
 def _names(names: object, path: Path) -> dict[str, str]:
@@ -163,9 +165,9 @@ def _listed_splits(labels: Labels, settings: _Settings, files: list[Path]) -> di
         written = settings.values.get(split) or []
         for text in map(str, written if isinstance(written, list) else [written]):
             tails = (home.joinpath(*tail) for tail in _tails(text))
-            found = [(split, path) for path in tails if path.exists()][:1]
-            places += found
-            if not found:
+            existing = [(split, path) for path in tails if path.exists()][:1]
+            places += existing
+            if not existing:
                 lost.append(f"{split}: {text}")
     by_tail = {path.parts[i:]: path for path in files for i in range(len(path.parts))}
     splits: dict[Path, str] = {}

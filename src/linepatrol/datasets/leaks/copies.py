@@ -21,11 +21,13 @@ def thumbnail(photo: Photo) -> Grey:
 
 def copies(thumbnails: list[Grey]) -> Iterator[tuple[int, int]]:
     """Pairs, by index. Not every pair of a group is given, but enough to connect it."""
-    outlines = np.array([[_outline(_turned(one, way)) for way in range(8)] for one in thumbnails])
+    outlines = np.array(
+        [[_outline(_turned(thumbnail, way)) for way in range(8)] for thumbnail in thumbnails]
+    )
     for start in range(0, len(outlines), BLOCK):
-        some = outlines[start : start + BLOCK]
+        block = outlines[start : start + BLOCK]
         # Each is compared with those before it.
-        alike = some @ outlines[: start + len(some), 0].T
+        alike = block @ outlines[: start + len(block), 0].T
         for i, by_way in enumerate(alike, start):
             best = by_way[:, :i].max(axis=0, initial=-1)
             likely = np.flatnonzero(best > LIKELY)

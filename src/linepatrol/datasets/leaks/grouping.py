@@ -62,12 +62,13 @@ def with_groups(
         on_progress(Progress("grouping", pair[0], len(samples)))
 
     names: dict[Path, str] = {}
-    for members in (sorted(some) for some in joined.subsets()):
+    for members in (sorted(subset) for subset in joined.subsets()):
         given = next(filter(None, (samples[i].group for i in members)), "")
         name = given or origins[members[0]][:16] * (len(members) > 1)
         names |= {samples[i].path: name for i in members}
     splits = {
-        n: [replace(s, group=names[s.path]) for s in some] for n, some in dataset.splits.items()
+        n: [replace(s, group=names[s.path]) for s in samples]
+        for n, samples in dataset.splits.items()
     }
     return replace(dataset, splits=splits, warnings=warnings, is_grouped=True)
 
@@ -82,15 +83,15 @@ def with_shared_groups(
     grouped = iter(whole.samples)
     return [
         replace(
-            one,
+            dataset,
             splits={
-                name: [s if s.rendered else next(grouped) for s in some]
-                for name, some in one.splits.items()
+                name: [s if s.rendered else next(grouped) for s in samples]
+                for name, samples in dataset.splits.items()
             },
-            warnings=one.warnings + whole.warnings,
+            warnings=dataset.warnings + whole.warnings,
             is_grouped=True,
         )
-        for one in datasets
+        for dataset in datasets
     ]
 
 

@@ -54,22 +54,22 @@ def same_objects(
 ) -> Iterator[tuple[int, int]]:
     """Pairs, by index. Those that are already `known` to belong together are not compared."""
     for i, j, mirror in _candidates(features):
-        one = features[i].mirrored() if mirror else features[i]
-        if not known(i, j) and _agreeing(one, features[j]) >= AGREEING:
+        described = features[i].mirrored() if mirror else features[i]
+        if not known(i, j) and _agreeing(described, features[j]) >= AGREEING:
             yield i, j
 
 
 def _candidates(features: list[Features]) -> Iterator[tuple[int, int, bool]]:
     """Pairs worth comparing, and whether the first is mirrored. Nearest features vote for them."""
-    indexed = [one.descriptors[:INDEXED] for one in features]
+    indexed = [feature.descriptors[:INDEXED] for feature in features]
     owners = np.repeat(np.arange(len(features)), list(map(len, indexed)))
     if len(owners) <= NEIGHBOURS:
         return
     cv2.setRNGSeed(0)
     every = np.concatenate(indexed).astype(np.float32)
     index = cv2.flann.Index(every, {"algorithm": 1, "trees": 2})
-    for i, one in enumerate(features):
-        asked = np.concatenate([one.descriptors, one.mirrored().descriptors])
+    for i, described in enumerate(features):
+        asked = np.concatenate([described.descriptors, described.mirrored().descriptors])
         if not len(asked):
             continue
         nearest = index.knnSearch(asked.astype(np.float32), NEIGHBOURS, params={"checks": 16})[0]

@@ -91,5 +91,5 @@ def _bundles(samples: Sequence[Sample], groups: Groups, parts: int) -> list[int]
 
 def _numbered(path: Path) -> tuple[Path, str, int]:
     """Its folder, the start of its name, and the last number in that."""
-    found = re.fullmatch(r"(.*?)(\d{1,30})\D*", path.stem)
-    return (path.parent, found[1], int(found[2])) if found else (path.parent, path.stem, 0)
+    match = re.fullmatch(r"(.*?)(\d{1,30})\D*", path.stem)
+    return (path.parent, match[1], int(match[2])) if match else (path.parent, path.stem, 0)

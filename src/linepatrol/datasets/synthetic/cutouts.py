@@ -74,7 +74,7 @@ def render_cutout(seed: int, index: int) -> Cutout:
     )
     image = np.nan_to_num(mitsuba.render(scene, spp=SAMPLES, seed=int(rng.integers(2**30))))
     rows = [_string(camera, rims, built.material != "composite") for rims in built.rims]
-    rows += filter(None, (_sighting(mitsuba, scene, camera, one) for one in built.damage))
+    rows += filter(None, (_sighting(mitsuba, scene, camera, damage) for damage in built.damage))
     leads = metal.vertices[[metal.vertices[:, 0].argmin(), metal.vertices[:, 0].argmax()]]
     return Cutout(
         _developed(image),

@@ -60,26 +60,28 @@ def compose(
         near = placed[rng.integers(len(placed))]
         spot = near.middle + rng.normal(0, 3 * disc, 2)
         steel.draw_lattice(rng, behind, spot, disc * rng.uniform(0.5, 1.1), colour, rng.random())
-    for one in placed:
-        tips = one.move(one.cutout.leads)
+    for string in placed:
+        tips = string.move(string.cutout.leads)
         for tip, heading in zip(
             tips, (tips - tips[::-1]) / np.hypot(*(tips[1] - tips[0])), strict=True
         ):
             if rng.random() < 0.6:
-                steel.draw_wire(rng, behind, tip, heading, one.disc)
+                steel.draw_wire(rng, behind, tip, heading, string.disc)
             elif rng.random() < 0.4:
-                steel.draw_lattice(rng, behind, tip, one.disc, colour)
+                steel.draw_lattice(rng, behind, tip, string.disc, colour)
     steel.lay(pixels, steel.weathered(rng, behind, disc * rng.uniform(0, 0.03)))
 
-    for layer, one in enumerate(placed, 1):
-        owner[steel.lay(pixels, _warped(rng, one))] = layer
+    for layer, string in enumerate(placed, 1):
+        owner[steel.lay(pixels, _warped(rng, string))] = layer
     front = np.zeros_like(behind)
-    for one in (one for one in placed if rng.random() < 0.3):
-        steel.draw_in_front(rng, front, one.middle, one.disc, colour)
+    for string in (string for string in placed if rng.random() < 0.3):
+        steel.draw_in_front(rng, front, string.middle, string.disc, colour)
     owner[steel.lay(pixels, steel.weathered(rng, front, 0))] = FRONT
 
-    found = Detections.join(_labels(one, owner > layer) for layer, one in enumerate(placed, 1))
-    truth = Truth(found[found.scores > 0], found[found.scores == 0], frozenset(CLASSES))
+    labelled = Detections.join(
+        _labels(string, owner > layer) for layer, string in enumerate(placed, 1)
+    )
+    truth = Truth(labelled[labelled.scores > 0], labelled[labelled.scores == 0], frozenset(CLASSES))
     return _developed(rng, pixels), truth
 
 
@@ -122,7 +124,9 @@ def _place(rng: Generator, cutouts: Sequence[Cutout], disc: float, count: int) -
             foot = new[0].move(cutout.leads)[1] * 0.5 + new[0].move(axis.ends)[1] * 0.5
             spread = cv2.getRotationMatrix2D(foot.tolist(), rng.uniform(45, 100), 1)
             new.append(Placed(cutout, spread @ np.vstack([matrix, [0, 0, 1]])))
-        points = np.vstack([one.move(axis.at(np.linspace(0, axis.length, 16))) for one in new])
+        points = np.vstack(
+            [string.move(axis.at(np.linspace(0, axis.length, 16))) for string in new]
+        )
         nearest = np.linalg.norm(points[:, None] - taken, axis=2).min(initial=np.inf)
         if nearest > 2 * disc or rng.random() < 0.12:
             placed, taken = placed + new, np.vstack([taken, points])

@@ -66,7 +66,7 @@ class FasterRCNN(DetectorNet):
             shapes = [images.shape[2:]] * len(images)
             proposals, _ = self.rpn.filter_proposals(moved, logits, shapes, counts)
             regions, _, labels, wanted = self.heads.select_training_samples(proposals, truths)
-        views = torch.cat([torch.full_like(one[:, 0], i) for i, one in enumerate(regions)])
+        views = torch.cat([torch.full_like(region[:, 0], i) for i, region in enumerate(regions)])
         outputs = self._classify(features, pyramid.size_of(images), torch.cat(regions), views)
         with full_precision(images):
             kept = torch.cat(_unsure(labels, regions, targets)) >= 0
@@ -123,8 +123,8 @@ class FasterRCNN(DetectorNet):
 def _unsure(labels: list[Tensor], boxes: list[Tensor], targets: Targets) -> list[Tensor]:
     """`labels` with -1 for background that may hold an object: torchvision has no such idea."""
     marked = []
-    for i, (some, places) in enumerate(zip(labels, boxes, strict=True)):
+    for i, (own, places) in enumerate(zip(labels, boxes, strict=True)):
         view = Targets(*(tensor[i : i + 1] for tensor in targets))
         within = cells_inside((places[:, :2] + places[:, 2:]) / 2, view.ignored_boxes)
-        marked.append(some.masked_fill((some == 0) & ~view.known(within)[0].all(-1), -1))
+        marked.append(own.masked_fill((own == 0) & ~view.known(within)[0].all(-1), -1))
     return marked

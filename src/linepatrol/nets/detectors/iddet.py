@@ -90,7 +90,7 @@ class IDDet(DetectorNet):
             return boxes.numpy(force=True), logits[0].sigmoid().numpy(force=True)
 
         diffusion.sample(predict, (image.shape[3], image.shape[2]), self.sampling)
-        boxes, logits = (torch.cat(some) for some in zip(*steps, strict=True))
+        boxes, logits = (torch.cat(part) for part in zip(*steps, strict=True))
         return boxes[:, None], logits
 
     def _loss_at(self, times: Tensor, features: Tensor, images: Tensor, targets: Targets) -> Tensor:
@@ -100,7 +100,9 @@ class IDDet(DetectorNet):
         start = torch.from_numpy(np.stack(noisy)).to(size)
         stages = self.denoise(features, size, start, times.to(size))
         with full_precision(images):
-            return torch.stack([set_loss(*one, targets, size, self.gains) for one in stages]).sum(0)
+            return torch.stack(
+                [set_loss(*stage, targets, size, self.gains) for stage in stages]
+            ).sum(0)
 
     def _noisy(self, true: Floats, size: Size, time: int) -> Floats:
         """The true boxes, padded with random ones that are never targets, diffused to `time`."""

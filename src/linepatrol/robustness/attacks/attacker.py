@@ -23,9 +23,9 @@ class Attacker:
 
     def __init__(self, model: Model) -> None:
         self.victims = [
-            Victim(load_net(one), looks, one.classes, one.card.raw_thresholds)
-            for one in model.singles
-            if one.has_weights and (looks := one.looks)
+            Victim(load_net(single), looks, single.classes, single.card.raw_thresholds)
+            for single in model.singles
+            if single.has_weights and (looks := single.looks)
         ]
 
     def fingerprint(self) -> str:

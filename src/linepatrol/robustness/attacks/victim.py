@@ -64,7 +64,7 @@ class Victim:
         for view, weight, is_turned in self._views(Photo(rounded(x)), truth):
             pixels = torch.from_numpy(view.pixels).to(device).float().requires_grad_()
             seen, there = _turned(pixels, view.truth) if is_turned else (pixels, view.truth)
-            targets = Targets(*(one.to(device) for one in Targets.of([there], names)))
+            targets = Targets(*(tensor.to(device) for tensor in Targets.of([there], names)))
             reached = weight * goal(reader, as_images(seen[None]), targets)
             (gradient,) = torch.autograd.grad(reached, pixels)
             view.carry(total, gradient.cpu())
@@ -102,7 +102,7 @@ class Victim:
             return first, [], 0
         views = looks.second_views(whole.look(looks.network), photo.size)
         shown = (_framed(Framed.of(photo, view), truth, self.classes.parts) for view in views)
-        second = [replace(one, turns=bool(looks.closer)) for one in shown]
+        second = [replace(each, turns=bool(looks.closer)) for each in shown]
         return first, second, len(looks.second_views(truth.objects, photo.size))
 
 
@@ -112,7 +112,7 @@ def rounded(x: Tensor) -> Pixels:
 
 def _turned(pixels: Tensor, truth: Truth) -> tuple[Tensor, Truth]:
     size, both = (pixels.shape[1], pixels.shape[0]), (truth.objects, truth.ignored)
-    objects, ignored = (one.with_boxes(half_turned(one.boxes, size)) for one in both)
+    objects, ignored = (boxed.with_boxes(half_turned(boxed.boxes, size)) for boxed in both)
     return pixels.flip(0, 1), Truth(objects, ignored, truth.labelled)
 
 
@@ -126,8 +126,8 @@ def _framed(framed: Framed, truth: Truth, used: list[str]) -> Shown:
 
 
 def _warped(photo: Photo, view: Warp, truth: Truth, used: list[str]) -> Shown:
-    def place(found: Detections) -> Detections:
-        return found.with_boxes(clip(view.from_photo(found).boxes, view.size))
+    def place(detections: Detections) -> Detections:
+        return detections.with_boxes(clip(view.from_photo(detections).boxes, view.size))
 
     there = view.from_photo(truth.objects.only(used)).boxes
     share = inside(there, np.array([[0, 0, *view.size]]))[:, 0]

@@ -70,8 +70,8 @@ def _epoch(
 ) -> None:
     started = time.monotonic()
     net.train()
-    for some in np.array_split(rng.permutation(len(pairs)), max(1, len(pairs) // batch)):
-        loss = _loss(net, [mirrored(pairs[i], *(rng.random(2) < 0.5).tolist()) for i in some])
+    for chosen in np.array_split(rng.permutation(len(pairs)), max(1, len(pairs) // batch)):
+        loss = _loss(net, [mirrored(pairs[i], *(rng.random(2) < 0.5).tolist()) for i in chosen])
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -82,7 +82,7 @@ def _epoch(
 @torch.no_grad()
 def _validate(net: Refiner, pairs: Sequence[Pair]) -> float:
     chunks = (pairs[start : start + 256] for start in range(0, len(pairs), 256))
-    return sum(_loss(net.eval(), some).item() * len(some) for some in chunks) / len(pairs)
+    return sum(_loss(net.eval(), chunk).item() * len(chunk) for chunk in chunks) / len(pairs)
 
 
 def _loss(net: Refiner, pairs: Sequence[Pair]) -> Tensor:

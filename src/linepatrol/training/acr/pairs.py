@@ -36,12 +36,12 @@ def make_pairs(
 
     def of_photo(i: int) -> list[Pair]:
         photo, true = Photo(samples[i].path), samples[i].truth.objects
-        found = detector(photo)
-        found = found[found.scores > recipe.refining.above]
-        overlap = iou(found.boxes, true.boxes) * (found.labels[:, None] == true.labels)
+        detections = detector(photo)
+        detections = detections[detections.scores > recipe.refining.above]
+        overlap = iou(detections.boxes, true.boxes) * (detections.labels[:, None] == true.labels)
         matched = [
             (box, true.boxes[row.argmax()])
-            for box, row in zip(found.boxes, overlap, strict=True)
+            for box, row in zip(detections.boxes, overlap, strict=True)
             if row.max(initial=0) >= SAME
         ]
         wanted = true.boxes.repeat(jitters, axis=0)
@@ -53,8 +53,8 @@ def make_pairs(
     pairs: list[Pair] = []
     order = np.random.default_rng(seed).permutation(len(samples)).tolist()
     with closing(in_parallel(of_photo, order)) as results:
-        for some in results:
-            pairs += some
+        for of_one_photo in results:
+            pairs += of_one_photo
             if len(pairs) * 3 * recipe.refining.crop**2 > MAX_BYTES:
                 break
     return pairs

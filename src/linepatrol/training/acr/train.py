@@ -83,7 +83,7 @@ def _pairs(
     frozen: Model, data: TrainingData, recipe: AcrRecipe, seed: int
 ) -> tuple[list[Pair], list[Pair]]:
     """Validation uses the model's own boxes, since those are what the refiner must improve."""
-    val = [sample for _, some in data.val for sample in some]
+    val = [sample for _, own in data.val for sample in own]
     learn = make_pairs(frozen.detector, data.train, recipe, recipe.refiner.jitters, seed)
     check = make_pairs(frozen.detector, val, recipe, 0, seed)
     if not learn or not check:

@@ -84,8 +84,8 @@ class Cut:
     def _cut_off(self) -> Cut:
         """With axes that end at the view's edges."""
         objects, ignored = (
-            found.with_axes([axis and axis.within(self.size) for axis in found.axes])
-            for found in (self.truth.objects, self.truth.ignored)
+            boxed.with_axes([axis and axis.within(self.size) for axis in boxed.axes])
+            for boxed in (self.truth.objects, self.truth.ignored)
         )
         return replace(self, truth=replace(self.truth, objects=objects, ignored=ignored))
 
@@ -94,8 +94,8 @@ class Cut:
 
     def _moved(self, pixels: ArrayLike, matrix: Floats) -> Cut:
         objects, ignored = (
-            _axes_moved(found, matrix).with_boxes(_enclosing(found.boxes, matrix))
-            for found in (self.truth.objects, self.truth.ignored)
+            _axes_moved(boxed, matrix).with_boxes(_enclosing(boxed.boxes, matrix))
+            for boxed in (self.truth.objects, self.truth.ignored)
         )
         truth = replace(self.truth, objects=objects, ignored=ignored)
         return Cut(np.ascontiguousarray(pixels, np.uint8), truth)
@@ -177,10 +177,12 @@ def _follow(truth: Truth, matrix: Floats, size: Size, rigid: frozenset[str]) -> 
     return Truth(objects.with_boxes(seen)[clear], ignored[areas(ignored.boxes) > 0], truth.labelled)
 
 
-def _axes_moved(found: Detections, matrix: Floats, wanted: ArrayLike = True) -> Detections:
+def _axes_moved(detections: Detections, matrix: Floats, wanted: ArrayLike = True) -> Detections:
     """Axes that are not `wanted` are dropped."""
-    axes = zip(found.axes, np.broadcast_to(wanted, len(found)), strict=True)
-    return found.with_axes([axis.moved(matrix) if axis and keep else None for axis, keep in axes])
+    axes = zip(detections.axes, np.broadcast_to(wanted, len(detections)), strict=True)
+    return detections.with_axes(
+        [axis.moved(matrix) if axis and keep else None for axis, keep in axes]
+    )
 
 
 def _enclosing(boxes: Floats, matrix: Floats) -> Floats:

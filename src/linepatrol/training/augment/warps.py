@@ -38,15 +38,15 @@ def _warped(view: Cut, field: Floats) -> Cut:
     x, y = places.astype(np.float32).transpose(2, 0, 1)
     pixels = cv2.remap(view.pixels, x, y, cv2.INTER_LINEAR, borderValue=BORDER)
 
-    def followed(found: Detections) -> Detections:
+    def followed(detections: Detections) -> Detections:
         shares = np.stack(np.meshgrid(*[np.linspace(0, 1, 9)] * 2), -1).reshape(-1, 2)
-        low, high = found.boxes[:, None, :2], found.boxes[:, None, 2:]
+        low, high = detections.boxes[:, None, :2], detections.boxes[:, None, 2:]
         points = moved = low + shares * (high - low)
         for _ in range(20):  # the field is gentle, so this converges to its inverse
             column, row = np.clip(moved.astype(int), 0, np.array(view.size) - 1).transpose(2, 0, 1)
             moved = (moved + points - field[row, column]) / 2
         boxes = clip(np.hstack([moved.min(axis=1), moved.max(axis=1)]), view.size)
-        return found.with_boxes(boxes)[areas(boxes) > 0]
+        return detections.with_boxes(boxes)[areas(boxes) > 0]
 
     objects, ignored = followed(view.truth.objects), followed(view.truth.ignored)
     return Cut(np.asarray(pixels, np.uint8), replace(view.truth, objects=objects, ignored=ignored))

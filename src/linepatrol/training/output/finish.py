@@ -33,7 +33,7 @@ def write_model(
     """Everything is measured on the graphs that ship. The card comes last: it marks the end."""
     weights = compact(net.state_dict())
     net.cpu().eval().load_state_dict(weights)
-    samples = [sample for _, some in data.val for sample in some]
+    samples = [sample for _, own in data.val for sample in own]
     photos = [Photo(s.path) for s in samples[:: max(1, len(samples) // AGREEMENT_PHOTOS)]]
     graphs, agreement = export_checked(net, classes, recipe.looks, photos)
     save_weights(weights, folder)

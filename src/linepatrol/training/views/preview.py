@@ -52,8 +52,8 @@ def _views(job: Job, recipe: Recipe) -> list[Picture]:
 def _crops(job: Job, recipe: AcrRecipe) -> list[Picture]:
     frozen, side = frozen_model(job), recipe.refining.crop
     samples = combine(job.datasets, (), frozen.classes).train
-    some = samples[:: max(1, len(samples) // VIEWS)]
-    pairs = make_pairs(frozen.detector, some, recipe, recipe.refiner.jitters, job.seed)
+    shown = samples[:: max(1, len(samples) // VIEWS)]
+    pairs = make_pairs(frozen.detector, shown, recipe, recipe.refiner.jitters, job.seed)
     pictures = []
     for crop, corners, offsets in pairs[:: max(1, len(pairs) // VIEWS)][:VIEWS]:
         boxes = {FOUND: corners, TRUE: corners + offsets}
@@ -64,5 +64,5 @@ def _crops(job: Job, recipe: AcrRecipe) -> list[Picture]:
 
 
 def _picture(pixels: Pixels, layers: dict[str, Detections], caption: str) -> Picture:
-    marks = [(box, colour) for colour, found in layers.items() for box, _, _ in found]
+    marks = [(box, colour) for colour, boxed in layers.items() for box, _, _ in boxed]
     return Picture(marked(pixels, marks), "image/jpeg", caption)
