@@ -15,10 +15,10 @@ from linepatrol.model.loading import Model, model_folder
 from linepatrol.nets.build import build_net
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.load import load_any_recipe, load_recipe
-from linepatrol.studies import cost
 from linepatrol.studies.design import design_study
 from linepatrol.studies.photos import load_photos
-from linepatrol.studies.report import write_report
+from linepatrol.studies.reporting import cost
+from linepatrol.studies.reporting.report import write_report
 from linepatrol.studies.running import run_cells
 from linepatrol.studies.schema import load_study
 

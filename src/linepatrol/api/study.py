@@ -75,7 +75,7 @@ def study(
     roles = choose_roles(plan.classes and home / plan.classes, photos.dataset.labels, "used")
     design = design_study(plan, photos, roles, home, start, folder)
 
-    from linepatrol.studies import report
+    from linepatrol.studies.reporting import report
     from linepatrol.studies.running import merge_cells, run_cells
 
     claim_folder(folder, MARKER)

@@ -8,10 +8,10 @@ import numpy as np
 from linepatrol.evaluation.scores import mean
 from linepatrol.pages.plots import pareto_plot
 from linepatrol.pages.tables import Value, as_markdown, markdown_table, write_csv
-from linepatrol.studies.cautions import cautions
-from linepatrol.studies.comparison import Difference, Standing, differences, standings
 from linepatrol.studies.design import Design
-from linepatrol.studies.facts import describe
+from linepatrol.studies.reporting.cautions import cautions
+from linepatrol.studies.reporting.comparison import Difference, Standing, differences, standings
+from linepatrol.studies.reporting.facts import describe
 from linepatrol.studies.statistics import Estimate
 
 REPORT_FILE = "results.md"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from linepatrol.model.architecture import Diffusion, Ultralytics
 from linepatrol.model.card import Card
 from linepatrol.pages.tables import Value
-from linepatrol.studies import cost
 from linepatrol.studies.cells import Cell
 from linepatrol.studies.design import Design
+from linepatrol.studies.reporting import cost
 
 TIMED_PHOTOS = 6
 
