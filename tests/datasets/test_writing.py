@@ -56,7 +56,7 @@ def test_it_never_writes_into_the_set_or_among_other_files(flight, cli, tmp_path
     assert "in use" in cli("data", "convert", flight, "-o", "set", code=2).stderr
 
 
-@pytest.mark.parametrize("kind", ["yolo", "voc"])
+@pytest.mark.parametrize("kind", ["yolo", "voc", "cvat"])
 def test_other_formats_keep_boxes_splits_and_groups(kind, flight, tmp_path):
     samples = [replace(s, group=f"塔 {i // 2}") for i, s in enumerate(load_dataset(flight).samples)]
     before = Dataset(

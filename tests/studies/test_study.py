@@ -85,6 +85,31 @@ def test_a_study_is_shared_out_merged_resumed_and_reported(cli, home, tmp_path):
     assert "other photos, settings, budget" in cli("study", path, "-o", "one", code=2).stderr
 
 
+def test_chosen_rows_are_scored_in_weather_and_under_attack_as_stress_does(
+    home, small_model, tmp_path
+):
+    path, out = home / "under.toml", tmp_path / "out"
+    rows = (
+        f"{{name = 'Small', model = '{small_model.folder}'}}, {{name = 'b', recipe = 'tiny.toml'}}"
+    )
+    path.write_text(text := f"{HEAD}holdout = 'test'\nrows = [{rows}]\n")
+    small, tiny = linepatrol.study(path, out, dry_run=True).estimates
+    assert (small.minutes, tiny.cells, out.exists()) == (0, 1, False)
+    assert tiny.minutes > 0
+    with pytest.raises(InputError, match="They are: Small; b"):
+        linepatrol.study(path, out, rows="c")
+    assert linepatrol.study(path, out, rows="small").finished == 1
+
+    path.write_text(text + "under = [{weather = 'snow', level = 4}, {attack = 'fgsm', eps = 8}]")
+    assert len(linepatrol.study(path, out, rows="small").tables) == 3
+    scores = [float(row["map50"]) for row in table(out / "results.csv")]
+    settings = {"weather": "snow", "level": 4, "attack": "fgsm", "eps": 8}
+    stressed = linepatrol.stress(home / "set", small_model, **settings)
+    wanted = [figures.map50 for figures in (stressed.clean, *stressed.conditions)]
+    assert scores == pytest.approx(wanted, abs=1e-5)
+    assert len(set(wanted)) == 3
+
+
 def designed(path, root):
     study = load_study(path)
     photos = load_photos(study, root)
@@ -161,7 +186,7 @@ def test_a_failed_cell_holds_up_no_other_and_acr_is_judged_at_its_models_thresho
     study = load_study(path)
     photos, classes = load_photos(study, home), read_classes(home / "classes.toml")
     design = design_study(study, photos, classes, home, home, tmp_path)
-    (failure,) = run_cells(design)
+    (failure,) = run_cells(design, design.pending())
     assert failure.startswith("typo, seed 0: ")
     _, frozen, refined = design.cells
     assert refined.card().thresholds != frozen.card().thresholds

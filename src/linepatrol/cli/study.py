@@ -18,6 +18,13 @@ def study(
         Path | None,
         typer.Option(help="Where its data and model paths start. Default: the file's folder."),
     ] = None,
+    rows: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Run only this row and those it builds on. Repeatable."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only estimate the time on this machine.")
+    ] = False,
     stop_after: Annotated[
         float | None,
         typer.Option(metavar="MINUTES", help="Pause after this long. 0 only writes the report."),
@@ -43,11 +50,26 @@ def study(
             file,
             output,
             root=root,
+            rows=rows or (),
+            dry_run=dry_run,
             stop_after=stop_after,
             shard=(int(parts[1]), int(parts[2])),
             merge=merge or (),
             on_progress=on_progress,
         )
+    if dry_run:
+        lines = [
+            [
+                row.row,
+                str(row.cells),
+                "its own budget" if row.minutes is None else f"{row.minutes:.1f}",
+            ]
+            for row in done.estimates
+        ]
+        result_table(["row", "cells to run", "minutes of training"], lines)
+        total = sum(row.minutes or 0 for row in done.estimates)
+        result(f"About {total:.0f} minutes of training here, besides validation and scoring.")
+        return
     for table in done.tables:
         result(table.heading)
         result_table(table.header, table.rows)

@@ -17,7 +17,7 @@ WRITERS: dict[str, tuple[Callable[[Dataset], None], str]] = {
     "coco": (coco.write, ""),
     "yolo": (yolo.write, "images"),
     "voc": (voc.write, ""),
-    "cvat": (cvat.write, ""),
+    "cvat": (cvat.write, "images"),
 }
 """Each format's writer of labels, and the subfolder of a split that its photos go in."""
 UNSPLIT = "photos"

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from linepatrol.core.boxes import Box, Detections
 from linepatrol.core.errors import InputError
 from linepatrol.core.settings import merged, validated
-from linepatrol.model.card import Card, read_card
+from linepatrol.model.card import CARD_FILE, Card, read_card
 from linepatrol.model.loading import Model
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.studies.folds import Fold
@@ -20,11 +20,15 @@ RESULT_FILE = "result.json"
 
 
 class Result(BaseModel):
-    """`found` has every photo's detections, for the parts "fold" and "holdout"."""
+    """`found` has every photo's detections, for the parts "fold" and "holdout", and for the
+    hold-out under each of the `conditions`. A model without weights has none under an attack.
+    """
 
     plan: str
     thresholds: dict[str, float]
     found: dict[str, list[list[tuple[Box, float, str]]]]
+
+    conditions: list[str] = []
 
     def detections(self, part: str) -> list[Detections]:
         return [
@@ -55,6 +59,10 @@ class Cell:
     @property
     def refines(self) -> bool:
         return isinstance(self.recipe, AcrRecipe)
+
+    @property
+    def needs_training(self) -> bool:
+        return bool(self.recipe) and not (self.model_folder / CARD_FILE).exists()
 
     @property
     def lineage(self) -> list[Cell]:

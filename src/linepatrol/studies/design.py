@@ -1,11 +1,12 @@
 """Laying a study out as cells, and refusing one that would be unfair before anything trains."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-from linepatrol.core.classes import Classes
+from linepatrol.core.classes import Classes, plain
 from linepatrol.core.errors import InputError
 from linepatrol.core.settings import validated
 from linepatrol.evaluation.seen import Seen
@@ -30,6 +31,29 @@ class Design:
     classes: Classes
     cells: list[Cell]
     absent: list[Row]
+
+    def is_finished(self, cell: Cell) -> bool:
+        result = cell.result()
+        return result is not None and self.study.conditions.keys() <= set(result.conditions)
+
+    def pending(self, rows: Sequence[str] = (), shard: tuple[int, int] = (1, 1)) -> list[Cell]:
+        """The unfinished cells of the named `rows`, and those that they build on; by default all.
+
+        `shard` (i, n) keeps to the i-th of n shares. A cell is in the share of what it builds on.
+        """
+        names = {plain(row.name): row.name for row in self.study.rows}
+        if unknown := [name for name in rows if plain(name) not in names]:
+            known = "; ".join(names.values())
+            raise InputError(f"`rows=` names '{unknown[0]}', which is no row. They are: {known}.")
+        wanted = set(map(plain, rows)) or names.keys()
+        chosen = (cell for cell in self.cells if plain(cell.row.name) in wanted)
+        needed = {stage.folder for cell in chosen for stage in cell.lineage}
+        return [
+            cell
+            for cell in self.cells
+            if cell.folder in needed and cell.lineage[0].turn % shard[1] == shard[0] - 1
+            if not self.is_finished(cell)
+        ]
 
 
 def design_study(

@@ -4,6 +4,7 @@ import logging
 import math
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,13 +12,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from linepatrol.calibration.fitting import calibrated
-from linepatrol.core.boxes import Box
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.core.folders import new_folder, replacing
 from linepatrol.core.progress import OnProgress, Progress, quiet
-from linepatrol.datasets.sample import Dataset, Sample
+from linepatrol.datasets.sample import Dataset
 from linepatrol.evaluation.run import detect_each
 from linepatrol.model.card import CARD_FILE, read_card
+from linepatrol.robustness.bench import Bench, attacker_of
 from linepatrol.studies.cells import RESULT_FILE, Cell, Result
 from linepatrol.studies.design import Design
 from linepatrol.training.job import Job, Pause
@@ -30,28 +31,27 @@ PLAN_FILE = "plan.txt"
 
 def run_cells(
     design: Design,
+    pending: Sequence[Cell],
     on_progress: OnProgress = quiet,
-    shard: tuple[int, int] = (1, 1),
     deadline: float = math.inf,
 ) -> list[str]:
-    """Run the unfinished cells that no other process has taken, until `time.monotonic` is late.
+    """Run those of `pending` that no other process has taken, until `time.monotonic` is late.
 
-    `shard` (i, n) keeps to the i-th of n shares. A cell is in the share of what it builds on.
     A cell that fails doesn't hold up the others; the result says why each did.
     """
-    pending, failures = [cell for cell in design.cells if not cell.result()], []
-    for cell in (cell for cell in pending if cell.lineage[0].turn % shard[1] == shard[0] - 1):
+    failures = []
+    for cell in pending:
         if time.monotonic() > deadline:
             break
         cell.folder.parent.mkdir(parents=True, exist_ok=True)
         try:
             with suppress(Timeout, Pause), _lock(cell):
-                if not cell.result() and (not cell.parent or cell.parent.result()):
+                if not design.is_finished(cell) and (not cell.parent or cell.parent.result()):
                     log.info(f"Cell {design.cells.index(cell) + 1} of {len(design.cells)}: {cell}.")
                     _claim(cell)
-                    if cell.recipe and not (cell.model_folder / CARD_FILE).exists():
+                    if cell.needs_training:
                         _train(cell, design, on_progress, deadline)
-                    _score(cell, design)
+                    _score(cell, design, on_progress)
         except LinepatrolError as error:
             failures.append(f"{cell}: {error}")
             log.warning(f"Failed: {failures[-1]}")
@@ -123,7 +123,7 @@ def _train(cell: Cell, design: Design, on_progress: OnProgress, deadline: float)
     train(job, cell.model_folder, show_or_pause)
 
 
-def _score(cell: Cell, design: Design) -> None:
+def _score(cell: Cell, design: Design, on_progress: OnProgress) -> None:
     model = cell.model()
     names, card = design.classes.matching(model.classes), model.card
     if frozen := next((stage.start for stage in cell.lineage if stage.refines), None):
@@ -132,16 +132,27 @@ def _score(cell: Cell, design: Design) -> None:
         val = [sample.in_terms_of(model.classes) for sample in cell.fold.val]
         card = calibrated(model, [("", val)], "val")
 
-    def look(samples: list[Sample]) -> list[list[tuple[Box, float, str]]]:
-        return [list(each.renamed(names)) for each in detect_each(model.detector, samples)]
-
-    parts = {"fold": cell.fold.scored if cell.fold and cell.scores_fold else []}
-    parts["holdout"] = design.photos.holdout
+    holdout, conditions = design.photos.holdout, design.study.conditions
+    scored = {
+        "fold": cell.fold.scored if cell.fold and cell.scores_fold else [],
+        "holdout": holdout,
+    }
+    parts = {
+        part: detect_each(model.detector, own, on_progress) for part, own in scored.items() if own
+    }
+    can_attack = any(single.has_weights for single in model.singles)
+    possible = {part: c for part, c in conditions.items() if can_attack or not c.needs_gradients}
+    needs_attacker = any(condition.needs_gradients for condition in possible.values())
+    bench = Bench(model, holdout, attacker_of(model) if needs_attacker else None, 0, on_progress)
+    for part, condition in possible.items():
+        bench.run([condition], bench.everyone, f"{cell}: {part}")
+        parts[part] = bench.detections(condition, bench.everyone)
     result = Result(
         plan=cell.plan,
         thresholds=dict.fromkeys(design.classes.names, 1.0)
         | {ours: card.thresholds[theirs] for theirs, ours in names.items()},
-        found={part: look(samples) for part, samples in parts.items() if samples},
+        found={part: [list(each.renamed(names)) for each in own] for part, own in parts.items()},
+        conditions=list(conditions),
     )
     with replacing(cell.folder / RESULT_FILE) as draft:
         draft.write_text(result.model_dump_json(), encoding="utf-8")

@@ -8,6 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, model
 
 from linepatrol.core.errors import InputError
 from linepatrol.core.settings import Settings, read_toml, validated
+from linepatrol.robustness.conditions import Condition, attack_conditions, weather_kinds
 
 Metric = Literal["map50", "defect_map50", "map50_95"]
 Split = Literal["train", "val", "test"]
@@ -56,6 +57,30 @@ class Budget(Settings):
         return f"{self.views:,} training views" if self.views else f"{self.minutes:g} minutes"
 
 
+class Under(Settings):
+    """Weather or an attack in which the hold-out is scored too. Names may be lists with commas."""
+
+    weather: str | None = None
+    level: Annotated[int, Field(ge=1, le=5)] = 3
+    attack: str | None = None
+    eps: Annotated[int, Field(ge=1, le=255)] = 2
+    steps: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.weather) == bool(self.attack):
+            raise ValueError("give either weather or attack")
+        return self
+
+    @property
+    def conditions(self) -> list[Condition]:
+        if self.attack:
+            return attack_conditions([self.attack], [self.eps], (), self.steps)
+        return [
+            Condition(kind, "weather", self.level) for kind in weather_kinds([self.weather or ""])
+        ]
+
+
 class Study(Settings):
     """`docs/studies.md` explains each setting."""
 
@@ -71,12 +96,21 @@ class Study(Settings):
     metric: Metric = "map50"
     recipes: dict[str, str] = Field({})
     """Recipes to use in place of those that the rows name."""
+    under: tuple[Under, ...] = ()
     rows: list[Row] = Field(min_length=1)
+
+    @property
+    def conditions(self) -> dict[str, Condition]:
+        """By the name of the part that holds a cell's detections under each."""
+        every = (condition for under in self.under for condition in under.conditions)
+        return {f"{c}, {c.steps} steps" if c.steps > 1 else str(c): c for c in every}
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError("a seed is given twice")
+        if self.conditions and self.folds and not self.holdout:
+            raise ValueError("under needs a holdout")
         if self.pool != ("train",) and not self.folds:
             raise ValueError("pool needs folds")
         if unused := self.recipes.keys() - {row.recipe for row in self.rows}:

@@ -68,7 +68,7 @@ def read(folder: Path, files: list[Path]) -> Labels:
 
 
 def write(dataset: Dataset) -> None:
-    """An `annotations.xml` beside each split's photos. The format has no ignore regions."""
+    """An `annotations.xml` beside each split's `images`. The format has no ignore regions."""
     for samples in dataset.splits.values():
         root = Element("annotations")
         SubElement(root, "version").text = "1.1"
@@ -84,7 +84,7 @@ def write(dataset: Dataset) -> None:
                 edges = {edge: f"{value:.10g}" for edge, value in zip(_EDGES, box, strict=True)}
                 SubElement(image, "box", edges, label=label_name, occluded="0", z_order="0")
         indent(root)
-        samples[0].path.with_name("annotations.xml").write_bytes(
+        samples[0].path.parent.with_name("annotations.xml").write_bytes(
             tostring(root, "utf-8", xml_declaration=True)
         )
 

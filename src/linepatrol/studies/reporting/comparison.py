@@ -19,7 +19,7 @@ OVERALL = ("map50", "map50_95", "defect_map50")
 
 @dataclass(frozen=True)
 class Standing:
-    """One row's cells, scored on one part: "fold" or "holdout"."""
+    """One row's cells, scored on one part: "fold", "holdout", or the name of a condition."""
 
     design: Design
     row: Row
@@ -43,7 +43,7 @@ class Standing:
         """Each figure in each cell. Precision and recall are means over the classes."""
         columns: dict[str, list[float]] = {}
         photos = self.design.photos
-        held = photos.holdout if self.part == "holdout" else []
+        held = photos.holdout if self.part != "fold" else []
         leaks = [[False] * len(held), *(photos.leaked(fold, held) for fold in photos.folds)]
         clean = 1.0 - np.any(leaks, axis=0)
         for scores in self.scores:
@@ -117,7 +117,7 @@ def differences(table: Sequence[Standing]) -> list[Difference]:
             method = f"paired t-test over {'folds' if challenger.design.study.folds else 'seeds'}"
             estimate = statistics.student(challenger.units - other.units)
             families.setdefault(method, []).append((challenger, other, estimate))
-        if challenger.part == "holdout":
+        if challenger.part != "fold":
             gap = mean(challenger.units) - mean(other.units)
             estimate = statistics.percentile(gap, challenger.draws - other.draws)
             families.setdefault("paired bootstrap", []).append((challenger, other, estimate))

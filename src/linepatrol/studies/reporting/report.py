@@ -32,7 +32,9 @@ Facts = Mapping[str, Mapping[str, Value]]
 
 def write_report(design: Design, folder: Path) -> tuple[list[list[Standing]], list[str]]:
     """Gives the tables, of the folds and of the hold-out, and the cautions that go with them."""
-    tables = [table for part in PARTS if (table := standings(design, part))]
+    tables = [
+        table for part in (*PARTS, *design.study.conditions) if (table := standings(design, part))
+    ]
     finished = list(
         {standing.row.name: standing.cells for table in tables for standing in table}.values()
     )
@@ -71,7 +73,8 @@ def heading(table: Sequence[Standing]) -> str:
     design = table[0].design
     if table[0].part == "fold":
         return f"Cross-validation, {design.study.folds} folds"
-    return f"Hold-out: {design.photos.holdout_name}, {len(design.photos.holdout)} photos"
+    under = "" if table[0].part in PARTS else f", under {table[0].part}"
+    return f"Hold-out: {design.photos.holdout_name}, {len(design.photos.holdout)} photos{under}"
 
 
 def score_table(table: Sequence[Standing]) -> tuple[list[str], list[list[str]]]:
@@ -101,7 +104,13 @@ def _section(
         "holdout": "Intervals come from resampling the photos, a group at a time. They leave out"
         " how much another training run would differ.",
     }
-    blocks = [f"## {as_markdown(heading(table))}", method[part], markdown_table(header, rows)]
+    remark = method.get(part, "The clean hold-out's photos, changed alike for every row.")
+    if (condition := table[0].design.study.conditions.get(part)) and condition.needs_gradients:
+        remark = (
+            "Each model is attacked with its own gradients. These are upper bounds: only stress"
+            " checks that an attack has not failed."
+        )
+    blocks = [f"## {as_markdown(heading(table))}", remark, markdown_table(header, rows)]
     if tests:
         header = ["row", "against", f"gain in {metric}", "95% interval", "p", "Holm's p", "test"]
         rows = [
@@ -109,6 +118,8 @@ def _section(
             for t in tests
         ]
         blocks.append(markdown_table(header, rows))
+    if condition:
+        return blocks
 
     times = {name: float(own["latency_ms"] or 0) for name, own in facts.items()}
     speed = {
