@@ -119,11 +119,11 @@ def test_without_a_count_a_tower_is_neither_cleared_nor_flown_again(run, shot, a
     (tmp_path / "p.toml").write_text("strings = 3")
     assert run(strings=None, profile=tmp_path / "p.toml")["T1"].remarks == "1 of 3 strings seen"
     assert [run(strings=count)["T1"].expected for count in (2, None)] == [2, 2]
-    step, _ = act(edits.count_strings, tower.id, 1)
+    step, _ = act(edits.count_strings, [tower.id], 1)
     assert (now().state, run()["T1"].state) == ("no defect seen",) * 2
     act(Step.undo, step)
     run(strings=2)
-    act(edits.sign_off, tower.id, True)
+    act(edits.sign_off, [tower.id], True)
     assert (now().state, now().remarks) == (
         "no defect seen",
         "signed off by ann; 1 of 2 strings seen",
@@ -131,7 +131,7 @@ def test_without_a_count_a_tower_is_neither_cleared_nor_flown_again(run, shot, a
     (tmp_path / "in/2.jpg").touch()
     assert run(strings=2)["T1"].state == "partly seen"
     with pytest.raises(InputError, match="no photo"):
-        act(edits.sign_off, tower.id + 1, True)
+        act(edits.sign_off, [tower.id + 1], True)
 
 
 def test_one_good_photo_does_not_stand_for_five_dark_ones(run, shot):

@@ -9,9 +9,9 @@ from linepatrol.api.arguments import as_paths
 from linepatrol.core.errors import InputError
 from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.model.loading import Model, Place
-from linepatrol.photos.files import find_photos
+from linepatrol.photos.files import find_photos, is_photo, walk
 from linepatrol.survey.pipeline.choice import choose_model
-from linepatrol.survey.pipeline.inspection import Towers, run_inspection
+from linepatrol.survey.pipeline.inspection import Given, Towers, run_inspection
 from linepatrol.survey.results.contents import Survey
 from linepatrol.survey.store.ledger import absolute
 from linepatrol.survey.store.profile import MOST_STRINGS, read_profile
@@ -93,6 +93,8 @@ def inspect(
         for note in tower_list.notes:
             log.warning(note)
     naming = Towers(tower_list, tower_reach, replace_towers, inputs if towers_from_folders else [])
+    beside = (path for root in inputs for path in walk(root, lambda _: None) if not is_photo(path))
+    given = Given(inputs, files, [path for path in map(absolute, beside) if path not in by_path])
     return run_inspection(
-        files, folder, model, naming, settings, scheduler, forget_missing, on_progress
+        given, folder, model, naming, settings, scheduler, forget_missing, on_progress
     )

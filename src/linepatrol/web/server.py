@@ -3,26 +3,25 @@
 import mimetypes
 import re
 import secrets
+import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
-import sqlalchemy as sa
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi.responses import HTMLResponse, Response
 from fastapi.staticfiles import StaticFiles
 
+from linepatrol.api.review import FindingFilter, OpenSurvey
+from linepatrol.api.review.pictures import photo_part
 from linepatrol.core.errors import InputError, LinepatrolError
-from linepatrol.pages.tables import encodable
-from linepatrol.survey.review.log import Conflict
-from linepatrol.survey.review.queues import FindingFilter
-from linepatrol.survey.store.schema import UNREVIEWED
-from linepatrol.web import deciding, pictures, reading, transfers
+from linepatrol.web.answers import refusal
 from linepatrol.web.guard import Guard
+from linepatrol.web.routes import deciding, exporting, inspecting, pictures, reading, start
 from linepatrol.web.workspace import Workspace
 
 STATIC = Path(__file__).with_name("static")
@@ -31,34 +30,34 @@ STATIC = Path(__file__).with_name("static")
 def make_app(work: Workspace, token: str, port: int) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.workspace = work
-    for module in (reading, deciding, pictures, transfers):
+    for module in (deciding, reading, pictures, inspecting, exporting, start):
         app.include_router(module.routes)
 
     @app.get("/")
     def page() -> HTMLResponse:
-        return HTMLResponse((STATIC / "index.html").read_text("utf-8").replace("TOKEN", token))
+        # The browser would otherwise find the scripts one import at a time.
+        scripts = (path.relative_to(STATIC).as_posix() for path in sorted(STATIC.rglob("*.js")))
+        links = (f'<link rel="modulepreload" href="/static/TOKEN/{name}">' for name in scripts)
+        html = (
+            (STATIC / "index.html").read_text("utf-8").replace("<!-- scripts -->", "".join(links))
+        )
+        return HTMLResponse(html.replace("TOKEN", token))
 
     @app.get(f"/static/{token}/clouds.js")
     def clouds() -> Response:
-        shared = files("linepatrol.pages") / "templates/clouds.js"
+        shared = files("linepatrol") / "pages/templates/clouds.js"
         return Response(shared.read_bytes(), media_type="text/javascript")
 
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     app.mount(f"/static/{token}", StaticFiles(directory=STATIC))
-    for kind in (
-        LinepatrolError,
-        RequestValidationError,
-        OSError,
-        OverflowError,
-        sa.exc.DBAPIError,
-    ):
-        app.add_exception_handler(kind, _refusal)
+    for kind in (LinepatrolError, RequestValidationError, OSError):
+        app.add_exception_handler(kind, refusal)
     app.add_middleware(Guard, token=token, port=port, tiles=_origin(work.tiles))
     return app
 
 
 def serve(work: Workspace, port: int, ready: Callable[[str], None]) -> None:
-    """Until Ctrl-C. `ready` gets the address."""
+    """Until Ctrl-C, or until the terminal is closed. `ready` gets the address."""
     token = secrets.token_urlsafe(24)
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -76,26 +75,22 @@ def serve(work: Workspace, port: int, ready: Callable[[str], None]) -> None:
             proxy_headers=False,
             timeout_graceful_shutdown=5,
         )
-        _warm_up(work)
+        server = uvicorn.Server(settings)
+        for name in ("SIGHUP", "SIGTERM"):
+            if hasattr(signal, name) and signal.getsignal(signal.Signals[name]) != signal.SIG_IGN:
+                signal.signal(signal.Signals[name], lambda *_: setattr(server, "should_exit", True))
+        if work.first:
+            _warm_up(work.desks[work.first].survey)
         ready(f"http://127.0.0.1:{port}/?token={token}")
-        uvicorn.Server(settings).run([listener])
+        server.run([listener])
 
 
-def _warm_up(work: Workspace) -> None:
+def _warm_up(survey: OpenSurvey) -> None:
     """Decode the first screen's photo, so that the page doesn't open empty."""
     with suppress(LinepatrolError):
-        first = reading.queue_of_findings(work, FindingFilter(status=UNREVIEWED))[:1]
-        for one in reading.findings(work, first):
-            pictures.view(work, one["sightings"][0]["photo"]["id"], 0, 0, 8, 8, 8)
-
-
-def _refusal(_: Request, error: Exception) -> JSONResponse:
-    text, code = str(error), 409 if isinstance(error, Conflict) else 400
-    if isinstance(error, RequestValidationError):
-        text = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()[:3])
-    elif isinstance(error, sa.exc.DBAPIError):
-        text, code = f"The survey could not be read or saved: {error.orig}.", 503
-    return JSONResponse({"detail": encodable(text)}, code)
+        first = survey.finding_queue(FindingFilter(status="unreviewed")).ids[:1]
+        for finding in survey.findings_by_id(first):
+            photo_part(survey, finding.sightings[0].photo.id, (0, 0, 8, 8), 8)
 
 
 def _origin(tiles: str) -> str:
@@ -105,5 +100,5 @@ def _origin(tiles: str) -> str:
     """
     match = re.match(r"https?://(\{s\}\.)?[\w.-]+(:\d+)?(?=/)", tiles)
     if tiles and not (match and all(f"{{{axis}}}" in tiles for axis in "zxy")):
-        raise InputError("--tiles takes an address such as https://HOST/{z}/{x}/{y}.png.")
+        raise InputError("`tiles=` takes an address such as https://HOST/{z}/{x}/{y}.png.")
     return match[0].replace("{s}", "*") if match else ""

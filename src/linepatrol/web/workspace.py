@@ -1,68 +1,111 @@
-"""What one running review holds: its survey, and any inspection that the page has started."""
+"""What one running review holds: its open surveys, each with any inspection that is running."""
 
+import hashlib
+import os
+import threading
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-import sqlalchemy as sa
 from fastapi import Depends, Request
 
-from linepatrol.core.errors import InputError
-from linepatrol.photos.files import SURVEY_FILE
-from linepatrol.survey.store.database import claim_survey, open_database, store_setting, writing
-from linepatrol.survey.store.profile import Profile
+from linepatrol.api.review import OpenSurvey, open_survey
+from linepatrol.api.review.places import remember
+from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.web.job import Job
 
+PAUSE, PAUSE_PER_PHOTO = 1.5, 0.001
+"""Seconds without a decision before the report is written, which takes longer in a large survey."""
 
-@dataclass
-class Workspace:
-    """`who` is the name that the page suggests. `model` replaces the survey's own, if given."""
 
-    who: str
-    model: list[str] = field(default_factory=list)
-    profile: Profile | None = None
-    tiles: str = ""
-    job: Job | None = None
-    has_changed: bool = False
-    opened: tuple[Path, sa.Engine] | None = None
-    _stack: ExitStack = field(default_factory=ExitStack)
+class Desk:
+    """An open survey. It writes the report again whenever the reviewers pause."""
 
-    def open(self, folder: Path, create: bool = False) -> None:
-        if self.opened:
-            raise InputError("A survey is already open. Reload the page.")
-        if create := create and not (folder / SURVEY_FILE).exists():
-            claim_survey(folder)
-        engine = self._stack.enter_context(open_database(folder, create))
-        if self.profile:
-            with writing(engine) as db:
-                store_setting(db, "profile", self.profile.model_dump())
-            self.has_changed = True
-        self.opened = folder.absolute(), engine
+    def __init__(self, survey: OpenSurvey) -> None:
+        self.survey = survey
+        self.job: Job | None = None
+        self.report_error = ""
+        self._pause = PAUSE
+        self._timer: threading.Timer | None = None
+        self._scheduling, self._writing = threading.Lock(), threading.Lock()
+        self.after_inspection()
 
-    @property
-    def folder(self) -> Path:
-        return self._opened()[0]
+    def after_inspection(self) -> None:
+        self._pause = PAUSE + PAUSE_PER_PHOTO * self.survey.overview().inspected
+        self.after_change()
 
-    @property
-    def engine(self) -> sa.Engine:
-        return self._opened()[1]
+    def after_change(self) -> None:
+        with self._scheduling:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = threading.Timer(self._pause, self._write_report)
+            self._timer.daemon = True
+            self._timer.start()
 
     def close(self) -> None:
         if self.job:
             self.job.cancel()
             self.job.wait()
-        self._stack.close()
+        if self._timer:
+            self._timer.cancel()
+        self._write_report()
+        self.survey.close()
 
-    def _opened(self) -> tuple[Path, sa.Engine]:
-        if not self.opened:
-            raise InputError("No survey is open.")
-        return self.opened
+    def _write_report(self) -> None:
+        with self._writing:
+            try:
+                self.survey.refresh_report()
+                self.report_error = ""
+            except (LinepatrolError, OSError) as error:
+                self.report_error = f"report.html could not be written: {error}"
 
 
-def _of(request: Request) -> Workspace:
+@dataclass
+class Workspace:
+    """`who` is the name that the page suggests. `model` replaces a survey's own, if given.
+
+    The `profile` goes to the first survey that is opened, and to each new one. A tab names its
+    survey in every request, so opening another never redirects its decisions.
+    """
+
+    who: str
+    model: list[str] = field(default_factory=list)
+    profile: Path | None = None
+    tiles: str = ""
+    first: str | None = None
+    """The key of the survey that the command named."""
+    desks: dict[str, Desk] = field(default_factory=dict)
+    _opening: threading.Lock = field(default_factory=threading.Lock)
+
+    def open(self, folder: Path, is_new: bool = False) -> str:
+        """Gives the survey's key."""
+        key = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:10]
+        with self._opening:
+            if key not in self.desks:
+                profile = self.profile if is_new or not self.desks else None
+                self.desks[key] = Desk(open_survey(folder, who=self.who, profile=profile))
+        remember(self.desks[key].survey.folder)
+        return key
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for desk in self.desks.values():
+                stack.callback(desk.close)
+
+
+async def _workspace(request: Request) -> Workspace:
     workspace: Workspace = request.app.state.workspace
     return workspace
 
 
-Work = Annotated[Workspace, Depends(_of)]
+Work = Annotated[Workspace, Depends(_workspace)]
+
+
+async def _desk(work: Work, key: str) -> Desk:
+    if key not in work.desks:
+        raise InputError("That survey is not open. Open it from the start screen.")
+    return work.desks[key]
+
+
+AtDesk = Annotated[Desk, Depends(_desk)]

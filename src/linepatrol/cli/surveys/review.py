@@ -1,9 +1,8 @@
 """`linepatrol review`"""
 
-import getpass
 import threading
 import webbrowser
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -34,7 +33,7 @@ def review(
 
     Example: linepatrol review survey
     """
-    from linepatrol.survey.store.profile import read_profile
+    from linepatrol.api.review.opening import check_profile, user_name
     from linepatrol.web.server import serve
     from linepatrol.web.workspace import Workspace
 
@@ -44,16 +43,9 @@ def review(
         if browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    with suppress(KeyError, OSError):
-        name = name or getpass.getuser()
-    chosen = read_profile(profile) if profile else None
-    with closing(Workspace(name or "reviewer", model or [], chosen, tiles)) as work:
+    if profile:
+        check_profile(profile)
+    with closing(Workspace(name or user_name(), model or [], profile, tiles)) as work:
         if survey:
-            work.open(survey)
+            work.first = work.open(survey)
         serve(work, port, ready)
-    if work.has_changed and (work.folder / "report.html").exists():
-        from linepatrol.survey.exports.html_file import write_report
-        from linepatrol.survey.results.contents import read_survey
-
-        say("Bringing report.html up to date.")
-        write_report(read_survey(work.folder))

@@ -1,26 +1,28 @@
 """Making one finding, or one work order, of spots that matching has shown to be one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
-from linepatrol.survey.review.log import SIGNATURE, Step
+from linepatrol.survey.review.log import SIGNATURE, Step, shows
 from linepatrol.survey.store.schema import CONFIRMED, PLACE, UNREVIEWED, spots
 
 Row = sa.Row[Any]
+MATCHER = "linepatrol"
 
 
-def merge_findings(db: sa.Connection, ids: Collection[int]) -> None:
+def merge_findings(db: sa.Connection, ids: Collection[int], move: Step | None = None) -> None:
     """What was decided on one goes for the others. Those that were decided differently stay apart.
 
-    So do those that one photo shows side by side, and those that a person has split.
+    So do those that one photo shows side by side, and those that a person has split. But if a
+    person's `move` has brought a finding's parts together again, it is logged as part of that.
     """
     merged: list[list[Row]] = []
     # An undecided sighting between a confirmed finding and a rejected one goes to the confirmed.
     for rows in sorted(_groups(db, spots.c.finding, ids), key=lambda r: r[0].status != CONFIRMED):
-        if home := next((other for other in merged if _may_join(other + rows)), None):
+        if home := next((other for other in merged if _may_join(other, rows, bool(move))), None):
             home += rows
         else:
             merged.append(rows)
@@ -28,15 +30,25 @@ def merge_findings(db: sa.Connection, ids: Collection[int]) -> None:
         number = {"finding": min(row.finding for row in rows)}
         if decided := [row for row in rows if row.decided_by]:
             latest = max(decided, key=lambda row: row.decided_at)
-            values = {name: next(iter(some), "") for name, some in _decisions(rows).items()}
-            values |= {name: getattr(latest, name) for name in SIGNATURE}
+            values = {name: next(iter(given), "") for name, given in _decisions(rows).items()}
             values["status"] = values["status"] or UNREVIEWED
-            values["note"] = "\n".join(dict.fromkeys(row.note for row in rows if row.note))
-            own = {name: value for name, value in values.items() if name not in PLACE}
-            Step(db, "linepatrol", "matched").carry_over(rows, number | own)
+            values["note"] = notes_of(row.note for row in rows)
+            own = number | {name: value for name, value in values.items() if name not in PLACE}
+            signature = {name: getattr(latest, name) for name in SIGNATURE}
+            step = move or Step(db, MATCHER, "matched")
+            step.carry_over([row for row in rows if shows(row)], own | signature)
+            step.carry_over([row for row in rows if not shows(row)], own)
+        elif move:
+            move.carry_over(rows, number)
         else:
             db.execute(spots.update().where(spots.c.id.in_([row.id for row in rows])), number)
-        merge_strings(db, [row.id for row in rows])
+        if not move:
+            merge_strings(db, [row.id for row in rows])
+
+
+def notes_of(notes: Iterable[str]) -> str:
+    """The note of a finding that is made of several."""
+    return "\n".join(dict.fromkeys(filter(None, notes)))
 
 
 def merge_strings(db: sa.Connection, ids: Collection[int]) -> None:
@@ -69,8 +81,9 @@ def _decisions(rows: Sequence[Row]) -> dict[str, set[str]]:
     return values
 
 
-def _may_join(rows: Sequence[Row]) -> bool:
-    shown = [row.photo_id for row in rows if row.standing or row.decided_by]
-    if len(set(shown)) < len(shown) or any(row.apart for row in rows):
+def _may_join(ours: Sequence[Row], theirs: Sequence[Row], were_one: bool) -> bool:
+    rows = [*ours, *theirs]
+    photos = [{row.photo_id for row in side if shows(row)} for side in (ours, theirs)]
+    if not were_one and (photos[0] & photos[1] or any(row.apart for row in rows)):
         return False
     return all(len(values) < 2 for values in _decisions(rows).values())

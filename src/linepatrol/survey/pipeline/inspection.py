@@ -13,13 +13,14 @@ from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, Progress, tracked
 from linepatrol.model.loading import Model
 from linepatrol.photos.files import PhotoFile, Problem
-from linepatrol.survey.exports.html_file import write_report
 from linepatrol.survey.matching.run import Poses, match_photos
 from linepatrol.survey.pipeline.frame_tags import retag_frames
 from linepatrol.survey.pipeline.frames import frames_of
 from linepatrol.survey.pipeline.looking import Looks, Seen, look
 from linepatrol.survey.pipeline.recording import Recorder
-from linepatrol.survey.results.contents import Survey, read_survey
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.review.report import REPORT, refresh_report
+from linepatrol.survey.store import unfinished
 from linepatrol.survey.store.database import (
     claim_survey,
     open_database,
@@ -27,7 +28,7 @@ from linepatrol.survey.store.database import (
     store_setting,
     writing,
 )
-from linepatrol.survey.store.ledger import Ledger
+from linepatrol.survey.store.ledger import Ledger, enter_others
 from linepatrol.survey.store.previews import store
 from linepatrol.survey.towers.adding import add_list
 from linepatrol.survey.towers.by_folder import enter_folders
@@ -47,8 +48,17 @@ class Towers:
     roots: list[Path]
 
 
+@dataclass(frozen=True)
+class Given:
+    """The `inputs` as they were named, the pictures among their `files`, and the `others`."""
+
+    inputs: list[Path]
+    files: list[PhotoFile]
+    others: list[Path]
+
+
 def run_inspection(
-    files: list[PhotoFile],
+    given: Given,
     folder: Path,
     model: Model,
     towers: Towers,
@@ -63,7 +73,7 @@ def run_inspection(
         looks, poses = spread or (None, None)
         claim_survey(folder)
         stack.enter_context(sole_inspector(folder))
-        is_new = not any((folder / name).exists() for name in ("report.html", "previews"))
+        is_new = not any((folder / name).exists() for name in (REPORT, "previews"))
         engine = stack.enter_context(open_database(folder, create=is_new))
         with writing(engine) as db:
             for name, value in settings.items():
@@ -73,18 +83,21 @@ def run_inspection(
                 kept := add_list(db, towers.listed, towers.reach, towers.replaces)
             ):
                 log.info(f"The survey also keeps the {kept} towers of its earlier lists.")
+            enter_others(db, given.others)
+            unfinished.begin(db, folder, given.inputs, by_folder=bool(towers.roots))
         # If this run is cut short, an older report must not pass for the whole survey.
-        (folder / "report.html").unlink(missing_ok=True)
+        (folder / REPORT).unlink(missing_ok=True)
         run = _Run(Recorder(engine, model), folder, looks, on_progress, towers.roots)
         try:
-            run.look_at_all(files, forget_missing)
+            run.look_at_all(given.files, forget_missing)
         finally:  # what was inspected before a Ctrl-C can be reviewed by tower
             run.name_towers()
             with writing(engine) as db:
                 place_photos(db)
         match_photos(engine, folder, poses, on_progress)
-        write_report(contents := read_survey(folder))
-    return contents
+        with writing(engine) as db:
+            unfinished.end(db, folder, given.inputs)
+        return refresh_report(engine, folder)
 
 
 def _cluster(address: str, model: Model) -> AbstractContextManager[tuple[Looks, Poses]]:
@@ -120,7 +133,7 @@ class _Run:
         for video in videos:
             entries = frames_of(video, self.folder, self.on_progress)
             self.sources |= {frame.path.parent: video.parent for frame in entries[1:]}
-            self._look(self._enter(entries))
+            self._look(self._enter(entries, addition=True))
             retag_frames(self.recorder.engine, video, [frame.path for frame in entries[1:]])
         ledger.tidy(forget_missing)
 
@@ -129,8 +142,8 @@ class _Run:
             with writing(self.recorder.engine) as db:
                 enter_folders(db, self.roots, self.sources)
 
-    def _enter(self, listed: list[PhotoFile]) -> Ledger:
-        return Ledger(self.recorder.engine, listed, self.recorder.run)
+    def _enter(self, listed: list[PhotoFile], addition: bool = False) -> Ledger:
+        return Ledger(self.recorder.engine, listed, self.recorder.run, addition)
 
     def _look(self, ledger: Ledger) -> None:
         recorder = self.recorder

@@ -88,7 +88,7 @@ def read_audit(db: sa.Connection, covered: Sequence[str]) -> Audit | None:
     """Only the `covered` labels count. None until the first photo is checked."""
     if not db.scalar(sa.select(sa.exists().where(photos.c.checked))):
         return None
-    has_defect = _has(spots.c.status == CONFIRMED, spots.c.label.in_(covered))
+    has_defect = _has(schema.is_shown, spots.c.status == CONFIRMED, spots.c.label.in_(covered))
     columns = photos.c.checked, has_defect.label("missed"), is_flagged.label("flagged")
     rows = db.execute(audit_queue(covered).add_columns(*columns)).all()
     strata = [s for kind in (False, True) if (s := [row for row in rows if row.flagged == kind])]

@@ -1,18 +1,27 @@
-"""The lists that a reviewer works through, as ids in order."""
+"""The lists that a reviewer works through."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 
 from linepatrol.survey.results.audit import audit_queue
 from linepatrol.survey.results.contents import defect_labels, standing_models
 from linepatrol.survey.results.findings import likelihood, most_likely_first
+from linepatrol.survey.review.versions import finding_version, photo_version
 from linepatrol.survey.store import schema
 from linepatrol.survey.store.profile import UNRATED
 from linepatrol.survey.store.schema import REJECTED, is_shown, photos, spots
 
 NO_TOWER = 0
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Ids in order, and the version of each when the list was read."""
+
+    ids: list[int]
+    versions: list[int]
 
 
 @dataclass(frozen=True)
@@ -27,9 +36,9 @@ class FindingFilter:
     most: float = 1
 
 
-def finding_queue(db: sa.Connection, only: FindingFilter) -> list[int]:
+def finding_queue(db: sa.Connection, only: FindingFilter) -> Queue:
     """Most likely first."""
-    query = sa.select(spots.c.finding).where(is_shown)
+    query = sa.select(spots.c.finding, finding_version).where(is_shown)
     for column, value in ((spots.c.status, only.status), (spots.c.label, only.label)):
         query = query.where(column == value) if value else query
     if only.severity:
@@ -37,17 +46,18 @@ def finding_queue(db: sa.Connection, only: FindingFilter) -> list[int]:
     if only.tower is not None:
         query = query.join(photos).where(photos.c.tower_id == (only.tower or None))
     query = query.group_by(spots.c.finding).having(likelihood.between(only.least, only.most))
-    return list(db.scalars(query.order_by(*most_likely_first)))
+    return _read(db, query.order_by(*most_likely_first))
 
 
 PhotoKind = Literal["no finding", "unchecked", "poor", "all", "audit"]
+PHOTO_KINDS = get_args(PhotoKind)
 
 
-def photo_queue(db: sa.Connection, kind: PhotoKind, tower: int | None = None) -> list[int]:
+def photo_queue(db: sa.Connection, kind: PhotoKind, tower: int | None = None) -> Queue:
     """In the order taken, or for the audit in its random order."""
-    query = sa.select(photos.c.id).select_from(schema.with_outcomes)
+    query = sa.select(photos.c.id, photo_version).select_from(schema.with_outcomes)
     if kind == "audit":
-        return list(db.scalars(audit_queue(defect_labels(standing_models(db)))))
+        return _read(db, audit_queue(defect_labels(standing_models(db))).add_columns(photo_version))
     open_findings = (spots.c.photo_id == photos.c.id, is_shown, spots.c.status != REJECTED)
     conditions = {
         "no finding": ~sa.exists().where(*open_findings).correlate(photos),
@@ -58,4 +68,9 @@ def photo_queue(db: sa.Connection, kind: PhotoKind, tower: int | None = None) ->
     query = query.where(conditions[kind])
     if tower is not None:
         query = query.where(photos.c.tower_id == (tower or None))
-    return list(db.scalars(query.order_by(photos.c.taken, photos.c.id)))
+    return _read(db, query.order_by(photos.c.taken, photos.c.id))
+
+
+def _read(db: sa.Connection, query: sa.Select[Any]) -> Queue:
+    rows = db.execute(query).all()
+    return Queue([row[0] for row in rows], [row[1] for row in rows])

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sqlite3
 import tempfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,10 +21,12 @@ from sqlalchemy.dialects.sqlite import insert
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.core.folders import claim_folder
 from linepatrol.photos.files import SURVEY_FILE
-from linepatrol.survey.store.schema import settings
+from linepatrol.survey.store.schema import files, settings
 
 FORMAT = "3"
 LOCK_FILE = "inspect.lock"
+DROPPED = "dropped"
+CHUNK = 10_000
 
 
 def claim_survey(folder: Path) -> None:
@@ -37,9 +41,18 @@ def claim_survey(folder: Path) -> None:
 def sole_inspector(folder: Path) -> AbstractContextManager[object]:
     """Takes the lock that keeps out a second program that enters files."""
     try:
-        return FileLock(folder / LOCK_FILE).acquire(timeout=0)
+        return FileLock(folder / LOCK_FILE).acquire(timeout=0.3)
     except Timeout:
         raise InputError(f"Another linepatrol is inspecting into {folder}.") from None
+
+
+def is_being_inspected(folder: Path) -> bool:
+    """It holds the lock for an instant, which `sole_inspector` waits out."""
+    try:
+        with FileLock(folder / LOCK_FILE).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 @contextmanager
@@ -63,11 +76,12 @@ def open_database(folder: Path, create: bool = False, to_read: bool = False) -> 
             connect_args={"timeout": 60, "isolation_level": None},
         )
         stack.callback(engine.dispose)
-        sa.event.listen(engine, "connect", lambda raw, _: raw.execute("PRAGMA foreign_keys = ON"))
+        sa.event.listen(engine, "connect", _connect)
         # Python's driver would leave reads and schema changes outside the transaction.
         sa.event.listen(engine, "begin", _begin)
         try:
             _migrate(engine, folder)
+            _follow_dropped(engine, folder)
             yield engine
         except sa.exc.DatabaseError as error:
             raise LinepatrolError(f"{path}: {error.orig}") from error
@@ -86,6 +100,43 @@ def setting(db: sa.Connection, name: str, default: Any = None) -> Any:
 def store_setting(db: sa.Connection, name: str, value: object) -> None:
     row = insert(settings).values(name=name, value=value)
     db.execute(row.on_conflict_do_update(["name"], set_={"value": value}))
+
+
+def among(db: sa.Connection, column: sa.Column[Any], keys: Iterable[Any]) -> list[sa.Row[Any]]:
+    """The rows whose `column` is one of `keys`, however many those are."""
+    query = column.table.select()
+    return [row for chunk in chunks(keys) for row in db.execute(query.where(column.in_(chunk)))]
+
+
+def chunks(keys: Iterable[Any]) -> Iterator[list[Any]]:
+    """SQLite takes only so many values in one statement."""
+    listed = sorted(set(keys))
+    return (listed[start : start + CHUNK] for start in range(0, len(listed), CHUNK))
+
+
+def _connect(raw: sqlite3.Connection, _: object) -> None:
+    raw.execute("PRAGMA foreign_keys = ON")
+    raw.create_function("crc32", 1, zlib.crc32, deterministic=True)
+
+
+def _follow_dropped(engine: sa.Engine, folder: Path) -> None:
+    """Dropped photos are inside the survey, so they go with it when it is renamed or copied."""
+    if not (home := folder.resolve() / DROPPED).is_dir():
+        return
+    path = sa.type_coerce(files.c.path, sa.LargeBinary)
+    part, own = (os.fsencode(f"{name}{os.sep}") for name in (f"{os.sep}{DROPPED}", home))
+    elsewhere = sa.func.instr(path, part) > 0, sa.func.instr(path, own) != 1
+    with engine.begin() as db:
+        rows = db.execute(sa.select(files.c.id, files.c.path).where(*elsewhere)).all()
+    moves = [
+        {"file": row.id, "path": home.joinpath(*row.path.parts[at + 1 :])}
+        for row in rows
+        for at, name in enumerate(row.path.parts[:-2])
+        if name == DROPPED and (home / row.path.parts[at + 1]).is_dir()
+    ]
+    if moves:
+        with writing(engine) as db:
+            db.execute(files.update().where(files.c.id == sa.bindparam("file")), moves)
 
 
 def _begin(connection: sa.Connection) -> None:

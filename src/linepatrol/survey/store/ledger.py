@@ -5,30 +5,41 @@ could not be inspected stays listed until there is evidence that it needs no mor
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
 
 from linepatrol.core.errors import PhotoError
 from linepatrol.photos.files import REASONS, PhotoFile, Problem
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.store.database import writing
-from linepatrol.survey.store.schema import files, photos
+from linepatrol.survey.store.database import chunks, writing
+from linepatrol.survey.store.schema import drops, files, other_files, photos
 
 HEAD_BYTES = 4096
 
 
 class Ledger:
-    """Enters the `listed` files, as not inspected unless `run` has seen them as they are now."""
+    """Enters the `listed` files, as not inspected unless `run` has seen them as they are now.
 
-    def __init__(self, engine: sa.Engine, listed: Sequence[PhotoFile], run: int) -> None:
+    A video's frames are an `addition` to a run, for which the other entries need not be read.
+    """
+
+    def __init__(
+        self, engine: sa.Engine, listed: Sequence[PhotoFile], run: int, addition: bool = False
+    ) -> None:
         self.engine = engine
         self.todo: list[Path] = []
         self._same: set[Path] = set()  # folders that still hold a file entered earlier
         with writing(engine) as db:
             query = sa.select(files, photos.c.run_id, photos.c.tagged).outerjoin(photos)
-            known = {row.path: row for row in db.execute(query.where(~files.c.replaced))}
+            query = query.where(~files.c.replaced)
+            paths = (item.path for item in listed)
+            parts = (
+                [query.where(files.c.path.in_(c)) for c in chunks(paths)] if addition else [query]
+            )
+            known = {row.path: row for part in parts for row in db.execute(part)}
             for item in listed:
                 row, now = known.get(item.path), stamp(item.path)
                 state = problem_columns(
@@ -43,10 +54,7 @@ class Ledger:
                 else:
                     if row:
                         db.execute(files.update().where(files.c.id == row.id), {"replaced": True})
-                    new = {"path": item.path, "stamp": now, "head": _head(item.path)}
-                    db.execute(
-                        files.insert(), new | state | _whereabouts(item.path) | {"replaced": False}
-                    )
+                    db.execute(files.insert(), new_entry(item.path) | state)
                 if not item.problem:
                     self.todo.append(item.path)
             # Decided now: by the next run, the new card's files would count as entered earlier.
@@ -71,18 +79,38 @@ class Ledger:
             # Photos with no camera tags can start alike, so the name must match too.
             heads = {(row.head, row.path.name) for row in present if row.head}
             for row in (row for row in rows if row.id in gone):
-                entry = files.c.id == row.id
                 if row.photo_id:
                     settled = row.photo_id in homes
-                    if forget_missing:
-                        db.execute(files.update().where(entry), {"problem": None, "reason": None})
                 else:
                     moved = (row.head, row.path.name) in heads
                     is_bad = row.problem not in (Problem.WAITING, Problem.LOST)
                     dealt_with = is_bad and row.path.parent in self._same
-                    settled = moved or dealt_with or row.skipped or forget_missing
+                    settled = moved or dealt_with or row.skipped
                 if settled:
-                    db.execute(files.delete().where(entry))
+                    db.execute(files.delete().where(files.c.id == row.id))
+            if forget_missing:
+                forget_gone(db)
+
+
+def forget_gone(db: sa.Connection) -> None:
+    """Stop listing as not inspected the files that are no longer there, or never arrived."""
+    db.execute(drops.delete().where(~drops.c.arrived))
+    for row in db.execute(files.select().where(files.c.problem.is_not(None))).all():
+        if row.replaced or stamp(row.path) is None:
+            entry = files.c.id == row.id
+            inspected = files.update().where(entry).values(problem=None, reason=None)
+            db.execute(inspected if row.photo_id else files.delete().where(entry))
+
+
+def new_entry(path: Path) -> dict[str, object]:
+    known = {"path": path, "stamp": stamp(path), "head": _head(path), "replaced": False}
+    return known | _whereabouts(path)
+
+
+def enter_others(db: sa.Connection, paths: Iterable[Path]) -> None:
+    """Files that are no pictures need no look, but a person may wonder what became of them."""
+    if rows := [{"path": path} for path in paths]:
+        db.execute(insert(other_files).on_conflict_do_nothing(), rows)
 
 
 def problem_columns(file: PhotoFile) -> dict[str, object]:

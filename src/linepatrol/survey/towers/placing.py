@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from linepatrol.photos.earth import in_space, middle
 from linepatrol.photos.files import capture
 from linepatrol.survey.store.database import setting
-from linepatrol.survey.store.schema import files, flaw, photos, towers, with_outcomes
+from linepatrol.survey.store.schema import decisions, files, flaw, photos, towers, with_outcomes
 from linepatrol.survey.store.thermal import pair_thermal
 from linepatrol.survey.towers.by_folder import FolderCheck
 from linepatrol.survey.towers.register import (
@@ -123,9 +123,11 @@ def _settled(
 
 def _refresh_towers(db: sa.Connection) -> None:
     used = sa.select(photos.c.tower_id).where(photos.c.tower_id > 0)
-    db.execute(
-        towers.delete().where(towers.c.source.not_in((LIST, FOLDER)), towers.c.id.not_in(used))
-    )
+    # An undo may bring photos back to a tower that a person has emptied.
+    left = decisions.c.before["tower_id"].as_integer()
+    emptied = sa.select(left).where(decisions.c.spot_id.is_(None), left.is_not(None))
+    unused = towers.c.id.not_in(used), towers.c.id.not_in(emptied)
+    db.execute(towers.delete().where(towers.c.source.not_in((LIST, FOLDER)), *unused))
     cameras = defaultdict(list)
     for row in db.execute(sa.select(*photos.c["tower_id", "latitude", "longitude", "doubt"])):
         if row.latitude is not None:

@@ -1,0 +1,64 @@
+"""Opening a survey, and making an empty one."""
+
+import getpass
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from linepatrol.api.review.deciding import OpenSurvey
+from linepatrol.core.errors import InputError
+from linepatrol.model.loading import Place
+from linepatrol.photos.files import SURVEY_FILE
+from linepatrol.survey.store.database import claim_survey, open_database
+from linepatrol.survey.store.profile import read_profile
+
+
+def open_survey(
+    survey: Place, *, who: str | None = None, profile: Place | None = None
+) -> OpenSurvey:
+    """Open a survey's folder, to read it and to decide on its findings.
+
+    Each decision is saved at once. Closing it, as `with` does, brings `report.html` up to date.
+
+    Args:
+        who: Whose decisions these are. Default: your user name.
+        profile: A client's TOML file, which the survey then keeps.
+
+    Example:
+        with linepatrol.open_survey("survey", who="ann") as survey:
+            for finding in survey.findings(status="unreviewed", least=0.9):
+                survey.confirm(finding, severity="high")
+    """
+    chosen = read_profile(Path(profile)) if profile else None
+    with ExitStack() as stack:
+        engine = stack.enter_context(open_database(Path(survey)))
+        opened = OpenSurvey(Path(survey).resolve(), engine, stack.pop_all(), who or user_name())
+    if chosen:
+        opened.use_profile(chosen)
+    return opened
+
+
+def create_survey(survey: Place) -> Path:
+    """Make an empty survey in a folder that exists, so that a mistyped path makes nothing.
+
+    Example:
+        folder = create_survey("surveys/north-line")
+    """
+    folder = Path(survey)
+    if not folder.absolute().parent.is_dir():
+        raise InputError(f"There is no folder {folder.parent} to put the survey in.")
+    if (folder / SURVEY_FILE).exists():
+        raise InputError(f"{folder} is a survey already. Open it, or choose another name.")
+    claim_survey(folder)
+    with open_database(folder, create=True):
+        return folder
+
+
+def check_profile(profile: Place) -> None:
+    """Raises what `open_survey` would about this file."""
+    read_profile(Path(profile))
+
+
+def user_name() -> str:
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return "reviewer"

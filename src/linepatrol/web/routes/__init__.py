@@ -1,0 +1,1 @@
+"""The addresses that the page calls. Each hands its request to `api`."""

@@ -1,0 +1,148 @@
+"""Taking decisions from the page. Each is in the database before its answer is sent."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field, FiniteFloat, StringConstraints
+
+from linepatrol.api.review import Decision, Kind, OpenSurvey, Seen
+from linepatrol.web.answers import answer
+from linepatrol.web.routes.shapes import SURVEY, Id
+from linepatrol.web.workspace import AtDesk, Desk
+
+routes = APIRouter(prefix=f"{SURVEY}/decisions")
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+Box = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+
+
+class Signed(BaseModel, extra="forbid"):
+    who: Name
+
+
+class Several(Signed):
+    """`seen` gives the version of each finding, photo or tower, by its id."""
+
+    seen: dict[Id, int] = Field(min_length=1)
+
+    @property
+    def targets(self) -> list[Seen]:
+        return [Seen(*entry) for entry in self.seen.items()]
+
+
+class Single(Several):
+    seen: dict[Id, int] = Field(min_length=1, max_length=1)
+
+
+class Deciding(Several):
+    status: str | None = None
+    severity: str | None = None
+    label: str | None = None
+    note: str | None = None
+    circuit: str | None = None
+    phase: str | None = None
+    position: str | None = None
+    disc: str | None = None
+    only_status: str | None = None
+
+
+class Splitting(Single):
+    spot: Id
+
+
+class Adjusting(Splitting):
+    box: Box
+
+
+class Drawing(Single):
+    box: Box
+    label: Name
+
+
+class Checking(Several):
+    checked: bool
+
+
+class Judging(Several):
+    judgeable: bool | None
+
+
+class Moving(Several):
+    tower: Id | Name
+
+
+class Counting(Several):
+    strings: int | None
+
+
+class SigningOff(Several):
+    signed: bool
+
+
+class Undoing(Signed):
+    step: Id
+    summary: str
+    versions: dict[Kind, dict[Id, int]]
+
+
+@routes.post("/decide")
+def decide(desk: AtDesk, body: Deciding) -> Response:
+    values = body.model_dump(exclude={"who", "seen"})
+    return _saved(desk, body, lambda survey: survey.decide(body.targets, **values))
+
+
+@routes.post("/join")
+def join(desk: AtDesk, body: Several) -> Response:
+    return _saved(desk, body, lambda survey: survey.join(body.targets))
+
+
+@routes.post("/split")
+def split(desk: AtDesk, body: Splitting) -> Response:
+    return _saved(desk, body, lambda survey: survey.split(body.targets[0], body.spot))
+
+
+@routes.post("/adjust")
+def adjust(desk: AtDesk, body: Adjusting) -> Response:
+    return _saved(desk, body, lambda survey: survey.adjust(body.targets[0], body.spot, body.box))
+
+
+@routes.post("/draw")
+def draw(desk: AtDesk, body: Drawing) -> Response:
+    return _saved(desk, body, lambda survey: survey.draw(body.targets[0], body.box, body.label))
+
+
+@routes.post("/check")
+def check(desk: AtDesk, body: Checking) -> Response:
+    return _saved(desk, body, lambda survey: survey.check(body.targets, body.checked))
+
+
+@routes.post("/judge")
+def judge(desk: AtDesk, body: Judging) -> Response:
+    return _saved(desk, body, lambda survey: survey.judge(body.targets, body.judgeable))
+
+
+@routes.post("/move")
+def move(desk: AtDesk, body: Moving) -> Response:
+    return _saved(desk, body, lambda survey: survey.move(body.targets, body.tower))
+
+
+@routes.post("/count")
+def count_strings(desk: AtDesk, body: Counting) -> Response:
+    return _saved(desk, body, lambda survey: survey.count_strings(body.targets, body.strings))
+
+
+@routes.post("/sign-off")
+def sign_off(desk: AtDesk, body: SigningOff) -> Response:
+    return _saved(desk, body, lambda survey: survey.sign_off(body.targets, body.signed))
+
+
+@routes.post("/undo")
+def undo(desk: AtDesk, body: Undoing) -> Response:
+    earlier = Decision(body.step, body.summary, versions=body.versions)
+    return _saved(desk, body, lambda survey: survey.undo(earlier))
+
+
+def _saved(desk: Desk, body: Signed, decide: Callable[[OpenSurvey], Decision]) -> Response:
+    decision = decide(desk.survey.signed_by(body.who))
+    desk.after_change()
+    return answer(decision)
