@@ -1,6 +1,8 @@
 """Pictures of an open survey. They are asked for by id, never by path."""
 
 import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,15 +12,32 @@ from PIL import Image
 from linepatrol.api.review.reading import SurveyReader
 from linepatrol.core.boxes import Box, clip, sides
 from linepatrol.core.errors import InputError
+from linepatrol.model.loading import Place, load_model
+from linepatrol.pages.render import Picture
 from linepatrol.survey.results.findings import homes
 from linepatrol.survey.review.edits import row_of
 from linepatrol.survey.review.log import Row
 from linepatrol.survey.store.previews import previews, unchanged
-from linepatrol.survey.store.schema import box_of, files, photos, spots
+from linepatrol.survey.store.schema import box_of, files, photos, runs, spots
 from linepatrol.survey.store.thermal import read_thermal, thumbnail
 
 LARGEST = 4096
 _opened = lru_cache(6)(unchanged)
+
+
+@dataclass(frozen=True)
+class SpotExplanation:
+    """`heat` is a data URL. `cloud` and `palette` are for the script that draws point clouds.
+
+    `counts` are the points that each filter keeps.
+    """
+
+    heat: str | None
+    is_sound: bool
+    remark: str
+    cloud: Mapping[str, object]
+    counts: dict[str, int]
+    palette: list[list[int]]
 
 
 def photo_part(survey: SurveyReader, photo: int, box: Box, width: int) -> bytes:
@@ -50,6 +69,37 @@ def thermal_picture(survey: SurveyReader, frame: int) -> bytes:
     if not frames or not (picture := thumbnail(frames[0].path)):
         raise InputError("The thermal frame can't be shown.")
     return picture
+
+
+def explain_spot(survey: SurveyReader, spot: int, model: Sequence[Place] = ()) -> SpotExplanation:
+    """By `model`, or else by the one that inspected the photo."""
+    # Their libraries would slow the page's start.
+    from linepatrol.api.explain import explain_box
+    from linepatrol.explanation.clouds import VIRIDIS
+    from linepatrol.explanation.drawing import packed
+
+    with survey.reading() as db:
+        mark = row_of(db, spots, spot)
+        run = row_of(db, runs, row_of(db, photos, mark.photo_id).run_id)
+    row, path = _photo(survey, mark.photo_id)
+    loaded, remark = None, ""
+    try:
+        loaded = load_model(model or run.card.get("places", ()))
+    except InputError as error:
+        remark = f"There is no heat map, because the model can't be loaded: {error}"
+    made = explain_box(_opened(path, row.digest), box_of(mark), mark.label, loaded)
+    if loaded and not made.heat:
+        remark = f"There is no heat map, because the program does not look for {mark.label}."
+    elif loaded and loaded.digest != run.model:
+        remark = f"It is from {loaded.card.name}, which is not the model that inspected the photo."
+    return SpotExplanation(
+        heat=Picture(made.heat, "image/jpeg", "").url if made.heat else None,
+        is_sound=made.is_sound,
+        remark=remark,
+        cloud=packed(made.cloud),
+        counts={kind: int(kept.sum()) for kind, kept in made.cloud.kept.items()},
+        palette=VIRIDIS.tolist(),
+    )
 
 
 def _photo(survey: SurveyReader, photo: int) -> tuple[Row, Path]:

@@ -67,7 +67,7 @@ def new_folder_in(parent: Path, name: str) -> Path:
 
 
 def list_folder(folder: Path, suffixes: Collection[str] = ()) -> Listing:
-    """Of its files, only those with one of `suffixes`. Given a file, it lists that file's folder."""
+    """Of its files, only those with one of `suffixes`. A file stands for its folder."""
     folder = folder.resolve()
     folder = folder.parent if folder.is_file() else folder
     try:

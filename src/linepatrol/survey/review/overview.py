@@ -87,8 +87,7 @@ class FileOutcome:
 
 def read_overview(db: sa.Connection, folder: Path) -> Overview:
     by_status = sa.select(spots.c.status, sa.func.count(spots.c.finding.distinct()))
-    rows = db.execute(by_status.where(schema.is_shown).group_by(spots.c.status))
-    findings = {status: count for status, count in rows}
+    findings = dict(db.execute(by_status.where(schema.is_shown).group_by(spots.c.status)).all())
     read = sa.select(sa.func.count(files.c.photo_id.distinct())).where(files.c.problem.is_(None))
     unread = sa.select(sa.func.count()).where(files.c.problem.is_not(None), ~files.c.skipped)
     return Overview(
@@ -124,7 +123,7 @@ def count_outcomes(db: sa.Connection) -> dict[Outcome, int]:
     """Only those that any file has."""
     every = _outcomes()
     rows = db.execute(sa.select(every.c.outcome, sa.func.count()).group_by(every.c.outcome))
-    counts = {outcome: count for outcome, count in rows}
+    counts = dict(rows.all())
     return {outcome: counts[outcome] for outcome in Outcome if outcome in counts}
 
 

@@ -48,7 +48,7 @@ def number_for(members: Iterable[Row], wanted: int) -> int:
 
 def last_join(db: sa.Connection, spot: Row, members: Sequence[Row]) -> Effect | None:
     """The latest join by which a person put `spot` with others of its finding's `members`."""
-    steps = sa.select(decisions.c.step.distinct()).order_by(decisions.c.step.desc())
+    steps = sa.select(decisions.c.step).distinct().order_by(decisions.c.step.desc())
     for step in db.scalars(steps.filter_by(photo_id=spot.photo_id, spot_id=spot.id, action="join")):
         join = effect_of(db, step, spots)
         origins = {join.before.get(member.id, {}).get("finding") for member in members}

@@ -39,7 +39,7 @@ def withdraw_report(folder: Path) -> None:
 
 
 def refresh_report(engine: sa.Engine, folder: Path) -> Survey:
-    """Write the report, and give what it is of. If the survey changes meanwhile, it is withdrawn."""
+    """Write the report, and give what it is of. A change made meanwhile leaves it withdrawn."""
     draft = folder / f"report.{threading.get_native_id()}.partial"
     with engine.connect() as watcher, ExitStack() as stack:
         stack.callback(draft.unlink, missing_ok=True)

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 
 from linepatrol.api.review import pictures
+from linepatrol.web.answers import answer
 from linepatrol.web.routes.shapes import SURVEY, Id
-from linepatrol.web.workspace import AtDesk
+from linepatrol.web.workspace import AtDesk, Work
 
 routes = APIRouter(prefix=SURVEY)
 Edge = Annotated[int, Query(ge=0, le=10**6)]
@@ -26,6 +27,11 @@ def thermal(desk: AtDesk, frame: Id) -> Response:
 @routes.get("/spots/{spot}/{kind}.jpg")
 def preview(desk: AtDesk, spot: Id, kind: Literal["close", "whole"]) -> Response:
     return _jpeg(pictures.spot_previews(desk.survey, spot)[kind == "whole"])
+
+
+@routes.get("/spots/{spot}/explanation")
+def explanation(work: Work, desk: AtDesk, spot: Id) -> Response:
+    return answer(pictures.explain_spot(desk.survey, spot, work.model))
 
 
 def _jpeg(content: bytes) -> Response:

@@ -1,0 +1,237 @@
+// What the server sends. Each mirrors the dataclass of the same name in Python.
+
+type Box = [number, number, number, number];
+type Kind = "finding" | "photo" | "tower";
+type Status = "unreviewed" | "confirmed" | "rejected";
+/** Versions by id. */
+type Seen = Record<number, number>;
+type Versions = Partial<Record<Kind, Seen>>;
+
+interface Program {
+  who: string;
+  tiles: string;
+  first: string | null;
+  here: string;
+}
+
+interface JobState {
+  state: "running" | "cancelling" | "finished" | "cancelled" | "failed";
+  stage: string;
+  done: number;
+  total: number;
+  notes: string[];
+  error: string;
+  fields: string[];
+}
+
+interface Overview {
+  name: string;
+  folder: string;
+  unreviewed: number;
+  confirmed: number;
+  rejected: number;
+  inspected: number;
+  not_inspected: number;
+  can_resume: boolean;
+  has_tower_list: boolean;
+  labels: string[];
+  severities: [code: string, action: string][];
+  notice: string;
+  scope: string[];
+  last_step: number;
+  job: JobState | null;
+  report_error: string;
+}
+
+interface HistoryEvent {
+  at: string;
+  who: string;
+  what: string;
+}
+
+interface Mark {
+  spot: number;
+  finding: number;
+  label: string;
+  status: Status;
+  box: Box;
+}
+
+interface PhotoView {
+  id: number;
+  version: number;
+  path: string;
+  name: string;
+  width: number;
+  height: number;
+  taken: string | null;
+  tower_id: number | null;
+  tower: string;
+  doubt: string | null;
+  checked: boolean;
+  flaw: string | null;
+  judgeable: boolean | null;
+  thermal: number | null;
+  marks: Mark[];
+  strings: Box[];
+  history: HistoryEvent[];
+}
+
+interface SightingView {
+  spot: number;
+  box: Box;
+  score: number | null;
+  photo: PhotoView;
+}
+
+interface FindingView {
+  id: number;
+  version: number;
+  label: string;
+  score: number | null;
+  status: Status;
+  severity: string;
+  note: string;
+  circuit: string;
+  phase: string;
+  position: string;
+  disc: string;
+  at_disc: number | null;
+  discs: number | null;
+  seen: string;
+  whereabouts: string;
+  tower_id: number | null;
+  tower: string;
+  string: number;
+  beside: Mark[];
+  sightings: SightingView[];
+  history: HistoryEvent[];
+}
+
+interface TowerView {
+  id: number;
+  version: number;
+  line: string;
+  name: string;
+  title: string;
+  latitude: number | null;
+  longitude: number | null;
+  position_of: string;
+  state: string;
+  coverage: string;
+  needs_flying: boolean;
+  remarks: string;
+  signed_by: string | null;
+  expected: number | null;
+  strings: number | null;
+  photos: number;
+  judged: number;
+  checked: number;
+  doubtful: number;
+  confirmed: number;
+  unreviewed: number;
+  extra: Record<string, string>;
+}
+
+interface StringPicture {
+  photo: number;
+  width: number;
+  height: number;
+  box: Box;
+  flaw: string | null;
+}
+
+interface StringView {
+  is_located: boolean;
+  side: string;
+  height: number | null;
+  discs: number | null;
+  views: StringPicture[];
+  findings: number[];
+}
+
+interface Visit {
+  photos: Seen;
+  first: string;
+  taken: string | null;
+  doubt: string | null;
+  cameras: [latitude: number, longitude: number, yaw: number | null][];
+}
+
+interface TowerContents {
+  id: number;
+  strings: StringView[];
+  unmatched: StringPicture[];
+  findings: FindingView[];
+  visits: Visit[];
+}
+
+interface Audit {
+  labels: string[];
+  unflagged: number;
+  sample: number;
+  missed: number;
+  caught: number;
+  left_out: number;
+  missed_in_all: [number, number, number];
+  miss_rate: [number, number, number] | null;
+  withheld: string | null;
+}
+
+interface AuditProgress {
+  next: number | null;
+  result: Audit | null;
+}
+
+interface Decision {
+  step: number | null;
+  summary: string;
+  findings: number[];
+  versions: Versions;
+}
+
+interface Change {
+  kind: Kind;
+  id: number;
+  version: number;
+  title: string;
+  now: string;
+  history: HistoryEvent[];
+}
+
+interface FileOutcomes {
+  counts: [outcome: string, count: number][];
+  files: { path: string; outcome: string; reason: string | null; photo: number | null }[];
+}
+
+interface FolderEntry {
+  name: string;
+  path: string;
+  is_folder: boolean;
+  is_survey: boolean;
+}
+
+interface Listing {
+  path: string;
+  parent: string | null;
+  is_survey: boolean;
+  photos: number;
+  entries: FolderEntry[];
+  left_out: number;
+  shortcuts: FolderEntry[];
+}
+
+interface Recent {
+  name: string;
+  path: string;
+  changed: string | null;
+}
+
+interface SpotExplanation {
+  heat: string | null;
+  is_sound: boolean;
+  remark: string;
+  cloud: object;
+  counts: Record<"raw" | "sor" | "ror", number>;
+  palette: number[][];
+}

@@ -1,0 +1,146 @@
+// The page's own types.
+
+type Child = import("preact").ComponentChildren;
+
+/** Where the user is: the survey, the screen, its filters and its current row. It is the URL. */
+type Place = Record<string, string | undefined>;
+
+/** Something that a key or a button does. `act` is told which of the two it was. */
+interface Action {
+  title: string;
+  act(byKey: boolean): unknown;
+  key?: string;
+  also?: string;
+  /** The longer wording, for the tooltip and the list of keys. */
+  about?: string;
+  disabled?: boolean;
+  pressed?: boolean;
+  /** Whether a held key or a double click does it again. */
+  repeats?: boolean;
+}
+
+interface PageScreen {
+  title: string;
+  key?: string;
+  /** Fetch what the place needs. */
+  load(): Promise<unknown>;
+  /** Fetch again what a decision, or else an inspection, may have changed. */
+  refresh(decision?: Decision): Promise<unknown>;
+  view(): Child;
+  actions(): Action[];
+}
+
+/** A decision, tied to what the screen showed when it was made. */
+interface Command {
+  verb: string;
+  seen: Versions;
+  body: Record<string, unknown>;
+  place: Place;
+  /** The key of the draft that it saves. */
+  draft?: string;
+  usesSelection?: boolean;
+  /** Runs as soon as it is saved. */
+  onSaved?(decision: Decision): unknown;
+}
+
+type TextField = "note" | "circuit" | "phase" | "position" | "disc";
+
+/** Something typed or drawn that is not saved yet. */
+interface DraftBase {
+  title: string;
+  seen: Versions;
+  place: Place;
+  error?: string;
+}
+
+interface TextDraft extends DraftBase {
+  field: TextField;
+  value: string;
+}
+
+/** Without a `spot` it is a new box. It is worth keeping once it `isTouched`. */
+interface BoxDraft extends DraftBase {
+  photo: number;
+  spot: number | null;
+  box: Box;
+  label: string;
+  isTouched: boolean;
+}
+
+type Draft = TextDraft | BoxDraft;
+
+/** The point in the middle of the stage, and screen pixels to a unit, for the subject `key`. */
+interface Camera {
+  key: string;
+  x: number;
+  y: number;
+  scale: number;
+}
+
+/** What the viewer shows: a photo, close on a sighting if there is one. */
+interface Subject {
+  photo: PhotoView;
+  sighting?: SightingView;
+}
+
+interface InspectForm {
+  photos: string;
+  dropped: string[];
+  towers: string;
+  tower_columns: string;
+  crs: string;
+  encoding: string;
+  tower_reach: string;
+  strings: string;
+  towers_from_folders: boolean;
+  replace_towers: boolean;
+}
+
+interface Fault {
+  text: string;
+  fields?: string[];
+  retry?(): unknown;
+}
+
+interface State {
+  program: Program;
+  who: string;
+  place: Place;
+  /** The last place on each screen. */
+  places: Record<string, Place>;
+  overview: Overview | null;
+  /** The list in hand. `key` says which screen and filters it is for. */
+  queue: { key: string; ids: number[]; versions: Map<number, number> };
+  cache: {
+    finding: Map<number, FindingView>;
+    photo: Map<number, PhotoView>;
+    tower: Map<number, TowerView>;
+  };
+  selection: Map<number, { version: number; status?: Status }>;
+  drafts: Record<string, Draft>;
+  /** Decisions on their way to the server, oldest first. */
+  commands: Command[];
+  /** Saved decisions that can be undone, oldest first. */
+  done: { decision: Decision; place: Place }[];
+  conflict: { commands: Command[]; changes: Change[]; versions: Versions } | null;
+  dialog: { title: string; body(): Child; isWide?: boolean } | null;
+  message: string;
+  fault: Fault | null;
+  /** How many things the page is waiting for. */
+  waiting: number;
+  folded: { list: boolean; panel: boolean };
+  stage: { width: number; height: number };
+  camera: Camera | null;
+  hidesBoxes: boolean;
+  towerTitles: [id: number, title: string][];
+  towerContents: TowerContents | null;
+  audit: AuditProgress | null;
+  recent: Recent[] | null;
+  form: InspectForm;
+  formFault: Fault | null;
+  copying: { done: number; total: number; stop: AbortController } | null;
+  outcomes: FileOutcomes | null;
+}
+
+/** From clouds.js, which the reports share. */
+declare function showClouds(row: Element, packed: object, palette: number[][]): void;

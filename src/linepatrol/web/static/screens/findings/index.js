@@ -1,0 +1,164 @@
+// The queue of findings.
+import { badge, button, chooser, empty } from "../../parts/controls.js";
+import { desk, fold, foldActions } from "../../parts/desk.js";
+import { el, focusField } from "../../parts/dom.js";
+import { closeUp } from "../../parts/pictures.js";
+import { readTowerTitles, towerFilter } from "../../parts/towerpicker.js";
+import { scoreOf, stringName } from "../../parts/words.js";
+import { editorActions } from "../../stage/editor.js";
+import { cameraOn, Viewer, viewerActions, viewerTools } from "../../stage/viewer.js";
+import { need } from "../../store/cache.js";
+import { boxInHand } from "../../store/drafts.js";
+import { amend, currentId, enter, filter } from "../../store/place.js";
+import { extendQueue, listActions, loadCurrent, loadQueue, upcoming } from "../../store/queue.js";
+import { state } from "../../store/state.js";
+import { h } from "../../vendor/preact.js";
+import { currentFinding, findingActions, showResult, statusFilter, subjectOf } from "./deciding.js";
+import { findingPanel } from "./panel.js";
+
+/** @type {[string, string][]} */
+const SCORES = [
+  ["", "any score"],
+  ["0.7-1", "0.7 and up"],
+  ["0.5-1", "0.5 and up"],
+  ["0-0.5", "up to 0.5"],
+  ["0-0.3", "up to 0.3"],
+];
+
+function query() {
+  const { label, severity, tower, score } = state.place;
+  const [least, most] = score?.split("-") ?? [];
+  return { status: statusFilter(), label, severity, tower, least, most };
+}
+
+function filters() {
+  const { labels = [], severities = [] } = state.overview ?? {};
+  /** @param {string} name @param {(string | [string, string])[]} options */
+  const by = (name, options) =>
+    chooser(
+      `Filter by ${name}`,
+      state.place[name] ?? "",
+      options,
+      (value) => filter({ [name]: value }),
+      { id: `by-${name}` },
+    );
+  return [
+    by("status", ["unreviewed", "confirmed", "rejected", ["any", "any status"]]),
+    towerFilter(),
+    by("label", [["", "any label"], ...labels]),
+    by("severity", [["", "any severity"], ...severities.map(([code]) => code), "unrated"]),
+    by("score", SCORES),
+    button({ title: "Refresh", about: "Read the list again", act: () => filter({}) }),
+  ];
+}
+
+/** @param {FindingView} finding */
+export function standing({ status, severity }) {
+  return badge(status, status === "confirmed" && severity ? `${status}, ${severity}` : status);
+}
+
+/** @param {number} id */
+function row(id) {
+  const finding = state.cache.finding.get(id);
+  if (!finding) return null;
+  return [
+    closeUp(finding.sightings[0]),
+    el(
+      "div",
+      el("p", el("b", `${id} ${finding.label}`), el("small", ` ${finding.tower}`)),
+      el("p", standing(finding), el("small", ` ${scoreOf(finding)}`)),
+    ),
+  ];
+}
+
+function nothingListed() {
+  if (!state.queue.key || state.queue.ids.length) return el("div.stage");
+  const { inspected, unreviewed } = state.overview ?? {};
+  const to = (/** @type {string} */ screen, /** @type {string} */ title) =>
+    button({ title, act: () => enter(screen) });
+  if (!inspected)
+    return empty("No photo has been inspected yet", to("inspect", "Inspect a flight"));
+  return empty(
+    statusFilter() === "unreviewed" && !unreviewed
+      ? "No finding is left to review"
+      : "No findings match",
+    el(
+      "p.soft",
+      "That doesn't show that the line is sound. Towers shows what was not seen, and Audit estimates what was missed.",
+    ),
+    el("div.line", to("towers", "Go to Towers"), to("audit", "Go to Audit")),
+  );
+}
+
+function view() {
+  const finding = currentFinding();
+  const subject = finding && subjectOf(finding);
+  const { named, severities } = findingActions(finding);
+  const next = upcoming()
+    .flatMap((id) => state.cache.finding.get(id) ?? [])
+    .map(subjectOf);
+  const from = currentId();
+  const onDrawn = (/** @type {Decision} */ decision) => showResult(decision, from);
+  return desk({
+    list: { kind: "finding", filters: filters(), row },
+    tools: viewerTools(subject),
+    stage: subject ? h(Viewer, { subject, upcoming: next, onDrawn }) : nothingListed(),
+    caption: finding && [
+      el("b", `Finding ${finding.id}: ${finding.label}`),
+      standing(finding),
+      el("span.soft.clip", [finding.tower, stringName(finding)].filter(Boolean).join(", ")),
+    ],
+    decisions: [
+      el("div.group", button(named.confirm, "yes"), button(named.reject, "no")),
+      el(
+        "div.group.severities",
+        severities.map((action) => button(action)),
+      ),
+    ],
+    panel: finding && findingPanel(finding),
+  });
+}
+
+function actions() {
+  const finding = currentFinding();
+  const subject = finding && subjectOf(finding);
+  const [draft, looking] = [boxInHand(), Object.values(viewerActions(subject))];
+  if (draft && subject) {
+    return [...editorActions(draft, cameraOn(subject), subject.photo, showResult), ...looking];
+  }
+  const { named, severities } = findingActions(finding);
+  const toFilters = () => {
+    fold("list", false);
+    focusField("by-status");
+  };
+  return [
+    ...Object.values(named),
+    ...severities,
+    ...Object.values(listActions("finding")),
+    { key: "/", title: "Go to the filters", act: toFilters },
+    ...looking,
+    ...Object.values(foldActions()),
+  ];
+}
+
+async function load() {
+  const { unreviewed, confirmed, rejected } = state.overview ?? {};
+  if (!state.place.status)
+    amend({ status: !unreviewed && (confirmed || rejected) ? "any" : "unreviewed" });
+  const needsTitles = state.place.tower && !state.towerTitles.length;
+  await Promise.all([loadQueue("finding", query), needsTitles && readTowerTitles()]);
+  need("finding", upcoming()).catch(() => {});
+}
+
+/** @param {Decision} [decision] */
+async function refresh(decision) {
+  if (!decision) return extendQueue("finding", query());
+  const touched = decision.versions.finding;
+  // Having moved on, the next finding is in hand, and need not be waited for.
+  const loading = loadCurrent("finding");
+  if (!touched || (currentId() ?? 0) in touched || !currentFinding()) await loading;
+  else loading.catch(() => {});
+}
+
+/** @type {PageScreen} */
+export const findings = { title: "Findings", key: "q", load, refresh, view, actions };

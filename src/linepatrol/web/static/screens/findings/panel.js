@@ -1,0 +1,126 @@
+// The details of the finding on show.
+import { badge, button, chooser, field, historyList, section } from "../../parts/controls.js";
+import { discRow } from "../../parts/discs.js";
+import { el } from "../../parts/dom.js";
+import { closeUp, previewOf, thermalFrame } from "../../parts/pictures.js";
+import { capital, counted, scoreOf } from "../../parts/words.js";
+import { saveDraft, textKey, type } from "../../store/drafts.js";
+import { go, shift } from "../../store/place.js";
+import { state } from "../../store/state.js";
+import { decideOn, findingActions, subjectOf } from "./deciding.js";
+
+/** It is saved when it is left. @param {FindingView} finding @param {TextField} name */
+function text(finding, name) {
+  const key = textKey(finding.id, name);
+  const draft = state.drafts[key];
+  return field(
+    capital(name),
+    el(name === "note" ? "textarea" : "input", {
+      key,
+      id: name,
+      value: draft && "value" in draft ? draft.value : finding[name],
+      maxLength: name === "note" ? 5000 : 60,
+      inputMode: name === "disc" ? "numeric" : "text",
+      autocomplete: "off",
+      title: draft?.error,
+      "aria-invalid": Boolean(draft?.error),
+      onInput: (event) => type(finding, name, event.currentTarget.value),
+      onBlur: () => state.drafts[key]?.error || saveDraft(key),
+    }),
+  );
+}
+
+/** @param {FindingView} finding */
+function labelChooser(finding) {
+  const { size } = state.selection;
+  const labels = [...new Set([...(state.overview?.labels ?? []), finding.label])];
+  /** @type {[string, string][]} */
+  const prompt = size ? [["", `for the ${size} selected`]] : [];
+  const choose = (/** @type {string} */ label) => label && decideOn(finding, { label }, false);
+  return field(
+    "Label",
+    chooser("Label", size ? "" : finding.label, [...prompt, ...labels], choose),
+  );
+}
+
+/** @param {FindingView} finding */
+function views(finding) {
+  const shown = subjectOf(finding).sighting;
+  return el(
+    "div.views",
+    finding.sightings.map((sighting, i) => {
+      const act = () => shift({ spot: `${sighting.spot}` });
+      const action = {
+        title: `View ${i + 1}`,
+        about: sighting.photo.name,
+        pressed: sighting === shown,
+        act,
+      };
+      return button(action, "picture", closeUp(sighting));
+    }),
+  );
+}
+
+/** @param {FindingView} finding */
+function itsString({ tower_id, tower, beside, whereabouts, discs, at_disc, status }) {
+  const toTower = () => go({ screen: "towers", view: "strings", id: `${tower_id ?? 0}` });
+  return section(
+    "Its string",
+    button({ title: `See all strings of ${tower}`, act: toTower }),
+    discRow(discs, [{ at_disc, status }]),
+    whereabouts && el("p.soft", capital(whereabouts)),
+    beside.length > 0 && el("p.soft", `${counted(beside.length, "other finding")} on this string:`),
+    el(
+      "div.line.wrap",
+      beside.map(({ finding, label, status }) => {
+        const act = () => shift({ id: `${finding}`, spot: undefined });
+        return button(
+          { title: `Finding ${finding}`, act },
+          "small",
+          badge(status, `${finding} ${label}`),
+        );
+      }),
+    ),
+  );
+}
+
+/** What varies in height comes last, so that no control moves. @param {FindingView} finding */
+export function findingPanel(finding) {
+  const { named } = findingActions(finding);
+  const { photo, sighting } = subjectOf(finding);
+  const tools = [named.adjust, named.draw, named.split, named.join, named.heat, named.photo];
+  return [
+    el(
+      "section.stack",
+      el(
+        "h2.clip",
+        capital(finding.label),
+        el("small", ` finding ${finding.id}, ${scoreOf(finding)}`),
+      ),
+      el("div.line.bottom", labelChooser(finding), button(named.reset)),
+      text(finding, "note"),
+      el("div.even", ...PLACE.map((name) => text(finding, name))),
+    ),
+    el(
+      "section.stack",
+      el(
+        "div.pairs",
+        tools.map((tool) => button(tool)),
+      ),
+      el("h3", capital(finding.seen)),
+      views(finding),
+    ),
+    itsString(finding),
+    section(
+      "In its photo",
+      photo.doubt && el("p.note.warn", `Check the tower: ${photo.doubt}.`),
+      el("img.inset", { src: previewOf(sighting, "whole"), alt: "Where it is in the photo" }),
+      el("small.path", { title: photo.path }, photo.name),
+      thermalFrame(photo),
+    ),
+    finding.history.length > 0 && section("History", historyList(finding.history)),
+  ];
+}
+
+/** @type {TextField[]} */
+const PLACE = ["circuit", "phase", "position", "disc"];

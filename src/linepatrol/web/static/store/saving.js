@@ -1,0 +1,184 @@
+// Sending decisions, one at a time and in order. Each names the versions that were on show.
+import { outdate } from "./cache.js";
+import { saveDraftsInHand } from "./drafts.js";
+import { pollIn } from "./overview.js";
+import { currentId, currentScreen, go } from "./place.js";
+import { post, Refusal } from "./server.js";
+import { attempt, faultOf, keep, state, update } from "./state.js";
+
+/** @type {Promise<unknown>} */
+let sending = Promise.resolve();
+
+/**
+ * A decision comes after whatever was typed or drawn for it.
+ * @param {Omit<Command, "place">} command
+ */
+export function decide(command) {
+  saveDraftsInHand();
+  return submit({ ...command, place: state.place });
+}
+
+/** @param {Command} command */
+export function submit(command) {
+  update({ commands: [...state.commands, command], message: "" });
+  sending = sending.then(() => attempt(() => carryOut(command)));
+  return sending;
+}
+
+/** Undoes this tab's last decision, once those on their way have arrived. */
+export async function undo() {
+  saveDraftsInHand();
+  await sending;
+  const last = state.done.at(-1);
+  if (!last || state.conflict || state.commands.some(({ verb }) => verb === "undo")) return;
+  const { step, summary, versions } = last.decision;
+  submit({
+    verb: "undo",
+    seen: structuredClone(versions),
+    body: { step, summary },
+    place: last.place,
+    onSaved: () => go(last.place),
+  });
+}
+
+/** Makes the refused decisions again, over the change that was shown. */
+export function override() {
+  const { commands = [], versions = {} } = state.conflict ?? {};
+  update({ conflict: null });
+  for (const command of commands) {
+    for (const [kind, newer] of entriesOf(versions)) {
+      const named = command.seen[kind] ?? {};
+      const own = Object.entries(newer).filter(([id]) => id in named || command.verb === "undo");
+      if (own.length) command.seen[kind] = { ...named, ...Object.fromEntries(own) };
+    }
+    submit(command);
+  }
+}
+
+/** Makes a refused bulk decision again, on those that no one has changed. */
+export function decideTheRest() {
+  const { commands = [], versions = {} } = state.conflict ?? {};
+  update({ conflict: null });
+  for (const command of commands) {
+    for (const [kind, seen] of entriesOf(command.seen)) {
+      for (const id of Object.keys(versions[kind] ?? {})) delete seen[Number(id)];
+      if (Object.keys(seen).length) submit(command);
+    }
+  }
+}
+
+/** Lets the other change stand. Anything typed or drawn stays a draft. */
+export function giveWay() {
+  for (const command of state.conflict?.commands ?? []) {
+    if (command.usesSelection) update({ selection: new Map() });
+    if (command.verb === "undo") forgetStep(command);
+  }
+  update({ conflict: null, message: "The other change stands." });
+}
+
+/** @param {Versions} versions */
+const entriesOf = (versions) => /** @type {[Kind, Seen][]} */ (Object.entries(versions));
+
+/** @param {Command} command */
+function forgetStep(command) {
+  update({ done: state.done.filter(({ decision }) => decision.step !== command.body.step) });
+}
+
+/** @param {Command} command */
+async function carryOut(command) {
+  const { survey } = command.place;
+  try {
+    const isUndo = command.verb === "undo";
+    const named = isUndo ? { versions: command.seen } : { seen: Object.values(command.seen)[0] };
+    const body = { who: state.who, ...command.body, ...named };
+    /** @type {Decision} */
+    let decision;
+    try {
+      decision = await post(`/surveys/${survey}/decisions/${command.verb}`, body);
+    } catch (error) {
+      return await refused(command, error);
+    }
+    if (survey !== state.place.survey) return;
+    accept(command, decision);
+    await command.onSaved?.(decision);
+    await currentScreen().refresh(decision);
+  } finally {
+    update({ commands: state.commands.filter((other) => other !== command) });
+    keep();
+  }
+}
+
+/** @param {Command} command @param {Decision} decision */
+function accept(command, decision) {
+  const seen = structuredClone(command.seen);
+  for (const [kind, versions] of entriesOf(seen)) {
+    for (const [id, old] of Object.entries(versions)) {
+      follow(kind, Number(id), old, decision.versions[kind]?.[Number(id)] ?? old);
+    }
+  }
+  if (command.verb === "undo") forgetStep(command);
+  else if (decision.step) state.done.push({ decision, place: command.place });
+  if (command.usesSelection) update({ selection: new Map() });
+  if (state.queue.key.startsWith("finding")) fitList(seen.finding ?? {}, decision);
+  update({ message: `${decision.summary}.`, fault: null });
+  outdate();
+  pollIn(400);
+}
+
+/**
+ * What was seen before a decision of one's own is as good as seen after it.
+ * @param {Kind} kind @param {number} id @param {number} old @param {number} version
+ */
+function follow(kind, id, old, version) {
+  for (const { seen } of [...state.commands, ...Object.values(state.drafts)]) {
+    const versions = seen[kind];
+    if (versions?.[id] === old) versions[id] = version;
+  }
+  for (const holder of [state.cache[kind].get(id), state.selection.get(id)]) {
+    if (holder?.version === old) holder.version = version;
+  }
+  if (state.queue.versions.get(id) === old) state.queue.versions.set(id, version);
+}
+
+/**
+ * Findings that were made or brought back go beside the current one.
+ * @param {Seen} before @param {Decision} decision
+ */
+function fitList(before, decision) {
+  const { queue } = state;
+  const after = decision.versions.finding ?? {};
+  const returned = Object.keys(before)
+    .map(Number)
+    .filter((id) => !before[id] && after[id]);
+  const added = [...decision.findings, ...returned].filter((id) => !queue.ids.includes(id));
+  const ids = queue.ids.toSpliced(queue.ids.indexOf(currentId() ?? -1) + 1, 0, ...added);
+  queue.ids = ids.filter((id) => after[id] !== 0 || id === currentId());
+}
+
+/** @param {Command} command @param {unknown} error */
+async function refused(command, error) {
+  const draft = command.draft && state.drafts[command.draft];
+  const { text, fields } = faultOf(error);
+  if (draft) draft.error = text;
+  if (error instanceof Refusal && error.changes.length) {
+    const earlier = state.conflict ?? {
+      commands: [],
+      changes: error.changes,
+      versions: error.versions,
+    };
+    const conflict = { ...earlier, commands: [...earlier.commands, command] };
+    update({ conflict, dialog: null, fault: null, message: "" });
+    outdate();
+    return currentScreen().refresh({
+      step: null,
+      summary: "",
+      findings: [],
+      versions: error.versions,
+    });
+  }
+  const isFinal = error instanceof Refusal && error.status === 400;
+  if (isFinal && command.verb === "undo" && !fields?.length) forgetStep(command);
+  const retry = isFinal || draft ? undefined : () => submit(command);
+  const what = draft ? `${draft.title} is not saved.` : "Not saved.";
+  update({ fault: { text: `${what} ${text}`, fields, retry }, message: "" });
+}
