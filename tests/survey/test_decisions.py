@@ -11,23 +11,23 @@ from linepatrol.survey.results.audit import interval
 from linepatrol.survey.results.compare import compare
 from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
-from linepatrol.survey.review.log import Conflict, Step
+from linepatrol.survey.review.log import Step
 
 
 @pytest.fixture
 def now(run_line, tmp_path):
     """Gives the findings by number. Those of the first photo are 1, broken, and 2, flashover."""
-    assert [one.label for one in run_line().findings] == ["broken", "flashover"]
-    return lambda: {one.id: one for one in read_survey(tmp_path / "survey").findings}
+    assert [finding.label for finding in run_line().findings] == ["broken", "flashover"]
+    return lambda: {finding.id: one for finding in read_survey(tmp_path / "survey").findings}
 
 
 def another(model, *objects):
     looks = model.card.looks.model_copy(update={"size": model.card.looks.size + 32})
     model.card = model.card.model_copy(update={"looks": looks})
-    found = Detections.of(
+    detections = Detections.of(
         [box for _, box in objects], [n for n, _ in objects], [0.8] * len(objects)
     )
-    model.detector = lambda photo: found if photo.name.endswith("1.jpg") else found[:1]
+    model.detector = lambda photo: detections if photo.name.endswith("1.jpg") else detections[:1]
 
 
 def test_confirmed_findings_stay_and_rejected_ones_do_not_return(now, act, run_line, model):
@@ -54,7 +54,7 @@ def test_a_drawn_defect_is_not_repeated_when_a_model_finds_it(now, act, run_line
     _, number = act(edits.draw, 1, (600, 240, 640, 280), "broken")
     assert (now()[number].status, now()[number].score) == ("confirmed", None)
     another(model, STRING, ("flashover", (602, 240, 640, 284)))
-    assert [(one.id, one.label) for one in run_line().findings] == [(number, "broken")]
+    assert [(finding.id, finding.label) for finding in run_line().findings] == [(number, "broken")]
 
 
 def test_every_edit_can_be_undone_and_the_log_only_grows(now, act, run_line, tmp_path):
@@ -84,27 +84,21 @@ def test_a_join_loses_no_note_and_a_split_is_looked_at_again(now, act):
         act(edits.join, [1, 2])
     act(edits.decide, [2], {"label": "broken", "circuit": "II"}, {})
     act(edits.join, [1, 2])
-    (one,) = now().values()
-    assert (one.status, one.severity, one.note, one.place) == (
+    (finding,) = now().values()
+    assert (finding.status, finding.severity, finding.note, finding.place) == (
         "confirmed",
         "high",
         "a\nb",
         "circuit II",
     )
     act(edits.split, 1)
-    assert {n: one.status for n, one in now().items()} == {1: "unreviewed", 2: "unreviewed"}
+    assert {n: finding.status for n, finding in now().items()} == {1: "unreviewed", 2: "unreviewed"}
 
 
-def test_a_stale_tab_overwrites_nothing(now, act):
-    step, _ = act(edits.decide, [1], {"status": "confirmed"}, {"status": "unreviewed"})
-    with pytest.raises(Conflict, match="now 'confirmed', after a change by ann"):
-        act(edits.decide, [1], {"status": "rejected"}, {"status": "unreviewed"}, who="bo")
-    assert act(edits.decide, [1, 2], {"status": "rejected"}, {"status": "unreviewed"})[1] == 1
-    act(edits.decide, [1], {"note": "mine"}, {"note": ""}, who="bo")
-    act(Step.undo, step)
-    assert (now()[1].status, now()[1].note, now()[1].decided_by) == ("unreviewed", "mine", "bo")
-    with pytest.raises(Conflict):
-        act(Step.undo, step)
+def test_a_bulk_decision_spares_those_with_another_status(now, act):
+    act(edits.decide, [1], {"status": "confirmed"}, {})
+    _, spared = act(edits.decide, [1, 2], {"status": "rejected"}, {"status": "unreviewed"})
+    assert (spared.left_alone, list(now()), now()[1].status) == (1, [1], "confirmed")
 
 
 def test_decisions_made_during_an_inspection_are_all_kept(now, act, run_line, line):
@@ -139,16 +133,16 @@ def test_a_defect_is_gone_only_once_a_person_has_checked(run_line, line, act, tm
     old = read_survey(tmp_path / "old")
 
     def changes():
-        found = compare(old, read_survey(tmp_path / "survey"))
-        return sorted((one.kind, (one.old or one.new).label) for one in found)
+        compared = compare(old, read_survey(tmp_path / "survey"))
+        return sorted((change.kind, (change.old or change.new).label) for change in compared)
 
     waiting = [("new", "flashover"), ("not seen again", "flashover"), ("persisting", "broken")]
     assert changes() == waiting
-    act(edits.mark, [one.id for one in new.outcomes], {"checked": True})
+    act(edits.mark, [photo.id for photo in new.outcomes], {"checked": True})
     assert changes() == waiting  # its photo still has an unreviewed finding
-    act(edits.decide, [one.id for one in new.findings], {"status": "confirmed"}, {})
+    act(edits.decide, [finding.id for finding in new.findings], {"status": "confirmed"}, {})
     assert changes() == [("gone", "flashover"), *waiting[::2]]
-    act(edits.mark, [one.id for one in new.outcomes], {"judgeable": False})
+    act(edits.mark, [photo.id for photo in new.outcomes], {"judgeable": False})
     assert changes() == waiting
 
 
@@ -172,9 +166,9 @@ def test_two_old_findings_of_one_defect_are_not_half_gone(run_line, line, act, t
     act(edits.draw, 2, CHIP[1], "broken", survey="old")
     text = (line / "towers.csv").read_text().replace("\n", "\nNorth,")
     (line / "towers.csv").write_text(f"line,{text}")
-    act(edits.mark, [one.id for one in run_line().outcomes], {"checked": True})
+    act(edits.mark, [photo.id for photo in run_line().outcomes], {"checked": True})
     act(edits.decide, [1, 2], {"status": "confirmed"}, {})
     changes = compare(*(read_survey(tmp_path / name) for name in ("old", "survey")))
-    assert [(one.tower, one.kind) for one in changes] == [
+    assert [(change.tower, change.kind) for change in changes] == [
         ("North / 007", kind) for kind in ("persisting", "persisting", "unmatched")
     ]

@@ -1,6 +1,7 @@
 """`open_survey`: reading a survey and deciding on its findings, as the review page does."""
 
 from linepatrol.api.review.deciding import Decision, OpenSurvey, Seen
+from linepatrol.api.review.handing import Handover
 from linepatrol.api.review.intake import Intake
 from linepatrol.api.review.opening import create_survey, open_survey
 from linepatrol.survey.review.overview import Outcome
@@ -16,6 +17,7 @@ __all__ = [
     "DroppedFile",
     "FindingFilter",
     "FindingView",
+    "Handover",
     "Intake",
     "Kind",
     "OpenSurvey",

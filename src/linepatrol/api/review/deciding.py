@@ -1,6 +1,6 @@
 """What can be decided in an open survey."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from copy import copy
 from dataclasses import dataclass, field
@@ -80,6 +80,13 @@ class OpenSurvey(SurveyReader):
         super().__init__(folder, engine, resources)
         self.who = who
 
+    @property
+    def author(self) -> str:
+        """`who`, which must not be blank."""
+        if not self.who.strip():
+            raise InputError("A decision needs your name: fill in `who=`.")
+        return self.who.strip()
+
     def signed_by(self, who: str) -> Self:
         """The same open survey, for another person's decisions. Closing either closes both."""
         (other := copy(self)).who = who
@@ -142,6 +149,30 @@ class OpenSurvey(SurveyReader):
             return words, []
 
         return self._save("decide", "finding", findings, edit)
+
+    def accept(self, findings: Targets, suggested: Mapping[int, str] | None = None) -> Decision:
+        """Confirm each finding with the severity that is suggested for it, if one is.
+
+        It is refused if a suggestion has changed, as it does when another disc of the string is
+        found to be damaged.
+
+        Args:
+            suggested: The suggestions that were seen, by id, of findings given only as `Seen`.
+
+        Example:
+            survey.accept(survey.findings(status="confirmed", severity="unrated"))
+        """
+        listed = _listed(findings)
+        shown = {view.id: view.suggested for view in listed if isinstance(view, FindingView)}
+
+        def edit(step: Step, ids: list[int]) -> _Done:
+            now = edits.accept(step, ids, shown | dict(suggested or {}))
+            if not ids[1:]:
+                return f"Finding {ids[0]}: confirmed, severity {now[ids[0]]} as suggested", []
+            left = f" ({len(ids) - len(now)} had none)" if len(now) < len(ids) else ""
+            return f"{_counted(len(now), 'finding')}: confirmed, severity as suggested{left}", []
+
+        return self._save("decide", "finding", listed, edit)
 
     def adjust(self, finding: Versioned, spot: int, box: Box) -> Decision:
         """Move the box of one sighting, to (x1, y1, x2, y2) in the photo's pixels.
@@ -256,7 +287,7 @@ class OpenSurvey(SurveyReader):
             if not (touched := touched_by(db, decision.step)):
                 raise InputError(f"The survey has no decision {decision.step}.")
             require(db, seen, touched)
-            edits.undo(step := self._step(db, "undo"), decision.step)
+            edits.undo(step := Step(db, self.author, "undo"), decision.step)
             now = {kind: versions_of(db, kind, versions) for kind, versions in seen.items()}
             return self._decision(step, (f"Undone: {decision.summary}", []), now)
 
@@ -281,13 +312,8 @@ class OpenSurvey(SurveyReader):
             require(db, {kind: seen}, {kind: now})
             if unknown := [key for key, version in now.items() if not version]:
                 raise InputError(f"The survey has no {kind} {unknown[0]}.")
-            done = edit(step := self._step(db, action), list(seen))
+            done = edit(step := Step(db, self.author, action), list(seen))
             return self._decision(step, done, {kind: versions_of(db, kind, seen)})
-
-    def _step(self, db: sa.Connection, action: str) -> Step:
-        if not self.who.strip():
-            raise InputError("A decision needs its author's name: `who=`.")
-        return Step(db, self.who.strip(), action)
 
     def _decision(self, step: Step, done: _Done, named: Versions) -> Decision:
         touched = touched_by(step.db, step.number)
@@ -295,14 +321,17 @@ class OpenSurvey(SurveyReader):
         return Decision(step.number if step.changed else None, *done, versions)
 
 
+def _listed(targets: Targets) -> list[Versioned]:
+    return list(targets) if isinstance(targets, Iterable) else [targets]
+
+
 def _versions(kind: Kind, targets: Targets) -> dict[int, int]:
-    listed = list(targets) if isinstance(targets, Iterable) else [targets]
-    if not listed:
+    if not (listed := _listed(targets)):
         raise InputError(f"No {kind} is given.")
     for target in listed:
         if not isinstance(target, (Seen, _VIEWS[kind])):
             raise InputError(
-                f"Give each {kind} as the open survey's {kind}s() returns it, not a"
+                f"Give each {kind} as the open survey's {kind}s() returns it, not as"
                 f" {type(target).__name__}. That tells whether it has changed since you saw it."
             )
     return {target.id: target.version for target in listed}

@@ -5,6 +5,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from linepatrol.api.review.deciding import OpenSurvey
+from linepatrol.api.review.places import require_parent
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
 from linepatrol.photos.files import SURVEY_FILE
@@ -37,17 +38,24 @@ def open_survey(
     return opened
 
 
-def create_survey(survey: Place) -> Path:
+def create_survey(survey: Place, *, earlier: Place | None = None) -> Path:
     """Make an empty survey in a folder that exists, so that a mistyped path makes nothing.
+
+    Args:
+        earlier: Last year's survey, to start from as `carry_over` does.
 
     Example:
         folder = create_survey("surveys/north-line")
     """
     folder = Path(survey)
-    if not folder.absolute().parent.is_dir():
-        raise InputError(f"There is no folder {folder.parent} to put the survey in.")
+    require_parent(folder)
     if (folder / SURVEY_FILE).exists():
         raise InputError(f"{folder} is a survey already. Open it, or choose another name.")
+    if earlier:
+        from linepatrol.api.carry_over import carry_over
+
+        carry_over(earlier, folder)
+        return folder
     claim_survey(folder)
     with open_database(folder, create=True):
         return folder

@@ -16,7 +16,9 @@ from linepatrol.model.loading import Place, load_model
 from linepatrol.pages.render import Picture
 from linepatrol.survey.results.findings import homes
 from linepatrol.survey.review.edits import row_of
+from linepatrol.survey.review.handover import carried_at
 from linepatrol.survey.review.log import Row
+from linepatrol.survey.store.history import carried_defects
 from linepatrol.survey.store.previews import previews, unchanged
 from linepatrol.survey.store.schema import box_of, files, photos, runs, spots
 from linepatrol.survey.store.thermal import read_thermal, thumbnail
@@ -61,6 +63,17 @@ def spot_previews(survey: SurveyReader, spot: int) -> tuple[bytes, bytes]:
     if not (pictures := previews(survey.folder, path, row.digest, box_of(mark))):
         raise InputError("The photo is no longer where it was inspected.")
     return pictures
+
+
+def carried_preview(survey: SurveyReader, defect: int) -> bytes:
+    """The close-up that came with an earlier survey's open defect."""
+    with survey.reading() as db:
+        listed = carried_at(db, carried_defects.c.id == defect)
+    for carried in listed:
+        digest = carried.sightings[0].digest
+        if pictures := previews(survey.folder, carried.photo, digest, carried.box):
+            return pictures[0]
+    raise InputError("That defect has no picture.")
 
 
 def thermal_picture(survey: SurveyReader, frame: int) -> bytes:

@@ -66,6 +66,13 @@ def new_folder_in(parent: Path, name: str) -> Path:
     return parent / name
 
 
+def require_parent(folder: Path) -> Path:
+    """So that a mistyped path makes no folders."""
+    if not folder.absolute().parent.is_dir():
+        raise InputError(f"There is no folder {folder.parent} to make {folder.name} in.")
+    return folder
+
+
 def list_folder(folder: Path, suffixes: Collection[str] = ()) -> Listing:
     """Of its files, only those with one of `suffixes`. A file stands for its folder."""
     folder = folder.resolve()

@@ -18,6 +18,7 @@ from linepatrol.survey.pipeline.frame_tags import retag_frames
 from linepatrol.survey.pipeline.frames import frames_of
 from linepatrol.survey.pipeline.looking import Looks, Seen, look
 from linepatrol.survey.pipeline.recording import Recorder
+from linepatrol.survey.repairs.linking import link_carried
 from linepatrol.survey.results.contents import Survey
 from linepatrol.survey.review.report import REPORT, refresh_report
 from linepatrol.survey.store import unfinished
@@ -96,6 +97,7 @@ def run_inspection(
                 place_photos(db)
         match_photos(engine, folder, poses, on_progress)
         with writing(engine) as db:
+            link_carried(db)
             unfinished.end(db, folder, given.inputs)
         return refresh_report(engine, folder)
 

@@ -11,18 +11,21 @@ from linepatrol.core.boxes import Box, areas, clip
 from linepatrol.core.errors import InputError
 from linepatrol.photos.earth import middle
 from linepatrol.survey.matching.merging import notes_of
+from linepatrol.survey.results.assessing import suggestions
 from linepatrol.survey.results.contents import defect_labels, standing_models
 from linepatrol.survey.review import parting
 from linepatrol.survey.review.log import Row, Step, effect_of, shows
-from linepatrol.survey.store.database import among
-from linepatrol.survey.store.profile import MOST_STRINGS, stored_profile
+from linepatrol.survey.store.database import among, chunks
+from linepatrol.survey.store.profile import MOST_STRINGS, UNRATED, stored_profile
 from linepatrol.survey.store.schema import (
     CONFIRMED,
     EDGES,
     PLACE,
     REJECTED,
     UNREVIEWED,
+    is_standing,
     photos,
+    sightings,
     spots,
     towers,
 )
@@ -72,6 +75,23 @@ def decide(
         beside = among(step.db, spots.c.string, {row.string for row in rows})
         step.carry_over([row for row in beside if _differs(row, place)], place)
     return Spared(len(others), len(graver))
+
+
+def accept(step: Step, findings: Collection[int], shown: Mapping[int, str]) -> dict[int, str]:
+    """Confirm those that have a suggested severity, with it. Gives each one's."""
+    now = suggestions(step.db, findings)
+    for number in (number for number in findings if number in shown):
+        if now.get(number, "") != shown[number]:
+            raise InputError(
+                f"The suggestion for finding {number} is now '{now.get(number, UNRATED)}', since"
+                " its string has changed. Look again before you accept it."
+            )
+    if not now:
+        raise InputError("No severity is suggested: they are rated or rejected, or no rule fits.")
+    for code in sorted(set(now.values())):
+        alike = [number for number in now if now[number] == code]
+        decide(step, alike, {"status": CONFIRMED, "severity": code}, {})
+    return now
 
 
 def draw(step: Step, photo: int, box: Box, label: str) -> int:
@@ -188,7 +208,7 @@ def sign_off(step: Step, ids: Collection[int], is_signed: bool) -> int:
     Gives how many were left alone, because they have no photo.
     """
     groups, left_alone = structures(step.db, ids), 0
-    now = {tower.id: tower for tower in read_towers(step.db)} if is_signed else {}
+    now = {tower.id: tower for tower in read_towers(step.db, only=ids)} if is_signed else {}
     for rows in groups:
         tower = now.get(rows[0].id)
         if is_signed and not (tower and tower.photos):
@@ -210,6 +230,7 @@ def undo(step: Step, earlier: int) -> None:
     rows += among(step.db, spots.c.photo_id, moved)
     parting.part_by_tower(step, {row.finding for row in rows})
     parting.reunite(step, [photo for photo, values in moved.items() if "tower_id" in values])
+    _follow_model(step, {row.id for row in rows})
 
 
 def structures(db: sa.Connection, ids: Collection[int]) -> list[list[Row]]:
@@ -226,6 +247,25 @@ def row_of(db: sa.Connection, table: sa.Table, key: int) -> Row:
         noun = "sighting" if table is spots else table.name[:-1]
         raise InputError(f"The survey has no {noun} {key}.")
     return row
+
+
+def _follow_model(step: Step, ids: Collection[int]) -> None:
+    """A spot that no one has decided on any more is as the present model reports it."""
+    form = ("label", *EDGES)
+    query = sa.select(spots.c.id, *sightings.c[form]).where(
+        sightings.c.spot_id == spots.c.id,
+        spots.c.photo_id == photos.c.id,
+        is_standing,
+        spots.c.decided_by.is_(None),
+    )
+    reported = {
+        row.id: dict(zip(form, row[1:], strict=True))
+        for chunk in chunks(ids)
+        for row in step.db.execute(query.where(spots.c.id.in_(chunk)).order_by(sightings.c.score))
+    }
+    for row in among(step.db, spots.c.id, reported):
+        if _differs(row, reported[row.id]):
+            step.carry_over([row], reported[row.id])
 
 
 def _tower_named(db: sa.Connection, name: str, moved: Iterable[Row]) -> int:

@@ -44,8 +44,7 @@ def refresh_report(engine: sa.Engine, folder: Path) -> Survey:
     with engine.connect() as watcher, ExitStack() as stack:
         stack.callback(draft.unlink, missing_ok=True)
         before = _changes(watcher)
-        survey = read_survey(folder)
-        write_report(type("Draft", (Survey,), {"report": draft})(**vars(survey)))
+        write_report(survey := read_survey(folder), draft)
         with writing(engine):  # no one can decide between the check and the rename
             if _changes(watcher) != before:
                 draft.write_bytes(WITHDRAWN)

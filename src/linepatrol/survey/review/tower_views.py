@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from linepatrol.core.boxes import Box
 from linepatrol.survey.results.findings import OnString, homes
+from linepatrol.survey.review.handover import RepairView, carried_at
 from linepatrol.survey.review.log import Row, shows
 from linepatrol.survey.review.queues import NO_TOWER
 from linepatrol.survey.review.versions import GONE, photo_version, versions_of
@@ -73,8 +74,7 @@ class StringView:
     """
 
     is_located: bool
-    side: str
-    height: float | None
+    whereabouts: str
     discs: int | None
     views: list[StringPicture]
     findings: list[int]
@@ -92,6 +92,18 @@ class Visit:
 
 
 @dataclass(frozen=True)
+class CarriedView:
+    """A defect that an earlier survey left open, and that no finding of this one stands for."""
+
+    id: int
+    label: str
+    severity: str
+    where: str
+    carried_from: str
+    repair: RepairView
+
+
+@dataclass(frozen=True)
 class TowerContents:
     """`unmatched` are sightings of strings that could not be tied to one of the `strings`."""
 
@@ -99,11 +111,12 @@ class TowerContents:
     strings: list[StringView]
     unmatched: list[StringPicture]
     findings: list[FindingView]
+    carried: list[CarriedView]
     visits: list[Visit]
 
 
 def tower_views(db: sa.Connection, only: Collection[int] | None = None) -> list[TowerView]:
-    listed = [tower for tower in read_towers(db) if only is None or (tower.id or NO_TOWER) in only]
+    listed = read_towers(db, only=only)
     versions = versions_of(db, "tower", {tower.id for tower in listed if tower.id})
     given = {"id", "version", "signed_by"}
     copied = [name for name in TowerView.__annotations__ if name not in given]
@@ -128,15 +141,26 @@ def tower_contents(db: sa.Connection, tower: int) -> TowerContents:
     columns = photos.c["id", "visit", "taken", "doubt", "latitude", "longitude", "yaw"]
     query = sa.select(*columns, photo_version.label("version")).where(there)
     rows = db.execute(query.order_by(photos.c.taken, photos.c.id)).all()
+    carried = [
+        CarriedView(
+            defect.id,
+            defect.label,
+            defect.rating,
+            ", ".join(filter(None, [defect.place, defect.whereabouts])),
+            defect.carried_from,
+            RepairView.of(defect),
+        )
+        for defect in carried_at(db, towers.c.id.is_(None) if tower == NO_TOWER else whole)
+    ]
     if tower == NO_TOWER:  # they may be thousands, and of many towers
-        return TowerContents(tower, [], [], [], _visits(db, rows))
+        return TowerContents(tower, [], [], [], carried, _visits(db, rows))
     sizes = photos.c.width.label("photo_width"), photos.c.height.label("photo_height")
     seen = sa.select(sightings, *sizes, schema.is_judged.label("is_judged"))
     seen = seen.join(photos, schema.is_standing).where(there, is_reported_string)
     own = list(filter(shows, among(db, spots.c.photo_id, [row.id for row in rows])))
     views, unmatched = _strings(db, db.execute(seen.order_by(sightings.c.id)).all(), own)
     findings = finding_views(db, {spot.finding for spot in own})
-    return TowerContents(tower, views, unmatched, findings, _visits(db, rows))
+    return TowerContents(tower, views, unmatched, findings, carried, _visits(db, rows))
 
 
 def _strings(
@@ -166,12 +190,11 @@ def _strings(
             hosting |= hosts.keys()
             views = _best_first(list(hosts.values()))
             discs = max((host.discs or 0 for host in hosts.values()), default=0) or None
-            unlocated.append(StringView(False, "", None, discs, views, sorted(numbers)))
+            unlocated.append(StringView(False, "", discs, views, sorted(numbers)))
     located = [
         StringView(
             True,
-            OnString(row.id, row.batch, None, row.height, row.bearing).side,
-            row.height,
+            str(OnString(row.id, row.batch, None, row.height, row.bearing)),
             row.discs,
             _best_first(in_space[row.id]),
             sorted(findings[row.id]),

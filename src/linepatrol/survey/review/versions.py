@@ -20,7 +20,7 @@ from linepatrol.survey.store.schema import EDGES, PLACE, is_shown, photos, spots
 from linepatrol.survey.towers.register import title
 from linepatrol.survey.towers.unknowns import count_unknowns
 
-Kind = Literal["finding", "photo", "tower"]
+Kind = Literal["finding", "photo", "tower", "repair", "detail"]
 Versions = dict[Kind, dict[int, int]]
 """By kind and id."""
 GONE = 0
@@ -49,12 +49,12 @@ class Conflict(LinepatrolError):
 
     def __init__(self, changes: list[Change], versions: Versions) -> None:
         first = changes[0]
-        who = first.history[0].who if first.history else "an inspection"
+        who = f" It was last changed by {first.history[0].who}." if first.history else ""
         more = sum(map(len, versions.values())) - 1
-        others = f" So have {more} more." if more else ""
+        others = f" {more} more have changed too." if more else ""
         super().__init__(
-            f"Not saved: {first.title} has changed since you saw it. It is now {first.now}, and"
-            f" was last changed by {who}.{others}"
+            f"Not saved: {first.title} has changed since you saw it. It is now {first.now}."
+            f"{who}{others}"
         )
         self.changes, self.versions = changes, versions
 

@@ -12,6 +12,7 @@ from linepatrol.core.boxes import Box
 from linepatrol.survey.pipeline.quality import FAINT
 from linepatrol.survey.results.findings import homes, read_findings
 from linepatrol.survey.review import history
+from linepatrol.survey.review.handover import RepairView
 from linepatrol.survey.review.history import Event
 from linepatrol.survey.review.log import Row, shows
 from linepatrol.survey.review.versions import photo_version, versions_of
@@ -82,6 +83,7 @@ class SightingView:
 class FindingView:
     """One defect, with its `sightings` best first. `severity` is empty until it is rated.
 
+    Until then one may be `suggested`, for the `damage` to its string of so many `discs`.
     `disc` is as a person gave it, and `at_disc` that or else the program's count, both from the
     tower end. `string` numbers its work order, and `beside` are the other findings on that.
     """
@@ -92,6 +94,11 @@ class FindingView:
     score: float | None
     status: str
     severity: str
+    suggested: str
+    damage: str
+    discs: int | None
+    repair: RepairView
+    carried_from: str
     note: str
     circuit: str
     phase: str
@@ -126,6 +133,11 @@ def finding_views(db: sa.Connection, ids: Collection[int]) -> list[FindingView]:
             score=finding.score,
             status=finding.status,
             severity=first[finding.id].severity,
+            suggested=finding.suggested,
+            damage=finding.damage,
+            discs=finding.discs,
+            repair=RepairView.of(finding),
+            carried_from=finding.carried_from,
             note=first[finding.id].note,
             circuit=finding.circuit,
             phase=finding.phase,

@@ -23,7 +23,7 @@ from linepatrol.core.folders import claim_folder
 from linepatrol.photos.files import SURVEY_FILE
 from linepatrol.survey.store.schema import files, settings
 
-FORMAT = "3"
+FORMAT = "4"
 LOCK_FILE = "inspect.lock"
 DROPPED = "dropped"
 CHUNK = 10_000

@@ -1,12 +1,13 @@
 """Taking decisions from the page. Each is in the database before its answer is sent."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Annotated
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field, FiniteFloat, StringConstraints
 
-from linepatrol.api.review import Decision, Kind, OpenSurvey, Seen
+from linepatrol.api.review import Decision, Handover, Kind, OpenSurvey, Seen
 from linepatrol.web.answers import answer
 from linepatrol.web.routes.shapes import SURVEY, Id
 from linepatrol.web.workspace import AtDesk, Desk
@@ -79,6 +80,19 @@ class SigningOff(Several):
     signed: bool
 
 
+class Accepting(Several):
+    suggested: dict[Id, str]
+
+
+class Repairing(Single):
+    day: date | None
+    note: Annotated[str, StringConstraints(max_length=5000)] = ""
+
+
+class Detailing(Single):
+    text: str
+
+
 class Undoing(Signed):
     step: Id
     summary: str
@@ -89,6 +103,23 @@ class Undoing(Signed):
 def decide(desk: AtDesk, body: Deciding) -> Response:
     values = body.model_dump(exclude={"who", "seen"})
     return _saved(desk, body, lambda survey: survey.decide(body.targets, **values))
+
+
+@routes.post("/accept")
+def accept(desk: AtDesk, body: Accepting) -> Response:
+    return _saved(desk, body, lambda survey: survey.accept(body.targets, body.suggested))
+
+
+@routes.post("/repair")
+def repair(desk: AtDesk, body: Repairing) -> Response:
+    repaired = body.targets[0], body.day, body.note
+    return _saved(desk, body, lambda survey: Handover(survey).mark_repaired(*repaired))
+
+
+@routes.post("/detail")
+def detail(desk: AtDesk, body: Detailing) -> Response:
+    typed = body.targets[0], body.text
+    return _saved(desk, body, lambda survey: Handover(survey).set_detail(*typed))
 
 
 @routes.post("/join")

@@ -1,24 +1,65 @@
-"""Reports and tables going out."""
+"""Reports and tables going out.
+
+Their libraries are imported on first use, since they would slow the start.
+"""
 
 import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Response
-from pydantic import StringConstraints
+from pydantic import BaseModel, StringConstraints
 
-from linepatrol.web.routes.shapes import SURVEY
+from linepatrol.api.review import Handover
+from linepatrol.api.review.places import require_parent, typed_path
+from linepatrol.core.errors import InputError
+from linepatrol.web.answers import answer
+from linepatrol.web.routes.shapes import SURVEY, Typed
 from linepatrol.web.workspace import AtDesk
 
 routes = APIRouter(prefix=SURVEY)
 Suffix = Annotated[str, StringConstraints(pattern=r"^[a-z]{1,10}$")]
 
 
+class Delivering(BaseModel, extra="forbid"):
+    output: Typed
+    severity: Typed = ""
+    paper: Literal["", "a4", "letter"] = ""
+
+
+class Returning(BaseModel, extra="forbid"):
+    who: Typed
+    returned: Typed
+
+
+@routes.get("/details")
+def details(desk: AtDesk) -> Response:
+    return answer(Handover(desk.survey).details())
+
+
+@routes.post("/delivery")
+def delivery(desk: AtDesk, body: Delivering) -> Response:
+    from linepatrol.api.deliver import deliver
+
+    if not body.output:
+        raise InputError("Name a folder under `output=`.")
+    output = require_parent(typed_path(body.output).absolute())
+    severity, paper = body.severity or None, body.paper or None
+    return answer(deliver(desk.survey.folder, output, severity=severity, paper=paper))
+
+
+@routes.post("/returned")
+def returned(desk: AtDesk, body: Returning) -> Response:
+    from linepatrol.api.repair import repair
+
+    return answer(repair(desk.survey.folder, returned=typed_path(body.returned), name=body.who))
+
+
 @routes.get("/export/{table}.{suffix}")
 def download(
     desk: AtDesk, table: Literal["findings", "towers", "refly"], suffix: Suffix
 ) -> Response:
-    from linepatrol.api.export import export  # its libraries would slow the start
+    from linepatrol.api.export import export
 
     with tempfile.TemporaryDirectory() as scratch:
         export(desk.survey.folder, path := Path(scratch, f"{table}.{suffix}"), table=table)

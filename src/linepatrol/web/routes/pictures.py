@@ -24,6 +24,11 @@ def thermal(desk: AtDesk, frame: Id) -> Response:
     return _jpeg(pictures.thermal_picture(desk.survey, frame))
 
 
+@routes.get("/carried/{defect}.jpg")
+def carried(desk: AtDesk, defect: Id) -> Response:
+    return _jpeg(pictures.carried_preview(desk.survey, defect))
+
+
 @routes.get("/spots/{spot}/{kind}.jpg")
 def preview(desk: AtDesk, spot: Id, kind: Literal["close", "whole"]) -> Response:
     return _jpeg(pictures.spot_previews(desk.survey, spot)[kind == "whole"])

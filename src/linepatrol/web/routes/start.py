@@ -22,6 +22,7 @@ class Opening(BaseModel, extra="forbid"):
 class Creation(BaseModel, extra="forbid"):
     parent: Typed
     name: Typed
+    earlier: Typed = ""
 
 
 @routes.get("/program")
@@ -46,5 +47,6 @@ def open_existing(work: Work, body: Opening) -> Response:
 
 @routes.post("/create")
 def create(work: Work, body: Creation) -> Response:
-    made = create_survey(new_folder_in(typed_path(body.parent), body.name))
+    earlier = typed_path(body.earlier) if body.earlier else None
+    made = create_survey(new_folder_in(typed_path(body.parent), body.name), earlier=earlier)
     return answer(work.open(made, is_new=True))

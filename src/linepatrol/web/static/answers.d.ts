@@ -5,7 +5,7 @@ type Kind = "finding" | "photo" | "tower";
 type Status = "unreviewed" | "confirmed" | "rejected";
 /** Versions by id. */
 type Seen = Record<number, number>;
-type Versions = Partial<Record<Kind, Seen>>;
+type Versions = Partial<Record<Kind | "repair" | "detail", Seen>>;
 
 interface Program {
   who: string;
@@ -84,6 +84,38 @@ interface SightingView {
   photo: PhotoView;
 }
 
+interface RepairView {
+  version: number;
+  work_order: number;
+  due: string | null;
+  day: string | null;
+  note: string;
+}
+
+interface CarriedView {
+  id: number;
+  label: string;
+  severity: string;
+  where: string;
+  carried_from: string;
+  repair: RepairView;
+}
+
+interface DetailView {
+  id: number;
+  version: number;
+  name: string;
+  text: string;
+}
+
+interface Delivered {
+  folder: string;
+  files: string[];
+  photos: number;
+  not_copied: string[];
+  is_draft: boolean;
+}
+
 interface FindingView {
   id: number;
   version: number;
@@ -91,6 +123,10 @@ interface FindingView {
   score: number | null;
   status: Status;
   severity: string;
+  suggested: string;
+  damage: string;
+  repair: RepairView;
+  carried_from: string;
   note: string;
   circuit: string;
   phase: string;
@@ -143,8 +179,7 @@ interface StringPicture {
 
 interface StringView {
   is_located: boolean;
-  side: string;
-  height: number | null;
+  whereabouts: string;
   discs: number | null;
   views: StringPicture[];
   findings: number[];
@@ -163,6 +198,7 @@ interface TowerContents {
   strings: StringView[];
   unmatched: StringPicture[];
   findings: FindingView[];
+  carried: CarriedView[];
   visits: Visit[];
 }
 
@@ -191,7 +227,7 @@ interface Decision {
 }
 
 interface Change {
-  kind: Kind;
+  kind: keyof Versions;
   id: number;
   version: number;
   title: string;

@@ -1,9 +1,9 @@
 // Starting the page.
 import { commonActions, Frame } from "./parts/frame.js";
-import { exporting } from "./screens/exporting.js";
+import { exporting } from "./screens/export/index.js";
 import { findings } from "./screens/findings/index.js";
 import { inspect } from "./screens/inspect/index.js";
-import { audit, photos } from "./screens/photos.js";
+import { audit, photos } from "./screens/photos/index.js";
 import { start } from "./screens/start.js";
 import { towers } from "./screens/towers/index.js";
 import { takeDrop } from "./store/intake.js";

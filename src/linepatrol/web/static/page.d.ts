@@ -39,8 +39,18 @@ interface Command {
   /** The key of the draft that it saves. */
   draft?: string;
   usesSelection?: boolean;
+  /** For what has no step in the log: the body of the same request that takes it back. */
+  reverse?: Record<string, unknown>;
+  /** The saved decision that it takes back. */
+  undoes?: Done;
   /** Runs as soon as it is saved. */
   onSaved?(decision: Decision): unknown;
+}
+
+/** A saved decision, and the request that undoes it. */
+interface Done {
+  summary: string;
+  undo: Pick<Command, "verb" | "seen" | "body" | "place">;
 }
 
 type TextField = "note" | "circuit" | "phase" | "position" | "disc";
@@ -54,7 +64,8 @@ interface DraftBase {
 }
 
 interface TextDraft extends DraftBase {
-  field: TextField;
+  /** A finding's field, or "text" for one of the report's details. */
+  field: TextField | "text";
   value: string;
 }
 
@@ -115,13 +126,14 @@ interface State {
     finding: Map<number, FindingView>;
     photo: Map<number, PhotoView>;
     tower: Map<number, TowerView>;
+    detail: Map<number, DetailView>;
   };
   selection: Map<number, { version: number; status?: Status }>;
   drafts: Record<string, Draft>;
   /** Decisions on their way to the server, oldest first. */
   commands: Command[];
   /** Saved decisions that can be undone, oldest first. */
-  done: { decision: Decision; place: Place }[];
+  done: Done[];
   conflict: { commands: Command[]; changes: Change[]; versions: Versions } | null;
   dialog: { title: string; body(): Child; isWide?: boolean } | null;
   message: string;
@@ -140,6 +152,14 @@ interface State {
   formFault: Fault | null;
   copying: { done: number; total: number; stop: AbortController } | null;
   outcomes: FileOutcomes | null;
+  delivery: {
+    output?: string;
+    severity?: string;
+    paper?: string;
+    isWriting?: boolean;
+    written?: Delivered;
+    fault?: Fault;
+  };
 }
 
 /** From clouds.js, which the reports share. */

@@ -17,6 +17,7 @@ function wordsFor({ verb, body }) {
     adjust: "move its box",
     draw: `draw a box, as ${body.label}`,
     move: "move to another tower",
+    repair: body.day ? `repaired on ${body.day}` : "open",
     accept: "accept the suggested severity",
     check: body.checked ? "checked" : "not checked",
     judge: "change whether it can be judged",
@@ -38,7 +39,9 @@ function theirs({ kind, id, title, now, history, version }) {
     el(
       "div.stack",
       el("p", el("b", capital(title)), ` is now ${now}.`),
-      history.length ? historyList(history.slice(0, 3)) : el("small", "An inspection changed it."),
+      history.length
+        ? historyList(history.slice(0, 3))
+        : kind !== "detail" && el("small", "An inspection changed it."),
     ),
   );
 }

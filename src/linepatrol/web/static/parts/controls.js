@@ -75,6 +75,15 @@ export function chooser(label, value, options, choose, more = {}) {
 /** A status or a state, in its colour. @param {string} code @param {string} [words] */
 export const badge = (code, words = code) => el("span.badge", { "data-state": code }, words);
 
+/** A severity that no person has accepted says so. @param {FindingView} finding */
+export function findingBadge({ status, severity, suggested, repair }, isShort = false) {
+  if (repair.day && status === "confirmed") return badge("repaired");
+  const rating = suggested
+    ? suggested + (isShort ? "?" : " suggested")
+    : status !== "rejected" && severity;
+  return badge(status, [status, rating].filter(Boolean).join(", "));
+}
+
 /** @param {[string, Child][]} rows */
 export function facts(rows) {
   const given = rows.filter(([, value]) => value);

@@ -43,3 +43,10 @@ const FLAWS = {
 
 /** @param {string} flaw */
 export const flawOf = (flaw) => FLAWS[flaw] ?? flaw;
+
+/** @param {string} day As year-month-day. */
+export const onDay = (day) =>
+  new Date(`${day}T12:00`).toLocaleDateString("en-GB", { dateStyle: "medium" });
+
+/** @param {{tower_id: number | null, tower: string}} owner */
+export const towerOf = ({ tower_id, tower }) => (tower_id ? `tower ${tower}` : tower);

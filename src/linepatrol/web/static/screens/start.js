@@ -43,7 +43,7 @@ function NewSurvey() {
       button({ title: `Browse for the ${wanted}`, act: () => setBrowsing(wanted) }, "", "Browse…"),
     );
   return form(
-    () => openWith("/create", { parent, name }),
+    () => openWith("/create", { parent, name, earlier }),
     field(
       "Name",
       el("input.first", {
@@ -54,7 +54,8 @@ function NewSurvey() {
       "The survey is a new folder of this name. It keeps the findings and your decisions.",
     ),
     path("Make it in", parent, setParent, "folder"),
-    earlier && null,
+    path("Start from last year's survey (optional)", earlier, setEarlier, "survey"),
+    el("small", "Its towers, string names, counts and open defects are carried over."),
     sendOrCancel("Make the survey", !name.trim()),
   );
 }

@@ -17,8 +17,9 @@ export const STATES = [
   "not photographed",
   "could not judge",
   "partly seen",
-  "not verified",
   "to watch",
+  "not verified",
+  "repaired",
   "no defect seen",
 ];
 export const FLY_AGAIN = "fly again";

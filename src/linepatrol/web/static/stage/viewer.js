@@ -142,7 +142,7 @@ export function Viewer({ subject, upcoming, onDrawn }) {
           "data-state": status,
           style: at(box),
         },
-        el("span.tag", `${finding} ${label}`),
+        el("span.tag", `#${finding} ${label}`),
       ),
     );
   const strings = sighting

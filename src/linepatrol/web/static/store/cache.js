@@ -21,7 +21,7 @@ export const forgetCache = () => fresh.clear();
 
 /**
  * Resolves once they are in `state.cache`, or are known not to exist.
- * @param {Fetched} kind @param {number[]} ids
+ * @param {Fetched} kind @param {number[]} ids @returns {Promise<unknown>}
  */
 export function need(kind, ids) {
   /** @param {number} id */
@@ -41,7 +41,7 @@ export function need(kind, ids) {
         else forget(kind, id);
       }
       update();
-      return stale.length && need(kind, stale);
+      return need(kind, stale);
     });
     // The wait keeps a list from asking again at once, without end.
     fetching.catch(() =>

@@ -2,23 +2,36 @@
 import { submit } from "./saving.js";
 import { keep, state, update } from "./state.js";
 
-/** @param {number} finding @param {TextField} field */
-export const textKey = (finding, field) => `${field} ${finding}`;
 /** A box belongs to the row and the sighting that it was begun on. @param {Place} place */
 const boxKey = ({ screen, id, spot }) => `box ${screen} ${id} ${spot ?? ""}`;
 
 /** @param {string} key */
-export const isSaving = (key) => state.commands.some((command) => command.draft === key);
+const isSaving = (key) => state.commands.some((command) => command.draft === key);
 
-/** @param {FindingView} finding @param {TextField} field @param {string} value */
-export function type(finding, field, value) {
-  const key = textKey(finding.id, field);
-  // The version is that at the first keystroke, since later ones may not have been read.
-  const seen = state.drafts[key]?.seen ?? { finding: { [finding.id]: finding.version } };
-  const title = `The ${field} of finding ${finding.id}`;
-  state.drafts[key] = { title, seen, place: state.place, field, value };
-  if (value === finding[field] && !isSaving(key)) delete state.drafts[key];
-  changed();
+/**
+ * The attributes of a field whose text is saved when it is left.
+ * @param {"finding" | "detail"} kind @param {{id: number, version: number}} owner
+ * @param {TextDraft["field"]} field @param {string} saved @param {string} title
+ * @returns {import("../parts/dom.js").Attributes}
+ */
+export function draftField(kind, { id, version }, field, saved, title) {
+  const key = `${field} ${id}`;
+  const draft = state.drafts[key];
+  return {
+    key,
+    value: draft && "value" in draft ? draft.value : saved,
+    title: draft?.error,
+    autocomplete: "off",
+    "aria-invalid": Boolean(draft?.error),
+    onInput({ currentTarget: { value } }) {
+      // The version is that at the first keystroke, since later ones may not have been read.
+      const seen = state.drafts[key]?.seen ?? { [kind]: { [id]: version } };
+      state.drafts[key] = { title, seen, place: state.place, field, value };
+      if (value === saved && !isSaving(key)) delete state.drafts[key];
+      changed();
+    },
+    onBlur: () => state.drafts[key]?.error || saveDraft(key),
+  };
 }
 
 /** The box that is being edited here, if any. */
@@ -76,9 +89,7 @@ export function saveDraft(key, onSaved) {
     place: draft.place,
     draft: key,
     onSaved(decision) {
-      const [id] = Object.keys(draft.seen.finding ?? {}).map(Number);
-      const finding = state.cache.finding.get(id);
-      if (finding && "field" in draft) finding[draft.field] = draft.value;
+      if ("field" in draft) showSaved(draft);
       // More may have been typed meanwhile.
       if (state.drafts[key] === draft) delete state.drafts[key];
       return onSaved?.(decision);
@@ -109,9 +120,17 @@ export function strandedDrafts() {
 
 /** @param {Draft} draft @returns {Pick<Command, "verb" | "body">} */
 function requestFor(draft) {
-  if ("field" in draft) return { verb: "decide", body: { [draft.field]: draft.value } };
+  if ("field" in draft) {
+    return { verb: draft.seen.detail ? "detail" : "decide", body: { [draft.field]: draft.value } };
+  }
   const { box, spot, label } = draft;
   return spot ? { verb: "adjust", body: { spot, box } } : { verb: "draw", body: { box, label } };
+}
+
+/** Until it is read again, so that the old text does not flash. @param {TextDraft} draft */
+function showSaved({ seen, field, value }) {
+  const id = Number(Object.keys(seen.detail ?? seen.finding ?? {})[0]);
+  Object.assign(state.cache[seen.detail ? "detail" : "finding"].get(id) ?? {}, { [field]: value });
 }
 
 function changed() {

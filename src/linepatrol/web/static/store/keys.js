@@ -10,7 +10,7 @@ export function undoAction() {
     key: "u",
     also: "Control+z",
     title: "Undo",
-    about: last ? `Undo “${last.decision.summary}”` : "Undo this tab's last decision",
+    about: last ? `Undo “${last.summary}”` : "Undo this tab's last decision",
     disabled: !last && !state.commands.length,
     act: undo,
   };

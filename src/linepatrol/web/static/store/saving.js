@@ -25,20 +25,18 @@ export function submit(command) {
   return sending;
 }
 
+/** Resolves once all that was typed or decided has been sent. */
+export function whenSaved() {
+  saveDraftsInHand();
+  return sending;
+}
+
 /** Undoes this tab's last decision, once those on their way have arrived. */
 export async function undo() {
-  saveDraftsInHand();
-  await sending;
+  await whenSaved();
   const last = state.done.at(-1);
-  if (!last || state.conflict || state.commands.some(({ verb }) => verb === "undo")) return;
-  const { step, summary, versions } = last.decision;
-  submit({
-    verb: "undo",
-    seen: structuredClone(versions),
-    body: { step, summary },
-    place: last.place,
-    onSaved: () => go(last.place),
-  });
+  if (!last || state.conflict || state.commands.some(({ undoes }) => undoes)) return;
+  submit({ ...structuredClone(last.undo), undoes: last, onSaved: () => go(last.undo.place) });
 }
 
 /** Makes the refused decisions again, over the change that was shown. */
@@ -71,17 +69,23 @@ export function decideTheRest() {
 export function giveWay() {
   for (const command of state.conflict?.commands ?? []) {
     if (command.usesSelection) update({ selection: new Map() });
-    if (command.verb === "undo") forgetStep(command);
+    forgetUndone(command);
   }
   update({ conflict: null, message: "The other change stands." });
 }
 
 /** @param {Versions} versions */
-const entriesOf = (versions) => /** @type {[Kind, Seen][]} */ (Object.entries(versions));
+const entriesOf = (versions) => /** @type {[keyof Versions, Seen][]} */ (Object.entries(versions));
 
 /** @param {Command} command */
-function forgetStep(command) {
-  update({ done: state.done.filter(({ decision }) => decision.step !== command.body.step) });
+function forgetUndone({ undoes }) {
+  update({ done: state.done.filter((done) => done !== undoes) });
+}
+
+/** @param {Command} command @param {Decision} decision */
+function rememberUndo({ verb, reverse, place }, { step, summary, versions }) {
+  const request = reverse ? { verb, body: reverse } : { verb: "undo", body: { step, summary } };
+  if (step || reverse) state.done.push({ summary, undo: { ...request, seen: versions, place } });
 }
 
 /** @param {Command} command */
@@ -116,8 +120,8 @@ function accept(command, decision) {
       follow(kind, Number(id), old, decision.versions[kind]?.[Number(id)] ?? old);
     }
   }
-  if (command.verb === "undo") forgetStep(command);
-  else if (decision.step) state.done.push({ decision, place: command.place });
+  if (command.undoes) forgetUndone(command);
+  else rememberUndo(command, decision);
   if (command.usesSelection) update({ selection: new Map() });
   if (state.queue.key.startsWith("finding")) fitList(seen.finding ?? {}, decision);
   update({ message: `${decision.summary}.`, fault: null });
@@ -127,13 +131,14 @@ function accept(command, decision) {
 
 /**
  * What was seen before a decision of one's own is as good as seen after it.
- * @param {Kind} kind @param {number} id @param {number} old @param {number} version
+ * @param {keyof Versions} kind @param {number} id @param {number} old @param {number} version
  */
 function follow(kind, id, old, version) {
   for (const { seen } of [...state.commands, ...Object.values(state.drafts)]) {
     const versions = seen[kind];
     if (versions?.[id] === old) versions[id] = version;
   }
+  if (kind === "repair") return;
   for (const holder of [state.cache[kind].get(id), state.selection.get(id)]) {
     if (holder?.version === old) holder.version = version;
   }
@@ -168,17 +173,19 @@ async function refused(command, error) {
     };
     const conflict = { ...earlier, commands: [...earlier.commands, command] };
     update({ conflict, dialog: null, fault: null, message: "" });
-    outdate();
-    return currentScreen().refresh({
-      step: null,
-      summary: "",
-      findings: [],
-      versions: error.versions,
-    });
+    return showAgain(error.versions);
   }
   const isFinal = error instanceof Refusal && error.status === 400;
-  if (isFinal && command.verb === "undo" && !fields?.length) forgetStep(command);
+  if (isFinal && !fields?.length) forgetUndone(command);
   const retry = isFinal || draft ? undefined : () => submit(command);
   const what = draft ? `${draft.title} is not saved.` : "Not saved.";
   update({ fault: { text: `${what} ${text}`, fields, retry }, message: "" });
+  // These are refused for what has changed on the string, which the screen must then show.
+  if (isFinal && command.verb === "accept") await showAgain(command.seen);
+}
+
+/** @param {Versions} versions */
+function showAgain(versions) {
+  outdate();
+  return currentScreen().refresh({ step: null, summary: "", findings: [], versions });
 }

@@ -9,7 +9,7 @@ export function surveyState() {
     places: {},
     overview: null,
     queue: { key: "", ids: [], versions: new Map() },
-    cache: { finding: new Map(), photo: new Map(), tower: new Map() },
+    cache: { finding: new Map(), photo: new Map(), tower: new Map(), detail: new Map() },
     selection: new Map(),
     drafts: {},
     done: [],
@@ -33,6 +33,7 @@ export function surveyState() {
     },
     formFault: null,
     outcomes: null,
+    delivery: {},
   };
   return fresh;
 }
@@ -47,7 +48,7 @@ export const state = {
   dialog: null,
   fault: null,
   waiting: 0,
-  folded: { list: isNarrow(), panel: false },
+  folded: { list: isNarrow(), panel: isNarrow() },
   stage: { width: 0, height: 0 },
   hidesBoxes: false,
   recent: null,

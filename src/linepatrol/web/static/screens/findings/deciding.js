@@ -30,7 +30,7 @@ function bulkStatus() {
 
 /**
  * A key goes on to the next finding. A click stays, so that a severity or a note can follow it.
- * @param {FindingView} finding @param {Record<string, string>} values @param {boolean} movesOn
+ * @param {FindingView} finding @param {Command["body"]} values @param {boolean} movesOn
  * @param {string} [verb]
  */
 export function decideOn(finding, values, movesOn, verb = "decide") {
@@ -38,10 +38,18 @@ export function decideOn(finding, values, movesOn, verb = "decide") {
     return update({ message: "Not decided: its photo was not on show yet." });
   }
   const target = targets("finding", finding);
-  const isBulk = state.selection.size > 1 && ["confirmed", "rejected"].includes(values.status);
+  const isBulk = state.selection.size > 1 && ["confirmed", "rejected"].includes(`${values.status}`);
   const body = isBulk ? { ...values, only_status: bulkStatus() } : values;
   const onSaved = () => movesOn && !target.usesSelection && moveOnFrom(finding.id);
   decide({ verb, body, ...target, onSaved });
+}
+
+/** @param {FindingView} finding @param {Subject} _ @param {boolean} byKey */
+function accept(finding, _, byKey) {
+  const ids = state.selection.size ? [...state.selection.keys()] : [finding.id];
+  const shown = ids.flatMap((id) => state.cache.finding.get(id) ?? []);
+  const suggested = Object.fromEntries(shown.map(({ id, suggested }) => [id, suggested]));
+  decideOn(finding, { suggested }, byKey, "accept");
 }
 
 /** A drawing, a join and a split each lead to the finding that they made. @param {Decision} decision */
@@ -108,6 +116,10 @@ export function findingActions(finding) {
       "Confirm: it is a defect, in all of its photos",
     ),
     reject: verdict("r", "Reject", { status: "rejected" }, "Reject: it is no defect"),
+    accept: on("y", "Accept suggested", accept, {
+      about: "Confirm with the severity that the rules suggest",
+      disabled: !size && !finding?.suggested,
+    }),
     reset: on(
       "0",
       "Unreview",

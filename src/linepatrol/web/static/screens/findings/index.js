@@ -1,10 +1,10 @@
 // The queue of findings.
-import { badge, button, chooser, empty } from "../../parts/controls.js";
+import { button, chooser, empty, findingBadge } from "../../parts/controls.js";
 import { desk, fold, foldActions } from "../../parts/desk.js";
 import { el, focusField } from "../../parts/dom.js";
 import { closeUp } from "../../parts/pictures.js";
 import { readTowerTitles, towerFilter } from "../../parts/towerpicker.js";
-import { scoreOf, stringName } from "../../parts/words.js";
+import { stringName, towerOf } from "../../parts/words.js";
 import { editorActions } from "../../stage/editor.js";
 import { cameraOn, Viewer, viewerActions, viewerTools } from "../../stage/viewer.js";
 import { need } from "../../store/cache.js";
@@ -52,11 +52,6 @@ function filters() {
   ];
 }
 
-/** @param {FindingView} finding */
-export function standing({ status, severity }) {
-  return badge(status, status === "confirmed" && severity ? `${status}, ${severity}` : status);
-}
-
 /** @param {number} id */
 function row(id) {
   const finding = state.cache.finding.get(id);
@@ -65,8 +60,12 @@ function row(id) {
     closeUp(finding.sightings[0]),
     el(
       "div",
-      el("p", el("b", `${id} ${finding.label}`), el("small", ` ${finding.tower}`)),
-      el("p", standing(finding), el("small", ` ${scoreOf(finding)}`)),
+      el(
+        "p",
+        el("b", `#${id} ${finding.label}`),
+        el("small", ` ${finding.score?.toFixed(2) ?? "drawn"} · ${finding.tower}`),
+      ),
+      el("p", findingBadge(finding, true)),
     ),
   ];
 }
@@ -105,14 +104,27 @@ function view() {
     stage: subject ? h(Viewer, { subject, upcoming: next, onDrawn }) : nothingListed(),
     caption: finding && [
       el("b", `Finding ${finding.id}: ${finding.label}`),
-      standing(finding),
-      el("span.soft.clip", [finding.tower, stringName(finding)].filter(Boolean).join(", ")),
+      findingBadge(finding),
+      el(
+        "span.soft.clip",
+        [finding.damage, towerOf(finding), stringName(finding)].filter(Boolean).join(" · "),
+      ),
     ],
     decisions: [
-      el("div.group", button(named.confirm, "yes"), button(named.reject, "no")),
       el(
-        "div.group.severities",
-        severities.map((action) => button(action)),
+        "div.group",
+        button(named.confirm, "yes"),
+        button(named.reject, "no"),
+        button(named.accept, "long"),
+      ),
+      el(
+        "div.group",
+        severities.map((action) =>
+          button(
+            action,
+            !state.selection.size && action.title === finding?.suggested ? "suggested" : "",
+          ),
+        ),
       ),
     ],
     panel: finding && findingPanel(finding),

@@ -3,29 +3,30 @@ import { badge, button, chooser, field, historyList, section } from "../../parts
 import { discRow } from "../../parts/discs.js";
 import { el } from "../../parts/dom.js";
 import { closeUp, previewOf, thermalFrame } from "../../parts/pictures.js";
-import { capital, counted, scoreOf } from "../../parts/words.js";
-import { saveDraft, textKey, type } from "../../store/drafts.js";
+import { repairRow } from "../../parts/repairs.js";
+import { capital, counted, scoreOf, towerOf } from "../../parts/words.js";
+import { draftField } from "../../store/drafts.js";
 import { go, shift } from "../../store/place.js";
 import { state } from "../../store/state.js";
 import { decideOn, findingActions, subjectOf } from "./deciding.js";
 
+/** @type {TextField[]} */
+const PLACE = ["circuit", "phase", "position", "disc"];
+
+/** @param {FindingView} finding */
+const isCounting = (finding) =>
+  [finding, ...finding.beside].some((it) => it.status === "unreviewed");
+
 /** It is saved when it is left. @param {FindingView} finding @param {TextField} name */
 function text(finding, name) {
-  const key = textKey(finding.id, name);
-  const draft = state.drafts[key];
+  const title = `The ${name} of finding ${finding.id}`;
   return field(
     capital(name),
     el(name === "note" ? "textarea" : "input", {
-      key,
+      ...draftField("finding", finding, name, finding[name], title),
       id: name,
-      value: draft && "value" in draft ? draft.value : finding[name],
       maxLength: name === "note" ? 5000 : 60,
       inputMode: name === "disc" ? "numeric" : "text",
-      autocomplete: "off",
-      title: draft?.error,
-      "aria-invalid": Boolean(draft?.error),
-      onInput: (event) => type(finding, name, event.currentTarget.value),
-      onBlur: () => state.drafts[key]?.error || saveDraft(key),
     }),
   );
 }
@@ -62,12 +63,16 @@ function views(finding) {
 }
 
 /** @param {FindingView} finding */
-function itsString({ tower_id, tower, beside, whereabouts, discs, at_disc, status }) {
+function itsString(finding) {
+  const { tower_id, beside, whereabouts, discs, damage, carried_from } = finding;
   const toTower = () => go({ screen: "towers", view: "strings", id: `${tower_id ?? 0}` });
   return section(
     "Its string",
-    button({ title: `See all strings of ${tower}`, act: toTower }),
-    discRow(discs, [{ at_disc, status }]),
+    button({ title: `See all strings of ${towerOf(finding)}`, act: toTower }),
+    repairRow(finding, finding.status === "confirmed"),
+    discRow(discs, [finding]),
+    damage && el("p", el("b", damage), isCounting(finding) && ", counting what is not rejected"),
+    carried_from && el("p.note", `It was left open by ${carried_from}.`),
     whereabouts && el("p.soft", capital(whereabouts)),
     beside.length > 0 && el("p.soft", `${counted(beside.length, "other finding")} on this string:`),
     el(
@@ -77,7 +82,7 @@ function itsString({ tower_id, tower, beside, whereabouts, discs, at_disc, statu
         return button(
           { title: `Finding ${finding}`, act },
           "small",
-          badge(status, `${finding} ${label}`),
+          badge(status, `#${finding} ${label}`),
         );
       }),
     ),
@@ -121,6 +126,3 @@ export function findingPanel(finding) {
     finding.history.length > 0 && section("History", historyList(finding.history)),
   ];
 }
-
-/** @type {TextField[]} */
-const PLACE = ["circuit", "phase", "position", "disc"];

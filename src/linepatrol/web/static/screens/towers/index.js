@@ -172,10 +172,7 @@ function view() {
       standing(tower),
       el("span.soft.clip", tower.id > 0 && `Strings seen: ${tower.strings ?? 0}${expected}`),
     ],
-    decisions: [
-      el("div.group", button(signOff, "yes"), button(withdraw)),
-      el("div.group", button(count)),
-    ],
+    decisions: el("div.group", button(signOff, "yes"), button(withdraw), button(count, "long")),
     panel: tower && towerPanel(tower, contents()),
   });
 }

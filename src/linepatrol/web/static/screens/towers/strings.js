@@ -1,15 +1,16 @@
 // A tower's strings, each with its best view, its discs, its findings and its other views.
-import { badge, button, chooser, empty } from "../../parts/controls.js";
+import { badge, button, chooser, empty, findingBadge } from "../../parts/controls.js";
 import { discRow } from "../../parts/discs.js";
 import { el } from "../../parts/dom.js";
 import { closeUp, stringCrop } from "../../parts/pictures.js";
+import { repairRow } from "../../parts/repairs.js";
 import { capital, counted, flawOf, stringName } from "../../parts/words.js";
 import { go } from "../../store/place.js";
 import { decide } from "../../store/saving.js";
+import { address } from "../../store/server.js";
 import { state } from "../../store/state.js";
 import { useState } from "../../vendor/hooks.js";
 import { h } from "../../vendor/preact.js";
-import { standing } from "../findings/index.js";
 
 const [OTHER_VIEWS, UNMATCHED, SIGHTINGS] = [4, 12, 3];
 
@@ -71,20 +72,20 @@ function findingRow(finding) {
       "div.about",
       el(
         "p.clip",
-        el("b", `${id} ${label}`),
+        el("b", `#${id} ${label}`),
         at_disc && `, disc ${at_disc}`,
         el("small", ` ${finding.seen}`),
       ),
       el(
         "p.clip",
-        standing(finding),
+        findingBadge(finding),
         finding.note && el("small", { title: finding.note }, ` ${finding.note}`),
       ),
       el(
         "div.line",
         verdict("Confirm", "confirmed", "yes"),
         verdict("Reject", "rejected", "no"),
-        chooser("Severity", severity, [["", "unrated"], ...codes], rate),
+        chooser("Severity", severity, [["", "not rated"], ...codes], rate),
       ),
     ),
   );
@@ -103,11 +104,11 @@ function damage(findings) {
 /** @param {StringView} string @param {number} i */
 function card(string, i) {
   const findings = string.findings.flatMap((id) => state.cache.finding.get(id) ?? []);
+  const confirmed = findings.find(({ status }) => status === "confirmed");
   const [best, ...others] = string.views;
   const where = [
     findings.map(stringName).find(Boolean),
-    string.side && `${string.side} side`,
-    string.height !== null && `${Math.round(string.height)} m above take-off`,
+    string.whereabouts,
     string.discs ? counted(string.discs, "disc") : "discs not counted",
     !string.is_located && "not matched between photos",
   ];
@@ -127,28 +128,60 @@ function card(string, i) {
         picture(best, 800, findings),
         h(Gallery, { views: others, most: OTHER_VIEWS, findings }),
       ),
-    discRow(string.discs, findings),
+    el(
+      "div.line.damage",
+      discRow(string.discs, findings),
+      el("b.clip", findings.find(({ status }) => status !== "rejected")?.damage),
+    ),
     findings.length > 0 && el("ul", findings.map(findingRow)),
+    findings.length > 0 && repairRow(confirmed ?? findings[0], Boolean(confirmed)),
+  );
+}
+
+/** @param {CarriedView} defect */
+function carriedCard(defect) {
+  const { id, label, severity, where, carried_from, repair } = defect;
+  return el(
+    "article.string-card",
+    { key: id },
+    el(
+      "header",
+      el("h2", `Left open by ${carried_from}`),
+      el("span.grow"),
+      badge(repair.day ? "repaired" : "confirmed", repair.day ? "repaired" : severity),
+    ),
+    el(
+      "div.line",
+      el("img.close-up.carried", { src: address(`carried/${id}.jpg`), alt: "" }),
+      el(
+        "div.stack",
+        el("b", capital(label)),
+        el("p.soft", where),
+        el("p.soft", "No finding of this flight is known to be the same defect."),
+      ),
+    ),
+    repairRow(defect, true),
   );
 }
 
 /** @param {TowerView} tower @param {TowerContents | undefined} contents */
 export function towerStrings(tower, contents) {
   if (!contents) return el("div.stage");
-  const { strings, unmatched } = contents;
-  if (!tower.id) {
+  const { strings, unmatched, carried } = contents;
+  if (!tower.id && !carried.length) {
     return empty(
       "These photos have no tower",
       el("p.soft", "Move each visit to its tower, under Details."),
     );
   }
-  if (!strings.length && !unmatched.length) {
+  if (!strings.length && !unmatched.length && !carried.length) {
     const why = tower.photos ? "No string was found in its photos" : "This tower has no photo";
     return empty(why, el("p.soft", "That doesn't show that it is sound."));
   }
   return el(
     "div.strings",
     { key: tower.id },
+    carried.map(carriedCard),
     strings.map(card),
     unmatched.length > 0 &&
       el(

@@ -1,10 +1,12 @@
-// Downloading reports and tables.
-import { button } from "../parts/controls.js";
-import { el } from "../parts/dom.js";
-import { counted } from "../parts/words.js";
-import { readOverview } from "../store/overview.js";
-import { address, send } from "../store/server.js";
-import { attempt, state, update } from "../store/state.js";
+// Handing the work over: the whole delivery, or one file.
+
+import { button } from "../../parts/controls.js";
+import { el } from "../../parts/dom.js";
+import { readOverview } from "../../store/overview.js";
+import { whenSaved } from "../../store/saving.js";
+import { address, send } from "../../store/server.js";
+import { attempt, state, update } from "../../store/state.js";
+import { deliveryCard, detailsCard, readDetails, returnedCard, writeAction } from "./delivery.js";
 
 const FILES = [
   ["findings.pdf", "Report", "For the person who sends the crews"],
@@ -20,6 +22,7 @@ const FILES = [
 
 /** @param {string} file */
 async function download(file) {
+  await whenSaved();
   const name = `${state.overview?.name}-${file}`;
   update({ message: `Writing ${name}…`, fault: null });
   const answer = await send(address(`export/${file}`)).finally(() => update({ message: "" }));
@@ -37,42 +40,40 @@ const downloads = () =>
     act: () => attempt(() => download(file)),
   }));
 
-function view() {
-  const { unreviewed = 0, not_inspected: unread = 0, scope = [] } = state.overview ?? {};
-  const gaps = [
-    unreviewed > 0 && `${counted(unreviewed, "finding")} unreviewed`,
-    unread > 0 && `${counted(unread, "file")} not inspected`,
-  ].filter(Boolean);
+function downloadsCard() {
+  const scope = state.overview?.scope ?? [];
   return el(
-    "div.sheet.two",
-    el(
-      "section.card.stack",
-      el("h2", "Download one file"),
-      gaps.length
-        ? el("p.note.warn", `With ${gaps.join(" and ")}, everything is marked as a draft.`)
-        : el("p.note", "Rejected findings are left out."),
-      downloads().map((action, i) =>
-        el(
-          "div.download",
-          button(action),
-          el("span.soft", `${FILES[i][2]} (.${FILES[i][0].split(".")[1]})`),
-        ),
-      ),
+    "section.card.stack",
+    el("h2", "Or download one file"),
+    downloads().map((action, i) =>
       el(
-        "details",
-        el("summary", "What the program looks for, and what it does not"),
-        scope.map((line) => el("p.soft", line)),
+        "div.download",
+        button(action),
+        el("span.soft", `${FILES[i][2]} (.${FILES[i][0].split(".")[1]})`),
       ),
+    ),
+    el(
+      "details",
+      el("summary", "What the program looks for, and what it does not"),
+      scope.map((line) => el("p.soft", line)),
     ),
   );
 }
+
+const view = () =>
+  el(
+    "div.sheet.two",
+    el("div.stack", detailsCard(), deliveryCard()),
+    el("div.stack", downloadsCard(), returnedCard()),
+  );
+const load = () => Promise.all([readOverview(), readDetails()]);
 
 /** @type {PageScreen} */
 export const exporting = {
   title: "Export",
   key: "o",
-  load: readOverview,
-  refresh: readOverview,
+  load,
+  refresh: load,
   view,
-  actions: downloads,
+  actions: () => [writeAction(), ...downloads()],
 };

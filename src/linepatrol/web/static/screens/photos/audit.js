@@ -1,11 +1,11 @@
 // The audit's instructions and its estimate, in an inspector's words.
-import { button } from "../parts/controls.js";
-import { el } from "../parts/dom.js";
-import { counted, number, percent } from "../parts/words.js";
-import { currentId } from "../store/place.js";
-import { goToRow } from "../store/queue.js";
-import { get } from "../store/server.js";
-import { state, update } from "../store/state.js";
+import { button } from "../../parts/controls.js";
+import { el } from "../../parts/dom.js";
+import { counted, number, percent } from "../../parts/words.js";
+import { currentId } from "../../store/place.js";
+import { goToRow } from "../../store/queue.js";
+import { get } from "../../store/server.js";
+import { state, update } from "../../store/state.js";
 
 /** Why there is no miss rate yet. @type {Record<string, string>} */
 const WITHHELD = {

@@ -1,15 +1,23 @@
 // Searching photos for what the model missed: by choice, or in the audit's random order.
-import { badge, button, chooser, empty, facts, historyList, section } from "../parts/controls.js";
-import { desk, fold, foldActions } from "../parts/desk.js";
-import { el, focusField } from "../parts/dom.js";
-import { thermalFrame } from "../parts/pictures.js";
-import { movePhotos, readTowerTitles, towerFilter } from "../parts/towerpicker.js";
-import { counted, fileName, flawOf, when } from "../parts/words.js";
-import { beginDrawing, editorActions } from "../stage/editor.js";
-import { cameraOn, sight, Viewer, viewerActions, viewerTools } from "../stage/viewer.js";
-import { need } from "../store/cache.js";
-import { boxInHand } from "../store/drafts.js";
-import { currentId, filter, go } from "../store/place.js";
+import {
+  badge,
+  button,
+  chooser,
+  empty,
+  facts,
+  historyList,
+  section,
+} from "../../parts/controls.js";
+import { desk, fold, foldActions } from "../../parts/desk.js";
+import { el, focusField } from "../../parts/dom.js";
+import { thermalFrame } from "../../parts/pictures.js";
+import { movePhotos, readTowerTitles, towerFilter } from "../../parts/towerpicker.js";
+import { counted, fileName, flawOf, towerOf, when } from "../../parts/words.js";
+import { beginDrawing, editorActions } from "../../stage/editor.js";
+import { cameraOn, sight, Viewer, viewerActions, viewerTools } from "../../stage/viewer.js";
+import { need } from "../../store/cache.js";
+import { boxInHand } from "../../store/drafts.js";
+import { currentId, filter, go } from "../../store/place.js";
 import {
   extendQueue,
   listActions,
@@ -18,10 +26,10 @@ import {
   moveOnFrom,
   targets,
   upcoming,
-} from "../store/queue.js";
-import { decide } from "../store/saving.js";
-import { state, update } from "../store/state.js";
-import { h } from "../vendor/preact.js";
+} from "../../store/queue.js";
+import { decide } from "../../store/saving.js";
+import { state, update } from "../../store/state.js";
+import { h } from "../../vendor/preact.js";
 import { auditPanel, readAudit } from "./audit.js";
 
 /** @type {[string, string][]} */
@@ -121,7 +129,7 @@ function row(id) {
   return el(
     "div",
     el("p", el("b", fileName(photo.name))),
-    el("p", standing(photo), el("small", ` ${more}`)),
+    el("p", standing(photo), el("small", ` · ${more}`)),
   );
 }
 
@@ -131,7 +139,7 @@ function details(photo) {
     button(
       { title: `Finding ${finding}`, act: () => toFinding(finding) },
       "small",
-      badge(status, `${finding} ${label}`),
+      badge(status, `#${finding} ${label}`),
     ),
   );
   return [
@@ -188,11 +196,14 @@ function view() {
     caption: photo && [
       el("b", fileName(photo.name)),
       standing(photo),
-      el("span.soft.clip", photo.tower),
+      el(
+        "span.soft.clip",
+        isAudit() ? "Search it, draw what was missed, and press Checked." : towerOf(photo),
+      ),
     ],
     decisions: [
       el("div.group", button(check, "yes"), button(uncheck)),
-      el("div.group.wide", button(draw), button(judge), button(move)),
+      el("div.group", button(draw), button(judge), button(move)),
     ],
     panel: [isAudit() && auditPanel(), photo && details(photo)],
   });
