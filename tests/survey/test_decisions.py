@@ -18,7 +18,7 @@ from linepatrol.survey.review.log import Step
 def now(run_line, tmp_path):
     """Gives the findings by number. Those of the first photo are 1, broken, and 2, flashover."""
     assert [finding.label for finding in run_line().findings] == ["broken", "flashover"]
-    return lambda: {finding.id: one for finding in read_survey(tmp_path / "survey").findings}
+    return lambda: {finding.id: finding for finding in read_survey(tmp_path / "survey").findings}
 
 
 def another(model, *objects):

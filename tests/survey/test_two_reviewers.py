@@ -284,7 +284,9 @@ class TwoReviewers(RuleBasedStateMachine):
 
 @pytest.fixture
 def inspect(tmp_path, model, monkeypatch):
-    monkeypatch.setattr(run, "FEWEST", 99)  # flat paint can't be posed, and trying takes seconds
+    # Painted photos all look alike. What matching does to decisions is in test_posing.py.
+    monkeypatch.setattr(run, "FEWEST", 99)
+    monkeypatch.setattr(run, "join_overlapping", lambda *_: None)
     scenes = {"1": [CHIP, BURN], "2": [CHIP], "3": [CHIP], "4": []}
     for second, (name, defects) in enumerate(scenes.items()):
         shoot(tmp_path / f"in/{name}.jpg", [STRING, *defects], 300 * (second // 2), -12, second)

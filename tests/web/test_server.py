@@ -1,26 +1,32 @@
+import signal
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
 import pytest
+from browsing import Server
 
-from linepatrol.survey.results.contents import read_survey
+from linepatrol.survey.review.report import WITHDRAWN
 from linepatrol.web.server import make_app
 from linepatrol.web.workspace import Workspace
 
-CONFIRM = {"who": "ann", "ids": [1], "values": {"status": "confirmed"}}
+
+@pytest.fixture
+def client(server):
+    return server.client
 
 
 @pytest.fixture
-def client(review, survey):
-    address = httpx.URL(review(survey))
-    base = address.copy_with(query=None)
-    with httpx.Client(base_url=base, params=address.params, trust_env=False, timeout=60) as client:
-        yield client
+def api(server, survey):
+    return f"/api/surveys/{server.open(survey)}"
 
 
-def test_nothing_answers_without_the_token_or_to_another_site(client, survey):
+def decision(reader, **values):
+    return {"who": "ann", "seen": {1: reader.finding(1).version}, **values}
+
+
+def test_nothing_answers_without_the_token_or_to_another_site(client, api, reader):
     token, port = client.params["token"], client.base_url.port
     paths = make_app(Workspace("ann"), token, port).openapi()["paths"]
     routes = [(method, path) for path, methods in paths.items() for method in methods]
@@ -28,15 +34,16 @@ def test_nothing_answers_without_the_token_or_to_another_site(client, survey):
     for method, path in [*routes, ("get", "/static/TOKEN/main.js")]:
         path = path.replace(token, "TOKEN")
         assert client.request(method, path, params={"token": "é"}).status_code == 403, path
+    decide, confirm = f"{api}/decisions/decide", decision(reader, status="confirmed")
     for headers in (
         {"Host": f"other.test:{port}"},
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
     ):
-        assert client.post("/api/findings/decide", json=CONFIRM, headers=headers).status_code == 403
-    assert read_survey(survey).unreviewed == len(read_survey(survey).findings)
+        assert client.post(decide, json=confirm, headers=headers).status_code == 403
+    assert reader.overview().last_step == 0
     own = {"Origin": f"http://127.0.0.1:{port}"}
-    assert client.post("/api/findings/decide", json=CONFIRM, headers=own).json()["step"] == 1
+    assert client.post(decide, json=confirm, headers=own).json()["step"] == 1
     assert not client.cookies
 
 
@@ -49,37 +56,64 @@ def test_it_listens_only_on_loopback(client):
     assert [address[:8] for address in ours] == ["0100007F"]
 
 
-def test_files_go_out_only_by_id_and_come_in_only_to_the_survey(client, survey):
+def test_files_go_out_only_by_id_and_come_in_only_to_the_survey(client, api, survey):
     assert client.get(f"/static/{client.params['token']}/%2e%2e/server.py").status_code == 404
-    assert client.get("/api/spots/999/close.jpg").status_code == 404
-    assert client.get(f"/api/spots/{2**70}/close.jpg").status_code == 400
-    names = ["../../a.jpg", "..\\..\\a.jpg", "a.jpg", "a.jpg"]
-    stored = {
-        Path(
-            client.put(
-                "/api/dropped/b", params={**client.params, "name": name}, content=b"x"
-            ).json()
-        )
-        for name in names
-    }
-    assert len(stored) == len(names)
-    assert all(path.resolve().is_relative_to(survey / "dropped/b") for path in stored)
+    for spot in (999, 2**70):
+        assert client.get(f"{api}/spots/{spot}/close.jpg").status_code == 400
+    names = ["../../a.jpg", "..\\..\\a.jpg", "/a.jpg", "C:\\a.jpg", "a.jpg", "a.jpg"]
+    drop = client.post(f"{api}/drops", json={"files": [[name, 1, 0] for name in names]}).json()
+    for number in drop["numbers"]:
+        assert client.put(f"{api}/drops/{number}", content=b"too long").status_code == 400
+        assert client.put(f"{api}/drops/{number}", content=b"x").status_code == 200
+    (folder,) = map(Path, drop["folders"])
+    assert (folder.parent, len(list(folder.rglob("*.jpg")))) == (survey / "dropped", len(names))
 
 
-def test_decisions_sent_at_once_are_all_kept(client, survey):
-    def draw(n):
-        body = {"who": f"tab {n % 2}", "box": [n, 0, n + 9, 9], "label": "nest"}
-        return client.post("/api/photos/2/draw", json=body).json()["result"]
+def test_no_decision_is_taken_without_a_version(client, api, reader):
+    paths = make_app(Workspace("ann"), "", 0).openapi()["paths"]
+    verbs = [path.rpartition("/")[2] for path in paths if "/decisions/" in path]
+    assert len(verbs) > 10
+    for verb in verbs:
+        refusal = client.post(f"{api}/decisions/{verb}", json={"who": "ann"}).json()
+        assert {"seen", "versions"} & set(refusal["fields"]), verb
+    step = client.post(f"{api}/decisions/decide", json=decision(reader, note="a")).json()["step"]
+    blind = {"who": "ann", "step": step, "summary": "", "versions": {}}
+    assert client.post(f"{api}/decisions/undo", json=blind).status_code == 409
+
+
+def test_of_decisions_sent_at_once_on_one_version_just_one_is_kept(client, api, reader):
+    def write(body):
+        return client.post(f"{api}/decisions/decide", json=body).status_code
 
     with ThreadPoolExecutor(8) as pool:
-        numbers = set(pool.map(draw, range(40)))
-    assert len(numbers) == 40
-    assert numbers <= {one.id for one in read_survey(survey).findings}
+        codes = list(pool.map(write, [decision(reader, note=str(n)) for n in range(16)]))
+    assert sorted(codes) == [200, *[409] * 15]
+    assert reader.finding(1).note == str(codes.index(200))
 
 
-def test_mistakes_in_the_command_are_named(cli, survey):
+def test_the_report_follows_a_decision_by_itself(client, api, reader, survey):
+    client.post(f"{api}/decisions/decide", json=decision(reader, note="a new note"))
+    deadline = time.monotonic() + 60
+    while (report := (survey / "report.html").read_bytes()) == WITHDRAWN:
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    assert b"a new note" in report
+
+
+@pytest.mark.parametrize("end", ["SIGHUP", "SIGKILL"])
+def test_the_report_is_not_stale_once_the_terminal_is_closed(survey, reader, tmp_path, end):
+    own = Server(tmp_path, survey)
+    decide = f"/api/surveys/{own.open(survey)}/decisions/decide"
+    assert own.client.post(decide, json=decision(reader, note="a new note")).status_code == 200
+    own.stop(signal.Signals[end])
+    report = (survey / "report.html").read_bytes()
+    assert b"a new note" in report or (end, report) == ("SIGKILL", WITHDRAWN)
+
+
+def test_mistakes_in_the_command_are_named(cli, survey, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     assert "not a survey" in cli("review", "typo", "--no-browser", code=2).stderr
-    assert "{z}" in cli("review", survey, "--no-browser", "--tiles", "osm", code=2).stderr
+    assert "--tiles" in cli("review", survey, "--no-browser", "--tiles", "osm", code=2).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert "Port" in cli("review", survey, "--no-browser", "--port", port, code=2).stderr
