@@ -10,7 +10,9 @@ from pathlib import Path
 import httpx
 from playwright.sync_api import expect
 
-expect.set_options(timeout=int(os.environ.get("TT", 60000)))
+PATIENCE = 60_000
+"""Milliseconds. The tests share their cores."""
+expect.set_options(timeout=PATIENCE)
 
 
 class Server:
@@ -50,7 +52,7 @@ class Tab:
     def __init__(self, browser, address, touch=False):
         size = {"width": 768, "height": 1024} if touch else {"width": 1366, "height": 768}
         self.page = browser.new_page(viewport=size, has_touch=touch, is_mobile=touch)
-        self.page.set_default_timeout(int(os.environ.get("TT", 60000)))
+        self.page.set_default_timeout(PATIENCE)
         self.touch, self.faults, self._held = touch, [], []
         own = (address.split("?")[0], "data:", "blob:")
         self.page.on("console", self._on_console)
@@ -68,7 +70,7 @@ class Tab:
     def settle(self):
         if not self._held:
             self.page.wait_for_function(
-                "() => document.body.ariaBusy === 'false'", timeout=int(os.environ.get("TT", 60000))
+                "() => document.body.ariaBusy === 'false'", timeout=PATIENCE
             )
 
     def press(self, keys):

@@ -60,7 +60,8 @@ def test_from_nothing_to_a_delivery_with_no_key(open_tab, flight, tmp_path, touc
     assert (drawn.score, (x2 - x1) / (y2 - y1)) == (None, pytest.approx(2, abs=0.05))
     assert (first.severity, first.note, first.decided_by) == ("critical", "shattered", "ann")
     assert (second.status, second.suggested, second.note) == ("confirmed", "", "")
-    assert [(t.expected, t.coverage, t.photos) for t in survey.towers][0] == (6, "seen", 3)
+    tower = survey.towers[0]
+    assert (tower.expected, tower.coverage, tower.photos) == (6, "seen", 3)
     assert any(finding.repaired_on for finding in survey.findings)
     assert survey.details.client == "Example Grid"
     assert list((tmp_path / "north-delivery").glob("*.pdf"))
