@@ -46,10 +46,9 @@ def carry_over(old: Place, new: Place) -> CarriedOver:
     earlier, folder = read_survey(Path(old)), Path(new)
     if earlier.folder.resolve() == folder.resolve():
         raise InputError("The old and the new survey are the same folder.")
-    if exists := (folder / SURVEY_FILE).exists():
-        ours, theirs = read_survey(folder).flown, earlier.flown
-        if ours and theirs and ours[1] < theirs[0]:
-            raise InputError(f"{new} was flown before {old}. Name the earlier survey first.")
+    exists = (folder / SURVEY_FILE).exists()
+    if exists and read_survey(folder).was_flown_before(earlier):
+        raise InputError(f"{new} was flown before {old}. Name the earlier survey first.")
     handover = read_handover(earlier)
     claim_survey(folder)
     with sole_inspector(folder), open_database(folder, create=not exists) as engine:

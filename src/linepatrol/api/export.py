@@ -1,8 +1,10 @@
-"""`export`: a survey's work orders, report, map layers, photos or labels, as files."""
+"""`export`: a survey's report, work orders, map layers, photos or labels, as files."""
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from linepatrol.core.errors import InputError
 from linepatrol.core.progress import OnProgress, quiet
@@ -10,10 +12,11 @@ from linepatrol.datasets.writing import WRITERS, plain_copy, write_dataset
 from linepatrol.model.loading import Place
 from linepatrol.survey.exports import formats, statements
 from linepatrol.survey.exports.labels import NOTE, checked_photos
-from linepatrol.survey.exports.photo_folders import write_photos
-from linepatrol.survey.exports.table import Which
-from linepatrol.survey.results.contents import Survey, read_survey
-from linepatrol.survey.store.profile import read_profile
+from linepatrol.survey.exports.photo_folders import PHOTOS, files_to_copy, write_photos
+from linepatrol.survey.exports.table import Tables, Which
+from linepatrol.survey.pipeline import marked
+from linepatrol.survey.results.contents import Survey, defect_labels, read_survey
+from linepatrol.survey.store.profile import Paper, read_profile
 
 log = logging.getLogger(__name__)
 
@@ -22,15 +25,16 @@ log = logging.getLogger(__name__)
 class Exported:
     """What `export` wrote: a `file` of so many `rows`, a `folder` of so many `photos`, or both.
 
-    `earlier` is where an earlier export that differs is kept. `not_copied` says why each photo
-    that is missing from the folder is. `splits` counts the towers in each split of a data set.
+    `earlier` is where earlier exports that differ are kept. `not_copied` says why each photo that
+    is missing from the folder is. `splits` counts the towers in each split of a data set.
     """
 
+    is_draft: bool
     file: Path | None = None
     rows: int = 0
-    earlier: Path | None = None
     folder: Path | None = None
     photos: int = 0
+    earlier: list[Path] = field(default_factory=list)
     not_copied: list[str] = field(default_factory=list)
     splits: dict[str, int] = field(default_factory=dict)
 
@@ -42,58 +46,108 @@ def export(
     table: Which = "findings",
     photos: bool = False,
     labels: str | None = None,
+    severity: str | None = None,
+    paper: str | None = None,
     profile: Place | None = None,
     on_progress: OnProgress = quiet,
 ) -> Exported:
     """Write a survey to `output`, in the format of its suffix. Rejected findings are left out.
 
+    The suffix is .pdf, .html, .xlsx, .csv, .geojson, .gpkg, .kml, .kmz, or .zip for Shapefiles.
+    Only an earlier export is replaced, and if it differs it is kept beside the new one.
+
+    Args:
+        table: "findings", "towers" for each one's coverage, or "refly" for those to fly again.
+        photos: Copy the photos by tower into the folder `output`, or beside the file.
+        labels: "coco", "yolo" or "voc": write the fully checked photos as a data set.
+        severity: Only the open defects of this severity or a graver one.
+        paper: "a4" or "letter". Default: the profile's.
+        profile: A TOML file that stands in for the survey's own, for this export only.
+
     Example:
-        linepatrol.export("survey", "report.pdf")
+        linepatrol.export("survey", "report.pdf", paper="letter")
+        print(linepatrol.export("survey", "urgent.csv", severity="high").rows)
     """
-    if table not in ("findings", "towers", "refly"):
+    if table not in get_args(Which):
         raise InputError("`table=` must be findings, towers or refly.")
     if photos + bool(labels) + (table != "findings") > 1:
         raise InputError("Give only one of `table=`, `photos=` and `labels=`.")
     if labels and labels not in WRITERS:
         raise InputError(f"`labels=` must be one of {', '.join(WRITERS)}.")
-    contents = read_survey(Path(survey), read_profile(Path(profile)) if profile else None)
-    path = Path(output)
+    if severity and (labels or table != "findings"):
+        raise InputError("`severity=` chooses findings, so it goes with no `table=` or `labels=`.")
+    contents, path = read_for_export(survey, severity, paper, profile), Path(output)
     if labels:
         return _write_labels(contents, path, labels, on_progress)
-    # With a file's name, the photos go in a folder beside it.
-    file = path if not photos or path.suffix.lower() in formats.FORMATS else None
-    earlier = file and formats.export(contents, file, table)
-    rows = {"findings": contents.findings, "towers": contents.towers, "refly": contents.refly}
-    for line in (
-        statements.standing(contents),
-        *statements.gaps(contents),
-        statements.scope(contents.models)[0],
-    ):
+    written, tables = Exported(contents.is_draft), Tables(contents, table, PHOTOS)
+    is_file = not photos or path.suffix.lower() in formats.FORMATS
+    if photos:
+        # With a file's name, the photos go in a folder beside it.
+        folder = path.with_name(f"{path.stem}-{PHOTOS}") if is_file else path
+        tables = replace(tables, photo_folder=folder.name)
+        if is_file:
+            formats.check_replaceable(path)
+        written = _write_photos(contents, folder, on_progress)
+    if is_file:
+        earlier = formats.export_tables(tables, path)
+        rows = contents.defects if table == "findings" else tables.towers(table)
+        kept = [*written.earlier, earlier] if earlier else written.earlier
+        written = replace(written, file=path, rows=len(rows), earlier=kept)
+    log_standing(contents)
+    return written
+
+
+def read_for_export(
+    survey: Place, severity: str | None, paper: str | None, profile: Place | None
+) -> Survey:
+    """The survey as the options that `export`, `deliver` and `compare` share make it."""
+    if paper and paper.lower() not in get_args(Paper):
+        raise InputError("`paper=` must be a4 or letter.")
+    contents = read_survey(Path(survey), read_profile(Path(profile)) if profile else None)
+    chosen = contents.profile
+    known = {label.casefold() for label in (*defect_labels(contents.models), *chosen.labels)}
+    for label in dict.fromkeys(rule.label for rule in chosen.rules or () if rule.label):
+        if contents.models and label.casefold() not in known:
+            log.warning(f"The profile has a rule for '{label}', which is no label of this survey.")
+    if paper:
+        contents = replace(contents, profile=chosen.model_copy(update={"paper": paper.lower()}))
+    if not severity:
+        return contents
+    alike = [code for code in chosen.codes if code.casefold() == str(severity).casefold()]
+    if not alike:
+        raise InputError(f"`severity=` must be one of {', '.join(chosen.codes)}.")
+    return contents.urgent(severity if severity in alike else alike[0])
+
+
+def log_standing(survey: Survey) -> None:
+    """What the files say too, for the person who is about to send them."""
+    log.log(logging.WARNING if survey.is_draft else logging.INFO, statements.standing(survey))
+    said = [statements.selection(survey), *statements.gaps(survey)]
+    for line in filter(None, [*said, statements.not_covered(survey)[0]]):
         log.info(line)
-    if not photos:
-        return Exported(file, len(rows[table]), earlier)
-    folder = path.with_name(f"{path.stem}-photos") if file else path
-    faults = write_photos(contents, folder, on_progress)
-    copied = contents.inspected + len(contents.thermal) - len(faults)
-    return Exported(file, len(rows[table]), earlier, folder, copied, faults)
+
+
+def _write_photos(survey: Survey, folder: Path, on_progress: OnProgress) -> Exported:
+    write = partial(write_photos, survey, on_progress=on_progress)
+    faults, earlier = formats.export_folder(survey, folder, marked.README, write)
+    return Exported(
+        survey.is_draft,
+        folder=folder,
+        photos=len(files_to_copy(survey)) - len(faults),
+        earlier=[earlier] if earlier else [],
+        not_copied=faults,
+    )
 
 
 def _write_labels(survey: Survey, folder: Path, kind: str, on_progress: OnProgress) -> Exported:
     dataset = checked_photos(survey)
     for warning in dataset.warnings:
         log.warning(warning)
-    count = write_dataset(
-        dataset,
-        folder,
-        kind,
-        plain_copy,
-        on_progress,
-        NOTE,
-    )
+    count = write_dataset(dataset, folder, kind, plain_copy, on_progress, NOTE)
     splits = {
         split: len({sample.group for sample in samples})
         for split, samples in dataset.splits.items()
     }
     if "test" not in splits:
         log.warning("With fewer than three towers, none is held out to test a new model on.")
-    return Exported(folder=folder, photos=count, splits=splits)
+    return Exported(survey.is_draft, folder=folder, photos=count, splits=splits)

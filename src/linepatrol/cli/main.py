@@ -15,6 +15,7 @@ from linepatrol.cli.models import calibrate, importing, quantize, show
 from linepatrol.cli.surveys import (
     carry_over,
     compare,
+    deliver,
     demo,
     details,
     export,
@@ -38,6 +39,7 @@ for command in (
     detect.detect,
     review.review,
     details.details,
+    deliver.deliver,
     export.export,
     repair.repair,
     carry_over.carry_over,

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 Value = str | int | float | None
+_NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[Value]]) -> None:
@@ -38,6 +39,11 @@ def as_markdown(text: str) -> str:
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [f"| {' | '.join(map(as_markdown, row))} |" for row in (header, *rows)]
     return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def xml_text(text: str) -> str:
+    """Without the characters that XML can't hold."""
+    return _NOT_XML.sub("", encodable(text))
 
 
 def encodable(text: str) -> str:

@@ -16,6 +16,15 @@ class Table(StrEnum):
     refly = "refly"
 
 
+SeverityOption = Annotated[
+    str | None,
+    typer.Option(metavar="CODE", help="Only the open defects of this severity or a graver one."),
+]
+PaperOption = Annotated[
+    str | None, typer.Option(metavar="SIZE", help="a4 or letter. Default: the profile's, or a4.")
+]
+
+
 def export(
     survey: options.SurveyFolder,
     output: Annotated[
@@ -23,8 +32,8 @@ def export(
         typer.Option(
             "--output",
             "-o",
-            help="A .csv, .xlsx, .geojson, .kml, .gpkg, .html or .pdf file; for --photos or"
-            " --labels, a new folder.",
+            help="A .pdf, .html, .xlsx, .csv, .geojson, .gpkg, .kml, .kmz or .zip (Shapefile) file;"
+            " for --photos or --labels, a new folder.",
         ),
     ],
     table: Annotated[
@@ -37,6 +46,8 @@ def export(
         options.LabelFormat | None,
         typer.Option(case_sensitive=False, help="Write the fully checked photos as a data set."),
     ] = None,
+    severity: SeverityOption = None,
+    paper: PaperOption = None,
     profile: options.Profile = None,
 ) -> None:
     """Write a survey's work orders, report, map layers, photos or labels.
@@ -54,11 +65,12 @@ def export(
             table=table.value,
             photos=photos,
             labels=labels,
+            severity=severity,
+            paper=paper,
             profile=profile,
             on_progress=on_progress,
         )
-    if written.earlier:
-        say(f"The earlier file differs, so it is kept as {written.earlier}.")
+    say_kept(*written.earlier)
     if written.file:
         rows = counted(written.rows, "finding" if table == Table.findings else "tower")
         result(f"Wrote {rows} to {written.file}.")
@@ -66,8 +78,17 @@ def export(
         splits = ", ".join(f"{name}: {counted(n, 'tower')}" for name, n in written.splits.items())
         result(f"Wrote {counted(written.photos, 'fully checked photo')} to {output} ({splits}).")
     elif written.folder:
-        console.say_some([f"Not copied: {fault}" for fault in written.not_copied])
         result(f"Copied {counted(written.photos, 'photo')} to {written.folder}.")
-    if written.not_copied:
+    end_if_missing(written.not_copied)
+
+
+def say_kept(*earlier: Path | None) -> None:
+    for path in filter(None, earlier):
+        say(f"The earlier export differs, so it is kept as {path}.")
+
+
+def end_if_missing(not_copied: list[str]) -> None:
+    if not_copied:
+        console.say_some([f"Not copied: {fault}" for fault in not_copied])
         say("If photos have moved, find them with linepatrol relink, and export again.")
         raise typer.Exit(console.SOME_NOT_INSPECTED)

@@ -2,17 +2,24 @@
 
 from pathlib import Path
 
-from linepatrol.pages import tables
-from linepatrol.survey.exports.table import FINDING_COLUMNS, TOWER_COLUMNS, Which, table
-from linepatrol.survey.results.contents import Survey
+from linepatrol.pages import tables as plain
+from linepatrol.survey.exports.table import FINDING_COLUMNS, TOWER_COLUMNS, Table, Tables
 
 
-def write_csv(survey: Survey, path: Path, which: Which) -> None:
-    chosen = table(survey, which)
-    tables.write_csv(path, chosen.columns, chosen.rows)
+def write_csv(tables: Tables, path: Path) -> None:
+    write_table(tables[tables.which], path)
 
 
-def is_export(path: Path) -> bool:
-    starts = tuple(",".join(columns[:4]) for columns in (FINDING_COLUMNS, TOWER_COLUMNS))
+def write_table(table: Table, path: Path) -> None:
+    plain.write_csv(path, list(table.titles.values()), table.shown_rows())
+
+
+def is_export(earlier: Path, fresh: Path) -> bool:
+    """By its header: a usual one, or one that starts as the `fresh` file's does."""
+    usual = (",".join(columns[:4]) for columns in (FINDING_COLUMNS, TOWER_COLUMNS))
+    return _header(earlier).startswith((*usual, _header(fresh).removesuffix(",report_status")))
+
+
+def _header(path: Path) -> str:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(100).startswith(starts)
+        return file.readline(10_000).rstrip("\n")

@@ -2,10 +2,13 @@
 
 import html
 import json
-import re
 import struct
 import tempfile
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,30 +16,44 @@ import numpy as np
 
 from linepatrol.core.errors import LinepatrolError
 from linepatrol.pages.render import write_page
-from linepatrol.pages.tables import Value, encodable
+from linepatrol.pages.tables import Value, encodable, xml_text
 from linepatrol.survey.exports import statements
-from linepatrol.survey.exports.table import Table, Which, table
-from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.exports.report.pictures import Pictures
+from linepatrol.survey.exports.report.tower_map import COLOURS
+from linepatrol.survey.exports.table import Table, Tables, Which
+from linepatrol.survey.store.schema import CONFIRMED
+from linepatrol.survey.towers.states import STATES, TO_REVIEW, work_state
 
 Point = tuple[float, float]
 WHOLE = {"finding", "work_order", "sightings", "x1", "y1", "x2", "y2", "confirmed", "unreviewed"}
 WHOLE |= {"photos", "photos_judged", "photos_checked", "strings_seen", "strings_expected"}
-WHOLE |= {"views", "disc"}
+WHOLE |= {"views", "disc", "discs", "damaged_discs"}
 REAL = {"score", "latitude", "longitude", "camera_latitude", "camera_longitude", "height"}
-_NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
+PICTURED = 2000
+"""The most findings whose pictures a KMZ file holds."""
+SHORT_NAMES = {
+    **{"position_of": "pos_of", "other_photos": "others", "damaged_discs": "damaged"},
+    **{"camera_latitude": "camera_lat", "camera_longitude": "camera_lon"},
+    **{"suggested_severity": "suggested", "repaired_on": "repaired", "repair_note": "rep_note"},
+    **{"carried_from": "carried", "report_status": "report", "strings_seen": "seen"},
+    **{"strings_expected": "expected", "photos_judged": "judged", "photos_checked": "checked"},
+}
+NAME_BYTES, TEXT_BYTES = 10, 254
+"""A Shapefile's limits."""
 
 
-def write_geojson(survey: Survey, path: Path, which: Which) -> None:
+def write_geojson(tables: Tables, path: Path) -> None:
+    table = tables[tables.which]
     features = [
         {
             "type": "Feature",
             "geometry": point and {"type": "Point", "coordinates": point},
-            "properties": cells,
+            "properties": {title: cells[name] for name, title in table.titles.items()},
         }
-        for cells, point in _features(table(survey, which))
+        for cells, point in _features(table)
     ]
-    head = {"type": "FeatureCollection", "name": which, "generator": statements.MARK}
-    about = {"description": " ".join(statements.everything(survey))}
+    head = {"type": "FeatureCollection", "name": tables.which, "generator": statements.MARK}
+    about = {"description": " ".join(statements.everything(tables.survey))}
     path.write_text(
         json.dumps(head | about | {"features": features}, ensure_ascii=False),
         "utf-8",
@@ -44,71 +61,173 @@ def write_geojson(survey: Survey, path: Path, which: Which) -> None:
     )
 
 
-def write_kml(survey: Survey, path: Path, which: Which) -> None:
-    layers = [(name, one.columns, _features(one)) for name, one in _layers(survey, which)]
+def write_kml(tables: Tables, path: Path, pictures: Mapping[int, str] | None = None) -> None:
+    """`pictures` are the findings', by number."""
+    survey = tables.survey
+
+    def state(cells: dict[str, Any]) -> str:
+        if "finding" not in cells:
+            return str(cells["state"])
+        if cells["status"] != CONFIRMED:
+            return TO_REVIEW
+        return work_state(survey.profile, cells["severity"], bool(cells["repaired_on"]))
+
     write_page(
         path,
-        "map.kml",
-        name=survey.name + " (draft)" * bool(survey.unreviewed),
+        "survey/map.kml",
+        name=f"{survey.name} (draft)" if survey.is_draft else survey.name,
         mark=statements.MARK,
         about=statements.everything(survey),
-        layers=layers,
+        layers=[(name, table.titles, _features(table)) for name, table in _layers(tables)],
+        colours=[COLOURS[code] for code in STATES],
+        style=lambda cells: STATES.index(state(cells)),
+        pictures=pictures or {},
         kind=lambda column: "int" if column in WHOLE else "double" if column in REAL else "string",
-        as_html=lambda text: html.escape(str(text)),
-        printable=lambda text: _NOT_XML.sub("", str(text)),
+        # Quotes mean nothing between tags, and readers that show no HTML would print their codes.
+        as_html=lambda text: html.escape(str(text), quote=False),
+        printable=lambda text: xml_text(str(text)),
     )
 
 
-def write_geopackage(survey: Survey, path: Path, which: Which) -> None:
-    about = {"DESCRIPTION": encodable(" ".join([*statements.everything(survey), statements.MARK]))}
+def write_kmz(tables: Tables, path: Path) -> None:
+    defects = tables.survey.defects if tables.which == "findings" else []
+    pictures = Pictures(tables.survey)
+    figures = {
+        defect.id: figure
+        for defect in (defects if len(defects) <= PICTURED else ())
+        if (figure := pictures.close_up(defect))
+    }
+    names = {number: f"pictures/{number}.jpg" for number in figures}
     with tempfile.TemporaryDirectory() as scratch:
-        draft = Path(scratch, "draft.gpkg")  # GDAL insists on the suffix
+        write_kml(tables, kml := Path(scratch, "doc.kml"), names)
+        members = [(names[number], figure.read()) for number, figure in figures.items()]
+        _write_archive(path, [(kml.name, kml.read_bytes()), *members])
+
+
+def write_geopackage(tables: Tables, path: Path) -> None:
+    from pyogrio import set_gdal_config_options
+
+    about = encodable(" ".join([*statements.everything(tables.survey), statements.MARK]))
+    # GDAL would stamp the file with the time, and so no two exports would be the same.
+    set_gdal_config_options({"OGR_CURRENT_DATE": f"{tables.survey.changed}T00:00:00.000Z"})
+    try:
+        with _gdal_scratch("GeoPackage") as scratch:
+            draft = scratch / "draft.gpkg"  # GDAL insists on the suffix
+            for name, table in _layers(tables):
+                options = {"DESCRIPTION": about}
+                titles = {title.casefold() for title in table.titles.values()}
+                for option, usual in (("FID", "fid"), ("GEOMETRY_NAME", "geom")):
+                    options[option] = f"linepatrol_{usual}" if usual in titles else usual
+                # Older readers warn about later versions.
+                info = _write_layer(draft, name, table, options, dataset_options={"VERSION": "1.2"})
+                if not info["capabilities"]["fast_spatial_filter"]:
+                    raise RuntimeError(f"the layer {name} has no index")
+            path.write_bytes(draft.read_bytes())
+    finally:
+        set_gdal_config_options({"OGR_CURRENT_DATE": None})
+
+
+def write_shapefiles(tables: Tables, path: Path) -> None:
+    """A zip file of one for each layer, and a note of what the format has no room for."""
+    lines = [*statements.everything(tables.survey), f"Text is cut at {TEXT_BYTES} bytes."]
+    options = {"DBF_DATE_LAST_UPDATE": str(tables.survey.changed), "RESIZE": "YES"}
+    with _gdal_scratch("Shapefile") as scratch:
+        for name, table in _layers(tables):
+            short = _short_titles(table.titles)
+            lines += [
+                f"In {name}, the column {short[column]} is {title}."
+                for column, title in table.titles.items()
+                if short[column] != title
+            ]
+            rows = [
+                [_cut(x, TEXT_BYTES) if isinstance(x, str) else x for x in r] for r in table.rows
+            ]
+            fitted = replace(table, rows=rows, titles=short)
+            _write_layer(scratch / f"{name}.shp", name, fitted, options, encoding="UTF-8")
+        members = [(file.name, file.read_bytes()) for file in sorted(scratch.iterdir())]
+    _write_archive(path, [*members, ("README.txt", encodable("\n".join(lines) + "\n").encode())])
+
+
+@contextmanager
+def _gdal_scratch(kind: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
         try:
-            for name, one in _layers(survey, which):
-                _write_layer(draft, name, one, about)
+            yield Path(scratch)
         except RuntimeError as error:  # as all of pyogrio's are
             raise LinepatrolError(
-                f"The GeoPackage could not be written in {draft.parent.parent}. Is that disk full?"
+                f"The {kind} could not be written in {Path(scratch).parent}. Is that disk full?"
                 f" GDAL says: {str(error)[-200:]}"
             ) from None
-        path.write_bytes(draft.read_bytes())
 
 
-def _write_layer(path: Path, name: str, one: Table, options: dict[str, str]) -> None:
+def _write_layer(
+    path: Path, name: str, table: Table, options: dict[str, str], **more: object
+) -> dict[str, Any]:
+    """Gives what GDAL says of it afterwards."""
     from pyogrio import raw, read_info
 
-    shapes = [point and struct.pack("<BIdd", 1, 1, *point) for _, point in _features(one)]
-    columns = [[row[i] for row in one.rows] for i in range(len(one.columns))]
+    shapes = [point and struct.pack("<BIdd", 1, 1, *point) for _, point in _features(table)]
+    places = {column: table.columns.index(column) for column in table.titles}
+    columns = {column: [row[place] for row in table.rows] for column, place in places.items()}
     raw.write(
         path,
         np.array(shapes, object),
-        [_array(title, cells) for title, cells in zip(one.columns, columns, strict=True)],
-        one.columns,
-        [np.array([cell is None for cell in cells], bool) for cells in columns],
+        [_array(column, cells) for column, cells in columns.items()],
+        list(map(encodable, table.titles.values())),
+        [np.array([cell is None for cell in cells], bool) for cells in columns.values()],
         layer=name,
         geometry_type="Point",
         crs="EPSG:4326",
-        dataset_options={"VERSION": "1.2"},  # older readers warn about later ones
         layer_options=options,
+        **more,
     )
     # What fails while the file is being closed raises nothing.
-    written = read_info(path, name, force_feature_count=True)
-    if written["features"] != len(one.rows) or not written["capabilities"]["fast_spatial_filter"]:
+    written: dict[str, Any] = read_info(path, name, force_feature_count=True)
+    if written["features"] != len(table.rows):
         raise RuntimeError(f"the layer {name} is incomplete")
+    return written
 
 
-def _layers(survey: Survey, which: Which) -> list[tuple[Which, Table]]:
-    names: list[Which] = ["findings", "towers"] if which == "findings" else [which]
-    return [(name, table(survey, name)) for name in names]
+def _write_archive(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
+    """Its members bear no time, so that the same survey gives the same file."""
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.comment = statements.MARK.encode()
+        for name, content in members:
+            (member := zipfile.ZipInfo(name)).external_attr = 0o644 << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
 
 
-def _features(one: Table) -> Iterator[tuple[dict[str, Any], Point | None]]:
-    for row in one.rows:
-        cells: dict[str, Any] = dict(zip(one.columns, row, strict=True))
+def _short_titles(titles: Mapping[str, str]) -> dict[str, str]:
+    """
+    >>> _short_titles({"a": "Structure ID", "b": "structure kind", "c": "damaged_discs"})
+    {'a': 'Structure', 'b': 'structur_2', 'c': 'damaged'}
+    """
+    short, taken = {}, set()
+    for column, title in titles.items():
+        stem = SHORT_NAMES.get(title, title).replace(" ", "_").replace(":", "_")
+        endings = ("" if number == 1 else f"_{number}" for number in count(1))
+        names = (_cut(stem, NAME_BYTES - len(end)).rstrip("_") + end for end in endings)
+        short[column] = next(name for name in names if name and name.casefold() not in taken)
+        taken.add(short[column].casefold())
+    return short
+
+
+def _cut(text: str, most_bytes: int) -> str:
+    return encodable(text).encode()[:most_bytes].decode(errors="ignore")
+
+
+def _layers(tables: Tables) -> list[tuple[Which, Table]]:
+    names: list[Which] = ["findings", "towers"] if tables.which == "findings" else [tables.which]
+    return [(name, tables[name]) for name in names]
+
+
+def _features(table: Table) -> Iterator[tuple[dict[str, Any], Point | None]]:
+    for row in table.rows:
+        cells: dict[str, Any] = dict(zip(table.columns, row, strict=True))
         yield cells, None if cells["latitude"] is None else (cells["longitude"], cells["latitude"])
 
 
-def _array(title: str, cells: list[Value]) -> np.ndarray:
-    if title in WHOLE | REAL:
-        return np.array([cell or 0 for cell in cells], np.int64 if title in WHOLE else np.float64)
+def _array(column: str, cells: list[Value]) -> np.ndarray:
+    if column in WHOLE | REAL:
+        return np.array([cell or 0 for cell in cells], np.int64 if column in WHOLE else np.float64)
     return np.array([encodable(str(cell or "")) for cell in cells], object)

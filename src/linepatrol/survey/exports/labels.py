@@ -26,7 +26,9 @@ The photos of one tower are all in one split.
 
 def checked_photos(survey: Survey) -> Dataset:
     """Its warnings name the checked photos that are no longer there."""
-    chosen = [one for one in survey.outcomes if one.fully_checked and one.flaw != UNFIT]
+    chosen = [
+        checked for checked in survey.outcomes if checked.fully_checked and checked.flaw != UNFIT
+    ]
     if not chosen:
         raise InputError(
             "No photo is fully checked. In review, decide on a photo's findings, draw what was"
@@ -37,24 +39,27 @@ def checked_photos(survey: Survey) -> Dataset:
         for seen in finding.sightings:
             defects[seen.photo_id].append(Detections.of([seen.box], [finding.label]))
     parents = {s["part_of"] for model in survey.models for s in model["classes"].values()} - {None}
-    drawn = {label for one in chosen for some in defects[one.id] for _, _, label in some}
+    drawn = {label for checked in chosen for boxes in defects[checked.id] for _, _, label in boxes}
     labelled = frozenset({*defect_labels(survey.models), *drawn, *parents})
-    titles = {tower.id: tower.title * bool(tower.id) for tower in survey.towers}
+    titles = {tower.id: tower.title for tower in survey.towers if tower.id}
     dataset, groups = Dataset(survey.name), defaultdict(list)
     with open_database(survey.folder, to_read=True) as engine, engine.begin() as db:
-        strings = [(strings_in(db, one.id), strings_in(db, one.id, faint=True)) for one in chosen]
-    for one, (sure, faint) in zip(chosen, strings, strict=True):
+        strings = [
+            (strings_in(db, checked.id), strings_in(db, checked.id, faint=True))
+            for checked in chosen
+        ]
+    for checked, (sure, faint) in zip(chosen, strings, strict=True):
         try:
-            photo = unchanged(one.path, one.digest)
+            photo = unchanged(checked.path, checked.digest)
         except PhotoError as error:
             dataset.warnings.append(f"{error}; left out.")
             continue
-        true = Detections.join(defects[one.id])
+        true = Detections.join(defects[checked.id])
         truth = Truth(
             Detections.join([sure, true]), _unsure(photo, true, sure, faint, parents), labelled
         )
-        group = titles.get(one.tower_id) or _visit(one)
-        groups[group].append(Sample(one.path, photo.size, truth, group=group))
+        group = titles.get(checked.tower_id) or _visit(checked)
+        groups[group].append(Sample(checked.path, photo.size, truth, group=group))
     if not groups:
         raise InputError(f"None of the checked photos is still there: {dataset.warnings[0]}")
 
@@ -68,8 +73,8 @@ def checked_photos(survey: Survey) -> Dataset:
     return dataset
 
 
-def _visit(one: Inspected) -> str:
-    return f"visit {one.visit}" if one.visit else f"photo {one.id}"
+def _visit(checked: Inspected) -> str:
+    return f"visit {checked.visit}" if checked.visit else f"photo {checked.id}"
 
 
 def _unsure(

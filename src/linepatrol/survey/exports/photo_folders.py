@@ -3,28 +3,40 @@
 import re
 import shutil
 from collections import defaultdict
-from pathlib import Path
-
-from PIL import Image, ImageDraw
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path, PurePosixPath
 
 from linepatrol.core.errors import PhotoError
 from linepatrol.core.folders import new_folder
 from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, tracked
 from linepatrol.datasets.writing import distinct
-from linepatrol.pages.render import FOUND
 from linepatrol.pages.tables import encodable
-from linepatrol.photos.photo import Photo
 from linepatrol.survey.exports import statements
+from linepatrol.survey.exports.annotating import Marks, check_captions, write_annotated
 from linepatrol.survey.pipeline import marked
 from linepatrol.survey.results.contents import Inspected, Survey
-from linepatrol.survey.results.findings import Finding, Sighting
 from linepatrol.survey.store.previews import unchanged
-from linepatrol.survey.store.schema import CONFIRMED
+from linepatrol.survey.store.profile import FIELD
 from linepatrol.survey.store.thermal import ThermalFrame
 from linepatrol.survey.towers.states import Tower
 
-Marks = list[tuple[Finding, Sighting]]
+PHOTOS = "photos"
+"""Their folder in a delivery."""
+LONGEST = 60
+"""Of a name, or of a field in one. Windows takes paths of only 260 characters."""
+File = Inspected | ThermalFrame
+# Spreadsheets can't follow a link that has # or % in it.
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*#%\ud800-\udfff]')
+_DEVICE = re.compile(r"(?i)^(CON|PRN|AUX|NUL|COM\d|LPT\d)(?=\.|$)")
+
+
+def files_to_copy(survey: Survey) -> list[File]:
+    """With only the urgent defects, only their towers'."""
+    files: list[File] = [*survey.outcomes, *survey.thermal]
+    urgent = {defect.tower.id for defect in survey.defects}
+    return [file for file in files if file.tower_id in urgent or not survey.least_severity]
 
 
 def write_photos(survey: Survey, folder: Path, on_progress: OnProgress) -> list[str]:
@@ -33,73 +45,109 @@ def write_photos(survey: Survey, folder: Path, on_progress: OnProgress) -> list[
     for finding in survey.findings:
         for seen in finding.sightings:
             marks[seen.photo_id].append((finding, seen))
-    at_tower: dict[int | None, list[Inspected | ThermalFrame]] = defaultdict(list)
-    everything: list[Inspected | ThermalFrame] = [*survey.outcomes, *survey.thermal]
-    for one in everything:
-        at_tower[one.tower_id].append(one)
-    known = {tower.id: tower for tower in [*survey.towers, Tower(None)]}
-    towers = [tower for tower in known.values() if at_tower[tower.id]]
+    check_captions(survey.findings)
+    photo_paths, thermal_paths = delivered_paths(survey)
+    files = files_to_copy(survey)
 
-    def copy(job: tuple[Inspected | ThermalFrame, Path]) -> str | None:
-        one, to = job
+    def copy(file: File) -> tuple[File, str] | None:
+        is_thermal = isinstance(file, ThermalFrame)
+        name = (thermal_paths if is_thermal else photo_paths)[file.id]
         try:
-            if isinstance(one, ThermalFrame):
-                if not one.path.is_file():
-                    raise PhotoError(str(one.path), "it is no longer there")
-                to.parent.mkdir(exist_ok=True)
-                shutil.copy2(one.path, to.with_name(to.name + one.path.suffix))
-                return None
-            photo = unchanged(one.path, one.digest)
-            to.parent.mkdir(exist_ok=True)
-            shutil.copy2(one.path, to.with_name(to.name + one.path.suffix))
-            if marks[one.id]:
-                (to.parent / marked.FOLDER).mkdir(exist_ok=True)
-                _annotated(photo, marks[one.id]).save(
-                    to.parent / marked.FOLDER / f"{to.name}.jpg", quality=92, comment=marked.COMMENT
-                )
+            photo = unchanged(file.path, file.digest) if isinstance(file, Inspected) else None
+            if not file.path.is_file():
+                raise PhotoError(str(file.path), "it is no longer there")
+            (draft / name).parent.mkdir(exist_ok=True)
+            shutil.copy2(file.path, draft / name)
+            if photo and marks[file.id]:
+                write_annotated(photo, marks[file.id], draft / annotated_path(name))
         except PhotoError as error:
-            return str(error)
+            return file, error.reason
         return None
 
     with new_folder(folder) as draft:
-        jobs = [
-            (one, draft / home / stem)
-            for tower, home in zip(
-                towers, distinct(file_name(t.title) for t in towers), strict=True
-            )
-            for some in [at_tower[tower.id]]
-            for one, stem in zip(
-                some, distinct(file_name(one.path.stem) for one in some), strict=True
-            )
-        ]
-        copies = tracked(in_parallel(copy, jobs), "copying", len(jobs), on_progress)
+        copies = tracked(in_parallel(copy, files), "copying", len(files), on_progress)
         faults = [fault for fault in copies if fault]
-        lines = [*statements.everything(survey), *(f"Not copied: {fault}" for fault in faults)]
+        lines = [*statements.everything(survey), statements.MARK]
+        lines += [f"Not copied: {file.path.name}: {reason}" for file, reason in faults]
         (draft / marked.README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
-    return faults
+    return [f"{file.path}: {reason}" for file, reason in faults]
 
 
-def file_name(text: str) -> str:
+def annotated_path(original: str) -> str:
+    path = PurePosixPath(original)
+    return str(path.parent / marked.FOLDER / f"{path.stem}.jpg")
+
+
+def delivered_paths(survey: Survey) -> tuple[dict[int, str], dict[int, str]]:
+    """Where photos go, and where thermal frames do, by id and by the profile's pattern."""
+    at_tower: dict[int | None, list[File]] = defaultdict(list)
+    everything: list[File] = [*survey.outcomes, *survey.thermal]
+    for file in everything:
+        at_tower[file.tower_id].append(file)
+    known = {tower.id: tower for tower in [*survey.towers, Tower(None)]}
+    towers = [tower for tower in known.values() if at_tower[tower.id]]
+    shared, pattern = job_fields(survey), survey.profile.photo_names
+    photo_paths, thermal_paths = dict[int, str](), dict[int, str]()
+    for tower, home in zip(towers, distinct(map(_folder_name, towers)), strict=True):
+        fields = shared | {"tower": tower.name or tower.title, "line": tower.line or shared["line"]}
+        stems = distinct(_stems(at_tower[tower.id], pattern, fields))
+        for file, stem in zip(at_tower[tower.id], stems, strict=True):
+            paths = thermal_paths if isinstance(file, ThermalFrame) else photo_paths
+            paths[file.id] = f"{home}/{stem}{_UNSAFE.sub('_', file.path.suffix)}"
+    return photo_paths, thermal_paths
+
+
+def job_fields(survey: Survey) -> dict[str, str]:
+    """Those that every pattern can have."""
+    details, flown = survey.details, survey.flown
+    fields = {"client": details.client, "reference": details.reference, "line": details.line}
+    return fields | {"date": flown[0].date().isoformat() if flown else ""}
+
+
+def named(pattern: str, fields: Mapping[str, str]) -> str:
+    """
+    >>> named("{line}_{tower}_{photo}", {"line": "", "tower": "A/7", "photo": "DJI_1"})
+    'A_7_DJI_1'
+    """
+    # Each field is cut short on its own, so that a long one can't push out those after it.
+    longest = min(LONGEST, 2 * LONGEST // max(1, pattern.count("{")))
+    return file_name(FIELD.sub(lambda field: fields[field[1]][:longest], pattern), 3 * LONGEST)
+
+
+def file_name(text: str, longest: int = LONGEST) -> str:
     """Safe on Windows too.
 
     >>> file_name("L1 / ../T<7>"), file_name("con"), file_name(".."), file_name("_README.txt")
     ('L1 _ .._T_7', 'con_', 'unnamed', 'README.txt')
     """
-    name = re.sub(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]', "_", text)[:60].strip(" ._") or "unnamed"
-    return re.sub(r"(?i)^(CON|PRN|AUX|NUL|COM\d|LPT\d)(?=\.|$)", r"\1_", name)
+    # Linux counts a name's bytes, and takes 255.
+    name = _UNSAFE.sub("_", text)[:longest].encode()[:220].decode(errors="ignore")
+    return _DEVICE.sub(r"\1_", name.strip(" ._") or "unnamed")
 
 
-def _annotated(photo: Photo, marks: Marks) -> Image.Image:
-    image, width = Image.fromarray(photo.view()), max(2, max(photo.size) // 700)
-    draw = ImageDraw.Draw(image)
-    for finding, seen in marks:
-        x1, y1, x2, y2 = seen.box
-        draw.rectangle((x1 - width, y1 - width, x2 + width, y2 + width), outline=FOUND, width=width)
-        status = finding.severity if finding.status == CONFIRMED else finding.status
-        words, size = f"{finding.id} {finding.label}, {status}", 8 * width
-        left = max(0, min(x1, image.width - draw.textlength(words, font_size=size)))
-        top = y1 - 11 * width if y1 > 11 * width else y2 + 2 * width
-        draw.text(
-            (left, top), words, FOUND, font_size=size, stroke_width=width // 2, stroke_fill="black"
-        )
-    return image
+def _folder_name(tower: Tower) -> str:
+    """A long line's name gives way to the tower's."""
+    room = max(LONGEST - len(tower.name) - 3, 10)
+    return file_name(f"{tower.line[:room]} / {tower.name}" if tower.line else tower.title)
+
+
+def _stems(files: list[File], pattern: str, fields: dict[str, str]) -> list[str]:
+    """A thermal frame has the time and number of its capture's photo."""
+    if pattern == "{photo}":
+        return [file_name(file.path.stem) for file in files]
+    photos = [file for file in files if isinstance(file, Inspected)]
+    photos.sort(key=lambda photo: photo.taken or datetime.max)
+    own = {
+        photo.id: {"number": f"{number:03}"}
+        | {"date": photo.taken.date().isoformat() if photo.taken else ""}
+        | {"time": f"{photo.taken:%H%M%S}" if photo.taken else ""}
+        for number, photo in enumerate(photos, 1)
+    }
+    stems = []
+    for file in files:
+        key = file.twin if isinstance(file, ThermalFrame) else file.id
+        capture = own.get(key or 0, {"number": "", "time": ""})
+        stem = named(pattern, fields | capture | {"photo": file.path.stem})
+        is_unmarked = isinstance(file, ThermalFrame) and "{photo}" not in pattern
+        stems.append(f"{stem}_T" if is_unmarked else stem)
+    return stems

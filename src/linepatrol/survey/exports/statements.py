@@ -1,21 +1,49 @@
-"""What every report must say, whatever its format."""
+"""What every export must say, whatever its format."""
 
 from typing import Any
 
 from linepatrol.survey.results.contents import Survey, defect_labels
+from linepatrol.survey.store.profile import UNRATED
 
 MARK = "linepatrol export"
 """In each export, so that it can be told from a user's own file."""
+_DETAILS = {"flown": "Flown on"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def details(survey: Survey) -> list[tuple[str, str]]:
+    """Each with its title, the empty ones too."""
+    return [(_DETAILS.get(name, name.title()), text) for name, text in vars(survey.details).items()]
 
 
 def standing(survey: Survey) -> str:
+    """Whether it is a draft, and why."""
+    total = sum(not defect.is_carried for defect in (*survey.findings, *survey.left_out))
+    if not survey.is_draft:
+        if total or survey.rejected:
+            return f"A person has checked every finding. Rejected, and left out: {survey.rejected}."
+        return "There is no finding for a person to check."
+    said = ["Draft."]
+    if survey.not_inspected:
+        said.append(f"Photos not inspected: {len(survey.not_inspected)} of {survey.photos}.")
+    elif not survey.outcomes:
+        said.append("No photo has been inspected yet.")
     if count := survey.unreviewed:
-        return (
-            f"Draft. Findings still to be checked by a person: {count} of {len(survey.findings)}."
-        )
-    if survey.findings or survey.rejected:
-        return f"A person has checked every finding. Rejected, and left out: {survey.rejected}."
-    return "There is no finding for a person to check."
+        said.append(f"Findings still to be checked by a person: {count} of {total}.")
+    return " ".join(said)
+
+
+def selection(survey: Survey) -> str:
+    """What `severity` has left out, if it was given."""
+    if not survey.least_severity:
+        return ""
+    unrated = sum(d.rating == UNRATED and not d.repaired_on for d in survey.left_out)
+    said = f"Only open defects of severity {survey.least_severity} or graver are listed."
+    said += f" Left out: {len(survey.left_out)}"
+    return said + (f", of which {unrated} unrated and so perhaps urgent." if unrated else ".")
 
 
 def gaps(survey: Survey) -> list[str]:
@@ -24,7 +52,7 @@ def gaps(survey: Survey) -> list[str]:
         "Photos not inspected": len(survey.not_inspected),
         "Photos with no string seen": len(survey.no_string),
         "Photos too poor to judge": len(survey.too_poor),
-        "Photos with no tower": sum(one.tower_id is None for one in survey.outcomes),
+        "Photos with no tower": sum(photo.tower_id is None for photo in survey.outcomes),
         "Towers to fly again": len(survey.refly),
         "Towers not verified": len(survey.unverified),
         "Thermal frames, not inspected for heat": len(survey.thermal),
@@ -33,8 +61,42 @@ def gaps(survey: Survey) -> list[str]:
     return [f"{what}: {count}." for what, count in counts.items() if count]
 
 
+def not_covered(survey: Survey) -> list[str]:
+    """Three sentences for the client. `inspect` knows a folder of exported photos by the first."""
+    labels = ", ".join(defect_labels(survey.models)) or "nothing yet"
+    return [
+        f"This inspection is of insulators, and looks only for: {labels}; heat is not measured, and"
+        " other defects are listed only where a person has marked them.",
+        _unseen(survey),
+        "Damage that is small, hidden from the camera or on an unusual insulator can be missed, so"
+        " a tower with no finding is not proven sound.",
+    ]
+
+
+def _unseen(survey: Survey) -> str:
+    if not survey.judged:
+        return "Nothing is known of any tower from this flight, since no photo could be judged."
+    towers, parts = sum(survey.states.values()), []
+    if refly := len(survey.refly):
+        parts.append(f"{refly:,} of {counted(towers, 'tower')} must be flown again")
+    if unverified := len(survey.unverified):
+        parts.append(f"at {counted(unverified, 'tower')} not every string is known to be seen")
+    if lost := len(survey.not_inspected) + len(survey.no_string) + len(survey.too_poor):
+        parts.append(f"{lost:,} of {counted(survey.photos, 'photo')} could not be judged")
+    if unplaced := sum(photo.tower_id is None for photo in survey.outcomes):
+        parts.append(f"{counted(unplaced, 'photo')} could not be placed at a tower")
+    if not parts:
+        return "The strings of every tower were seen, but only from the sides that the photos show."
+    sentence = ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def model_names(survey: Survey) -> str:
+    return "; ".join(f"{model['name']}, version {model['version']}" for model in survey.models)
+
+
 def scope(models: list[dict[str, Any]]) -> list[str]:
-    """Which defects and materials the models do not cover."""
+    """For the operator: which defects the models cover, and the limits on their cards."""
     if not (covered := defect_labels(models)):
         return ["No photo has been inspected."]
     names = " and ".join(model["name"] for model in models)
@@ -48,10 +110,9 @@ def scope(models: list[dict[str, Any]]) -> list[str]:
 
 def everything(survey: Survey) -> list[str]:
     lines = [
-        survey.notice,
-        standing(survey),
-        *gaps(survey),
-        str(survey.audit or ""),
-        *scope(survey.models),
+        *(survey.notice, standing(survey), selection(survey)),
+        *(f"{title}: {text}" for title, text in details(survey) if text),
+        *(*not_covered(survey), *gaps(survey), str(survey.audit or "")),
+        f"Model: {model_names(survey)}." if survey.models else "",
     ]
     return list(filter(None, lines))

@@ -1,81 +1,226 @@
-"""A workbook: work orders with crops, towers, the re-fly list, and what the reader must know."""
+"""A workbook: work orders to print, then findings, towers, the re-fly list and what to know."""
 
 import io
-import zipfile
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
-from linepatrol.pages.tables import encodable
+from linepatrol.core.parallel import in_parallel
+from linepatrol.pages.tables import Value, encodable
 from linepatrol.survey.exports import statements
-from linepatrol.survey.exports.pictures import each_preview
-from linepatrol.survey.exports.table import Table, Which, finding_table, table, work_orders
+from linepatrol.survey.exports.photo_folders import annotated_path
+from linepatrol.survey.exports.report.contents import severity_colour, standing_of
+from linepatrol.survey.exports.report.pictures import Figure, Pictures
+from linepatrol.survey.exports.table import (
+    Table,
+    Tables,
+    WorkOrder,
+    check_code,
+    gravest_first,
+    iso,
+)
 from linepatrol.survey.results.contents import Survey
 
-FIRST = (
-    *("work_order", "line", "tower", "circuit", "phase", "position", "finding", "crop", "label"),
-    *("severity", "action", "status", "note"),
-)
+ORDER_COLUMNS = {
+    "work_order": ("Work order", 9),
+    "severity": ("Severity", 12),
+    "due": ("Due", 12),
+    "line": ("Line", 16),
+    "tower": ("Tower", 11),
+    "where": ("Where", 21),
+    "damage": ("Damage", 22),
+    "picture": ("Picture", 23),
+    "action": ("Action", 20),
+    "remarks": ("Remarks", 25),
+    "repaired_on": ("Repaired on", 12),
+    "repair_note": ("Repair note", 18),
+    "photo": ("Photo", 40),
+    "latitude": ("Latitude", 12),
+    "longitude": ("Longitude", 12),
+    "finding": ("Findings", 12),
+    "check": ("Check", 9),
+}
+"""Each one's title, and its width in characters. Those from the photo on are not printed."""
 WIDE = {"note": 36, "action": 26, "remarks": 40, "photo": 40, "state": 18, "coverage": 18}
-CROP = (200, 150)
+WIDE |= {"taken_at": 18, "decided_at": 26, "photo_name": 20, "line": 18}
+DAYS = ("due", "repaired_on", "first_seen")
+PICTURE = (160, 120)
+"""In pixels."""
+LINE_HEIGHT = 18
+MOST_LINKS = 65_530
+"""Excel's limit for a sheet."""
+PAPERS = {"letter": 1, "a4": 9}
 
 
-def write_workbook(survey: Survey, path: Path, which: Which) -> None:
+class Book:
+    """Sheets in one look, in which text stays text."""
+
+    def __init__(self, book: Any, survey: Survey, is_draft: bool) -> None:
+        self.book, self.survey, self.is_draft = book, survey, is_draft
+        self._styles: dict[str, Any] = {}
+
+    def style(self, **more: object) -> Any:
+        if (key := repr(more)) not in self._styles:
+            usual = {"valign": "top", "align": "left", "bottom": 1, "bottom_color": "#d9dee4"}
+            self._styles[key] = self.book.add_format(usual | more)
+        return self._styles[key]
+
+    def sheet(self, name: str, table: Table, widths: Mapping[str, int] | None = None) -> Any:
+        """With `widths`, it is a sheet to read: all of it wraps, and it prints one page wide."""
+        sheet = self._printable(self.book.add_worksheet(name), name)
+        head = self.style(bold=True, font_color="white", bg_color="#1f3a5f", text_wrap=True)
+        styles = []
+        for column, (key, title) in enumerate(table.titles.items()):
+            sheet.write_string(0, column, encodable(title), head)
+            width = widths[key] if widths else WIDE.get(key, max(len(title) + 4, 12))
+            sheet.set_column(column, column, width)
+            form = "yyyy-mm-dd" if key in DAYS else "yyyy-mm-dd hh:mm" if key == "taken_at" else ""
+            wraps = bool(widths) or (key in WIDE and key != "photo")
+            styles.append((self.style(text_wrap=wraps, num_format=form), bool(form)))
+        for row, cells in enumerate(table.shown_rows(), 1):
+            for column, (cell, (style, is_day)) in enumerate(zip(cells, styles, strict=True)):
+                # Its plain `write` would make formulas and links of text.
+                if is_day and cell:
+                    sheet.write_datetime(row, column, datetime.fromisoformat(str(cell)), style)
+                elif isinstance(cell, int | float):
+                    sheet.write_number(row, column, cell, style)
+                elif cell:
+                    sheet.write_string(row, column, encodable(cell), style)
+                elif widths:
+                    sheet.write_blank(row, column, None, style)
+        sheet.freeze_panes(1, 0)
+        if len(table.titles) > 1:
+            sheet.autofilter(0, 0, len(table.rows), len(table.titles) - 1)
+        if widths:
+            sheet.hide_gridlines(2)
+        if widths or len(table.titles) < 20:
+            sheet.fit_to_pages(1, 0)
+        return sheet
+
+    def about(self, title: str, lines: Sequence[str]) -> None:
+        self.sheet("About", Table.of([title], [[line] for line in lines]), {title: 120})
+
+    def add_pictures(
+        self,
+        sheet: Any,
+        row: int,
+        texts: Sequence[tuple[Value, int]],
+        figures: Mapping[int, Figure],
+    ) -> None:
+        """`figures` are by column. The row is made as tall as they and its `texts` need.
+
+        Each text comes with its column's width.
+        """
+        lines = max(
+            sum(math.ceil(1.15 * len(line) / width) for line in str(text or "").split("\n"))
+            for text, width in texts
+        )
+        least = PICTURE[1] + 6 if figures else LINE_HEIGHT
+        sheet.set_row_pixels(row, min(max(least, lines * LINE_HEIGHT + 6), 540))
+        for column, figure in figures.items():
+            scale = min(side / own for side, own in zip(PICTURE, figure.size(), strict=True))
+            place = {"x_offset": 3, "y_offset": 3, "x_scale": scale, "y_scale": scale}
+            image = {"image_data": io.BytesIO(figure.read()), "description": figure.caption}
+            sheet.insert_image(row, column, "picture.jpg", place | image | {"object_position": 1})
+
+    def _printable(self, sheet: Any, name: str) -> Any:
+        def plain(*texts: str) -> str:
+            """In a header, & starts a command, and all of it can have 255 characters."""
+            return encodable(", ".join(filter(None, texts)))[:50].replace("&", "&&")
+
+        details = self.survey.details
+        sheet.set_landscape()
+        sheet.set_paper(PAPERS[self.survey.profile.paper])
+        sheet.set_margins(0.4, 0.4, 0.75, 0.65)
+        sheet.repeat_rows(0)
+        title = f"DRAFT: {name.removesuffix(' (draft)')}" if self.is_draft else name
+        sheet.set_header(f"&L{plain(details.client)}&C&B{title}&R{plain(details.reference)}")
+        sheet.set_footer(f"&L{plain(details.line)}&CPage &P of &N&R{plain(details.flown)}")
+        return sheet
+
+
+@contextmanager
+def new_book(path: Path, survey: Survey, is_draft: bool) -> Iterator[Book]:
     import xlsxwriter
 
-    orders = (order for some in work_orders(survey).values() for order in some)
-    findings = [one for order in orders for one in order.findings]
-    draft = " (draft)" * bool(survey.unreviewed)
     # In memory, since XlsxWriter meets a full disk with errors of its own and a half-closed file.
     with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
-        book.set_properties({"comments": statements.MARK, "status": draft.strip(" ()")})
-        if which == "findings":
-            sheet = _sheet(book, f"Work orders{draft}", _arranged(finding_table(survey, findings)))
-            sheet.set_column_pixels(column := FIRST.index("crop"), column, CROP[0] + 4)
-            for row, pictures in enumerate(each_preview(survey, findings), 1):
-                if pictures:
-                    sheet.set_row_pixels(row, CROP[1] + 4)
-                    place = {"x_offset": 2, "y_offset": 2, "x_scale": 0.5, "y_scale": 0.5}
-                    image = {"image_data": io.BytesIO(pictures[0]), "object_position": 1}
-                    sheet.insert_image(row, column, "crop.jpg", place | image)
-        if which != "refly":
-            _sheet(book, "Towers", table(survey, "towers"))
-        _sheet(book, "Re-fly", table(survey, "refly"))
-        lines = filter(None, [survey.profile.client, *statements.everything(survey)])
-        about = _sheet(book, "About", Table([f"Survey: {survey.name}"], [[line] for line in lines]))
-        about.set_column(0, 0, 120)
+        created = datetime.combine(survey.changed, time())
+        status = "draft" if is_draft else ""
+        book.set_properties({"comments": statements.MARK, "status": status, "created": created})
+        yield Book(book, survey, is_draft)
     path.write_bytes(content.getbuffer())
 
 
-def is_export(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return statements.MARK.encode() in archive.read("docProps/core.xml")
-    except (zipfile.BadZipFile, KeyError):
-        return False
+def write_workbook(tables: Tables, path: Path) -> None:
+    survey = tables.survey
+    with new_book(path, survey, survey.is_draft) as book:
+        if tables.which == "findings":
+            _add_orders(book, tables, path.parent)
+            sheet = book.sheet("Findings", findings := tables["findings"])
+            if "photo" in findings.titles:
+                column, place = (
+                    list(findings.titles).index("photo"),
+                    findings.columns.index("photo"),
+                )
+                photos = [str(row[place]) for row in findings.rows]
+                _add_links(book, sheet, column, photos, path.parent)
+        if tables.which != "refly":
+            book.sheet("Towers", tables["towers"])
+        book.sheet("Re-fly", tables["refly"])
+        book.about(f"Survey: {survey.name}", statements.everything(survey))
 
 
-def _arranged(findings: Table) -> Table:
-    """What a crew reads comes first."""
-    columns = list(dict.fromkeys([*FIRST, *findings.columns]))
-    cells = (dict(zip(findings.columns, row, strict=True)) for row in findings.rows)
-    return Table(columns, [[row.get(name) for name in columns] for row in cells])
+def _add_orders(book: Book, tables: Tables, home: Path) -> None:
+    survey, orders = tables.survey, gravest_first(tables.survey)
+    clients = {name.lower(): title for name, title in survey.profile.columns.items()}
+    # The client's title for one finding's number does not fit a list of them.
+    clients.pop("finding", None)
+    titles = {name: clients.get(name, title) for name, (title, _) in ORDER_COLUMNS.items()}
+    if len({tower.line for tower in survey.towers if tower.id}) < 2:
+        del titles["line"]
+    widths = {name: ORDER_COLUMNS[name][1] for name in titles}
+    photos = [tables.photo_paths.get(order.lead.sightings[0].photo_id, "") for order in orders]
+    photos = [photo and annotated_path(photo) for photo in photos]
+    rows = [_order(survey, order, photo) for order, photo in zip(orders, photos, strict=True)]
+    table, columns = Table(list(ORDER_COLUMNS), rows, titles), list(titles)
+    sheet = book.sheet("Work orders (draft)" if survey.is_draft else "Work orders", table, widths)
+    printed = columns.index("photo")
+    sheet.print_area(0, 0, max(1, len(rows)), printed - 1)
+    _add_links(book, sheet, printed, photos, home)
+    pictures = Pictures(survey)
+    figures = in_parallel(lambda order: pictures.close_up(order.lead), orders)
+    each = zip(orders, table.shown_rows(), figures, strict=True)
+    for row, (order, cells, figure) in enumerate(each, 1):
+        colour = severity_colour(survey.profile, order)
+        style = book.style(bold=True, text_wrap=True, font_color=colour)
+        sheet.write_string(row, columns.index("severity"), order.lead.rating_in_words, style)
+        texts = list(zip(cells[:printed], widths.values(), strict=False))
+        book.add_pictures(sheet, row, texts, {columns.index("picture"): figure} if figure else {})
 
 
-def _sheet(book: Any, name: str, contents: Table) -> Any:
-    sheet, head = book.add_worksheet(name), book.add_format({"bold": True, "bg_color": "#e4e7eb"})
-    plain = book.add_format({"valign": "top"})
-    prose = book.add_format({"valign": "top", "text_wrap": True})
-    for column, title in enumerate(contents.columns):
-        sheet.write_string(0, column, encodable(title), head)
-        sheet.set_column(column, column, WIDE.get(title, max(len(title) + 3, 11)))
-        style = prose if title in WIDE or len(contents.columns) == 1 else plain
-        for row, cells in enumerate(contents.rows, 1):
-            # Its plain `write` would make formulas and links of text.
-            if isinstance(cell := cells[column], str):
-                sheet.write_string(row, column, encodable(cell), style)
-            elif cell is not None:
-                sheet.write_number(row, column, cell, style)
-    sheet.freeze_panes(1, 0)
-    if len(contents.columns) > 1:
-        sheet.autofilter(0, 0, len(contents.rows), len(contents.columns) - 1)
-    return sheet
+def _order(survey: Survey, order: WorkOrder, photo: str) -> list[Value]:
+    lead = order.lead
+    notes = dict.fromkeys([standing_of(survey, order), *(row.note for row in order.current)])
+    first = min(order.findings, key=lambda finding: finding.id)
+    return [
+        *(first.id, lead.rating_in_words, iso(order.due), lead.tower.line),
+        *(lead.tower.name or lead.tower.title, order.where),
+        *("\n".join(filter(None, [lead.damage, order.labels])), None),
+        *(survey.profile.severity(lead.rating).action, "\n".join(filter(None, notes))),
+        *(iso(lead.repaired_on), lead.repair_note, photo),
+        *(lead.latitude and round(lead.latitude, 6), lead.longitude and round(lead.longitude, 6)),
+        "; ".join(map(str, sorted(finding.id for finding in order.findings))),
+        check_code(first, first.id),
+    ]
+
+
+def _add_links(book: Book, sheet: Any, column: int, paths: Sequence[str], home: Path) -> None:
+    """Only to files that are there, relative to the workbook."""
+    style = book.style(font_color="#0b5cad", underline=1)
+    for row, path in enumerate(paths[:MOST_LINKS], 1):
+        if path and (home / path).is_file():
+            sheet.write_url(row, column, f"external:{path}", style, path)

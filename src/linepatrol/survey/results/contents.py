@@ -125,6 +125,10 @@ class Survey:
         times = [photo.taken for photo in self.outcomes if photo.taken]
         return (min(times), max(times)) if times else None
 
+    def was_flown_before(self, other: "Survey") -> bool:
+        ours, theirs = self.flown, other.flown
+        return bool(ours and theirs and ours[1] < theirs[0])
+
     @property
     def is_draft(self) -> bool:
         """Until every photo is inspected and every finding reviewed."""

@@ -127,6 +127,10 @@ class Finding:
         return self.suggested or self.severity
 
     @property
+    def rating_in_words(self) -> str:
+        return f"{self.suggested} (suggested)" if self.suggested else self.severity
+
+    @property
     def is_carried(self) -> bool:
         """Whether only an earlier survey has seen it."""
         return not self.sightings[0].spot

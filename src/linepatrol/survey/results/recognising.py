@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import sqlalchemy as sa
 
 from linepatrol.photos.earth import metres
 from linepatrol.survey.matching.flights import Recogniser
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.store.database import open_database
 from linepatrol.survey.store.history import carried_strings
 from linepatrol.survey.store.schema import photos, sightings, strings
 from linepatrol.survey.towers.placing import SAME_SITE
@@ -45,6 +47,13 @@ class StringRecogniser(Recogniser):
     def __init__(self, old: Batches, new: Batches) -> None:
         self.old, self.new = old, new
         self._paired = cache(self._pair_up)
+
+    @classmethod
+    def between(cls, old: Survey, new: Survey) -> Self:
+        with open_database(old.folder, to_read=True) as engine, engine.begin() as db:
+            earlier = carried_batches(db) | own_batches(db)
+        with open_database(new.folder, to_read=True) as engine, engine.begin() as db:
+            return cls(earlier, own_batches(db))
 
     def pairs(self, old: str, new: str) -> dict[int, int]:
         """The ids of the strings that are the same in two batches."""

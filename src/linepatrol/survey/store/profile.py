@@ -173,9 +173,6 @@ class Profile(Settings, coerce_numbers_to_str=True):
         rank = self._ranks.get(code)
         return _UNKNOWN if rank is None else self.severities[rank]
 
-    def action(self, code: str) -> str:
-        return self.severity(code).action
-
     def rank(self, code: str) -> int:
         """Lower is graver. An unrated finding comes last."""
         return self._ranks.get(code, len(self.severities))

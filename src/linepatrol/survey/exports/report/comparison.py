@@ -1,0 +1,243 @@
+"""Two surveys' changes as a report with pictures from before and after, or as a table."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from linepatrol.core.boxes import Box
+from linepatrol.core.parallel import in_parallel
+from linepatrol.pages.render import write_page
+from linepatrol.pages.tables import Value
+from linepatrol.survey.exports import statements
+from linepatrol.survey.exports.csv_file import write_table
+from linepatrol.survey.exports.html_file import embedded
+from linepatrol.survey.exports.report.contents import Cover, Tile, cover_of
+from linepatrol.survey.exports.report.pictures import Figure, Pictures, photo_caption
+from linepatrol.survey.exports.report.typesetting import PICTURE, Block, in_pieces, typeset
+from linepatrol.survey.exports.table import REPORT_STATUS, Table, iso, report_status
+from linepatrol.survey.exports.workbook import new_book
+from linepatrol.survey.results.compare import (
+    GONE,
+    KINDS,
+    NEW,
+    PERSISTING,
+    UNMATCHED,
+    UNSEEN,
+    Change,
+)
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.results.findings import Finding
+from linepatrol.survey.results.recognising import Counterparts, StringRecogniser, batches_at
+from linepatrol.survey.store import schema
+from linepatrol.survey.store.database import open_database
+from linepatrol.survey.store.schema import CONFIRMED, photos, sightings
+
+MEANINGS = {
+    NEW: "Only the later flight shows it.",
+    PERSISTING: "Both flights show it, on the same disc of the same string.",
+    UNMATCHED: "Both flights have such a defect at the tower, and it can't be told whether they"
+    " are one. It may be new damage.",
+    GONE: "Only the earlier flight shows it, and a person has searched the tower's new photos.",
+    UNSEEN: "Only the earlier flight shows it, but the later one does not prove that it is gone.",
+}
+COLOURS = dict(zip(KINDS, ("#b42318", "#c2500a", "#8a6500", "#2f7d4f", "#6b4fbb"), strict=True))
+COLUMNS = {
+    **{"change": 14, "line": 14, "tower": 11, "label": 12, "status": 11, "severity": 12},
+    **{"where": 22, "old_finding": 9, "old_damage": 16, "new_finding": 9, "new_damage": 16},
+    **{"first_seen": 12, "repaired_on": 12, "why": 26, REPORT_STATUS: 9},
+}
+"""With their widths in a workbook."""
+
+
+@dataclass(frozen=True)
+class ChangeRow:
+    kind: str
+    colour: str
+    tower: str
+    label: str
+    where: str
+    why: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    row: ChangeRow
+    before: Figure | None
+    after: Figure | None
+    is_first: bool
+
+
+class _Flight:
+    """One survey's pictures of what only the other has a finding for."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.pictures, self.towers = Pictures(survey), Counterparts(survey.towers)
+        size = (sightings.c.x2 - sightings.c.x1) + (sightings.c.y2 - sightings.c.y1)
+        query = sa.select(sightings).join(photos, schema.is_standing)
+        query = query.where(sightings.c.string_id > 0, ~sightings.c.stray)
+        with open_database(survey.folder, to_read=True) as engine, engine.begin() as db:
+            self.batches = batches_at(db)
+            rows = db.execute(query.order_by(sightings.c.flaw.is_(None), size))
+            self.views: dict[int, tuple[int, Box]] = {
+                row.string_id: (row.photo_id, schema.box_of(row)) for row in rows
+            }
+
+    def own(self, finding: Finding) -> Figure | None:
+        caption = f"Finding {finding.id}: {photo_caption(finding.sightings[0])}"
+        return self.pictures.close_up(finding, caption)
+
+    def place_of(
+        self, finding: Finding, pairs: Callable[[str, str], dict[int, int]]
+    ) -> Figure | None:
+        """Its string if that is recognised, and else its tower. `pairs` go from its batch."""
+        if not (tower := self.towers.of(finding.tower)):
+            return None
+        located = finding.located
+        for batch in self.batches[tower.id] if located else ():
+            string = located and pairs(located.batch, batch).get(located.string)
+            if string in self.views and (view := self.views[string or 0]):
+                figure = self.pictures.region(self.pictures.photos[view[0]], [view[1]], {})
+                if figure:
+                    return replace(figure, caption=f"The same string: {figure.caption}")
+        figure = self.pictures.visit(tower.id)
+        return figure and replace(figure, caption=f"The tower: {figure.caption}")
+
+
+@dataclass(frozen=True)
+class ChangeReport:
+    """It is for the client of the `new` survey."""
+
+    old: Survey
+    new: Survey
+    changes: list[Change]
+
+    def write_csv(self, path: Path) -> None:
+        write_table(self._table, path)
+
+    def write_workbook(self, path: Path) -> None:
+        widths = {name: COLUMNS[name] for name in list(COLUMNS)[:5]} | {"before": 23, "after": 23}
+        widths |= {name: width for name, width in COLUMNS.items() if name != REPORT_STATUS}
+        table = Table(
+            [*COLUMNS, "before", "after"],
+            [[*row, None, None] for row in self._table.rows],
+            {name: name.replace("_", " ").capitalize() for name in widths},
+        )
+        cover, before = self._cover, list(widths).index("before")
+        with new_book(path, self.new, cover.is_draft) as book:
+            sheet = book.sheet("Changes (draft)" if cover.is_draft else "Changes", table, widths)
+            for row, (cells, pair) in enumerate(
+                zip(table.shown_rows(), self._pairs(), strict=True), 1
+            ):
+                figures = enumerate((pair.before, pair.after), before)
+                texts = list(zip(cells, widths.values(), strict=True))
+                book.add_pictures(sheet, row, texts, {i: figure for i, figure in figures if figure})
+            said = [f"{title}: {text}" for title, text in (*cover.details, *MEANINGS.items())]
+            book.about(cover.title, [*cover.notices, *said])
+
+    def write_html(self, path: Path) -> None:
+        write_page(
+            path,
+            "survey/comparison.html",
+            cover=self._cover,
+            mark=statements.MARK,
+            tiles=self._tiles,
+            meanings=MEANINGS.items(),
+            rows=list(map(_row, self._ordered)),
+            pairs=self._pairs(),
+            source=embedded,
+        )
+
+    def write_pdf(self, path: Path) -> None:
+        def blocks() -> Iterator[Block]:
+            front = {"tiles": self._tiles, "meanings": list(MEANINGS.items())}
+            yield Block("comparison", front | {"is_empty": not self.changes})
+            yield from in_pieces("changes", "", list(map(_row, self._ordered)), row_weight=2)
+            yield from (Block("pair", pair, 7 * PICTURE) for pair in self._pairs())
+
+        typeset(path, self._cover, blocks())
+
+    @cached_property
+    def _ordered(self) -> list[Change]:
+        """New damage first, and of each kind the gravest."""
+        rank = self.new.profile.rank
+        return sorted(self.changes, key=lambda c: (KINDS.index(c.kind), rank(c.finding.rating)))
+
+    @cached_property
+    def _cover(self) -> Cover:
+        cover = cover_of(self.new, "Changes between two inspections")
+        surveys = {"Before": self.old, "After": self.new}
+        flights = [(when, survey.details.flown or survey.name) for when, survey in surveys.items()]
+        drafts = [f"{when}: {statements.standing(s)}" for when, s in surveys.items() if s.is_draft]
+        kept = [pair for pair in cover.details if pair[0] in ("Client", "Contractor", "Reference")]
+        notices = [*dict.fromkeys(s.notice for s in surveys.values() if s.notice), *drafts]
+        return replace(cover, details=[*flights, *kept], notices=notices, is_draft=bool(drafts))
+
+    @property
+    def _tiles(self) -> list[Tile]:
+        counts = Counter(change.kind for change in self.changes)
+        return [Tile(f"{counts[kind]:,}", kind, COLOURS[kind]) for kind in KINDS]
+
+    @cached_property
+    def _table(self) -> Table:
+        status = report_status(self.old, self.new)
+        return Table.of(list(COLUMNS), [[*_cells(change), status] for change in self._ordered])
+
+    def _pairs(self) -> Iterator[Pair]:
+        old, new = _Flight(self.old), _Flight(self.new)
+        strings = StringRecogniser.between(self.old, self.new)
+
+        def backwards(later: str, earlier: str) -> dict[int, int]:
+            return {now: was for was, now in strings.pairs(earlier, later).items()}
+
+        def pair(change: Change) -> Pair:
+            finding = change.finding
+            return Pair(
+                _row(change),
+                old.own(change.old) if change.old else old.place_of(finding, backwards),
+                new.own(change.new) if change.new else new.place_of(finding, strings.pairs),
+                is_first=change is self._ordered[0],
+            )
+
+        return in_parallel(pair, self._ordered)
+
+
+WRITERS = {
+    ".pdf": ChangeReport.write_pdf,
+    ".html": ChangeReport.write_html,
+    ".xlsx": ChangeReport.write_workbook,
+    ".csv": ChangeReport.write_csv,
+}
+
+
+def _where(finding: Finding) -> str:
+    return "; ".join(filter(None, [finding.place, finding.whereabouts]))
+
+
+def _row(change: Change) -> ChangeRow:
+    def in_words(finding: Finding | None) -> str:
+        if not finding:
+            return "no finding is surely the same" if change.kind == UNMATCHED else "no finding"
+        unreviewed = "" if finding.status == CONFIRMED else finding.status
+        return ", ".join(filter(None, [finding.rating_in_words, finding.damage, unreviewed]))
+
+    return ChangeRow(
+        *(change.kind, COLOURS[change.kind], change.tower, change.finding.label),
+        *(_where(change.finding), change.why, in_words(change.old), in_words(change.new)),
+    )
+
+
+def _cells(change: Change) -> list[Value]:
+    finding, old, new = change.finding, change.old, change.new
+    return [
+        *(change.kind, finding.tower.line, finding.tower.name, finding.label, finding.status),
+        *(finding.rating_in_words, _where(finding)),
+        *((old.id, old.damage) if old else (None, None)),
+        *((new.id, new.damage) if new else (None, None)),
+        *(iso((old or finding).first_seen), iso(old.repaired_on if old else None), change.why),
+    ]

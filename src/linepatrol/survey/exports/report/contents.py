@@ -1,0 +1,479 @@
+"""What the report says, in words, so that the PDF and the page say the same."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from itertools import groupby
+from pathlib import Path
+
+from linepatrol.core.boxes import Detections
+from linepatrol.core.parallel import in_parallel
+from linepatrol.survey.exports import statements
+from linepatrol.survey.exports.report.pictures import Figure, Pictures, best_view
+from linepatrol.survey.exports.report.tower_map import COLOURS, SHAPES, draw_map
+from linepatrol.survey.exports.statements import counted
+from linepatrol.survey.exports.table import WorkOrder, gravest_first, work_orders
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.results.details import in_words
+from linepatrol.survey.results.findings import Finding
+from linepatrol.survey.store.database import open_database
+from linepatrol.survey.store.profile import Profile, Rule
+from linepatrol.survey.store.schema import CONFIRMED
+from linepatrol.survey.store.spots import strings_in
+from linepatrol.survey.towers.coverage import NOT_PHOTOGRAPHED
+from linepatrol.survey.towers.states import NEEDS_CREW, REPAIRED, TO_REVIEW, TO_WATCH, Tower
+
+DETAILED = 1000
+"""With more work orders than this, the stored previews stand for their strings' pictures."""
+THUMBNAILS = 400
+"""With more sound towers than this, each takes a line."""
+LISTED = 200
+"""Of the files that were not inspected."""
+TABLE_LINES = 75
+"""Lines of text in the table of urgent work that surely fit on the first two pages."""
+_TONES = ("#b42318", "#c2500a", "#8a6500")
+"""Of the gravest severities. The last is for the rest too."""
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Cover:
+    """What stands at the top, and on every page. `logo` is a PNG in base 64."""
+
+    title: str
+    subject: str
+    client: str
+    reference: str
+    as_of: str
+    paper: str
+    logo: str
+    is_draft: bool
+    notices: list[str]
+    details: list[Pair]
+
+
+@dataclass(frozen=True)
+class Tile:
+    number: str
+    words: str
+    colour: str
+
+
+@dataclass(frozen=True)
+class Front:
+    """`legend` has each state's words, colour and shape. `map` is SVG, or empty.
+
+    If the gravest work orders are too many for two pages of the table, `gravest` lists them all
+    briefly, by line.
+    """
+
+    headline: str
+    tiles: list[Tile]
+    map: bytes
+    legend: list[tuple[str, str, str]]
+    not_covered: list[str]
+    gravest: list[Pair]
+    no_work: str
+
+
+@dataclass(frozen=True)
+class OrderRow:
+    """`day` is when it is due, or was repaired."""
+
+    number: int
+    tower_id: int
+    tower: str
+    severity: str
+    colour: str
+    is_suggested: bool
+    damage: str
+    labels: str
+    where: str
+    day: str
+    standing: str
+
+
+@dataclass(frozen=True)
+class OrderSheet:
+    row: OrderRow
+    deadline: str
+    facts: list[Pair]
+    picture: Figure | None
+    thermal: Figure | None
+    close_ups: list[Figure]
+    notes: list[str]
+    photos: list[Path]
+
+
+@dataclass(frozen=True)
+class TowerSheet:
+    id: int
+    title: str
+    state: str
+    colour: str
+    visit: Figure | None
+    facts: list[Pair]
+    orders: list[OrderSheet]
+
+
+@dataclass(frozen=True)
+class TowerRow:
+    title: str
+    state: str
+    colour: str
+    seen: str
+    remarks: str
+    position: str
+    visit: Figure | None = None
+
+
+@dataclass(frozen=True)
+class Appendix:
+    """`severities` has each one's code, action, period and rules."""
+
+    severities: list[tuple[str, str, str, str]]
+    method: list[Pair]
+    not_inspected: list[Pair]
+
+
+def cover_of(survey: Survey, title: str) -> Cover:
+    notices = [survey.notice, survey.is_draft and statements.standing(survey)]
+    details = survey.details
+    return Cover(
+        title=title,
+        subject=details.line or survey.name,
+        client=details.client,
+        reference=details.reference,
+        as_of=in_words(survey.changed),
+        paper=survey.profile.paper,
+        logo=survey.profile.logo,
+        is_draft=survey.is_draft,
+        notices=[text for text in (*notices, statements.selection(survey)) if text],
+        details=[pair for pair in statements.details(survey) if pair[0] != "Line" and pair[1]],
+    )
+
+
+def severity_colour(profile: Profile, order: WorkOrder) -> str:
+    if (state := order.state(profile)) != NEEDS_CREW:
+        return COLOURS[state]
+    return _TONES[min(profile.rank(order.lead.rating), len(_TONES) - 1)]
+
+
+def standing_of(survey: Survey, order: WorkOrder) -> str:
+    """What a reader must know before acting on it."""
+    said, carried = [], [finding for finding in order.current if finding.carried_from]
+    if order.unreviewed:
+        is_all = order.unreviewed == len(order.current)
+        said.append("not yet checked by a person" if is_all else "partly checked by a person")
+    if carried and not order.lead.repaired_on:
+        said.append(f"open since {in_words(min(finding.first_seen for finding in carried))}")
+        if any(finding.is_carried for finding in carried) and survey.outcomes:
+            said.append("not recognised in this flight")
+    return "; ".join(said)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Only if it `is_detailed` does it cut each string's picture from the original photo."""
+
+    survey: Survey
+    is_detailed: bool = True
+
+    def cover(self) -> Cover:
+        return cover_of(self.survey, "Insulator inspection report")
+
+    def front(self) -> Front:
+        survey, urgent = self.survey, self._orders[NEEDS_CREW]
+        towers, states = sum(survey.states.values()), survey.states
+        shown = {
+            NEEDS_CREW: ("need a crew", states.get(NEEDS_CREW, 0)),
+            TO_REVIEW: ("to review", states.get(TO_REVIEW, 0)),
+            NOT_PHOTOGRAPHED: ("to fly again", len(survey.refly)),
+        }
+        tiles = [
+            Tile(f"{count:,}", f"of {counted(towers, 'tower')} {words}", COLOURS[state])
+            for state, (words, count) in shown.items()
+            if count or state != TO_REVIEW
+        ]
+        photos = f"of {counted(survey.photos, 'photo')} judged"
+        tiles.append(Tile(f"{survey.judged:,}", photos, "#1f3a5f"))
+        return Front(
+            headline=self._headline(),
+            tiles=tiles,
+            map=draw_map(survey.towers).encode(),
+            legend=[
+                (f"{state}: {n:,}", COLOURS[state], SHAPES[state]) for state, n in states.items()
+            ],
+            not_covered=statements.not_covered(survey),
+            gravest=self._gravest(),
+            no_work="" if urgent else self._no_work(),
+        )
+
+    def lists(self) -> Iterator[tuple[str, str, list[OrderRow]]]:
+        """The work orders by what they call for: each list's title, its day's title, its rows."""
+        for state, title, day in (
+            (NEEDS_CREW, "", "Due by"),
+            (TO_WATCH, "To watch: no crew is needed", "Look by"),
+            (REPAIRED, "Repaired", "Repaired"),
+        ):
+            yield title, day, [self._row(order) for order in self._orders[state]]
+
+    @property
+    def damaged(self) -> list[Tower]:
+        return [tower for tower in self.survey.towers if self._at_tower[tower.id]]
+
+    def sheets(self) -> Iterator[TowerSheet]:
+        """One at a time, so that memory stays flat."""
+        strings = self._strings()
+        return in_parallel(lambda tower: self._sheet(tower, strings), self.damaged)
+
+    def refly(self) -> list[TowerRow]:
+        """A stretch of towers with no photo takes one line."""
+        rows = []
+        for (_, is_unflown), group in groupby(
+            self.survey.towers, lambda tower: (tower.line, tower.coverage == NOT_PHOTOGRAPHED)
+        ):
+            towers = [tower for tower in group if tower.needs_flying]
+            if is_unflown and len(towers) > 3:
+                title = f"{towers[0].title} to {towers[-1].name}"
+                remarks = f"{len(towers):,} towers, in the order of the list"
+                rows.append(
+                    TowerRow(title, NOT_PHOTOGRAPHED, COLOURS[NOT_PHOTOGRAPHED], "", remarks, "")
+                )
+            else:
+                rows += [_tower_row(tower, tower.coverage) for tower in towers]
+        return rows
+
+    def sound(self) -> list[TowerRow]:
+        """The towers that have no work order and need no other flight."""
+        if self.survey.least_severity:
+            return []
+        towers = [
+            tower
+            for tower in self.survey.towers
+            if tower.id and not tower.needs_flying and not self._at_tower[tower.id]
+        ]
+        if len(towers) > THUMBNAILS:
+            return [_tower_row(tower, tower.state) for tower in towers]
+        visits = in_parallel(lambda tower: self._pictures.visit(tower.id), towers)
+        return [_tower_row(t, t.state, visit) for t, visit in zip(towers, visits, strict=True)]
+
+    def appendix(self) -> Appendix:
+        survey, profile = self.survey, self.survey.profile
+        reviewers = sorted(
+            {finding.decided_by for finding in survey.findings if finding.decided_by}
+        )
+        promise = survey.promise and (
+            "Set for a recall of at least {:.4g}% with {:.4g}% confidence, on photos like those"
+            " that the model was calibrated on.".format(*(100 * x for x in survey.promise))
+        )
+        method = {
+            "Photos": " ".join(
+                [f"{survey.inspected:,} of {survey.photos:,} inspected.", *statements.gaps(survey)]
+            ),
+            "Review": statements.standing(survey),
+            "Reviewed by": ", ".join(reviewers),
+            "Sample check": str(survey.audit or ""),
+            "Model": statements.model_names(survey),
+            "Sensitivity": promise or "",
+            "Program": f"linepatrol {version('linepatrol')}",
+        }
+        unread = [(file.photo.name, file.reason) for file in survey.not_inspected]
+        if len(unread) > LISTED:
+            unread[LISTED:] = [(f"and {len(unread) - LISTED:,} more", "")]
+        return Appendix(
+            severities=[
+                (
+                    severity.code,
+                    severity.action if severity.crew else f"{severity.action} (no crew)".strip(),
+                    "" if severity.days is None else counted(severity.days, "day"),
+                    "; ".join(
+                        _in_words(rule)
+                        for rule in profile.rules_in_force
+                        if rule.severity == severity.code
+                    ),
+                )
+                for severity in profile.severities
+            ],
+            method=[(title, text) for title, text in method.items() if text],
+            not_inspected=unread,
+        )
+
+    @cached_property
+    def _pictures(self) -> Pictures:
+        return Pictures(self.survey)
+
+    @cached_property
+    def _at_tower(self) -> dict[int | None, list[WorkOrder]]:
+        return work_orders(self.survey)
+
+    @cached_property
+    def _orders(self) -> dict[str, list[WorkOrder]]:
+        orders: dict[str, list[WorkOrder]] = {NEEDS_CREW: [], TO_WATCH: [], REPAIRED: []}
+        for order in gravest_first(self.survey):
+            orders[order.state(self.survey.profile)].append(order)
+        return orders
+
+    @cached_property
+    def _has_lines(self) -> bool:
+        return len({tower.line for tower in self.survey.towers if tower.id}) > 1
+
+    def _headline(self) -> str:
+        if not (urgent := self._orders[NEEDS_CREW]):
+            return ""
+        counts = Counter(order.lead.rating for order in urgent)
+        said = f"{counted(len(urgent), 'work order')}: "
+        said += ", ".join(f"{count:,} {code}" for code, count in counts.items()) + "."
+        if dues := [order.due for order in urgent if order.due]:
+            said += f" The first is due by {in_words(min(dues))}."
+        if suggested := sum(bool(order.lead.suggested) for order in urgent):
+            said += f" Severities that a rule suggests and no person has accepted: {suggested:,}."
+        return said
+
+    def _no_work(self) -> str:
+        survey = self.survey
+        if survey.defects or survey.left_out:
+            return "None of the defects in this report needs a crew."
+        if survey.judged:
+            return "No defect seen in the photos that could be judged."
+        return "None, but no photo could be judged."
+
+    def _gravest(self) -> list[Pair]:
+        profile = self.survey.profile
+        gravest = [o for o in self._orders[NEEDS_CREW] if not profile.rank(o.lead.rating)]
+        rows = map(self._row, gravest)
+        lines = (max(3, 1 + len(row.tower) // 18, 1 + len(row.where) // 22) for row in rows)
+        if sum(lines) <= TABLE_LINES:
+            return []
+        return [
+            (
+                f"{profile.codes[0]}, {line}" if self._has_lines else profile.codes[0],
+                ", ".join(
+                    f"{o.lead.tower.name or o.lead.tower.title} ({o.number})" for o in orders
+                ),
+            )
+            for line, orders in groupby(gravest, lambda order: order.lead.tower.line)
+        ]
+
+    def _row(self, order: WorkOrder) -> OrderRow:
+        lead, tower = order.lead, order.lead.tower
+        day = lead.repaired_on or order.due
+        return OrderRow(
+            number=order.number,
+            tower_id=tower.id or 0,
+            tower=tower.title if self._has_lines or not tower.id else tower.name,
+            severity=lead.rating,
+            colour=severity_colour(self.survey.profile, order),
+            is_suggested=bool(lead.suggested),
+            damage=lead.damage,
+            labels=order.labels,
+            where=order.where,
+            day=in_words(day) if day else "",
+            standing=standing_of(self.survey, order),
+        )
+
+    def _strings(self) -> dict[int, Detections]:
+        """Those in the photos that strings' pictures are cut from."""
+        orders = [order for orders in self._at_tower.values() for order in orders]
+        if not self.is_detailed or len(orders) > DETAILED:
+            return {}
+        photos = {best_view(order.current)[0][1].photo_id for order in orders} - {0}
+        with open_database(self.survey.folder, to_read=True) as engine, engine.begin() as db:
+            return {photo: strings_in(db, photo) for photo in photos}
+
+    def _sheet(self, tower: Tower, strings: dict[int, Detections]) -> TowerSheet:
+        coverage = "; ".join(filter(None, [tower.coverage, tower.remarks]))
+        facts = [
+            ("Position", _position(tower)),
+            ("Coverage", coverage if tower.id else ""),
+            ("Strings", _seen(tower)),
+            ("Photos", f"{tower.photos}, of which {tower.judged} judged" if tower.id else ""),
+            *tower.extra.items(),
+        ]
+        return TowerSheet(
+            id=tower.id or 0,
+            title=tower.title,
+            state=tower.state,
+            colour=COLOURS[tower.state],
+            visit=self._pictures.visit(tower.id),
+            facts=[fact for fact in facts if fact[1]],
+            orders=[self._order_sheet(order, strings) for order in self._at_tower[tower.id]],
+        )
+
+    def _order_sheet(self, order: WorkOrder, strings: dict[int, Detections]) -> OrderSheet:
+        lead, row, pictures = order.lead, self._row(order), self._pictures
+        view = best_view(order.current)
+        around = strings.get(view[0][1].photo_id)
+        others = [(finding, seen) for finding in order.findings for seen in finding.sightings]
+        discs = sorted({finding.disc for finding in order.current if finding.disc})
+        reviewed = [f for f in order.current if f.status == CONFIRMED and f.decided_by]
+        facts = [
+            ("Where", order.where or "as the photo shows"),
+            ("Position", "" if lead.tower.id else _position(lead)),
+            ("Defects", order.labels),
+            ("Discs", discs and f"{', '.join(map(str, discs))} from the tower end"),
+            (
+                "Action",
+                "" if lead.repaired_on else self.survey.profile.severity(lead.rating).action,
+            ),
+            ("Repair", lead.repair_note),
+            ("Status", row.standing),
+            ("Checked by", ", ".join(dict.fromkeys(str(f.decided_by) for f in reviewed))),
+        ]
+        close_ups = (pictures.close_up(finding, _caption(finding)) for finding in order.findings)
+        return OrderSheet(
+            row=row,
+            deadline=row.day and f"{'Repaired on' if lead.repaired_on else 'Due by'} {row.day}",
+            facts=[(title, text) for title, text in facts if text],
+            picture=(around is not None and pictures.string(view, around)) or pictures.whole(lead),
+            thermal=pictures.thermal([*view, *others]),
+            close_ups=[figure for figure in close_ups if figure],
+            notes=[f"Finding {f.id}: {f.note}" for f in order.findings if f.note],
+            photos=list(dict.fromkeys(seen.photo for _, seen in others)),
+        )
+
+
+def _caption(finding: Finding) -> str:
+    parts = [f"{finding.id}: {finding.label}", finding.disc and f"disc {finding.disc}"]
+    if finding.is_carried:
+        parts.append(f"as on {in_words(finding.taken_at or finding.first_seen)}")
+    else:
+        parts.append(finding.seen)
+    parts += [finding.repaired_on and "repaired", finding.status != CONFIRMED and finding.status]
+    return ", ".join(str(part) for part in parts if part)
+
+
+def _position(thing: Tower | Finding) -> str:
+    if not thing.position_of:
+        return ""
+    whose = " (the camera's)" if thing.position_of == "camera" else ""
+    return f"{thing.latitude:.6f}, {thing.longitude:.6f}{whose}"
+
+
+def _seen(tower: Tower) -> str:
+    if tower.strings is None:
+        return ""
+    return (
+        f"{tower.strings} of {tower.expected} seen" if tower.expected else f"{tower.strings} seen"
+    )
+
+
+def _tower_row(tower: Tower, state: str, visit: Figure | None = None) -> TowerRow:
+    return TowerRow(
+        tower.title, state, COLOURS[state], _seen(tower), tower.remarks, _position(tower), visit
+    )
+
+
+def _in_words(rule: Rule) -> str:
+    """
+    >>> _in_words(Rule(severity="high", label="broken", damaged_discs=2))
+    'broken, on at least 2 discs'
+    """
+    least = [
+        *([counted(rule.damaged_discs, "disc")] if rule.damaged_discs else []),
+        *([f"{rule.damaged_percent:g}% of the string"] if rule.damaged_percent else []),
+    ]
+    label = rule.label or "any damage"
+    return f"{label}, on at least {' and '.join(least)}" if least else label

@@ -1,0 +1,33 @@
+"""The report as a PDF: the urgent work, then the towers, and an appendix with a sign-off."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from linepatrol.survey.exports.report.contents import Report, TowerSheet
+from linepatrol.survey.exports.report.typesetting import PICTURE, Block, in_pieces, typeset
+from linepatrol.survey.exports.table import Tables
+
+
+def write_pdf(tables: Tables, path: Path) -> None:
+    report = Report(tables.survey)
+    typeset(path, report.cover(), _blocks(report))
+
+
+def _blocks(report: Report) -> Iterator[Block]:
+    yield Block("front", report.front())
+    for title, day, rows in report.lists():
+        yield from in_pieces("orders", title, rows, row_weight=3, day=day)
+    yield from in_pieces("refly", "Towers to fly again", report.refly())
+    for sheet in report.sheets():
+        yield Block("tower", sheet, _weight(sheet), anchor=sheet.id)
+    sound = report.sound()
+    if any(row.visit for row in sound):
+        yield from in_pieces("thumbnails", "Other towers", sound, row_weight=PICTURE)
+    else:
+        yield from in_pieces("lines", "Other towers", sound)
+    yield Block("appendix", appendix := report.appendix(), len(appendix.not_inspected))
+
+
+def _weight(sheet: TowerSheet) -> int:
+    """A string's picture is as large as five small ones."""
+    return PICTURE * (2 + sum(6 + len(order.close_ups) for order in sheet.orders))

@@ -1,0 +1,161 @@
+"""The pictures that reports show. Each is kept with the survey's previews once it is drawn."""
+
+import hashlib
+import io
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from linepatrol.core.boxes import Box, Detections
+from linepatrol.core.errors import PhotoError
+from linepatrol.pages.render import FOUND
+from linepatrol.photos.pictures import overview, surroundings
+from linepatrol.survey.results.contents import Inspected, Survey
+from linepatrol.survey.results.details import in_words
+from linepatrol.survey.results.findings import Finding, Sighting
+from linepatrol.survey.store import schema
+from linepatrol.survey.store.previews import preview_names, previews, store, unchanged
+from linepatrol.survey.store.spots import on_strings
+from linepatrol.survey.store.thermal import ThermalFrame, thumbnail
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A JPEG: a file in the survey's folder, or its bytes where that can't be written to."""
+
+    source: Path | bytes
+    caption: str
+
+    def read(self) -> bytes:
+        return self.source if isinstance(self.source, bytes) else self.source.read_bytes()
+
+    def size(self) -> tuple[int, int]:
+        with Image.open(io.BytesIO(self.read())) as image:
+            return image.size
+
+
+def best_view(findings: Sequence[Finding]) -> list[tuple[Finding, Sighting]]:
+    """Of the photos that show the first of them, the one that shows the most."""
+    counts = Counter(seen.digest for finding in findings for seen in finding.sightings)
+    digest = max(findings[0].sightings, key=lambda seen: counts[seen.digest]).digest
+    return [(f, seen) for f in findings for seen in f.sightings if seen.digest == digest]
+
+
+def photo_caption(photo: Inspected | Sighting) -> str:
+    name = (photo.path if isinstance(photo, Inspected) else photo.photo).name
+    return f"{name}, {in_words(photo.taken)} {photo.taken:%H:%M}" if photo.taken else name
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """Each is None if it is not stored and its photo is gone."""
+
+    survey: Survey
+
+    def close_up(self, finding: Finding, caption: str = "") -> Figure | None:
+        return self._preview(finding.sightings[0], 0, caption or f"Finding {finding.id}")
+
+    def whole(self, finding: Finding) -> Figure | None:
+        """Its best photo, with its box."""
+        return self._preview(finding.sightings[0], 1, photo_caption(finding.sightings[0]))
+
+    def string(self, view: list[tuple[Finding, Sighting]], strings: Detections) -> Figure | None:
+        """A `best_view` with its findings numbered. `strings` are that photo's."""
+        seen, boxes = view[0][1], [seen.box for _, seen in view]
+        hosts = [host for host in on_strings(boxes, strings) if host >= 0]
+        return self.region(
+            seen,
+            [*boxes, *map(tuple, strings.boxes[hosts].tolist())],
+            {str(finding.id): seen.box for finding, seen in view},
+        )
+
+    def region(
+        self, photo: Inspected | Sighting, around: Sequence[Box], marks: dict[str, Box]
+    ) -> Figure | None:
+        """The part of a photo that holds the boxes `around`."""
+        edges = np.array(around)
+        box = (*edges[:, :2].min(0).tolist(), *edges[:, 2:].max(0).tolist())
+        path = photo.path if isinstance(photo, Inspected) else photo.photo
+
+        def draw() -> bytes:
+            boxes = [(mark, FOUND) for mark in marks.values()]
+            return surroundings(unchanged(path, photo.digest), box, boxes, list(marks))
+
+        return self._kept((photo.digest, box, marks), draw, photo_caption(photo))
+
+    def visit(self, tower: int | None) -> Figure | None:
+        """The photo that best shows that the tower was visited: a wide one, and surely of it."""
+        for photo in sorted(self._at_tower.get(tower, ()), key=_as_proof)[:3]:
+            if figure := self._kept(photo.digest, partial(_overview, photo), photo_caption(photo)):
+                return figure
+        return None
+
+    def thermal(self, view: Sequence[tuple[Finding, Sighting]]) -> Figure | None:
+        """The thermal frame that was taken with the first of these sightings that has one."""
+        for finding, seen in view:
+            photo = self.photos.get(seen.photo_id)
+            if frame := photo and (self._frames.get(photo.id) or self._frames.get(photo.capture)):
+                caption = f"The thermal frame taken with finding {finding.id}"
+                draw = partial(thumbnail, frame.path, 400)
+                return self._kept((seen.digest, frame.path.name), draw, caption)
+        return None
+
+    @cached_property
+    def photos(self) -> dict[int, Inspected]:
+        return {photo.id: photo for photo in self.survey.outcomes}
+
+    @cached_property
+    def _frames(self) -> dict[int | None, ThermalFrame]:
+        return {frame.twin: frame for frame in self.survey.thermal}
+
+    @cached_property
+    def _at_tower(self) -> dict[int | None, list[Inspected]]:
+        """Listed towers at one position share their photos."""
+        own = defaultdict(list)
+        for photo in self.survey.outcomes:
+            own[photo.tower_id].append(photo)
+        ids = {tower.title: tower.id for tower in self.survey.towers}
+        return {
+            tower.id: [
+                p for title in (tower.title, *tower.shared_with) for p in own[ids.get(title)]
+            ]
+            for tower in self.survey.towers
+            if tower.id
+        }
+
+    def _preview(self, seen: Sighting, which: int, caption: str) -> Figure | None:
+        folder = self.survey.folder
+        if (path := folder / preview_names(seen.digest, seen.box)[which]).exists():
+            return Figure(path, caption)
+        pictures = previews(folder, seen.photo, seen.digest, seen.box)
+        return pictures and Figure(path if path.exists() else pictures[which], caption)
+
+    def _kept(self, key: object, draw: Callable[[], bytes | None], caption: str) -> Figure | None:
+        code = hashlib.sha256(ascii(key).encode()).hexdigest()
+        name = f"previews/{code[:2]}/{code[:16]}-report.jpg"
+        if (path := self.survey.folder / name).exists():
+            return Figure(path, caption)
+        try:
+            if not (content := draw()):
+                return None
+        except PhotoError:
+            return None
+        with suppress(OSError):  # the survey may be read-only
+            store(self.survey.folder, {name: content})
+            return Figure(path, caption)
+        return Figure(content, caption)
+
+
+def _as_proof(photo: Inspected) -> tuple[bool, bool, int]:
+    is_spoilt = photo.flaw not in (None, schema.WIDE, schema.BLIND)
+    return photo.is_doubtful, is_spoilt, -(photo.strings or 0)
+
+
+def _overview(photo: Inspected) -> bytes:
+    return overview(unchanged(photo.path, photo.digest), [])
