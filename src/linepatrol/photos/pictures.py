@@ -61,15 +61,16 @@ def marked(pixels: Pixels, marks: Iterable[Mark], names: Sequence[str] = ()) -> 
     """All of `pixels`, at their own size."""
     image = Image.fromarray(pixels)
     draw = ImageDraw.Draw(image)
+    width = 4 if names else 2
     for i, (box, colour) in enumerate(marks):
         # The line runs outside the box, so that it hides none of the defect.
-        edges = np.array(box) + np.array([-3, -3, 3, 3])
-        draw.rectangle((edges + np.array([-1, -1, 1, 1])).tolist(), outline="black", width=4)
-        draw.rectangle(edges.tolist(), outline=colour, width=2)
+        edges = np.array(box) + np.array([-1, -1, 1, 1]) * (width + 1)
+        draw.rectangle((edges + np.array([-1, -1, 1, 1])).tolist(), outline="black", width=width + 2)
+        draw.rectangle(edges.tolist(), outline=colour, width=width)
         if names:
-            place = ((box[0] + box[2]) / 2, box[1] - 19 if box[1] > 34 else box[3] + 19)
-            outline = {"stroke_width": 3, "stroke_fill": "black"}
-            draw.text(place, names[i], colour, anchor="mm", font_size=24, **outline)
+            place = ((box[0] + box[2]) / 2, box[1] - 24 if box[1] > 44 else box[3] + 24)
+            outline = {"stroke_width": 2, "stroke_fill": "black"}
+            draw.text(place, names[i], colour, anchor="mm", font_size=32, **outline)
     encoded = io.BytesIO()
     image.save(encoded, "JPEG", quality=85, subsampling=0)
     return encoded.getvalue()

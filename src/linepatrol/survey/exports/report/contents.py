@@ -31,10 +31,11 @@ THUMBNAILS = 400
 """With more sound towers than this, each takes a line."""
 LISTED = 200
 """Of the files that were not inspected."""
-TABLE_LINES = 75
+TABLE_LINES = 60
 """Lines of text in the table of urgent work that surely fit on the first two pages."""
 _TONES = ("#b42318", "#c2500a", "#8a6500")
 """Of the gravest severities. The last is for the rest too."""
+_PLAIN = "#1f3a5f"
 Pair = tuple[str, str]
 
 
@@ -85,6 +86,7 @@ class OrderRow:
     number: int
     tower_id: int
     tower: str
+    line: str
     severity: str
     colour: str
     is_suggested: bool
@@ -186,22 +188,10 @@ class Report:
 
     def front(self) -> Front:
         survey, urgent = self.survey, self._orders[NEEDS_CREW]
-        towers, states = sum(survey.states.values()), survey.states
-        shown = {
-            NEEDS_CREW: ("need a crew", states.get(NEEDS_CREW, 0)),
-            TO_REVIEW: ("to review", states.get(TO_REVIEW, 0)),
-            NOT_PHOTOGRAPHED: ("to fly again", len(survey.refly)),
-        }
-        tiles = [
-            Tile(f"{count:,}", f"of {counted(towers, 'tower')} {words}", COLOURS[state])
-            for state, (words, count) in shown.items()
-            if count or state != TO_REVIEW
-        ]
-        photos = f"of {counted(survey.photos, 'photo')} judged"
-        tiles.append(Tile(f"{survey.judged:,}", photos, "#1f3a5f"))
+        states = survey.states
         return Front(
             headline=self._headline(),
-            tiles=tiles,
+            tiles=self._tiles(),
             map=draw_map(survey.towers).encode(),
             legend=[
                 (f"{state}: {n:,}", COLOURS[state], SHAPES[state]) for state, n in states.items()
@@ -320,6 +310,21 @@ class Report:
     def _has_lines(self) -> bool:
         return len({tower.line for tower in self.survey.towers if tower.id}) > 1
 
+    def _tiles(self) -> list[Tile]:
+        survey, states = self.survey, self.survey.states
+        crew, waiting = states.get(NEEDS_CREW, 0), states.get(TO_REVIEW, 0)
+        tiles = [
+            (towers := sum(states.values()), "tower" if towers == 1 else "towers", _PLAIN),
+            (crew, "needs a crew" if crew == 1 else "need a crew", COLOURS[NEEDS_CREW]),
+            (waiting, "to review", COLOURS[TO_REVIEW]),
+            (len(survey.refly), "to fly again", COLOURS[NOT_PHOTOGRAPHED]),
+            (survey.judged, f"of {counted(survey.photos, 'photo')} judged", _PLAIN),
+        ]
+        # Until the review is done, that none needs a crew is not known.
+        if not waiting or not crew:
+            del tiles[1 if waiting else 2]
+        return [Tile(f"{count:,}", words, colour) for count, words, colour in tiles]
+
     def _headline(self) -> str:
         if not (urgent := self._orders[NEEDS_CREW]):
             return ""
@@ -329,7 +334,7 @@ class Report:
         if dues := [order.due for order in urgent if order.due]:
             said += f" The first is due by {in_words(min(dues))}."
         if suggested := sum(bool(order.lead.suggested) for order in urgent):
-            said += f" Severities that a rule suggests and no person has accepted: {suggested:,}."
+            said += f" The severity of {suggested:,} is only suggested."
         return said
 
     def _no_work(self) -> str:
@@ -344,7 +349,7 @@ class Report:
         profile = self.survey.profile
         gravest = [o for o in self._orders[NEEDS_CREW] if not profile.rank(o.lead.rating)]
         rows = map(self._row, gravest)
-        lines = (max(3, 1 + len(row.tower) // 18, 1 + len(row.where) // 22) for row in rows)
+        lines = (max(3, 2 + len(row.tower + row.line) // 18, 1 + len(row.where) // 22) for row in rows)
         if sum(lines) <= TABLE_LINES:
             return []
         return [
@@ -363,7 +368,8 @@ class Report:
         return OrderRow(
             number=order.number,
             tower_id=tower.id or 0,
-            tower=tower.title if self._has_lines or not tower.id else tower.name,
+            tower=tower.name or tower.title,
+            line=tower.line if self._has_lines else "",
             severity=lead.rating,
             colour=severity_colour(self.survey.profile, order),
             is_suggested=bool(lead.suggested),
@@ -413,7 +419,7 @@ class Report:
             ("Where", order.where or "as the photo shows"),
             ("Position", "" if lead.tower.id else _position(lead)),
             ("Defects", order.labels),
-            ("Discs", discs and f"{', '.join(map(str, discs))} from the tower end"),
+            ("Discs", discs and f"no. {', '.join(map(str, discs))} from the tower end"),
             (
                 "Action",
                 "" if lead.repaired_on else self.survey.profile.severity(lead.rating).action,

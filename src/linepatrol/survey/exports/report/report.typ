@@ -29,7 +29,7 @@
 #let pictured(shown, height, instead: "No picture: the photo is not at hand.") = if shown == none {
   block(width: 100%, height: 14mm, fill: wash, inset: 6pt, align(center + horizon, small(instead)))
 } else {
-  stack(spacing: 3.5pt, context layout(room => {
+  stack(spacing: 3.5pt, layout(room => {
     let wide = image(shown.file, width: room.width, alt: shown.caption)
     if measure(wide).height <= height { wide } else { image(shown.file, height: height, alt: shown.caption) }
   }), small(shown.caption))
@@ -71,7 +71,7 @@
   if front.map == "" { small[There is no map, since no tower has a position.] } else {
     block(spacing: 6pt, image(bytes(front.map), format: "svg", width: 100%, alt: "The towers by state"))
   }
-  block(above: 6pt, text(8pt, front.legend.map(((words, colour, shape)) => box[#marker(colour, shape) #words]).join([#h(8pt) ])))
+  block(above: 6pt, text(8pt, front.legend.map(((words, colour, shape)) => box[#marker(colour, shape) #words]).join([#h(8pt) ], default: [])))
   heading[What was not covered]
   text(8.5pt, list(..front.not_covered))
   heading[Urgent work, gravest first]
@@ -86,11 +86,11 @@
   if part.title != "" { heading(part.title) }
   set text(8.5pt)
   listing(
-    (21mm, 1.1fr, 14mm, 1.5fr, 1.3fr, 21mm, 11mm),
+    (19mm, 1.2fr, 15mm, 1.5fr, 1.2fr, 21mm, 12mm),
     ("Severity", "Tower", "Order", "Damage", "Where", part.day, "Page"),
     part.rows.map(row => (
       lines(severity(row), if row.is_suggested { small[suggested] }),
-      strong(row.tower), str(row.number),
+      lines(strong(row.tower), if row.line != "" { small(row.line) }), str(row.number),
       lines(row.damage, small((row.labels, row.standing).filter(words => words != "").join("; "))),
       row.where, row.day, page-of(row.tower_id),
     )),
@@ -99,20 +99,24 @@
 
 #let order-sheet(tower, order) = {
   let row = order.row
-  block(breakable: false, above: 12pt, below: 6pt, {
+  let figures = (order.thermal, ..order.close_ups).filter(shown => shown != none)
+  let beside = calc.min(3, figures.len())
+  block(breakable: false, above: 9pt, below: 6pt, {
     block(fill: wash, stroke: (left: 2.5pt + rgb(row.colour)), inset: 7pt, width: 100%, below: 6pt,
       grid(columns: (1fr, auto), column-gutter: 8pt,
         text(10pt)[*Work order #row.number* #h(4pt) #severity(row)
           #if row.is_suggested { small[suggested] } #h(4pt) *#row.damage*],
         strong(order.deadline),
       ))
-    grid(columns: (1.15fr, 1fr), column-gutter: 10pt,
-      pictured(order.picture, 60mm),
-      facts((("Tower", tower.title), ..order.facts)),
+    grid(columns: (78mm, 1fr), column-gutter: 10pt,
+      pictured(order.picture, 52mm),
+      stack(spacing: 9pt,
+        facts((("Tower", tower.title), ..order.facts)),
+        grid(columns: (1fr,) * 3, column-gutter: 5pt, ..figures.slice(0, beside).map(shown => pictured(shown, 23mm))),
+      ),
     )
   })
-  let figures = (order.thermal, ..order.close_ups).filter(shown => shown != none)
-  for chunk in figures.chunks(5) {
+  for chunk in figures.slice(beside).chunks(5) {
     block(breakable: false, spacing: 6pt, grid(columns: (1fr,) * 5, column-gutter: 5pt, ..chunk.map(shown => pictured(shown, 26mm))))
   }
   for note in order.notes { block(spacing: 6pt, note) }
@@ -123,16 +127,16 @@
     pagebreak(weak: true)
     heading[Towers with defects]
   }
-  block(breakable: false, sticky: true, above: 18pt, {
+  block(breakable: false, sticky: true, above: 14pt, {
     block(stroke: (top: 1pt + navy), inset: (top: 7pt), width: 100%, below: 7pt,
       grid(columns: (1fr, auto), column-gutter: 10pt,
         [#heading(level: 2, tower.title) #tower-label(tower.id)], pill(tower.state, tower.colour),
       ))
-    grid(columns: (52mm, 1fr), column-gutter: 10pt,
-      pictured(tower.visit, 34mm, instead: "No photo of a visit"), facts(tower.facts.slice(0, calc.min(8, tower.facts.len()))),
+    grid(columns: (44mm, 1fr), column-gutter: 10pt,
+      pictured(tower.visit, 27mm, instead: "No photo of a visit"), facts(tower.facts.slice(0, calc.min(8, tower.facts.len()))),
     )
   })
-  if tower.facts.len() > 8 { facts(tower.facts.slice(8), width: 52mm) }
+  if tower.facts.len() > 8 { facts(tower.facts.slice(8), width: 44mm) }
   for order in tower.orders { order-sheet(tower, order) }
 }
 
