@@ -28,8 +28,8 @@ def test_the_demo_says_it_is_drawn_and_finds_drawn_defects(cli, tmp_path):
     with (tmp_path / "findings.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     samples = load_dataset(tmp_path / "linepatrol-demo").samples
-    defective = {str(s.path) for s in samples if set(s.truth.objects.labels) - {"insulator"}}
-    assert len(defective ^ {row["photo"] for row in rows}) <= 1
+    defective = {s.path.name for s in samples if set(s.truth.objects.labels) - {"insulator"}}
+    assert len(defective ^ {row["photo_name"] for row in rows}) <= 1
     assert all(row["latitude"] and row["status"] == "unreviewed" for row in rows)
 
 

@@ -23,7 +23,7 @@ def test_a_files_name_stays_text(tmp_path, model, name):
     survey = inspect(save(tmp_path / "in" / name, OBJECTS), tmp_path / "s?#% 1", model)
     export(survey, tmp_path / "out.csv")
     (row,) = rows(tmp_path / "out.csv")
-    assert row["photo"].endswith(name.encode(errors="backslashreplace").decode())
+    assert row["photo_name"] == name.encode(errors="backslashreplace").decode()
     assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     assert "<script>" not in survey.report.read_text(encoding="utf-8")
 

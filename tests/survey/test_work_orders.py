@@ -55,16 +55,24 @@ def test_the_table_has_the_tower_its_columns_and_the_decision(reviewed, tmp_path
 def test_the_workbook_has_crops_and_no_formula(reviewed, tmp_path):
     export(reviewed, tmp_path / "f.xlsx")
     book = openpyxl.load_workbook(tmp_path / "f.xlsx")
-    assert book.sheetnames == ["Work orders", "Towers", "Re-fly", "About"]
-    header, chip, _ = book["Work orders"].values
-    assert dict(zip(header, chip, strict=True))["tower"] == "007"
+    assert book.sheetnames == ["Work orders", "Findings", "Towers", "Re-fly", "About"]
+    header, chip, _ = book.active.values
+    wanted = {"Work order": 1, "Tower": "007", "Severity": "1", "Action": "Go now"}
+    assert wanted.items() <= dict(zip(header, chip, strict=True)).items()
+    setup = book.active.page_setup
+    assert (setup.orientation, setup.paperSize, book.active.print_title_rows) == (
+        "landscape",
+        9,
+        "$1:$1",
+    )
+    assert book.active.oddHeader.left.text == "A && B"
     assert [image.anchor._from.row for image in book["Work orders"]._images] == [1, 2]
     assert not [c for sheet in book for row in sheet for c in row if c.data_type == "f"]
     assert [row[0] for row in book["Re-fly"].values] == ["tower", "9", "10"]
-    assert "porcelain" in str(list(book["About"].values))
+    assert "looks only for: broken, flashover" in str(list(book["About"].values))
 
 
-@pytest.mark.parametrize("suffix", ["geojson", "kml", "gpkg"])
+@pytest.mark.parametrize("suffix", ["geojson", "kml", "kmz", "gpkg", "zip"])
 def test_map_files_read_back_in_gdal_in_the_south_and_west(reviewed, tmp_path, suffix):
     export(reviewed, path := tmp_path / f"f.{suffix}")
     meta, _, shapes, columns = raw.read(path, layer="findings", force_2d=True)
@@ -77,23 +85,25 @@ def test_map_files_read_back_in_gdal_in_the_south_and_west(reviewed, tmp_path, s
         [3, 1],
     )
     assert cells["note"][1].startswith(NOTE[:-2])
-    assert suffix != "kml" or "<b>" not in cells["description"][1]
+    assert suffix not in ("kml", "kmz") or "<b>" not in cells["description"][1]
     export(reviewed, path := tmp_path / f"refly.{suffix}", "refly")
     assert pyogrio.read_info(path)["features"] == 2
 
 
-def test_the_pdf_has_a_page_a_tower_and_is_a_draft_until_all_is_reviewed(reviewed, act, tmp_path):
+def test_the_pdf_leads_with_the_work_and_is_a_draft_until_all_is_reviewed(reviewed, act, tmp_path):
     export(reviewed, tmp_path / "f.pdf")
     pages = PdfReader(tmp_path / "f.pdf").pages
-    summary, coverage, first, second, _, sign_off = (
-        " ".join(p.extract_text().split()) for p in pages
-    )
-    assert all(words in summary for words in ("A & B", "porcelain", "Towers to fly again: 2"))
-    assert "10 not photographed" in coverage
-    assert all(words in first for words in ("007", NOTE[:-2], "Go now", "phase L1"))
-    assert ("flashover" not in first, "<b>8" in second, "Signature" in sign_off) == (True,) * 3
-    assert [len(page.images) for page in pages[:3]] == [1, 0, 2]
-    assert "DRAFT" not in summary
+    front, towers, appendix = (" ".join(page.extract_text().split()) for page in pages)
+    for words in ("A & B", "1 Jun 2025", "drawn flight", "2 of 4 towers must be flown again"):
+        assert words in front
+    assert front.index("1 007 1 1 disc damaged") < front.index("unrated <b>8 3")
+    assert "10 not photographed" in front
+    assert all(words in towers for words in ("007", NOTE[:-2], "Go now", "phase L1", "<b>8"))
+    assert "flashover" not in towers
+    assert all(words in appendix for words in ("Signature", "default, version"))
+    # The logo; and for each of two towers its visit, its string and a close-up.
+    assert [len(page.images) for page in pages] == [1, 6, 0]
+    assert "DRAFT" not in front
     act(edits.decide, [2], {"status": "unreviewed"}, {})
     export(read_survey(tmp_path / "survey"), tmp_path / "f.pdf")
     assert all("DRAFT" in page.extract_text() for page in PdfReader(tmp_path / "f.pdf").pages)
@@ -102,7 +112,7 @@ def test_the_pdf_has_a_page_a_tower_and_is_a_draft_until_all_is_reviewed(reviewe
 def test_the_page_is_self_contained_and_text_stays_text(reviewed, tmp_path):
     export(reviewed, tmp_path / "f.html")
     page = (tmp_path / "f.html").read_text("utf-8")
-    assert page.count('src="') == page.count('src="data:') == 5
+    assert page.count('src="') == page.count('src="data:') == 8
     assert ("<b>8" in page, "<b>é" in page, "file:" in page, "Draft" in page) == (False,) * 4
 
 
@@ -110,8 +120,7 @@ def test_the_page_is_self_contained_and_text_stays_text(reviewed, tmp_path):
 def test_no_format_replaces_a_users_file_or_fails_on_no_findings(run_line, line, tmp_path, suffix):
     (line / "1.jpg").unlink()
     survey, path = run_line(), tmp_path / f"out{suffix}"
-    for _ in range(2):
-        export(survey, path)
+    assert [export(survey, path) for _ in range(2)] == [None, None]
     path.write_text("mine")
     with pytest.raises(InputError, match="not an earlier export"):
         export(survey, path)

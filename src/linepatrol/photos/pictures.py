@@ -65,7 +65,9 @@ def marked(pixels: Pixels, marks: Iterable[Mark], names: Sequence[str] = ()) -> 
     for i, (box, colour) in enumerate(marks):
         # The line runs outside the box, so that it hides none of the defect.
         edges = np.array(box) + np.array([-1, -1, 1, 1]) * (width + 1)
-        draw.rectangle((edges + np.array([-1, -1, 1, 1])).tolist(), outline="black", width=width + 2)
+        draw.rectangle(
+            (edges + np.array([-1, -1, 1, 1])).tolist(), outline="black", width=width + 2
+        )
         draw.rectangle(edges.tolist(), outline=colour, width=width)
         if names:
             place = ((box[0] + box[2]) / 2, box[1] - 24 if box[1] > 44 else box[3] + 24)

@@ -1,8 +1,8 @@
 """A workbook: work orders to print, then findings, towers, the re-fly list and what to know."""
 
 import io
-import math
-from collections.abc import Iterator, Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
 from pathlib import Path
@@ -25,18 +25,18 @@ from linepatrol.survey.exports.table import (
 from linepatrol.survey.results.contents import Survey
 
 ORDER_COLUMNS = {
-    "work_order": ("Work order", 9),
+    "work_order": ("Work order", 8),
     "severity": ("Severity", 12),
-    "due": ("Due", 12),
-    "line": ("Line", 16),
-    "tower": ("Tower", 11),
-    "where": ("Where", 21),
-    "damage": ("Damage", 22),
-    "picture": ("Picture", 23),
-    "action": ("Action", 20),
-    "remarks": ("Remarks", 25),
-    "repaired_on": ("Repaired on", 12),
-    "repair_note": ("Repair note", 18),
+    "due": ("Due", 11),
+    "line": ("Line", 13),
+    "tower": ("Tower", 9),
+    "where": ("Where", 16),
+    "damage": ("Damage", 18),
+    "picture": ("Picture", 20),
+    "action": ("Action", 14),
+    "remarks": ("Remarks", 18),
+    "repaired_on": ("Repaired on", 11),
+    "repair_note": ("Repair note", 13),
     "photo": ("Photo", 40),
     "latitude": ("Latitude", 12),
     "longitude": ("Longitude", 12),
@@ -44,12 +44,12 @@ ORDER_COLUMNS = {
     "check": ("Check", 9),
 }
 """Each one's title, and its width in characters. Those from the photo on are not printed."""
-WIDE = {"note": 36, "action": 26, "remarks": 40, "photo": 40, "state": 18, "coverage": 18}
+WIDE = {"note": 36, "action": 26, "remarks": 30, "photo": 40, "state": 16, "coverage": 16}
 WIDE |= {"taken_at": 18, "decided_at": 26, "photo_name": 20, "line": 18}
 DAYS = ("due", "repaired_on", "first_seen")
-PICTURE = (160, 120)
-"""In pixels."""
-LINE_HEIGHT = 18
+PICTURE = (136, 102)
+LINE_HEIGHT, PICTURED, TALLEST = 17, PICTURE[1] + 6, 540
+"""In pixels: a line of text, a row with a picture, and any row."""
 MOST_LINKS = 65_530
 """Excel's limit for a sheet."""
 PAPERS = {"letter": 1, "a4": 9}
@@ -68,19 +68,25 @@ class Book:
             self._styles[key] = self.book.add_format(usual | more)
         return self._styles[key]
 
-    def sheet(self, name: str, table: Table, widths: Mapping[str, int] | None = None) -> Any:
-        """With `widths`, it is a sheet to read: all of it wraps, and it prints one page wide."""
+    def sheet(
+        self, name: str, table: Table, widths: Mapping[str, int] | None = None, least: int = 0
+    ) -> Any:
+        """With `widths` it is a sheet to read, all of which wraps. No row is under `least` high."""
         sheet = self._printable(self.book.add_worksheet(name), name)
         head = self.style(bold=True, font_color="white", bg_color="#1f3a5f", text_wrap=True)
-        styles = []
+        styles, sizes, wrapping = [], [], []
         for column, (key, title) in enumerate(table.titles.items()):
             sheet.write_string(0, column, encodable(title), head)
-            width = widths[key] if widths else WIDE.get(key, max(len(title) + 4, 12))
-            sheet.set_column(column, column, width)
+            sizes.append(widths[key] if widths else WIDE.get(key, max(len(title) + 3, 11)))
+            sheet.set_column(column, column, sizes[-1])
             form = "yyyy-mm-dd" if key in DAYS else "yyyy-mm-dd hh:mm" if key == "taken_at" else ""
-            wraps = bool(widths) or (key in WIDE and key != "photo")
+            wraps = not form and key != "photo" and bool(widths or key in WIDE)
+            wrapping += [column] if wraps else []
             styles.append((self.style(text_wrap=wraps, num_format=form), bool(form)))
+        sheet.set_row_pixels(0, _height(zip(table.titles.values(), sizes, strict=True)))
         for row, cells in enumerate(table.shown_rows(), 1):
+            # Not every spreadsheet fits a row to its text.
+            sheet.set_row_pixels(row, max(least, _height((cells[i], sizes[i]) for i in wrapping)))
             for column, (cell, (style, is_day)) in enumerate(zip(cells, styles, strict=True)):
                 # Its plain `write` would make formulas and links of text.
                 if is_day and cell:
@@ -103,23 +109,8 @@ class Book:
     def about(self, title: str, lines: Sequence[str]) -> None:
         self.sheet("About", Table.of([title], [[line] for line in lines]), {title: 120})
 
-    def add_pictures(
-        self,
-        sheet: Any,
-        row: int,
-        texts: Sequence[tuple[Value, int]],
-        figures: Mapping[int, Figure],
-    ) -> None:
-        """`figures` are by column. The row is made as tall as they and its `texts` need.
-
-        Each text comes with its column's width.
-        """
-        lines = max(
-            sum(math.ceil(1.15 * len(line) / width) for line in str(text or "").split("\n"))
-            for text, width in texts
-        )
-        least = PICTURE[1] + 6 if figures else LINE_HEIGHT
-        sheet.set_row_pixels(row, min(max(least, lines * LINE_HEIGHT + 6), 540))
+    def add_pictures(self, sheet: Any, row: int, figures: Mapping[int, Figure]) -> None:
+        """`figures` are by column."""
         for column, figure in figures.items():
             scale = min(side / own for side, own in zip(PICTURE, figure.size(), strict=True))
             place = {"x_offset": 3, "y_offset": 3, "x_scale": scale, "y_scale": scale}
@@ -127,9 +118,10 @@ class Book:
             sheet.insert_image(row, column, "picture.jpg", place | image | {"object_position": 1})
 
     def _printable(self, sheet: Any, name: str) -> Any:
-        def plain(*texts: str) -> str:
+        def plain(text: str) -> str:
             """In a header, & starts a command, and all of it can have 255 characters."""
-            return encodable(", ".join(filter(None, texts)))[:50].replace("&", "&&")
+            brief = text if len(text) <= 50 else f"{text[:49]}…"
+            return encodable(brief).replace("&", "&&")
 
         details = self.survey.details
         sheet.set_landscape()
@@ -142,12 +134,24 @@ class Book:
         return sheet
 
 
+def _height(texts: Iterable[tuple[Value, int]]) -> int:
+    """In pixels, of a row that has these texts in columns of these widths."""
+    counts = (
+        sum(len(textwrap.wrap(line, width)) or 1 for line in str(text).split("\n"))
+        for text, width in texts
+        if text
+    )
+    return min(max(counts, default=1) * LINE_HEIGHT + 5, TALLEST)
+
+
 @contextmanager
 def new_book(path: Path, survey: Survey, is_draft: bool) -> Iterator[Book]:
     import xlsxwriter
 
     # In memory, since XlsxWriter meets a full disk with errors of its own and a half-closed file.
-    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+    font = {"font_name": "Arial", "font_size": 10}
+    options = {"in_memory": True, "default_format_properties": font}
+    with xlsxwriter.Workbook(content := io.BytesIO(), options) as book:
         created = datetime.combine(survey.changed, time())
         status = "draft" if is_draft else ""
         book.set_properties({"comments": statements.MARK, "status": status, "created": created})
@@ -187,19 +191,18 @@ def _add_orders(book: Book, tables: Tables, home: Path) -> None:
     photos = [photo and annotated_path(photo) for photo in photos]
     rows = [_order(survey, order, photo) for order, photo in zip(orders, photos, strict=True)]
     table, columns = Table(list(ORDER_COLUMNS), rows, titles), list(titles)
-    sheet = book.sheet("Work orders (draft)" if survey.is_draft else "Work orders", table, widths)
+    name = "Work orders (draft)" if survey.is_draft else "Work orders"
+    sheet = book.sheet(name, table, widths, PICTURED)
     printed = columns.index("photo")
     sheet.print_area(0, 0, max(1, len(rows)), printed - 1)
     _add_links(book, sheet, printed, photos, home)
     pictures = Pictures(survey)
     figures = in_parallel(lambda order: pictures.close_up(order.lead), orders)
-    each = zip(orders, table.shown_rows(), figures, strict=True)
-    for row, (order, cells, figure) in enumerate(each, 1):
+    for row, (order, figure) in enumerate(zip(orders, figures, strict=True), 1):
         colour = severity_colour(survey.profile, order)
         style = book.style(bold=True, text_wrap=True, font_color=colour)
         sheet.write_string(row, columns.index("severity"), order.lead.rating_in_words, style)
-        texts = list(zip(cells[:printed], widths.values(), strict=False))
-        book.add_pictures(sheet, row, texts, {columns.index("picture"): figure} if figure else {})
+        book.add_pictures(sheet, row, {columns.index("picture"): figure} if figure else {})
 
 
 def _order(survey: Survey, order: WorkOrder, photo: str) -> list[Value]:

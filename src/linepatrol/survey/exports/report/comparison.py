@@ -19,7 +19,7 @@ from linepatrol.survey.exports.report.contents import Cover, Tile, cover_of
 from linepatrol.survey.exports.report.pictures import Figure, Pictures, photo_caption
 from linepatrol.survey.exports.report.typesetting import PICTURE, Block, in_pieces, typeset
 from linepatrol.survey.exports.table import REPORT_STATUS, Table, iso, report_status
-from linepatrol.survey.exports.workbook import new_book
+from linepatrol.survey.exports.workbook import PICTURED, new_book
 from linepatrol.survey.results.compare import (
     GONE,
     KINDS,
@@ -121,7 +121,7 @@ class ChangeReport:
         write_table(self._table, path)
 
     def write_workbook(self, path: Path) -> None:
-        widths = {name: COLUMNS[name] for name in list(COLUMNS)[:5]} | {"before": 23, "after": 23}
+        widths = {name: COLUMNS[name] for name in list(COLUMNS)[:5]} | {"before": 20, "after": 20}
         widths |= {name: width for name, width in COLUMNS.items() if name != REPORT_STATUS}
         table = Table(
             [*COLUMNS, "before", "after"],
@@ -130,13 +130,11 @@ class ChangeReport:
         )
         cover, before = self._cover, list(widths).index("before")
         with new_book(path, self.new, cover.is_draft) as book:
-            sheet = book.sheet("Changes (draft)" if cover.is_draft else "Changes", table, widths)
-            for row, (cells, pair) in enumerate(
-                zip(table.shown_rows(), self._pairs(), strict=True), 1
-            ):
+            name = "Changes (draft)" if cover.is_draft else "Changes"
+            sheet = book.sheet(name, table, widths, PICTURED)
+            for row, pair in enumerate(self._pairs(), 1):
                 figures = enumerate((pair.before, pair.after), before)
-                texts = list(zip(cells, widths.values(), strict=True))
-                book.add_pictures(sheet, row, texts, {i: figure for i, figure in figures if figure})
+                book.add_pictures(sheet, row, {i: figure for i, figure in figures if figure})
             said = [f"{title}: {text}" for title, text in (*cover.details, *MEANINGS.items())]
             book.about(cover.title, [*cover.notices, *said])
 

@@ -348,9 +348,7 @@ class Report:
     def _gravest(self) -> list[Pair]:
         profile = self.survey.profile
         gravest = [o for o in self._orders[NEEDS_CREW] if not profile.rank(o.lead.rating)]
-        rows = map(self._row, gravest)
-        lines = (max(3, 2 + len(row.tower + row.line) // 18, 1 + len(row.where) // 22) for row in rows)
-        if sum(lines) <= TABLE_LINES:
+        if sum(_lines(self._row(order)) for order in gravest) <= TABLE_LINES:
             return []
         return [
             (
@@ -439,6 +437,12 @@ class Report:
             notes=[f"Finding {f.id}: {f.note}" for f in order.findings if f.note],
             photos=list(dict.fromkeys(seen.photo for _, seen in others)),
         )
+
+
+def _lines(row: OrderRow) -> int:
+    """At most so many lines of the table, its padding too."""
+    cells = ((row.tower, row.line), (row.damage, f"{row.labels}; {row.standing}"), (row.where,))
+    return 1 + max(sum(1 + len(text) // 20 for text in cell) for cell in cells)
 
 
 def _caption(finding: Finding) -> str:

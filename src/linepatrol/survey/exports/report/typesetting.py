@@ -217,5 +217,5 @@ def _join(press: _Press, parts: list[_Part], path: Path) -> None:
         # A page's number has a column of its own, so filling it in moves nothing.
         done = press.set(part, start, pages) if part.refers else part.data.with_suffix(".pdf")
         writer.append(done)
-    writer.add_metadata({"/Keywords": MARK})
+    writer.add_metadata(reader.metadata or {})
     writer.write(path)
