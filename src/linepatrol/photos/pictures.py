@@ -71,8 +71,15 @@ def marked(pixels: Pixels, marks: Iterable[Mark], names: Sequence[str] = ()) -> 
         draw.rectangle(edges.tolist(), outline=colour, width=width)
         if names:
             place = ((box[0] + box[2]) / 2, box[1] - 24 if box[1] > 44 else box[3] + 24)
-            outline = {"stroke_width": 2, "stroke_fill": "black"}
-            draw.text(place, names[i], colour, anchor="mm", font_size=32, **outline)
+            draw.text(
+                place,
+                names[i],
+                colour,
+                anchor="mm",
+                font_size=32,
+                stroke_width=2,
+                stroke_fill="black",
+            )
     encoded = io.BytesIO()
     image.save(encoded, "JPEG", quality=85, subsampling=0)
     return encoded.getvalue()

@@ -77,7 +77,8 @@ def export_folder(
     if not (_is_there(folder / marker) and _is_ours(folder / marker)):
         return write(folder), None
     folder = folder.resolve()
-    homes = {file.path.parent for file in (*survey.outcomes, *survey.thermal)} | {survey.folder}
+    homes = {survey.folder, *(photo.path.parent for photo in survey.outcomes)}
+    homes |= {frame.path.parent for frame in survey.thermal}
     if any(home.resolve().is_relative_to(folder) for home in homes):
         raise InputError(f"{folder} holds this survey or its photos. Choose another folder.")
     result = write(fresh := draft_of(folder))

@@ -58,7 +58,7 @@ def checked_photos(survey: Survey) -> Dataset:
         truth = Truth(
             Detections.join([sure, true]), _unsure(photo, true, sure, faint, parents), labelled
         )
-        group = titles.get(checked.tower_id) or _visit(checked)
+        group = titles.get(checked.tower_id or 0) or _visit(checked)
         groups[group].append(Sample(checked.path, photo.size, truth, group=group))
     if not groups:
         raise InputError(f"None of the checked photos is still there: {dataset.warnings[0]}")

@@ -116,7 +116,7 @@ def store_handover(db: sa.Connection, handover: Handover) -> int:
     gained = _add_towers(db, handover)
     _upsert(db, carried_towers, ["key"], handover.towers)
     _upsert(db, carried_strings, ["batch", "id"], handover.strings)
-    numbers = dict(db.execute(sa.select(*carried_defects.c["key", "id"])).all())
+    numbers = {row.key: row.id for row in db.execute(sa.select(*carried_defects.c["key", "id"]))}
     # The number of a defect that has gone may still stand in the log of repairs.
     free = max(CARRIED + 1, *(next_number(db, c) for c in (carried_defects.c.id, repairs.c.defect)))
     if gone := [{"gone": key} for key in numbers.keys() & handover.closed]:

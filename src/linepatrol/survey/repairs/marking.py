@@ -62,7 +62,7 @@ def store_repairs(db: sa.Connection, changes: Collection[Repair], who: str) -> N
     query = sa.select(spots.c.finding, spots.c.id, carried_defects.c.id).where(is_shown)
     query = query.outerjoin(carried_defects, carried_defects.c.spot_id == spots.c.id)
     query = query.where(spots.c.finding.in_(numbers)) if len(numbers) <= FEW else query
-    parts = defaultdict(set)
+    parts: dict[int, set[int]] = defaultdict(set)
     for finding, spot, carried in db.execute(query):
         parts[finding] |= {spot, carried} - {None}
     rows = [

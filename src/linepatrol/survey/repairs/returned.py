@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from dateutil import parser
+from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
 from linepatrol.core.errors import InputError
 from linepatrol.core.table import MAX_CELLS, read_tables, tidy
@@ -143,7 +143,7 @@ def _day(text: str) -> date:
     # Year first is never followed by the day, and where dots are used, the day comes first.
     is_year_first, is_dotted = re.match(r"\d{4}", text), re.match(r"\d\d?\. ?\d\d?\.", text)
     orders = [False] if is_year_first else [True] if is_dotted else [True, False]
-    readings = set()
+    readings = set[date]()
     for is_day_first in orders:
         with suppress(ValueError, OverflowError):
             # Two defaults, so that a date with a part missing is not filled in.

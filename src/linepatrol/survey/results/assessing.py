@@ -182,15 +182,15 @@ def _defects(db: sa.Connection, only: Collection[int] | None) -> Iterator[_Defec
     of_spots, of_carried = _spot_query(), _carried_query()
     if only is not None:
         asked = sa.select(spots.c.string, photos.c.tower_id).join(photos)
-        rows = db.execute(asked.where(spots.c.finding.in_(only))).all()
+        own = db.execute(asked.where(spots.c.finding.in_(only))).all()
         carried_rows = db.execute(of_carried.where(carried_defects.c.id.in_(only)))
-        at = {row.tower_id or 0 for row in (*rows, *carried_rows)}
+        at = {row.tower_id or 0 for row in (*own, *carried_rows)}
         named = sa.select(spots.c.finding).join(photos).where(photos.c.tower_id.in_(at))
-        beside = sa.select(spots.c.finding).where(spots.c.string.in_({row.string for row in rows}))
+        beside = sa.select(spots.c.finding).where(spots.c.string.in_({row.string for row in own}))
         related = sa.union(beside, named.where(spots.c.circuit != ""))
         of_spots = of_spots.where(spots.c.finding.in_(related))
         of_carried = of_carried.where(sa.func.coalesce(towers.c.id, 0).in_(at))
-    earlier = {}
+    earlier: dict[int, Row] = {}
     for row in db.execute(of_carried):
         if row.is_seen_again:
             earlier.setdefault(row.spot_id, row)

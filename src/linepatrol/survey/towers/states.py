@@ -217,9 +217,10 @@ def _count_findings(
     each = sa.select(photos.c.tower_id, *spots.c["status", "severity"], is_repaired)
     each = each.join_from(spots, photos).where(schema.is_shown, only).group_by(spots.c.finding)
     alike = each.subquery().c
-    for key, status, severity, repaired, count in db.execute(
-        sa.select(*alike, sa.func.count()).group_by(*alike)
-    ):
+    counts = sa.select(
+        alike.tower_id, alike.status, alike.severity, alike.is_repaired, sa.func.count()
+    )
+    for key, status, severity, repaired, count in db.execute(counts.group_by(*alike)):
         tower = by_id[key]
         if status == CONFIRMED:
             tower.confirmed += count

@@ -446,13 +446,14 @@ def _lines(row: OrderRow) -> int:
 
 
 def _caption(finding: Finding) -> str:
-    parts = [f"{finding.id}: {finding.label}", finding.disc and f"disc {finding.disc}"]
+    parts = [f"{finding.id}: {finding.label}", f"disc {finding.disc}" if finding.disc else ""]
     if finding.is_carried:
         parts.append(f"as on {in_words(finding.taken_at or finding.first_seen)}")
     else:
         parts.append(finding.seen)
-    parts += [finding.repaired_on and "repaired", finding.status != CONFIRMED and finding.status]
-    return ", ".join(str(part) for part in parts if part)
+    parts.append("repaired" if finding.repaired_on else "")
+    parts.append("" if finding.status == CONFIRMED else finding.status)
+    return ", ".join(filter(None, parts))
 
 
 def _position(thing: Tower | Finding) -> str:

@@ -73,7 +73,7 @@ def _flattened(places: Floats) -> tuple[Floats, float]:
     return flat @ np.array([[cos, -sin], [sin, cos]]), turn
 
 
-def _add(parent: Element, tag: str, text: str = "", **values: object) -> None:
+def _add(parent: Element, tag: str, text: str = "", /, **values: object) -> None:
     attributes = {
         name.replace("_", "-"): f"{value:.1f}" if isinstance(value, float) else str(value)
         for name, value in values.items()

@@ -208,7 +208,9 @@ def _join(press: _Press, parts: list[_Part], path: Path) -> None:
     for part in parts:
         reader = PdfReader(press.set(part, starts[-1], {}))
         # Only anchors have headings of the second level, and a part with any starts a section.
-        headings = [child for item in reader.outline if isinstance(item, list) for child in item]
+        headings: list[Any] = [
+            child for item in reader.outline if isinstance(item, list) for child in item
+        ]
         for anchor, heading in zip(part.anchors, headings, strict=True):
             pages[str(anchor)] = starts[-1] + (reader.get_destination_page_number(heading) or 0)
         starts.append(starts[-1] + len(reader.pages))
