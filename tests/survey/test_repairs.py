@@ -94,6 +94,11 @@ def test_the_returned_workbook_is_read_and_another_surveys_is_refused(old, fly_a
     with pytest.raises(InputError, match="line 4: this is not the survey's work order 1"):
         repair(fly_again().folder, returned=back)
     assert back.read_bytes() == before
+    export(old, again := tmp_path / "again.xlsx")
+    book = openpyxl.load_workbook(again)
+    book.active.cell(3, titles.index("Repaired on") + 1, datetime(2025, 6, 21))
+    book.save(again)
+    assert [repair(old, returned=again).changed for _ in range(2)] == [[1], []]
 
 
 def test_a_returned_table_is_read_as_people_type_it(old, tmp_path):
@@ -165,6 +170,17 @@ def test_a_defect_seen_again_is_listed_once_and_keeps_its_due_date(old, fly_agai
     assert len(read_survey(new).carried) == 3
     with pytest.raises(InputError, match="same folder"):
         carry_over(new, new)
+
+
+def test_without_a_list_a_defect_finds_its_site_by_position(run_line, line, act, tmp_path):
+    old = run_line("old", towers=None).folder
+    act(edits.decide, [1], {"status": "confirmed"}, {}, survey="old")
+    carried = carry_over(old, new := tmp_path / "survey")
+    assert (carried.defects, carried.unreviewed) == (1, 1)
+    assert [(t.title, t.state) for t in read_survey(new).towers] == [("no tower", "needs a crew")]
+    shoot(line / "0.jpg", [STRING], -400, -12, -100)
+    shoot(line / "1.jpg", [STRING], 0, -12, 1)
+    assert [defect.tower.title for defect in run_line(towers=None).carried] == ["site 2"]
 
 
 def locate(folder, batch, drift, first):

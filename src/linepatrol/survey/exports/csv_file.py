@@ -3,7 +3,13 @@
 from pathlib import Path
 
 from linepatrol.pages import tables as plain
-from linepatrol.survey.exports.table import FINDING_COLUMNS, TOWER_COLUMNS, Table, Tables
+from linepatrol.survey.exports.table import (
+    FINDING_COLUMNS,
+    REPORT_STATUS,
+    TOWER_COLUMNS,
+    Table,
+    Tables,
+)
 
 
 def write_csv(tables: Tables, path: Path) -> None:
@@ -15,11 +21,12 @@ def write_table(table: Table, path: Path) -> None:
 
 
 def is_export(earlier: Path, fresh: Path) -> bool:
-    """By its header: a usual one, or one that starts as the `fresh` file's does."""
-    usual = (",".join(columns[:4]) for columns in (FINDING_COLUMNS, TOWER_COLUMNS))
-    return _header(earlier).startswith((*usual, _header(fresh).removesuffix(",report_status")))
+    """By its header: a usual one, or the `fresh` file's."""
+    usual = (",".join(columns[:4]) for columns in (FINDING_COLUMNS, REPORT_STATUS, TOWER_COLUMNS))
+    return _header(earlier).startswith(tuple(usual)) or _header(earlier) == _header(fresh)
 
 
 def _header(path: Path) -> str:
+    """Without the column that only a draft may have."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.readline(10_000).rstrip("\n")
+        return file.readline(10_000).rstrip("\n").removesuffix(f",{REPORT_STATUS}")

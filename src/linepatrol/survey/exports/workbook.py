@@ -95,7 +95,7 @@ class Book:
                     sheet.write_number(row, column, cell, style)
                 elif cell:
                     sheet.write_string(row, column, encodable(cell), style)
-                elif widths:
+                else:
                     sheet.write_blank(row, column, None, style)
         sheet.freeze_panes(1, 0)
         if len(table.titles) > 1:
@@ -210,7 +210,7 @@ def _order(survey: Survey, order: WorkOrder, photo: str) -> list[Value]:
     notes = dict.fromkeys([standing_of(survey, order), *(row.note for row in order.current)])
     first = min(order.findings, key=lambda finding: finding.id)
     return [
-        *(first.id, lead.rating_in_words, iso(order.due), lead.tower.line),
+        *(order.number, lead.rating_in_words, iso(order.due), lead.tower.line),
         *(lead.tower.name or lead.tower.title, order.where),
         *("\n".join(filter(None, [lead.damage, order.labels])), None),
         *(survey.profile.severity(lead.rating).action, "\n".join(filter(None, notes))),

@@ -32,7 +32,7 @@ _EXCEL_EPOCH = date(1899, 12, 30)
 
 def read_returned(path: Path, survey: Survey) -> list[Repair]:
     """The repairs that the survey does not have yet. An empty cell never takes one back."""
-    defects, repairs = _Defects(survey), dict[int, Repair]()
+    defects, repairs, read = _Defects(survey), [], set()
     for place, cells in _rows(path, survey):
         try:
             if (said := tidy(cells.get("repaired_on", "")).casefold()) in NO:
@@ -41,6 +41,10 @@ def read_returned(path: Path, survey: Survey) -> list[Repair]:
             day = date.today() if said in YES else _day(said)
             check_day(day)
             for defect in meant:
+                # A workbook has a defect on two sheets, and the first is the one to fill in.
+                if defect.id in read:
+                    continue
+                read.add(defect.id)
                 if defect.repaired_on and (said in YES or defect.repaired_on == day):
                     continue
                 if defect.taken_at and day < defect.taken_at.date():
@@ -48,10 +52,10 @@ def read_returned(path: Path, survey: Survey) -> list[Repair]:
                         f"it was repaired on {in_words(day)}, but a photo of"
                         f" {in_words(defect.taken_at)} shows the defect."
                     )
-                repairs.setdefault(defect.id, Repair(defect.id, day, cells.get("repair_note", "")))
+                repairs.append(Repair(defect.id, day, cells.get("repair_note", "")))
         except InputError as error:
             raise InputError(f"{place}: {error} Nothing was changed.") from None
-    return list(repairs.values())
+    return repairs
 
 
 def _plain(title: str) -> str:
@@ -106,7 +110,8 @@ class _Defects:
                 f"the survey has no work order {number}. If it was rejected since, empty the row."
             )
         if "check" in cells:
-            is_ours = cells["check"].upper() == check_code(first, number)
+            known = (n for n in (number, *listed) if n in self.by_number)
+            is_ours = cells["check"].upper() in {check_code(self.by_number[n], n) for n in known}
         else:
             is_ours = _same_tower(cells.get("tower", first.tower.name), first)
         if not is_ours:
