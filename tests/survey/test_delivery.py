@@ -16,7 +16,7 @@ from PIL import Image
 from pyogrio import raw
 from pypdf import PdfReader
 
-from linepatrol import InputError
+from linepatrol import InputError, LinepatrolError
 from linepatrol.api.deliver import deliver
 from linepatrol.api.details import report_details
 from linepatrol.api.export import export
@@ -157,6 +157,15 @@ def test_an_annotated_copy_keeps_position_and_time_and_writes_other_scripts(surv
     tags = Photo(tmp_path / "copy.jpg").tags
     assert (tags.position, tags.taken) == (pytest.approx(place(0, -12), abs=1e-7), finding.taken_at)
     assert is_marked_copy(tmp_path / "copy.jpg")
+
+
+def test_a_pdf_is_refused_rather_than_printed_with_boxes(survey, tmp_path):
+    report_details(survey, client="\N{TANGUT COMPONENT-001}")
+    if not typesetting.missing_letters("\N{TANGUT COMPONENT-001}"):
+        pytest.skip("this computer has a Tangut font")
+    with pytest.raises(LinepatrolError, match="No font on this computer"):
+        deliver(survey, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
 def test_details_come_from_a_person_then_the_profile_then_the_photos(run_line, tmp_path):

@@ -128,7 +128,7 @@ def test_a_returned_table_is_read_as_people_type_it(old, tmp_path):
 
 def test_an_open_defect_outlives_its_survey_until_it_is_repaired(old, fly_again, act, tmp_path):
     repair(old, 3)
-    act(edits.count_strings, 1, 5, survey="old")
+    act(edits.count_strings, [1], 5, survey="old")
     carried = carry_over(old, new := tmp_path / "survey")
     assert (carried.towers, carried.defects, read_survey(new).is_draft) == (4, 2, True)
     shutil.rmtree(old)

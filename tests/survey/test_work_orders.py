@@ -155,19 +155,19 @@ def test_labels_are_only_of_fully_checked_photos(reviewed, act, cli, tmp_path, k
     act(edits.decide, [3], {"status": "unreviewed"}, {})
     cli("export", "survey", "--labels", kind, "-o", "set")
     (samples,) = load_dataset(tmp_path / "set").splits.values()
-    found = [(s.path.name, s.group, sorted(s.truth.objects.labels)) for s in samples]
-    assert found == [("1.jpg", "007", ["broken", "insulator"]), ("2.jpg", "007", ["insulator"])]
+    written = [(s.path.name, s.group, sorted(s.truth.objects.labels)) for s in samples]
+    assert written == [("1.jpg", "007", ["broken", "insulator"]), ("2.jpg", "007", ["insulator"])]
 
 
 def test_labels_hold_whole_towers_out(run_line, line, act, cli, tmp_path):
     for n in range(10):
         shoot(line / f"t{n}.jpg", [STRING, CHIP], 2000 + n // 2 * 300, -12, 1000 + 9 * n)
     survey = run_line(towers=tower_list(line / "t.csv", [(n, 2000 + n * 300, 0) for n in range(5)]))
-    act(edits.decide, [one.id for one in survey.findings], {"status": "confirmed"}, {})
-    act(edits.mark, [one.id for one in survey.outcomes[4:]], {"checked": True})
+    act(edits.decide, [finding.id for finding in survey.findings], {"status": "confirmed"}, {})
+    act(edits.mark, [photo.id for photo in survey.outcomes[4:]], {"checked": True})
     cli("export", "survey", "--labels", "coco", "-o", "set")
     splits = load_dataset(tmp_path / "set").splits
-    counts = {name: (len(some), len({s.group for s in some})) for name, some in splits.items()}
+    counts = {name: (len(part), len({s.group for s in part})) for name, part in splits.items()}
     assert counts == {"train": (6, 3), "val": (2, 1), "test": (2, 1)}
     changes = json.loads(cli("compare", "survey", "survey", "--json").stdout)
     assert (changes["persisting"], changes["new"]) == (12, 0)
@@ -184,9 +184,9 @@ def test_a_review_fine_tunes_the_default_model_which_keeps_all_its_classes(
             {"status": status},
             {},
         )
-    for one in survey.outcomes:  # so that whichever tower is held out has a defect
-        act(edits.draw, one.id, (10, 10, 50, 50), "broken")
-    act(edits.mark, [one.id for one in survey.outcomes], {"checked": True})
+    for photo in survey.outcomes:  # so that whichever tower is held out has a defect
+        act(edits.draw, photo.id, (10, 10, 50, 50), "broken")
+    act(edits.mark, [photo.id for photo in survey.outcomes], {"checked": True})
     cli("export", "survey", "--labels", "coco", "-o", "checked")
     done = cli("train", "checked", "-o", "mine", "--from", "default", "--epochs", 1)
     assert "default goes on finding flashover" in done.stderr

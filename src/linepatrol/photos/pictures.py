@@ -71,15 +71,9 @@ def marked(pixels: Pixels, marks: Iterable[Mark], names: Sequence[str] = ()) -> 
         draw.rectangle(edges.tolist(), outline=colour, width=width)
         if names:
             place = ((box[0] + box[2]) / 2, box[1] - 24 if box[1] > 44 else box[3] + 24)
-            draw.text(
-                place,
-                names[i],
-                colour,
-                anchor="mm",
-                font_size=32,
-                stroke_width=2,
-                stroke_fill="black",
-            )
+            plate = np.array(draw.textbbox(place, names[i], anchor="mm", font_size=32))
+            draw.rectangle((plate + np.array([-5, -5, 5, 5])).tolist(), fill="black")
+            draw.text(place, names[i], colour, anchor="mm", font_size=32)
     encoded = io.BytesIO()
     image.save(encoded, "JPEG", quality=85, subsampling=0)
     return encoded.getvalue()

@@ -422,7 +422,6 @@ class Report:
                 "Action",
                 "" if lead.repaired_on else self.survey.profile.severity(lead.rating).action,
             ),
-            ("Repair", lead.repair_note),
             ("Status", row.standing),
             ("Checked by", ", ".join(dict.fromkeys(str(f.decided_by) for f in reviewed))),
         ]
@@ -434,7 +433,10 @@ class Report:
             picture=(around is not None and pictures.string(view, around)) or pictures.whole(lead),
             thermal=pictures.thermal([*view, *others]),
             close_ups=[figure for figure in close_ups if figure],
-            notes=[f"Finding {f.id}: {f.note}" for f in order.findings if f.note],
+            notes=[
+                *(f"Finding {f.id}: {f.note}" for f in order.findings if f.note),
+                *dict.fromkeys(f"Repair: {f.repair_note}" for f in order.findings if f.repair_note),
+            ],
             photos=list(dict.fromkeys(seen.photo for _, seen in others)),
         )
 
