@@ -13,6 +13,7 @@ from towered import STRINGS
 from linepatrol import InputError
 from linepatrol.api.carry_over import carry_over
 from linepatrol.api.compare import compare
+from linepatrol.api.details import report_details
 from linepatrol.api.export import export
 from linepatrol.api.repair import reopen, repair
 from linepatrol.survey.repairs.returned import read_returned
@@ -129,7 +130,9 @@ def test_a_returned_table_is_read_as_people_type_it(old, tmp_path):
 def test_an_open_defect_outlives_its_survey_until_it_is_repaired(old, fly_again, act, tmp_path):
     repair(old, 3)
     act(edits.count_strings, [1], 5, survey="old")
+    report_details(old, client="Grid", reference="2025/7")
     carried = carry_over(old, new := tmp_path / "survey")
+    assert (report_details(new).client, report_details(new).reference) == ("Grid", "")
     assert (carried.towers, carried.defects, read_survey(new).is_draft) == (4, 2, True)
     shutil.rmtree(old)
     survey = fly_again(towers=None, strings=None)

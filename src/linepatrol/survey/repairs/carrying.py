@@ -158,7 +158,7 @@ def _settings(db: sa.Connection) -> Values:
     profile = setting(db, "profile", {})
     typed = setting(db, "details", {})
     return {name: setting(db, name) for name in ("strings", "reach")} | {
-        "profile": {name: value for name, value in profile.items() if name != "reference"},
+        "profile": {name: value for name, value in profile.items() if name not in _OF_ONE_JOB},
         "details": {name: text for name, text in typed.items() if name not in _OF_ONE_JOB},
     }
 

@@ -334,7 +334,7 @@ class Report:
         if dues := [order.due for order in urgent if order.due]:
             said += f" The first is due by {in_words(min(dues))}."
         if suggested := sum(bool(order.lead.suggested) for order in urgent):
-            said += f" The severity of {suggested:,} is only suggested."
+            said += f" For {suggested:,} of them the severity is only suggested."
         return said
 
     def _no_work(self) -> str:
