@@ -6,6 +6,7 @@ are rows with lower scores. It needs Chromium.
     python benchmarks/review_speed.py FULL_SIZE_PHOTOS
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -21,19 +22,20 @@ from linepatrol.survey.store import schema
 from linepatrol.survey.store.database import open_database, writing
 
 PHOTOS, FINDINGS, TOWERS, REAL, STEPS = 50_000, 45_000, 2500, 40, 25
-SHOWN = "body[aria-busy=false] #viewer[aria-busy=false]"
+SHOWN = "body[aria-busy=false] #viewer[aria-busy=false] img"
+# From the key to the frame in which another finding is on show, with its photo.
 NEXT = """(shown) => new Promise((done) => {
-  const start = performance.now();
+  const [start, from] = [performance.now(), location.hash];
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "c", bubbles: true }));
-  const look = () => (document.querySelector(shown) ? done(performance.now() - start)
-    : requestAnimationFrame(look));
+  const look = () => (location.hash !== from && document.querySelector(shown)
+    ? done(performance.now() - start) : requestAnimationFrame(look));
   requestAnimationFrame(look);
 })"""
 
 
 def build(source: Path, home: Path) -> Path:
     (home / "photos").mkdir()
-    originals = sorted(source.glob("*.jpg"))
+    originals = sorted(source.glob("*.[jJ][pP][gG]"))
     for n in range(REAL):
         (home / f"photos/{n}.jpg").write_bytes(
             originals[n % len(originals)].read_bytes() + b"%d" % n
@@ -46,11 +48,11 @@ def build(source: Path, home: Path) -> Path:
         schema.towers: [
             {"id": n, "line": "L", "name": f"{n:04}", "source": "list", "rank": n}
             | {"latitude": 44 + n / 1e3, "longitude": -99, "extra": {"kind": "lattice"}}
-            for n in range(1, TOWERS + 1)
+            for n in range(first, first + TOWERS)
         ],
         schema.photos: [
             {"id": n, "digest": f"{n:064x}", "width": 5472, "height": 3648, "run_id": 1}
-            | {"latitude": 44, "longitude": -99, "tower_id": n % TOWERS + 1, "visit": n // 20}
+            | {"latitude": 44, "longitude": -99, "tower_id": n % TOWERS + first, "visit": n // 20}
             for n in ids
         ],
         schema.files: [
@@ -65,8 +67,8 @@ def build(source: Path, home: Path) -> Path:
         ],
     }
     with open_database(survey.folder) as engine, writing(engine) as db:
-        for table, some in rows.items():
-            db.execute(table.insert(), some)
+        for table, made_up in rows.items():
+            db.execute(table.insert(), made_up)
     survey.report.unlink()
     return survey.folder
 
@@ -78,6 +80,7 @@ def main() -> None:
         subprocess.run(export, check=True, stderr=subprocess.DEVNULL)
         print(f"CSV export: {time.perf_counter() - started:.1f} s")
         command = ["linepatrol", "review", survey, "--no-browser"]
+        os.environ["XDG_STATE_HOME"] = scratch  # to keep it out of the recent surveys
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -93,10 +96,10 @@ def main() -> None:
                 print(f"Confirm, to the next photo: {middle:.0f} ms, at most {most:.0f}")
                 started = time.perf_counter()
                 page.keyboard.press("t")
-                page.wait_for_selector("body[aria-busy=false] #map canvas")
+                page.wait_for_selector("body[aria-busy=false] #map svg")
                 print(f"The map: {time.perf_counter() - started:.2f} s")
             finally:
-                server.terminate()
+                server.kill()  # or it would write the report of 45,000 findings first
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 python benchmarks/screenshots.py docs/pictures
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as demo, sync_playwright() as playwright:
         subprocess.run(["linepatrol", "demo", "-o", demo], check=True)
         command = ["linepatrol", "review", f"{demo}/survey", "--no-browser", "--name", "reviewer"]
+        os.environ["XDG_STATE_HOME"] = demo  # to keep it out of the recent surveys
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -35,7 +35,7 @@ class Server:
 
     def open(self, survey):
         """Gives its key."""
-        return self.client.post("/api/open", json={"folder": str(survey)}).json()
+        return self.client.post("/api/open", json={"folder": str(survey)}).json()["key"]
 
     def stop(self, how=signal.SIGINT):
         """Gives its exit code."""

@@ -228,7 +228,8 @@ def drop(survey, paths, only=None, folder="card/"):
 
 def test_a_drop_counts_once_however_it_is_cut_short_or_repeated(line, tmp_path, model):
     paths = sorted(line.iterdir())
-    with open_survey(create_survey(tmp_path / "new")) as survey:
+    create_survey(tmp_path / "new")
+    with open_survey(tmp_path / "new") as survey:
         first = drop(survey, paths, only=1)
         assert [call.photos for call in Intake(survey).unfinished()] == [first.folders]
         partial = inspect(first.folders, survey.folder, model)

@@ -2,20 +2,17 @@
 
 The model is each sighting's values, each photo's and each tower's. The survey must equal it after
 every move, so no acknowledged decision is lost and no refused one is saved.
+LINEPATROL_SEEDS=100 runs more of them.
 """
 
-import shutil
-import tempfile
+import os
+import random
 from collections import Counter
 from copy import deepcopy
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from flown import BURN, CHIP, STRING, shoot, tower_list
-from hypothesis import Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 import linepatrol
 from linepatrol import Detections, InputError
@@ -24,26 +21,32 @@ from linepatrol.survey.matching import run
 
 SEVERITIES = ["critical", "high", "medium", "low", ""]
 DECIDED = ("status", "severity", "note", "label")
-WHO = st.sampled_from(["ann", "bo"])
-PICK = st.integers(0, 11)
-BOXES = st.sampled_from([(150, 210, 200, 250), (600, 240, 640, 280), (10, 10, 60, 60)])
-VALUES = st.sampled_from(
-    [
-        {"status": "confirmed"},
-        {"status": "rejected"},
-        {"status": "unreviewed", "severity": ""},
-        *({"status": "confirmed", "severity": code} for code in ("critical", "medium", "low")),
-        *({"note": note} for note in "ab"),
-        {"label": "broken"},
-        *({"phase": phase} for phase in ("L1", "")),
-    ]
-)
+BOXES = [(150, 210, 200, 250), (600, 240, 640, 280), (10, 10, 60, 60)]
+VALUES = [
+    {"status": "confirmed"},
+    {"status": "rejected"},
+    {"status": "unreviewed", "severity": ""},
+    *({"status": "confirmed", "severity": code} for code in ("critical", "medium", "low")),
+    *({"note": note} for note in "ab"),
+    {"label": "broken"},
+    *({"phase": phase} for phase in ("L1", "")),
+]
+SEEDS, MOVES = range(int(os.environ.get("LINEPATROL_SEEDS", 5))), 70
 
 
-def facts(survey):
-    state = {("tower", t.id): {"count": t.expected} for t in survey.towers()}
-    state |= {("photo", p.id): {"at": p.tower_id, "checked": p.checked} for p in survey.photos()}
-    for finding in survey.findings():
+class Snapshot:
+    """All that a tab could show, and the same as `facts` in the model's form."""
+
+    def __init__(self, survey):
+        self.findings = sorted(survey.findings(), key=lambda finding: finding.id)
+        self.photos, self.towers = survey.photos(), survey.towers()
+        self.facts = facts(self.findings, self.photos, self.towers)
+
+
+def facts(findings, photos, towers):
+    state = {("tower", t.id): {"count": t.expected} for t in towers}
+    state |= {("photo", p.id): {"at": p.tower_id, "checked": p.checked} for p in photos}
+    for finding in findings:
         assert finding.id in spots_of(finding)
         assert len({seen.photo.tower_id for seen in finding.sightings}) == 1
         for seen in finding.sightings:
@@ -63,14 +66,13 @@ def spots_of(finding):
 class Reviewer:
     """What one tab has on show, and what it can undo."""
 
-    def __init__(self, survey):
+    def __init__(self, survey, now):
         self.survey, self.done = survey, []
-        self.look()
+        self.look(now)
 
-    def look(self):
-        self.findings = sorted(self.survey.findings(), key=lambda finding: finding.id)
-        self.photos, self.towers = self.survey.photos(), self.survey.towers()
-        self.saw = facts(self.survey)
+    def look(self, now):
+        self.findings, self.photos, self.towers = now.findings, now.photos, now.towers
+        self.saw = now.facts
 
     def pick(self, *picks):
         return list(
@@ -78,15 +80,35 @@ class Reviewer:
         )
 
 
-class TwoReviewers(RuleBasedStateMachine):
-    def __init__(self, template, inspect, tally):
-        super().__init__()
-        self.scratch, self.inspect, self.tally = tempfile.TemporaryDirectory(), inspect, tally
-        self.folder = shutil.copytree(template, Path(self.scratch.name, "survey"))
-        self.survey = open_survey(self.folder)
-        self.reviewers = {who: Reviewer(self.survey.signed_by(who)) for who in ("ann", "bo")}
-        self.first, self.model = self.survey.contents(), facts(self.survey)
-        self.steps, self.was_reinspected = [], False
+class TwoReviewers:
+    def __init__(self, survey, inspect, tally):
+        self.survey, self.inspect, self.tally = survey, inspect, tally
+        self.first, self.now = survey.contents(), Snapshot(survey)
+        self.reviewers = {who: Reviewer(survey.signed_by(who), self.now) for who in ("ann", "bo")}
+        self.model, self.steps, self.was_reinspected = deepcopy(self.now.facts), [], False
+
+    def read(self):
+        self.now = Snapshot(self.survey)
+        return deepcopy(self.now.facts)
+
+    def play(self, rng):
+        who, (pick, other, third) = rng.choice(["ann", "bo"]), rng.choices(range(12), k=3)
+        picks = [pick, other, third][: rng.choice([1, 1, 3])]
+        moves = {
+            lambda: self.decide(who, picks, rng.choice(VALUES)): 6,
+            lambda: self.adjust(who, pick, rng.choice(BOXES)): 1,
+            lambda: self.draw(who, pick, rng.choice(BOXES)): 1,
+            lambda: self.join(who, pick, other): 4,
+            lambda: self.split(who, pick): 2,
+            lambda: self.move(who, pick, rng.choice([1, 2])): 3,
+            lambda: self.check_or_count(who, pick, rng.choice([2, 3])): 2,
+            lambda: self.undo(who, overrides=rng.random() < 0.5): 5,
+            lambda: self.inspect_again(rng.choice([0, 3])): 0.4,
+        }
+        before = self.now
+        rng.choices(list(moves), list(moves.values()))[0]()
+        assert (self.read() if self.now is before else self.now.facts) == self.model
+        self.reviewers[who].look(self.now)
 
     def attempt(self, reviewer, keys, decide, foresee):
         """`keys` are what it depends on. `foresee` changes the model, given the survey's facts."""
@@ -96,16 +118,15 @@ class TwoReviewers(RuleBasedStateMachine):
             decision = decide(reviewer.survey)
         except Conflict:
             self.tally["refused"] += 1
-            return reviewer.look()
+            return
         except InputError:
-            return None
+            return
         assert not is_stale, "a stale decision was saved"
-        foresee(decision, facts(self.survey))
+        foresee(decision, self.read())
         if decision.step:
             self.steps.append(decision)
             reviewer.done.append((decision, before, deepcopy(self.model)))
             self.tally[foresee.__name__] += 1
-        return reviewer.look()
 
     def adopt(self, now, *names):
         """Numbers, and what follows from them, are the survey's to choose."""
@@ -119,7 +140,6 @@ class TwoReviewers(RuleBasedStateMachine):
     def sightings(self, findings):
         return [self.model["spot", spot] for finding in findings for spot in spots_of(finding)]
 
-    @rule(who=WHO, picks=st.lists(PICK, min_size=1, max_size=3), values=VALUES)
     def decide(self, who, picks, values):
         findings = (reviewer := self.reviewers[who]).pick(*picks)
 
@@ -136,7 +156,6 @@ class TwoReviewers(RuleBasedStateMachine):
 
         self.on_findings(reviewer, findings, lambda s: s.decide(findings, **values), decided)
 
-    @rule(who=WHO, pick=PICK, box=BOXES)
     def adjust(self, who, pick, box):
         (finding,) = (reviewer := self.reviewers[who]).pick(pick)
         spot = spots_of(finding)[0]
@@ -146,7 +165,6 @@ class TwoReviewers(RuleBasedStateMachine):
 
         self.on_findings(reviewer, [finding], lambda s: s.adjust(finding, spot, box), adjusted)
 
-    @rule(who=WHO, pick=PICK, box=BOXES)
     def draw(self, who, pick, box):
         photo = (reviewer := self.reviewers[who]).photos[pick % len(reviewer.photos)]
 
@@ -156,7 +174,6 @@ class TwoReviewers(RuleBasedStateMachine):
 
         self.attempt(reviewer, [("photo", photo.id)], lambda s: s.draw(photo, box, "broken"), drawn)
 
-    @rule(who=WHO, pick=PICK, other=PICK)
     def join(self, who, pick, other):
         (first,) = (reviewer := self.reviewers[who]).pick(pick)
         alike = [f for f in reviewer.findings if f.tower_id == first.tower_id and f is not first]
@@ -173,7 +190,6 @@ class TwoReviewers(RuleBasedStateMachine):
 
         self.on_findings(reviewer, findings, lambda s: s.join(findings), joined)
 
-    @rule(who=WHO, pick=PICK)
     def split(self, who, pick):
         reviewer = self.reviewers[who]
         several = [finding for finding in reviewer.findings if finding.sightings[1:]]
@@ -193,7 +209,6 @@ class TwoReviewers(RuleBasedStateMachine):
         leaving = spots[pick % len(spots)]
         self.on_findings(reviewer, [finding], lambda s: s.split(finding, leaving), split)
 
-    @rule(who=WHO, pick=PICK, tower=st.sampled_from([1, 2]))
     def move(self, who, pick, tower):
         photo = (reviewer := self.reviewers[who]).photos[pick % len(reviewer.photos)]
 
@@ -212,7 +227,6 @@ class TwoReviewers(RuleBasedStateMachine):
                 assert own["note"] in now[key]["note"]
         self.adopt(now, "finding", "status", "severity", "note")
 
-    @rule(who=WHO, pick=PICK, count=st.integers(2, 3))
     def check_or_count(self, who, pick, count):
         reviewer = self.reviewers[who]
         photo, tower = reviewer.photos[pick % len(reviewer.photos)], reviewer.towers[pick % 2]
@@ -230,7 +244,6 @@ class TwoReviewers(RuleBasedStateMachine):
             key = "tower", tower.id
             self.attempt(reviewer, [key], lambda s: s.count_strings(tower, count), counted)
 
-    @rule(who=WHO, overrides=st.booleans())
     def undo(self, who, overrides):
         if not (reviewer := self.reviewers[who]).done:
             return
@@ -242,10 +255,10 @@ class TwoReviewers(RuleBasedStateMachine):
             self.tally["undo refused"] += 1
             if overrides:  # the result is the reviewer's choice, and must only hang together
                 self.steps.append(reviewer.survey.undo(decision, overriding=conflict))
-                self.model = facts(self.survey)
-            return reviewer.look()
+                self.model = self.read()
+            return
         assert all(self.model.get(key) == after[key] for key in changed), "a stale undo was saved"
-        now, is_exact = facts(self.survey), self.model == after and not self.was_reinspected
+        now, is_exact = self.read(), self.model == after and not self.was_reinspected
         for key in changed:
             self.model.pop(key)
             self.model |= {key: dict(before[key])} if key in before else {}
@@ -253,33 +266,27 @@ class TwoReviewers(RuleBasedStateMachine):
             self.adopt(now, "phase", *(["box"] if self.was_reinspected else []))
             self.adopt_reunions(now)
         self.tally["undone"] += 1
-        return reviewer.look()
 
-    @rule(shift=st.sampled_from([0, 3]))
     def inspect_again(self, shift):
         """The other model's boxes are a little to the right. Only undecided ones follow it."""
-        self.inspect(self.folder, shift)
-        now, self.was_reinspected = facts(self.survey), True
+        self.inspect(self.survey.folder, shift)
+        now, self.was_reinspected = self.read(), True
         for key, own in self.model.items():
             is_free = key[0] == "spot" and own["status"] == "unreviewed"
             if is_free and own["box"][0] != 150 and abs(own["box"][0] - now[key]["box"][0]) == 3:
                 own["box"] = now[key]["box"]
         self.tally["inspected"] += 1
 
-    @invariant()
-    def the_survey_is_as_the_model_says(self):
-        assert facts(self.survey) == self.model
-
-    def teardown(self):
-        with self.scratch, self.survey:
-            for decision in reversed(self.steps):
-                try:
-                    self.survey.undo(decision)
-                except Conflict as conflict:
-                    assert self.was_reinspected, conflict  # noqa: PT017
-                    self.survey.undo(decision, overriding=conflict)
-            last = self.inspect(self.folder, 0) if self.was_reinspected else self.survey.contents()
-            assert replace(last, folder=self.first.folder) == self.first
+    def undo_everything(self):
+        for decision in reversed(self.steps):
+            try:
+                self.survey.undo(decision)
+            except Conflict as conflict:
+                if not self.was_reinspected:
+                    raise
+                self.survey.undo(decision, overriding=conflict)
+        last = self.inspect(self.survey.folder, 0) if self.was_reinspected else None
+        assert (last or self.survey.contents()) == self.first
 
 
 @pytest.fixture
@@ -306,10 +313,13 @@ def inspect(tmp_path, model, monkeypatch):
 
 
 def test_no_decision_is_lost_and_undoing_everything_gives_the_first_survey(inspect, tmp_path):
-    template, tally = inspect(tmp_path / "first", 0).folder, Counter()
-    limits = settings(
-        max_examples=16, stateful_step_count=30, report_multiple_bugs=False, phases=[Phase.generate]
-    )
-    run_state_machine_as_test(lambda: TwoReviewers(template, inspect, tally), settings=limits)
+    tally = Counter()
+    for seed in SEEDS:
+        print(f"seed {seed}")
+        with open_survey(inspect(tmp_path / f"survey {seed}", 0).folder) as survey:
+            reviewers, rng = TwoReviewers(survey, inspect, tally), random.Random(seed)
+            for _ in range(MOVES):
+                reviewers.play(rng)
+            reviewers.undo_everything()
     kinds = ["decided", "adjusted", "drawn", "joined", "split", "moved", "checked", "counted"]
     assert set(tally) == {*kinds, "refused", "undone", "undo refused", "inspected"}

@@ -145,7 +145,9 @@ def test_a_mistyped_name_makes_nothing_and_each_tab_keeps_its_own_survey(
     assert list(tmp_path.iterdir()) == [survey]
     other.fill("Make it in", str(tmp_path))
     other.fill("Start from last year's survey (optional)", str(survey))
-    other.click("Make the survey", "Towers", "Strings")
+    other.click("Make the survey")
+    other.shows("dialog", "3 findings that no one reviewed")
+    other.click("Go on", "Towers", "Strings")
     other.shows(".strings", "Left open by survey")
     tab.press("r")
     assert (read_survey(survey).rejected, len(read_survey(tmp_path / "next").carried)) == (1, 1)

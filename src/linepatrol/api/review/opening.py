@@ -4,6 +4,7 @@ import getpass
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from linepatrol.api.carry_over import CarriedOver, carry_over
 from linepatrol.api.review.deciding import OpenSurvey
 from linepatrol.api.review.places import require_parent
 from linepatrol.core.errors import InputError
@@ -38,27 +39,24 @@ def open_survey(
     return opened
 
 
-def create_survey(survey: Place, *, earlier: Place | None = None) -> Path:
+def create_survey(survey: Place, *, earlier: Place | None = None) -> CarriedOver | None:
     """Make an empty survey in a folder that exists, so that a mistyped path makes nothing.
 
     Args:
-        earlier: Last year's survey, to start from as `carry_over` does.
+        earlier: Last year's survey, to start from as `carry_over` does. Its result is returned.
 
     Example:
-        folder = create_survey("surveys/north-line")
+        create_survey("surveys/north-line")
     """
     folder = Path(survey)
     require_parent(folder)
     if (folder / SURVEY_FILE).exists():
         raise InputError(f"{folder} is a survey already. Open it, or choose another name.")
     if earlier:
-        from linepatrol.api.carry_over import carry_over
-
-        carry_over(earlier, folder)
-        return folder
+        return carry_over(earlier, folder)
     claim_survey(folder)
     with open_database(folder, create=True):
-        return folder
+        return None
 
 
 def check_profile(profile: Place) -> None:

@@ -2,7 +2,7 @@
 
 import threading
 import webbrowser
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -49,3 +49,6 @@ def review(
         if survey:
             work.first = work.open(survey)
         serve(work, port, ready)
+        if not all(desk.survey.is_report_current for desk in work.desks.values()):
+            with suppress(OSError):  # the terminal may have gone
+                say("Bringing report.html up to date.")

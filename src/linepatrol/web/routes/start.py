@@ -42,11 +42,12 @@ def folder(path: Typed = "", suffix: Annotated[list[str] | None, Query()] = None
 
 @routes.post("/open")
 def open_existing(work: Work, body: Opening) -> Response:
-    return answer(work.open(typed_path(body.folder)))
+    return answer({"key": work.open(typed_path(body.folder))})
 
 
 @routes.post("/create")
 def create(work: Work, body: Creation) -> Response:
     earlier = typed_path(body.earlier) if body.earlier else None
-    made = create_survey(new_folder_in(typed_path(body.parent), body.name), earlier=earlier)
-    return answer(work.open(made, is_new=True))
+    made = new_folder_in(typed_path(body.parent), body.name)
+    carried = create_survey(made, earlier=earlier)
+    return answer({"key": work.open(made, is_new=True), "carried": carried})

@@ -108,6 +108,13 @@ interface DetailView {
   text: string;
 }
 
+interface CarriedOver {
+  towers: number;
+  defects: number;
+  string_names: number;
+  unreviewed: number;
+}
+
 interface Delivered {
   folder: string;
   files: string[];

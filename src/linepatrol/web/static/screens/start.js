@@ -3,7 +3,7 @@ import { button, field } from "../parts/controls.js";
 import { closeDialog, form, openDialog, sendOrCancel } from "../parts/dialog.js";
 import { el } from "../parts/dom.js";
 import { FolderBrowser } from "../parts/folders.js";
-import { when } from "../parts/words.js";
+import { counted, when } from "../parts/words.js";
 import { go } from "../store/place.js";
 import { get, post } from "../store/server.js";
 import { attempt, state, update } from "../store/state.js";
@@ -13,11 +13,30 @@ import { h } from "../vendor/preact.js";
 /** @param {string} path @param {object} body */
 function openWith(path, body) {
   return attempt(async () => {
-    /** @type {string} */
-    const survey = await post(path, body);
+    /** @type {{key: string, carried?: CarriedOver | null}} */
+    const { key, carried } = await post(path, body);
     closeDialog();
-    await go({ survey });
+    await go({ survey: key });
+    if (carried) openDialog("Carried over from the earlier survey", () => carriedOver(carried));
   });
+}
+
+/** @param {CarriedOver} carried */
+function carriedOver({ towers, defects, string_names, unreviewed }) {
+  const gained = [
+    counted(towers, "tower"),
+    counted(defects, "open defect"),
+    counted(string_names, "string name"),
+  ];
+  return [
+    el("p", `${gained.join(", ")}.`),
+    unreviewed > 0 &&
+      el(
+        "p.note.warn",
+        `Not carried over: ${counted(unreviewed, "finding")} that no one reviewed.`,
+      ),
+    el("div.ends", button({ title: "Go on", act: closeDialog }, "main first")),
+  ];
 }
 
 const open = (/** @type {string} */ folder) => openWith("/open", { folder });

@@ -61,6 +61,8 @@ export function tiles({ x, y, scale }) {
 
 const ruler = document.createElement("canvas").getContext("2d");
 const [LABEL_HEIGHT, MOST_LABELS] = [18, 70];
+/** With more towers than this in sight, the quiet ones are small and have no label. */
+export const FEW = 40;
 
 /**
  * Gives labels to as many as have room, the first first. None covers another, or a loud marker.
@@ -69,9 +71,9 @@ const [LABEL_HEIGHT, MOST_LABELS] = [18, 70];
  */
 export function layLabels(markers) {
   const around = (/** @type {Marker} */ { x, y, radius: r }) => [x - r, y - r, x + r, y + r];
-  const taken = markers
-    .filter(({ isLoud }, i) => isLoud || markers.length < 400 || i < 50)
-    .map(around);
+  // Among many, a quiet tower's name would be taken for its loud neighbour's.
+  const named = markers.length > FEW ? markers.filter(({ isLoud }) => isLoud) : markers;
+  const taken = named.map(around);
   /** @param {number[]} box */
   const isFree = ([x1, y1, x2, y2]) =>
     x1 >= 0 &&
@@ -81,14 +83,16 @@ export function layLabels(markers) {
     !taken.some((other) => x1 < other[2] && x2 > other[0] && y1 < other[3] && y2 > other[1]);
   if (ruler) ruler.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
   const labels = [];
-  for (const marker of markers.slice(0, 400)) {
+  for (const marker of named.slice(0, 400)) {
     const { x, y, radius, text } = marker;
-    const [width, gap] = [(ruler?.measureText(text).width ?? 8 * text.length) + 10, radius + 3];
+    const [width, gap] = [(ruler?.measureText(text).width ?? 8 * text.length) + 10, radius + 8];
     const box = [
-      [x + gap, y - LABEL_HEIGHT / 2],
-      [x - gap - width, y - LABEL_HEIGHT / 2],
       [x - width / 2, y - gap - LABEL_HEIGHT],
       [x - width / 2, y + gap],
+      [x + gap, y - LABEL_HEIGHT / 2],
+      [x - gap - width, y - LABEL_HEIGHT / 2],
+      [x - width / 2, y - gap - 2 * LABEL_HEIGHT - 6],
+      [x - width / 2, y + gap + LABEL_HEIGHT + 6],
       [x + gap, y + gap / 2],
       [x - gap - width, y - gap / 2 - LABEL_HEIGHT],
       [x + gap, y - gap / 2 - LABEL_HEIGHT],

@@ -7,10 +7,10 @@ import { goToRow } from "../store/queue.js";
 import { state, update } from "../store/state.js";
 import { useLayoutEffect } from "../vendor/hooks.js";
 import { h } from "../vendor/preact.js";
-import { fitting, layLabels, limit, metresPerPixel, project, tiles } from "./geography.js";
+import { FEW, fitting, layLabels, limit, metresPerPixel, project, tiles } from "./geography.js";
 import { cameraOr, Stage, toScreen, zoomActions } from "./stage.js";
 
-/** Gravest first. Those before "not verified" are loud: larger, and never under a label. */
+/** Gravest first. Those before "not verified", and any to fly again, are loud: larger, and never under a label. */
 export const STATES = [
   "needs a crew",
   "to review",
@@ -89,7 +89,7 @@ export function TowerMap() {
       return { tower, x, y, isLoud, text: hasLines ? tower.title : tower.name };
     })
     .filter(({ x, y }) => isInSight([x, y], 20));
-  const quiet = inSight.length > 300 ? 2 : inSight.length > 40 ? 3 : 6;
+  const quiet = inSight.length > 300 ? 2 : inSight.length > FEW ? 3 : 6;
   const markers = inSight
     .map((it) => ({
       ...it,
@@ -98,7 +98,10 @@ export function TowerMap() {
     .sort((a, b) => gravity(a.tower) - gravity(b.tower));
   const chosen = markers.filter(({ tower }) => tower.id === id);
   const others = markers.filter(({ tower }) => tower.id !== id);
-  const labels = layLabels([...chosen.map((it) => ({ ...it, radius: it.radius + 6 })), ...others]);
+  const labels = layLabels([
+    ...chosen.map((it) => ({ ...it, isLoud: true, radius: it.radius + 4 })),
+    ...others,
+  ]);
 
   /** @param {import("./stage.js").Point} tap */
   function onTap([across, down]) {
@@ -130,6 +133,7 @@ export function TowerMap() {
       el(
         "svg",
         el("path.route", { d: routes(camera) }),
+        el("path.leaders", { d: labels.map(leader).join("") }),
         el("path.cameras", { d: cameras(camera) }),
         markers
           .toReversed()
@@ -161,6 +165,11 @@ export function TowerMap() {
     ),
     legend(),
   ];
+}
+
+/** From a marker to its label. @param {{marker: {x: number, y: number}, box: number[]}} label */
+function leader({ marker: { x, y }, box: [x1, y1, x2, y2] }) {
+  return `M${x} ${y}L${Math.min(Math.max(x, x1), x2)} ${Math.min(Math.max(y, y1), y2)}`;
 }
 
 /** @param {number[]} point @param {number} margin */

@@ -60,11 +60,7 @@ function row(id) {
     closeUp(finding.sightings[0]),
     el(
       "div",
-      el(
-        "p",
-        el("b", `#${id} ${finding.label}`),
-        el("small", ` ${finding.score?.toFixed(2) ?? "drawn"} · ${finding.tower}`),
-      ),
+      el("p", el("b", `#${id} ${finding.label}`), el("small", ` ${finding.tower}`)),
       el("p", findingBadge(finding, true)),
     ),
   ];
@@ -107,7 +103,9 @@ function view() {
       findingBadge(finding),
       el(
         "span.soft.clip",
-        [finding.damage, towerOf(finding), stringName(finding)].filter(Boolean).join(" · "),
+        [towerOf(finding), stringName(finding), finding.status !== "rejected" && finding.damage]
+          .filter(Boolean)
+          .join(" · "),
       ),
     ],
     decisions: [

@@ -71,7 +71,9 @@ function itsString(finding) {
     button({ title: `See all strings of ${towerOf(finding)}`, act: toTower }),
     repairRow(finding, finding.status === "confirmed"),
     discRow(discs, [finding]),
-    damage && el("p", el("b", damage), isCounting(finding) && ", counting what is not rejected"),
+    finding.status !== "rejected" &&
+      damage &&
+      el("p", el("b", damage), isCounting(finding) && ", if its unreviewed findings are real"),
     carried_from && el("p.note", `It was left open by ${carried_from}.`),
     whereabouts && el("p.soft", capital(whereabouts)),
     beside.length > 0 && el("p.soft", `${counted(beside.length, "other finding")} on this string:`),
