@@ -36,8 +36,8 @@ class _Shot:
     is_located: bool
 
     def boxes(self, label: str) -> tuple[list[Row], Floats]:
-        some = [spot for spot in self.spots if spot.seen_as == label]
-        return some, np.array(list(map(box_of, some))).reshape(-1, 4)
+        labelled = [spot for spot in self.spots if spot.seen_as == label]
+        return labelled, np.array(list(map(box_of, labelled))).reshape(-1, 4)
 
 
 def join_overlapping(

@@ -79,8 +79,8 @@ class Overlap:
 def overlap(a: Sketch, b: Sketch, strings_in_a: Floats, strings_in_b: Floats) -> Overlap | None:
     """A string is nearer than the ground, so if the camera has moved, each has its own mapping."""
     parts = []
-    for some in (slice(start, None, 3) for start in range(3)):
-        ours = a.points[some], a.descriptors[some] if len(a.points) else a.descriptors
+    for third in (slice(start, None, 3) for start in range(3)):
+        ours = a.points[third], a.descriptors[third] if len(a.points) else a.descriptors
         parts.append(_matched(*ours, b.points, b.descriptors, cv2.NORM_HAMMING))
         if sum(len(here) for here, _ in parts) < HOPEFUL[len(parts) - 1]:
             return None
@@ -103,10 +103,12 @@ def _same_ground(a: Sketch, b: Sketch, strings_in_a: Floats, strings_in_b: Float
         mask = np.full_like(sketch.grey, 255)
         for x1, y1, x2, y2 in (strings * sketch.scale).clip(0).astype(int):
             mask[y1:y2, x1:x2] = 0
-        keys, found = cv2.SIFT.create(600, contrastThreshold=0.01).detectAndCompute(
+        keys, descriptors = cv2.SIFT.create(600, contrastThreshold=0.01).detectAndCompute(
             sketch.grey, mask
         )
-        described.append((np.array([key.pt for key in keys]).reshape(-1, 2), np.asarray(found)))
+        described.append(
+            (np.array([key.pt for key in keys]).reshape(-1, 2), np.asarray(descriptors))
+        )
     matches = _matched(*described[0], *described[1], cv2.NORM_L2)
     return bool(_fitted(*matches, 2 * ERROR, 2 * OFF_STRING))
 
@@ -115,9 +117,9 @@ def _matched(
     a: Floats, of_a: np.ndarray, b: Floats, of_b: np.ndarray, norm: int
 ) -> tuple[Floats, Floats]:
     """The points of `a` whose descriptor has one clear match in `b`, and those matches."""
-    found = cv2.BFMatcher(norm).knnMatch(of_a, of_b, 2) if min(len(a), len(b)) > 1 else ()
-    clear = [best for best, other in found if best.distance < RATIO * other.distance]
-    return a[[one.queryIdx for one in clear]], b[[one.trainIdx for one in clear]]
+    nearest_two = cv2.BFMatcher(norm).knnMatch(of_a, of_b, 2) if min(len(a), len(b)) > 1 else ()
+    clear = [best for best, other in nearest_two if best.distance < RATIO * other.distance]
+    return a[[match.queryIdx for match in clear]], b[[match.trainIdx for match in clear]]
 
 
 def _fitted(

@@ -41,11 +41,11 @@ def read_boxes(db: sa.Connection, ids: Sequence[int]) -> tuple[dict[int, Boxes],
         of_spots[spot.photo_id].append(spot)
     defects = {}
     for photo, rows in of_spots.items():
-        found = replace(
+        detections = replace(
             as_detections([by_spot.get(row.id, row) for row in rows]),
             boxes=np.array([schema.box_of(row) for row in rows]),
         )
-        defects[photo] = Boxes([row.id for row in rows], found)
+        defects[photo] = Boxes([row.id for row in rows], detections)
     return {
         photo: Boxes([row.id for row in rows], as_detections(rows))
         for photo, rows in of_strings.items()

@@ -20,7 +20,7 @@ KEPT = 0.5
 
 @dataclass(frozen=True)
 class Seen:
-    """A file that was read. `found` is None if this run has already inspected its photo.
+    """A file that was read. `detections` is None if this run has already inspected its photo.
 
     `flaws` are those of its reported strings, likeliest first. `pictures` are its previews, by
     their names in the survey folder.
@@ -30,7 +30,7 @@ class Seen:
     digest: str
     size: Size
     tags: Tags
-    found: Detections | None
+    detections: Detections | None
     flaw: str | None
     flaws: list[str | None]
     pictures: dict[str, bytes]
@@ -41,7 +41,7 @@ Looks = Callable[[Sequence[Path]], Generator[Seen | PhotoFile]]
 
 
 def look(model: Model, inspected: Container[str], path: Path) -> Seen | PhotoFile:
-    photo, found, flaw, flaws = Photo(path), None, None, []
+    photo, detections, flaw, flaws = Photo(path), None, None, []
     thresholds, pictures = model.card.thresholds, {}
     try:
         if photo.thermal:
@@ -49,13 +49,13 @@ def look(model: Model, inspected: Container[str], path: Path) -> Seen | PhotoFil
         if is_marked_copy(path):
             return PhotoFile(path, Problem.MARKED_COPY)
         if photo.digest not in inspected:
-            found = model.detector(photo).above({n: KEPT * t for n, t in thresholds.items()})
-            found = found.ranked()
-            reported = found.above(thresholds)
+            detections = model.detector(photo).above({n: KEPT * t for n, t in thresholds.items()})
+            detections = detections.ranked()
+            reported = detections.above(thresholds)
             flaws = flaws_of(photo, strings := reported.only(model.classes.parents))
             flaw = photo_flaw(photo, strings, flaws)
             if len(defects := reported.only(model.classes.defects)):
                 pictures = draw_sketch(photo) | draw_previews(photo, (box for box, _, _ in defects))
-        return Seen(path, photo.digest, photo.size, photo.tags, found, flaw, flaws, pictures)
+        return Seen(path, photo.digest, photo.size, photo.tags, detections, flaw, flaws, pictures)
     except PhotoError as error:
         return PhotoFile.unreadable(path, error.reason)

@@ -61,29 +61,31 @@ class Recorder:
         photo: int = db.execute(
             upsert.on_conflict_do_update(["digest"], set_=values).returning(photos.c.id)
         ).scalar_one()
-        if seen.found is not None and seen.digest not in self.digests:
-            self._outcome(db, photo, seen.found, seen)
+        if seen.detections is not None and seen.digest not in self.digests:
+            self._outcome(db, photo, seen.detections, seen)
         follow_run(db, photo, self.run)
         return photo
 
-    def _outcome(self, db: sa.Connection, photo: int, found: Detections, seen: Seen) -> None:
+    def _outcome(self, db: sa.Connection, photo: int, detections: Detections, seen: Seen) -> None:
         """It replaces what an earlier format stored of this run's look."""
         classes, thresholds = self.model.classes, self.model.card.thresholds
-        is_reported = found.scores >= [thresholds[label] for label in found.labels.tolist()]
+        is_reported = detections.scores >= [
+            thresholds[label] for label in detections.labels.tolist()
+        ]
         of_strings, of_defects = (
-            np.flatnonzero(is_reported & found.among(names)).tolist()
+            np.flatnonzero(is_reported & detections.among(names)).tolist()
             for names in (classes.parents, classes.defects)
         )
-        strings, key = found[of_strings], {"photo_id": photo, "run_id": self.run}
-        chosen = spots_for(db, photo, found[of_defects], strings) if of_defects else []
+        strings, key = detections[of_strings], {"photo_id": photo, "run_id": self.run}
+        chosen = spots_for(db, photo, detections[of_defects], strings) if of_defects else []
         db.execute(sightings.delete().filter_by(**key))
         count = len(strings) if classes.parents else None
         db.execute(outcomes.insert(), key | {"strings": count, "flaw": seen.flaw})
-        rows = [row | dict.fromkeys(("spot_id", "flaw", "certain")) for row in as_rows(found)]
+        rows = [row | dict.fromkeys(("spot_id", "flaw", "certain")) for row in as_rows(detections)]
         for i, spot in zip(of_defects, chosen, strict=True):
             rows[i]["spot_id"] = spot
         # The model did not search these for defects, but they help to locate the others.
-        for i in np.flatnonzero(~is_reported & found.among(classes.parents)).tolist():
+        for i in np.flatnonzero(~is_reported & detections.among(classes.parents)).tolist():
             rows[i] |= {"flaw": FAINT, "certain": False}
         for i, flaw, is_certain in zip(of_strings, seen.flaws, certain(strings), strict=True):
             rows[i] |= {"flaw": flaw, "certain": is_certain}

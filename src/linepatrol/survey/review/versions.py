@@ -63,10 +63,12 @@ def _checksum(*columns: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:
     return sa.func.crc32(sa.cast(sa.func.json_array(*columns), sa.LargeBinary))
 
 
-_DECIDED = spots.c[("id", "string", *EDGES, *OF_A_FINDING, *PLACE, *SIGNATURE)]
-finding_version = sa.func.sum(_checksum(*_DECIDED)) + 1
+# In hundredths of a pixel, since writing out fractions would take most of a long list's time.
+_BOX = [sa.cast(spots.c[edge] * 100, sa.Integer) for edge in EDGES]
+_DECIDED = spots.c[("id", "string", *OF_A_FINDING, *PLACE, *SIGNATURE)]
+finding_version = sa.func.sum(_checksum(*_DECIDED, *_BOX)) + 1
 """For shown spots that are grouped by finding."""
-_boxes = sa.select(sa.func.sum(_checksum(*spots.c[("id", "finding", *EDGES)])))
+_boxes = sa.select(sa.func.sum(_checksum(spots.c.id, spots.c.finding, *_BOX)))
 _boxes = _boxes.where(spots.c.photo_id == photos.c.id, is_shown).correlate(photos)
 _MARKED = photos.c["checked", "judgeable", "tower_id", "placed_by"]
 photo_version = _checksum(*_MARKED, _boxes.scalar_subquery()) + 1

@@ -103,25 +103,26 @@ def strings_in(db: sa.Connection, photo: int, faint: bool = False) -> Detections
     return as_detections(rows)
 
 
-def as_rows(found: Detections) -> list[dict[str, Any]]:
+def as_rows(detections: Detections) -> list[dict[str, Any]]:
     """For the table of sightings."""
     rows = []
-    for i, (box, score, label) in enumerate(found):
+    for i, (box, score, label) in enumerate(detections):
         row: dict[str, Any] = dict(zip(EDGES, box, strict=True))
         row |= {"label": label, "score": score, "axis": None, "width": None}
-        if (axis := found.axes[i]) is not None:
+        if (axis := detections.axes[i]) is not None:
             discs = None if axis.discs is None else axis.discs.round(1).tolist()
             row |= {"axis": {"path": axis.path.round(1).tolist(), "discs": discs}}
             row |= {"width": axis.width}
         rows.append(
-            row | {"discs": int(found.discs[i]) or None, "disc": int(found.disc[i]) or None}
+            row
+            | {"discs": int(detections.discs[i]) or None, "disc": int(detections.disc[i]) or None}
         )
     return rows
 
 
 def as_detections(rows: Sequence[sa.Row[Any]]) -> Detections:
     """From sightings; or from spots, which have only a box and a label of their own."""
-    found = Detections.of(
+    detections = Detections.of(
         list(map(box_of, rows)), [row.label for row in rows], [row.score or 1 for row in rows]
     )
     seen = [row if "axis" in row._fields else None for row in rows]
@@ -131,4 +132,4 @@ def as_detections(rows: Sequence[sa.Row[Any]]) -> Detections:
     ]
     discs = np.array([(row and row.discs) or 0 for row in seen], np.intp)
     disc = np.array([(row and row.disc) or 0 for row in seen], np.intp)
-    return replace(found, discs=discs, disc=disc).with_axes(axes)
+    return replace(detections, discs=discs, disc=disc).with_axes(axes)

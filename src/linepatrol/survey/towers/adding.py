@@ -22,7 +22,7 @@ def add_list(db: sa.Connection, listed: TowerList, reach: float | None, replace:
     heirs = enter_list(db, listed, replace)
     find_structures(db)
     now = {row.id: row for row in db.execute(towers.select().where(towers.c.source == LIST))}
-    keys = {(one.line, one.name) for one in listed.towers}
+    keys = {(tower.line, tower.name) for tower in listed.towers}
     staying = {key for key, row in now.items() if (row.line, row.name) not in keys}
     if replace or not before:
         return len(staying)

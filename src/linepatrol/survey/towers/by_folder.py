@@ -73,7 +73,7 @@ def _place(db: sa.Connection) -> None:
     holders: dict[int, dict[int, Row]] = defaultdict(dict)
     for row in (row for row in rows if row.photo_id):
         holders[row.photo_id].setdefault(row.id, row)
-    own = Counter(next(iter(some)) for some in holders.values() if len(some) == 1)
+    own = Counter(next(iter(holding)) for holding in holders.values() if len(holding) == 1)
 
     in_export = cache(is_exported)
 
@@ -81,7 +81,7 @@ def _place(db: sa.Connection) -> None:
         is_numbered = any(map(str.isdigit, row.name))
         return not in_export(row.path.parent), row.source == LIST, is_numbered, own[row.id] > 0
 
-    chosen = {photo: max(some.values(), key=likeness) for photo, some in holders.items()}
+    chosen = {photo: max(holding.values(), key=likeness) for photo, holding in holders.items()}
     if chosen:
         free = photos.c.placed_by.is_distinct_from(PERSON)
         change = photos.update().where(photos.c.id == sa.bindparam("photo"), free)
@@ -168,13 +168,13 @@ class _Tree:
                 lines.add(root)
             elif home in middles:
                 alike[key].append((root, middles[home]))
-        for key, some in alike.items():
+        for key, namesakes in alike.items():
             row = stored.get(key)
             if row and row.source == FOLDER and row.latitude is not None:
                 there = row.latitude, row.longitude
-                lines |= {root for root, here in some if metres(here, there) > ELSEWHERE}
+                lines |= {root for root, here in namesakes if metres(here, there) > ELSEWHERE}
                 continue
-            for (a, here), (b, there) in combinations(some, 2):
+            for (a, here), (b, there) in combinations(namesakes, 2):
                 lines |= {a, b} if metres(here, there) > ELSEWHERE else set()
         return lines
 
@@ -187,7 +187,7 @@ class FolderCheck:
         for row in rows:
             if row.placed_by == FOLDER and row.latitude is not None:
                 cameras[row.tower_id].append((row.latitude, row.longitude))
-        self.places = {tower: _middle(some) for tower, some in cameras.items()}
+        self.places = {tower: _middle(positions) for tower, positions in cameras.items()}
         listed = (row for row in known if row.source == LIST and row.latitude is not None)
         self.places |= {row.id: (row.latitude, row.longitude) for row in listed}
         self.ids = list(self.places)

@@ -47,8 +47,8 @@ def place_photos(db: sa.Connection) -> None:
     check = FolderCheck(rows, known, reach)
     changes = [
         {"photo": row.id, **values}
-        for some, tower, doubt, rival in (list(placed) if rows else ())
-        for row, values in _settled([rows[i] for i in some], check, tower, doubt, rival)
+        for indices, tower, doubt, rival in (list(placed) if rows else ())
+        for row, values in _settled([rows[i] for i in indices], check, tower, doubt, rival)
         if any(getattr(row, name) != value for name, value in values.items())
     ]
     if changes:
@@ -113,12 +113,12 @@ def _settled(
     for (placed_by, given), group in groupby(
         rows, lambda r: (r.placed_by, r.placed_by and r.tower_id)
     ):
-        some, verdict = list(group), (tower, doubt, rival)
+        together, verdict = list(group), (tower, doubt, rival)
         if placed_by:
-            verdict = (given, *(check(some, tower) if placed_by == FOLDER else (None, None)))
+            verdict = (given, *(check(together, tower) if placed_by == FOLDER else (None, None)))
         values: dict[str, object] = dict(zip(("tower_id", "doubt", "rival"), verdict, strict=True))
-        values["visit"] = min(row.id for row in some)
-        yield from ((row, values) for row in some)
+        values["visit"] = min(row.id for row in together)
+        yield from ((row, values) for row in together)
 
 
 def _refresh_towers(db: sa.Connection) -> None:
@@ -140,7 +140,9 @@ def _refresh_towers(db: sa.Connection) -> None:
 
 def _pair_lenses(db: sa.Connection, homes: dict[int, Path]) -> None:
     """A wide frame is there for context. With a good zoom twin, it counts neither way."""
-    lenses = {photo: one for photo, path in homes.items() if photo and (one := capture(path))}
+    lenses = {
+        photo: lens_of for photo, path in homes.items() if photo and (lens_of := capture(path))
+    }
     good = set(db.scalars(sa.select(photos.c.id).select_from(with_outcomes).where(flaw.is_(None))))
     zooms = {shot: photo for photo, (shot, lens) in lenses.items() if lens == "Z" and photo in good}
     wide = [(photo, shot) for photo, (shot, lens) in lenses.items() if lens in "WV"]

@@ -31,16 +31,16 @@ def enter_list(db: sa.Connection, listed: TowerList, replace: bool) -> dict[int,
     """
     if replace:
         db.execute(towers.update().where(towers.c.source == LIST), {"source": FORMER})
-    keys = {(one.line, one.name) for one in listed.towers}
+    keys = {(tower.line, tower.name) for tower in listed.towers}
     before = db.execute(towers.select()).all()
     ranks = (row.rank for row in before if row.source == LIST and (row.line, row.name) in keys)
     first = min(ranks, default=next_number(db, towers.c.rank))
     places = np.where(np.isnan(listed.places), None, listed.places).tolist()  # type: ignore[call-overload]
     rows = [
-        {"line": one.line, "name": one.name, "source": LIST, "rank": rank}
+        {"line": tower.line, "name": tower.name, "source": LIST, "rank": rank}
         | {"latitude": place[0], "longitude": place[1]}
-        | {"expected": one.expected, "extra": one.extra}
-        for rank, (one, place) in enumerate(zip(listed.towers, places, strict=True), first)
+        | {"expected": tower.expected, "extra": tower.extra}
+        for rank, (tower, place) in enumerate(zip(listed.towers, places, strict=True), first)
     ]
     new = insert(towers)
     db.execute(

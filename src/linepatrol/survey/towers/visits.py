@@ -86,8 +86,8 @@ def sites(flight: Flight) -> Iterator[Visit]:
 def visits(flight: Flight, towers: Floats, reach: float) -> Iterator[Visit]:
     evidence = _Evidence(flight, towers, reach)
     for stretch in _stretches(flight):
-        for is_near, some in groupby(stretch, lambda i: bool(evidence.costs[i])):
-            photos = list(some)
+        for is_near, run in groupby(stretch, lambda i: bool(evidence.costs[i])):
+            photos = list(run)
             if not is_near:
                 is_placed = not np.isnan(flight.places[photos[0], 0])
                 far = f"no listed tower is within {reach:g} m"

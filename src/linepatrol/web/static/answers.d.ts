@@ -120,6 +120,7 @@ interface Delivered {
   files: string[];
   photos: number;
   not_copied: string[];
+  earlier: string | null;
   is_draft: boolean;
 }
 

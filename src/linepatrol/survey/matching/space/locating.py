@@ -20,7 +20,7 @@ class Boxes:
     """A photo's strings or defects, and the caller's id for each."""
 
     ids: Sequence[int]
-    found: Detections
+    detections: Detections
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +68,9 @@ def locate(
     located = Located()
     scenes = assemble(scenes, partial(_rays, strings))
     each = [(scene, rays := _rays(strings, scene), find_strings(rays)) for scene in scenes]
-    for scene, rays, found in sorted(each, key=lambda entry: -len(entry[2])):
+    for scene, rays, candidates in sorted(each, key=lambda entry: -len(entry[2])):
         ids, first = _ids(strings, scene), len(located.strings)
-        found = facing_out(found) if scene.slack else found
+        candidates = facing_out(candidates) if scene.slack else candidates
         earlier = [string for string in located.strings if string.counted]
         located.strings += [
             LocatedString(
@@ -81,16 +81,18 @@ def locate(
                 ids[string.sightings].tolist(),
                 ids[string.whole].tolist(),
             )
-            for string in found
+            for string in candidates
         ]
-        located.unconfirmed += ids[unconfirmed(rays, found)].tolist()
-        located.defects += _defects(scene, defects, rays, ids, found, first)
+        located.unconfirmed += ids[unconfirmed(rays, candidates)].tolist()
+        located.defects += _defects(scene, defects, rays, ids, candidates, first)
     return located
 
 
 def _rays(boxes: Mapping[int, Boxes], scene: Scene) -> Rays:
-    parts = {photo: boxes[photo].found for photo in sorted(scene.cameras) if photo in boxes}
-    photos = np.array([photo for photo, found in parts.items() for _ in range(len(found))], np.intp)
+    parts = {photo: boxes[photo].detections for photo in sorted(scene.cameras) if photo in boxes}
+    photos = np.array(
+        [photo for photo, detections in parts.items() for _ in range(len(detections))], np.intp
+    )
     return Rays(scene.cameras, photos, Detections.join(parts.values()))
 
 
@@ -121,8 +123,10 @@ def _defects(
     located = []
     for label in np.unique(rays.boxes.labels).tolist():
         own = np.flatnonzero(rays.boxes.labels == label)
-        some = Rays(scene.cameras, rays.photos[own], rays.boxes[own])
-        for defect in find_defects(some, on[own], discs[own], [string.rod for string in strings]):
+        own_rays = Rays(scene.cameras, rays.photos[own], rays.boxes[own])
+        for defect in find_defects(
+            own_rays, on[own], discs[own], [string.rod for string in strings]
+        ):
             members = own[defect.sightings]
             number = None if defect.string is None else first + defect.string
             if defect.string is None or defect.point is None:

@@ -75,22 +75,22 @@ class Rays:
             misses[:, own] = np.hypot(off[..., 0], off[..., 1])
         return misses
 
-    def meeting_point(self, some: Indices) -> Floats:
+    def meeting_point(self, chosen: Indices) -> Floats:
         """By least squares, with less weight for rays that miss, or whose box is cut."""
-        origins, directions = self.origins[some], self.directions[some]
+        origins, directions = self.origins[chosen], self.directions[chosen]
         across = np.eye(3) - directions[:, :, None] * directions[:, None]
-        weights = trust = np.where(self.is_cut[some], 0.1, 1)
+        weights = trust = np.where(self.is_cut[chosen], 0.1, 1)
         for _ in range(4):
             weighted = across * weights[:, None, None]
             target = np.einsum("nij,nj->i", weighted, origins)
             point = np.linalg.lstsq(weighted.sum(axis=0), target, rcond=None)[0]
-            off = np.linalg.norm(unit(point - origins) - directions, axis=1) / self.spans[some]
+            off = np.linalg.norm(unit(point - origins) - directions, axis=1) / self.spans[chosen]
             weights = trust / (1 + np.square(off / 0.06))
         return np.asarray(point, float)
 
-    def viewpoints(self, some: Indices) -> int:
+    def viewpoints(self, chosen: Indices) -> int:
         """How many of them, up to three, look from clearly different directions."""
-        left, count = self.directions[some], 0
+        left, count = self.directions[chosen], 0
         while len(left) and count < 3:
             outermost = left[(left @ left.mean(axis=0)).argmin()]
             left, count = left[left @ outermost < APART], count + 1

@@ -62,12 +62,12 @@ class Rod:
         return np.asarray(rays.spans * np.linalg.norm(self.centre - rays.origins, axis=1) / whole)
 
 
-def fit_rod(rays: Rays, some: Indices) -> Rod:
+def fit_rod(rays: Rays, chosen: Indices) -> Rod:
     """Tries every direction. For each, the boxes' sides are linear in the length and the width."""
-    centre = rays.meeting_point(some)
-    some = some[:: 1 + len(some) // VIEWS]
+    centre = rays.meeting_point(chosen)
+    chosen = chosen[:: 1 + len(chosen) // VIEWS]
     gradients, extents, normals = [], [], []
-    for i in some.tolist():
+    for i in chosen.tolist():
         camera = rays.cameras[rays.photos[i]]
         step = 1e-3 * np.linalg.norm(centre - camera.centre)
         moved = camera.project(np.vstack([centre, centre + step * np.eye(3)]))
@@ -79,7 +79,7 @@ def fit_rod(rays: Rays, some: Indices) -> Rod:
             normals.append(unit(np.cross(*camera.rays(axis.ends))))
     along = np.abs(DIRECTIONS @ np.vstack(gradients).T)
     across, seen = np.sqrt((1 - along**2).clip(0)), np.concatenate(extents)
-    trust = np.repeat(np.where(rays.is_cut[some], 0.05, 1), 2)
+    trust = np.repeat(np.where(rays.is_cut[chosen], 0.05, 1), 2)
     weights, unit_error = np.broadcast_to(trust, along.shape), 0.05 * np.percentile(seen, 75)
     for _ in range(4):
         aa, ab, ay = ((weights * along * x).sum(axis=1) for x in (along, across, seen))

@@ -39,7 +39,7 @@ def parse_columns(text: str) -> dict[str, str]:
     """
     chosen = {}
     for part in filter(str.strip, text.split(",")):
-        key, _, title = (one.strip() for one in part.partition("="))
+        key, _, title = (side.strip() for side in part.partition("="))
         if (role := _ROLES.get(key.lower(), key.lower())) not in USUAL or not title:
             raise InputError(
                 f"`tower_columns=` can't use '{part.strip()}'. Give pairs such as"
@@ -75,7 +75,7 @@ def find_columns(
         if role == "wkt" and {"x", "y"} <= places.keys():
             continue
         names = USUAL[role][:: -1 if projected and role in "xy" else 1]
-        found = [
+        candidates = [
             (i, name)
             for name in names
             for titles in (whole, bare)
@@ -84,9 +84,11 @@ def find_columns(
             if title == name and i not in places.values()
         ]
         if role == "tower" and sample:
-            found = [(i, name) for i, name in found if _has_ids(sample, i, whole[i])] or found
-        if found:
-            places[role] = found[0][0]
+            candidates = [
+                (i, name) for i, name in candidates if _has_ids(sample, i, whole[i])
+            ] or candidates
+        if candidates:
+            places[role] = candidates[0][0]
     return places
 
 

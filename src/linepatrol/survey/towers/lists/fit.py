@@ -21,12 +21,12 @@ ENOUGH = 0.2
 
 def check_fit(listed: TowerList, files: Sequence[PhotoFile], reach: float) -> str:
     """Says how well they match, or raises if they don't."""
-    paths = [one.path for one in files if not one.problem]
+    paths = [file.path for file in files if not file.problem]
     tags = list(in_parallel(_tags, paths))
-    for track in (track_of(one.path) for one in files if one.problem == Problem.VIDEO):
+    for track in (track_of(file.path) for file in files if file.problem == Problem.VIDEO):
         # A video counts as a photo every ten seconds.
         tags += [track.at(at) for at in range(0, int(max(track.seconds, default=0)) + 1, 10)]
-    places = [one.position for one in tags]
+    places = [tagged.position for tagged in tags]
     cameras = np.array([place for place in places if place])
     unplaced = [
         t.name for t, place in zip(listed.towers, listed.places, strict=True) if np.isnan(place[0])

@@ -24,7 +24,9 @@ class Shape(NamedTuple):
 def shape_of(parts: Sequence[Part]) -> Shape | None:
     """Points decide, since the rest is then a drawing of the tower. None if it has no part."""
     for kind in ("point", "area", "line"):
-        if points := [point for one, some in parts if one == kind for point in some]:
+        if points := [
+            point for part_kind, part_points in parts if part_kind == kind for point in part_points
+        ]:
             xs, ys = zip(*points, strict=True)
             is_degrees = abs(xs[0]) <= 180 and abs(ys[0]) <= 90
             across = max(max(xs) - min(xs), max(ys) - min(ys)) * (100_000 if is_degrees else 1)
@@ -60,9 +62,9 @@ def from_wkt(text: str) -> Shape | None:
     """
     parts: list[Part] = []
     fault = ValueError(f"'{text[:40]}' is not a shape in WKT, such as POINT (-99.72 44.31)")
-    if not (found := _WKT.findall(text.upper())):
+    if not (shapes := _WKT.findall(text.upper())):
         raise fault
-    for name, body in (one for one in found if one[1] != "EMPTY"):
+    for name, body in (shape for shape in shapes if shape[1] != "EMPTY"):
         vertices = [vertex.split() for vertex in re.split(r"[,()]", body) if vertex.strip()]
         try:
             points = [(float(x), float(y)) for x, y, *_ in vertices]

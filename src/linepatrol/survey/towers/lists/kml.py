@@ -52,10 +52,12 @@ def read_kml(path: Path, limit: Limit, encoding: str | None) -> list[Sheet]:
                 f"{path} links to '{link[:100]}', which may hold towers and is not fetched. Save"
                 " the places themselves in the file, or remove the link."
             )
-    names = _line_names([place for place, some in reader.folders.items() if _has_tower(some)])
+    names = _line_names(
+        [place for place, placemarks in reader.folders.items() if _has_tower(placemarks)]
+    )
     return [
-        _sheet(names.get(place) or " / ".join(place[-1:]), some, guessed)
-        for place, some in reader.folders.items()
+        _sheet(names.get(place) or " / ".join(place[-1:]), placemarks, guessed)
+        for place, placemarks in reader.folders.items()
     ]
 
 
@@ -97,8 +99,8 @@ class _Reader(ContentHandler):
         if element.tag == "NetworkLink":
             self.links.append(element.findtext(".//href", ""))
         elif element.tag == "Placemark":
-            above = (one for one in self._open if one.tag in ("Folder", "Document"))
-            place = tuple(filter(None, (tidy(one.findtext("name", "")) for one in above)))
+            above = (ancestor for ancestor in self._open if ancestor.tag in ("Folder", "Document"))
+            place = tuple(filter(None, (tidy(ancestor.findtext("name", "")) for ancestor in above)))
             self.limit.count(0, len(cells := _cells(element)))
             try:
                 self.folders[place].append((cells, shape_of(list(_parts(element)))))
@@ -115,8 +117,10 @@ def _cells(placemark: Element) -> dict[str, str]:
 
     description = placemark.findtext("description", "")
     table = {plain(title): plain(value) for title, value in _PAIR.findall(description)}
-    table |= {one.get("name", ""): one.findtext("value", "") for one in placemark.iter("Data")}
-    table |= {one.get("name", ""): one.text or "" for one in placemark.iter("SimpleData")}
+    table |= {
+        datum.get("name", ""): datum.findtext("value", "") for datum in placemark.iter("Data")
+    }
+    table |= {datum.get("name", ""): datum.text or "" for datum in placemark.iter("SimpleData")}
     name = placemark.findtext("name") or table.get("Name", "")
     cells = {"Name": name, "description": "" if _PAIR.search(description) else description}
     return cells | {title: text for title, text in table.items() if not cells.get(title)}
@@ -126,17 +130,22 @@ def _parts(placemark: Element) -> Iterator[Part]:
     def point(x: str, y: str) -> Point:
         return float(x), float(y)
 
-    for one in placemark.iter():
-        if one.tag in _KINDS:
-            listed = re.sub(r"\s*,\s*", ",", " ".join(one.findtext("coordinates", "").split()))
+    for descendant in placemark.iter():
+        if descendant.tag in _KINDS:
+            listed = re.sub(
+                r"\s*,\s*", ",", " ".join(descendant.findtext("coordinates", "").split())
+            )
             vertices = [vertex.rstrip(",").split(",") for vertex in listed.split()]
             if any(len(vertex) not in (2, 3) for vertex in vertices):
                 raise ValueError(listed)
-            yield _KINDS[one.tag], [point(*vertex[:2]) for vertex in vertices]
-        elif one.tag == "Location":  # of a 3D model
-            yield "point", [point(one.findtext("longitude", ""), one.findtext("latitude", ""))]
-        elif one.tag == "coord":  # of a track
-            x, y, *_ = (one.text or "").split()
+            yield _KINDS[descendant.tag], [point(*vertex[:2]) for vertex in vertices]
+        elif descendant.tag == "Location":  # of a 3D model
+            yield (
+                "point",
+                [point(descendant.findtext("longitude", ""), descendant.findtext("latitude", ""))],
+            )
+        elif descendant.tag == "coord":  # of a track
+            x, y, *_ = (descendant.text or "").split()
             yield "line", [point(x, y)]
 
 

@@ -60,8 +60,8 @@ def read_tower_list(
             f"{path} has no towers under columns such as {wanted}.{has} Name them with {_NAME_THEM}"
         )
     towers = _once_each(path, filled, left_out)
-    points, systems = np.array([one.point for one in towers]), [one.crs for one in towers]
-    places, swapped = (on_earth(one, systems) for one in (points, points[:, ::-1]))
+    points, systems = np.array([tower.point for tower in towers]), [tower.crs for tower in towers]
+    places, swapped = (on_earth(order, systems) for order in (points, points[:, ::-1]))
     for i in np.flatnonzero(np.isnan(places[:, 0]) & ~np.isnan(points[:, 0]))[:1]:
         fix = GIVE_CRS if np.isnan(swapped[i, 0]) else "Are the axes swapped?"
         x, y = towers[i].point
@@ -88,7 +88,9 @@ def _is_list(sheet: Sheet, chosen: Mapping[str, str]) -> bool:
     header = sheet.table.rows[0].cells
     if not any(sheet.shapes.values()):
         return is_header(header, chosen)
-    is_route = not any(one and (one.point or one.kind == "point") for one in sheet.shapes.values())
+    is_route = not any(
+        shape and (shape.point or shape.kind == "point") for shape in sheet.shapes.values()
+    )
     return is_route or {"tower", *chosen} <= find_columns(header, chosen).keys()
 
 
@@ -123,33 +125,39 @@ def _may_hold_towers(sheet: Sheet, points: Floats) -> bool:
 def _once_each(
     path: Path, filled: Sequence[tuple[str, SheetReader]], left_out: list[str]
 ) -> list[Listed]:
-    points = {one.name for _, reader in filled for one in reader.towers if not one.is_drawn}
+    points = {tower.name for _, reader in filled for tower in reader.towers if not tower.is_drawn}
     kept = []
     for name, reader in filled:
-        drawings = [one for one in reader.towers if one.is_drawn and one.name in points]
-        left_out += [f"{one.where} (a drawing of tower '{one.name}')" for one in drawings]
-        if some := [one for one in reader.towers if not (one.is_drawn and one.name in points)]:
-            kept.append((name, reader.used, some))
+        drawings = [tower for tower in reader.towers if tower.is_drawn and tower.name in points]
+        left_out += [f"{tower.where} (a drawing of tower '{tower.name}')" for tower in drawings]
+        if remaining := [
+            tower for tower in reader.towers if not (tower.is_drawn and tower.name in points)
+        ]:
+            kept.append((name, reader.used, remaining))
     known: dict[tuple[str, str], Listed] = {}
-    for name, used, some in kept:
-        for one in some:
+    for name, used, remaining in kept:
+        for tower in remaining:
             # With no column for the line, each sheet or layer is one.
-            named = one if one.line or len(kept) == 1 else replace(one, line=name)
+            named = tower if tower.line or len(kept) == 1 else replace(tower, line=name)
             if (first := known.setdefault((named.line, named.name), named)) != named:
                 raise InputError(
-                    f"{path}: tower '{one.name}' is on {first.where} and on {one.where}."
+                    f"{path}: tower '{tower.name}' is on {first.where} and on {tower.where}."
                     f" It was read as {used}. Name the column of ids, or of lines, with"
                     " `tower_columns=tower=...,line=...`"
                 )
             if first is not named:
-                left_out.append(f"{one.where} (it repeats {first.where})")
+                left_out.append(f"{tower.where} (it repeats {first.where})")
     return list(known.values())
 
 
 def _notes(listed: TowerList, guessed: str) -> Iterator[str]:
     name, towers = listed.path.name, listed.towers
     if guessed:
-        texts = (t for one in towers for t in (one.line, one.name, *one.extra, *one.extra.values()))
+        texts = (
+            t
+            for tower in towers
+            for t in (tower.line, tower.name, *tower.extra, *tower.extra.values())
+        )
         if example := next((t for t in texts if not t.isascii()), None):
             yield (
                 f"{name} is not Unicode, and was read as {guessed}. If '{example[:40]}' is"
@@ -159,14 +167,14 @@ def _notes(listed: TowerList, guessed: str) -> Iterator[str]:
             yield f"{name} is not Unicode, and was read as {guessed}."
     if listed.left_out:
         yield f"Left out of {name}: {_some(listed.left_out)}."
-    placed = (one for one in reversed(towers) if not np.isnan(one.point[0]))
-    for system, point in {one.crs: one.point for one in placed}.items():
+    placed = (tower for tower in reversed(towers) if not np.isnan(tower.point[0]))
+    for system, point in {tower.crs: tower.point for tower in placed}.items():
         if title := unshifted(system, point):
             yield (
                 f"No shift is known from the datum of {title} to GPS's, so the towers may be off by"
                 " up to a few hundred metres. Check one on a map, or give the list in WGS 84."
             )
-    if far := strays(listed.places, [one.line for one in towers]):
+    if far := strays(listed.places, [tower.line for tower in towers]):
         named = [
             f"'{towers[i].name}' ({towers[i].where}, {m / 1000:,.0f} km)" for i, m in far.items()
         ]

@@ -30,7 +30,7 @@ def on_earth(points: Floats, systems: Sequence[str | None]) -> Floats:
     """(towers, 2) as x and y, to latitude and longitude. NaN for what is no place."""
     places = points[:, ::-1].copy()
     for system in set(systems).difference(WGS84):
-        rows = np.array([one == system for one in systems])
+        rows = np.array([own == system for own in systems])
         places[rows] = np.column_stack(
             _transformer(system).transform(*points[rows].T.tolist())[::-1]
         )
@@ -59,7 +59,7 @@ def strays(places: Floats, lines: Sequence[str]) -> dict[int, float]:
     placed = np.flatnonzero(~np.isnan(places[:, 0]))
     numbers = {line: i for i, line in enumerate(dict.fromkeys(lines))}
     line_of = np.array([numbers[line] for line in lines])[placed]
-    found: dict[int, float] = {}
+    distances: dict[int, float] = {}
     for groups in (line_of, np.zeros_like(line_of)):
         # A fourth axis keeps the lines apart. Two circuits on one tower count once.
         points = np.column_stack([in_space(places[placed]).round(), groups * 1e8])
@@ -68,8 +68,8 @@ def strays(places: Floats, lines: Sequence[str]) -> dict[int, float]:
         if (has_company := away[:, 1] < 1e8).any():
             limit = max(FAR, FAR_SPANS * np.median(away[has_company, 0]))
             far = has_company & (away[:, 0] > limit)
-            found |= zip(placed[far].tolist(), away[far, 0].tolist(), strict=True)
-    return dict(sorted(found.items()))
+            distances |= zip(placed[far].tolist(), away[far, 0].tolist(), strict=True)
+    return dict(sorted(distances.items()))
 
 
 @cache

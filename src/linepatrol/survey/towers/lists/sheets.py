@@ -21,7 +21,9 @@ def read_sheets(
     check_size(path)
     if suffix in TABLES:
         tables = read_tables(path, is_header, MAX_TOWERS, encoding)
-        left_out += [f"sheet '{one.name}' (hidden)" for one in tables if one.is_hidden and one.rows]
+        left_out += [
+            f"sheet '{table.name}' (hidden)" for table in tables if table.is_hidden and table.rows
+        ]
         return [Sheet(table) for table in tables if not table.is_hidden]
     if suffix in (".kml", ".kmz"):
         return read_kml(path, Limit(path, MAX_TOWERS), encoding)

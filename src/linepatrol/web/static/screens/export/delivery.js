@@ -59,10 +59,11 @@ export const writeAction = () => ({
 });
 
 /** @param {Delivered} delivered */
-function result({ folder, files, photos, not_copied: missing, is_draft }) {
+function result({ folder, files, photos, not_copied: missing, earlier, is_draft }) {
   const contents = `${files.map(fileName).join(", ")} and ${counted(photos, "photo")}`;
   return [
     el("p.note.good", `${is_draft ? "A draft is" : "The delivery is"} in ${folder}: ${contents}.`),
+    earlier && el("small", `The earlier delivery differed, and is kept in ${earlier}.`),
     missing.length > 0 &&
       el(
         "p.note.warn",
