@@ -24,7 +24,8 @@ from linepatrol.survey.store.database import open_database, writing
 PHOTOS, FINDINGS, TOWERS, REAL, STEPS = 50_000, 45_000, 2500, 40, 25
 SHOWN = "body[aria-busy=false] #viewer[aria-busy=false] img"
 # From the key to the frame in which another finding is on show, with its photo.
-NEXT = """(shown) => new Promise((done) => {
+NEXT = """(shown) => new Promise((done, fail) => {
+  setTimeout(() => fail(new Error("No next photo was shown.")), 20000);
   const [start, from] = [performance.now(), location.hash];
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "c", bubbles: true }));
   const look = () => (location.hash !== from && document.querySelector(shown)
@@ -34,13 +35,16 @@ NEXT = """(shown) => new Promise((done) => {
 
 
 def build(source: Path, home: Path) -> Path:
-    (home / "photos").mkdir()
     originals = sorted(source.glob("*.[jJ][pP][gG]"))
     for n in range(REAL):
-        (home / f"photos/{n}.jpg").write_bytes(
-            originals[n % len(originals)].read_bytes() + b"%d" % n
+        # A tower each, or matching would make one finding of a photo's copies.
+        (path := home / f"photos/T{n}/{n}.jpg").parent.mkdir(parents=True)
+        path.write_bytes(originals[n % len(originals)].read_bytes() + b"%d" % n)
+    survey = linepatrol.inspect(home / "photos", home / "survey", towers_from_folders=True)
+    if len(survey.findings) <= STEPS:
+        sys.exit(
+            f"These photos give only {len(survey.findings)} findings; over {STEPS} are needed."
         )
-    survey = linepatrol.inspect(home / "photos", home / "survey")
     first, rng = 1000, np.random.default_rng(0)
     ids, made = range(first, first + PHOTOS - REAL), FINDINGS - len(survey.findings)
     box = dict(zip(schema.EDGES, (10, 10, 90, 90), strict=True))
@@ -62,7 +66,7 @@ def build(source: Path, home: Path) -> Path:
         schema.outcomes: [{"photo_id": n, "run_id": 1, "strings": 2} for n in ids],
         schema.spots: [
             {"id": n, "finding": n, "string": n, "photo_id": int(rng.integers(first, ids.stop))}
-            | {"label": "broken", "score": rng.uniform(0.1, 0.19), "standing": True, **box}
+            | {"label": "broken", "score": rng.uniform(0.01, 0.05), "standing": True, **box}
             for n in ids[:made]
         ],
     }

@@ -1,5 +1,6 @@
 """Putting the app together, and serving it on loopback."""
 
+import gc
 import mimetypes
 import re
 import secrets
@@ -81,6 +82,7 @@ def serve(work: Workspace, port: int, ready: Callable[[str], None]) -> None:
                 signal.signal(signal.Signals[name], lambda *_: setattr(server, "should_exit", True))
         if work.first:
             _warm_up(work.desks[work.first].survey)
+        gc.freeze()  # or each long list would have every library's objects searched again
         ready(f"http://127.0.0.1:{port}/?token={token}")
         server.run([listener])
 

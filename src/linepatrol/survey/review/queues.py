@@ -72,5 +72,9 @@ def photo_queue(db: sa.Connection, kind: PhotoKind, tower: int | None = None) ->
 
 
 def _read(db: sa.Connection, query: sa.Select[Any]) -> Queue:
-    rows = db.execute(query).all()
-    return Queue([row[0] for row in rows], [row[1] for row in rows])
+    """Each row is let go at once: kept, many thousands would set off the garbage collector."""
+    queue = Queue([], [])
+    for key, version in db.execute(query):
+        queue.ids.append(key)
+        queue.versions.append(version)
+    return queue
