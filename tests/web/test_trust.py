@@ -243,6 +243,8 @@ def test_back_and_reload_keep_the_place(tab):
         tab.page.go_back()
         tab.shows(".desk", place)
     expect(tab.page.get_by_label("Filter by label")).to_have_value("broken")
+    tab.click("Refresh")
+    tab.shows(".count", "2 findings")
 
 
 def test_overruling_a_verdict_leaves_photos_and_audit_whole(tab, reader):

@@ -6,7 +6,10 @@ import { capital, when } from "./words.js";
 const DOUBLE_TAP = 350;
 let lastTap = { at: -Infinity, x: 0, y: 0 };
 
-/** Whether it is the second half of a double click, or of a double tap. @param {MouseEvent} event */
+/**
+ * Whether it is the second half of a double click, or of a double tap.
+ * @param {MouseEvent} event
+ */
 export function isRepeat(event) {
   const { timeStamp: at, clientX: x, clientY: y } = event;
   const isNear = at - lastTap.at < DOUBLE_TAP && Math.hypot(x - lastTap.x, y - lastTap.y) < 20;

@@ -43,7 +43,7 @@ export function form(send, ...content) {
 }
 
 /** @param {string} title @param {boolean} [disabled] */
-export const sendButton = (title, disabled = false) =>
+const sendButton = (title, disabled = false) =>
   el("button.main", { type: "submit", disabled }, title);
 
 /** @param {string} title @param {boolean} [disabled] */

@@ -2,6 +2,7 @@
 import { h, isValidElement } from "../vendor/preact.js";
 
 /**
+ * @typedef {import("preact").VNode<any> | Child[] | string | number | boolean | null} Content
  * @typedef {Event & {currentTarget: HTMLInputElement}} FieldEvent
  * @typedef {{
  *   onClick?: (event: MouseEvent) => unknown,
@@ -17,7 +18,7 @@ import { h, isValidElement } from "../vendor/preact.js";
 /**
  * `el("p.soft", "text")`, or with attributes first: `el("a", { href }, "text")`.
  * @param {string} selector
- * @param {Attributes | import("preact").VNode<any> | Child[] | string | number | boolean | null} [first]
+ * @param {Attributes | Content} [first]
  * @param {Child[]} children
  */
 export function el(selector, first, ...children) {

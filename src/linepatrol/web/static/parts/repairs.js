@@ -55,7 +55,7 @@ export function repairRow(defect, isConfirmed) {
   const words = isConfirmed || day ? `Work order ${order}: ${standing}` : "No work order yet";
   return el(
     "div.line.repair",
-    el("small.grow.clip", { title: note || words }, words),
+    el("small.grow", { title: note || words }, words),
     button(action, "small"),
   );
 }

@@ -54,7 +54,12 @@ function NewSurvey() {
     };
     return h(FolderBrowser, { wanted: browsing, start: parent, choose, cancel });
   }
-  /** @param {string} label @param {string} value @param {(text: string) => void} set @param {"folder" | "survey"} wanted */
+  /**
+   * @param {string} label
+   * @param {string} value
+   * @param {(text: string) => void} set
+   * @param {"folder" | "survey"} wanted
+   */
   const path = (label, value, set, wanted) =>
     el(
       "div.line.bottom",

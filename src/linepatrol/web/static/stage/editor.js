@@ -15,7 +15,11 @@ function setBox(edges, { width, height }) {
   changeBox({ box: [Math.min(x1, x2), Math.min(y1, y2), Math.max(x1, x2), Math.max(y1, y2)] });
 }
 
-/** The keys can move it from the middle of the view. @param {Subject} subject @param {Camera} camera */
+/**
+ * The keys can move it from the middle of the view.
+ * @param {Subject} subject
+ * @param {Camera} camera
+ */
 export function beginDrawing(subject, { x, y, scale }) {
   const half = FRESH / scale;
   beginBox(subject, [x - half, y - half, x + half, y + half]);

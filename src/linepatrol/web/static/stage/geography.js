@@ -3,7 +3,7 @@ import { state } from "../store/state.js";
 
 /** @typedef {import("./stage.js").Point} Point */
 
-export const EQUATOR = 40_075_017;
+const EQUATOR = 40_075_017;
 const TILE = 256;
 
 /** `near` is a longitude that keeps a line across 180° in one piece. */

@@ -10,7 +10,10 @@ import { h } from "../vendor/preact.js";
 import { FEW, fitting, layLabels, limit, metresPerPixel, project, tiles } from "./geography.js";
 import { cameraOr, Stage, toScreen, zoomActions } from "./stage.js";
 
-/** Gravest first. Those before "not verified", and any to fly again, are loud: larger, and never under a label. */
+/**
+ * Gravest first. Those before "not verified", and any to fly again, are loud: larger, and never
+ * under a label.
+ */
 export const STATES = [
   "needs a crew",
   "to review",
@@ -194,7 +197,10 @@ function routes(camera) {
     .join("");
 }
 
-/** Where the current tower was photographed from, once that can be told apart. @param {Camera} camera */
+/**
+ * Where the current tower was photographed from, once that can be told apart.
+ * @param {Camera} camera
+ */
 function cameras(camera) {
   const contents = state.towerContents;
   if (contents?.id !== currentId() || metresPerPixel(camera) > 1.5) return "";
@@ -247,6 +253,11 @@ function legend() {
     "div.legend",
     STATES.map((code) => entry(code, towers.filter((tower) => tower.state === code).length)),
     entry(FLY_AGAIN, towers.filter((tower) => tower.needs_flying).length),
-    el("small", unplaced ? `${counted(unplaced, "tower")} with no position` : "North is up"),
+    el(
+      "small",
+      unplaced
+        ? `${counted(unplaced, "tower")} with no position`
+        : "North is up. Blue marks are cameras.",
+    ),
   );
 }

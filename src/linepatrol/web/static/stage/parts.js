@@ -54,7 +54,11 @@ export function fetchPart(photo, camera) {
 /** @param {PhotoView} photo */
 export const partsOf = (photo) => [...parts.values()].filter((it) => it.photo === nameOf(photo));
 
-/** Whether the place that `camera` looks at is on show. @param {PhotoView} photo @param {Camera} camera */
+/**
+ * Whether the place that `camera` looks at is on show.
+ * @param {PhotoView} photo
+ * @param {Camera} camera
+ */
 export function sightOf(photo, { x, y }) {
   const own = partsOf(photo);
   const there = own.filter(({ box }) => x >= box[0] && x <= box[2] && y >= box[1] && y <= box[3]);

@@ -40,7 +40,11 @@ function zoomed(camera, factor, limit, about) {
   return { ...camera, scale, x: x + (camera.x - x) * ratio, y: y + (camera.y - y) * ratio };
 }
 
-/** @param {Camera | undefined} camera @param {Limit} limit @returns {Record<"out" | "in", Action>} */
+/**
+ * @param {Camera | undefined} camera
+ * @param {Limit} limit
+ * @returns {Record<"out" | "in", Action>}
+ */
 export function zoomActions(camera, limit) {
   /** @param {number} factor */
   const by = (factor) => ({

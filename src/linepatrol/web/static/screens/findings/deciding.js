@@ -52,7 +52,10 @@ function accept(finding, _, byKey) {
   decideOn(finding, { suggested }, byKey, "accept");
 }
 
-/** A drawing, a join and a split each lead to the finding that they made. @param {Decision} decision */
+/**
+ * A drawing, a join and a split each lead to the finding that they made.
+ * @param {Decision} decision
+ */
 export function showResult({ findings: [made] }, from = currentId()) {
   return made && state.place.screen === "findings" && from === currentId() && goToRow(made);
 }
@@ -78,7 +81,12 @@ export function findingActions(finding) {
     disabled: !finding || more?.disabled,
     act: (byKey) => finding && subject && act(finding, subject, byKey),
   });
-  /** @param {string} key @param {string} title @param {Record<string, string>} values @param {string} about */
+  /**
+   * @param {string} key
+   * @param {string} title
+   * @param {Record<string, string>} values
+   * @param {string} about
+   */
   const verdict = (key, title, values, about) =>
     on(key, title, (shown, _, byKey) => decideOn(shown, values, byKey), {
       about,

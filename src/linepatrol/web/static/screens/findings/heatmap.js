@@ -56,7 +56,8 @@ function HeatMap(sighting) {
     made.heat &&
       el(
         "p",
-        "Yellow on the damage supports the finding. Yellow on steel, sky or ground suggests a false alarm.",
+        "Yellow on the damage supports the finding. Yellow on steel, sky or ground suggests " +
+          "a false alarm.",
       ),
     h(Clouds, made),
   ];
@@ -81,7 +82,8 @@ function Clouds({ cloud, counts, palette }) {
     el("summary", "The box as a relief"),
     el(
       "p.soft",
-      "Each point is a pixel, and its height is brightness, not depth. Dark is low and purple; bright is high and yellow. Drag to turn it.",
+      "Each point is a pixel, and its height is brightness, not depth. Dark is low and " +
+        "purple; bright is high and yellow. Drag to turn it.",
     ),
     el(
       "div.even.figures",

@@ -31,6 +31,11 @@ function query() {
   return { status: statusFilter(), label, severity, tower, least, most };
 }
 
+function readAgain() {
+  state.queue.key = "";
+  filter({});
+}
+
 function filters() {
   const { labels = [], severities = [] } = state.overview ?? {};
   /** @param {string} name @param {(string | [string, string])[]} options */
@@ -48,7 +53,7 @@ function filters() {
     by("label", [["", "any label"], ...labels]),
     by("severity", [["", "any severity"], ...severities.map(([code]) => code), "unrated"]),
     by("score", SCORES),
-    button({ title: "Refresh", about: "Read the list again", act: () => filter({}) }),
+    button({ title: "Refresh", about: "Read the list again", act: readAgain }),
   ];
 }
 
@@ -79,7 +84,8 @@ function nothingListed() {
       : "No findings match",
     el(
       "p.soft",
-      "That doesn't show that the line is sound. Towers shows what was not seen, and Audit estimates what was missed.",
+      "That doesn't show that the line is sound. Towers shows what was not seen, and Audit " +
+        "estimates what was missed.",
     ),
     el("div.line", to("towers", "Go to Towers"), to("audit", "Go to Audit")),
   );

@@ -59,7 +59,7 @@ function formActions() {
 
 /**
  * The labels are those in answers.py, which errors name.
- * @param {"photos" | "towers" | "tower_columns" | "crs" | "encoding" | "tower_reach" | "strings"} name
+ * @param {Exclude<keyof InspectForm, "dropped" | "towers_from_folders" | "replace_towers">} name
  * @param {string} label @param {string} placeholder
  */
 function text(name, label, placeholder) {

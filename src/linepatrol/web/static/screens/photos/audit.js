@@ -14,14 +14,18 @@ const WITHHELD = {
     "Go on to a photo whose findings you rejected, to learn what share of the defects that is.",
   "no defect": "No defect is known in this flight, so there is no share to give.",
 };
-let latest = 0;
+let [latest, answered] = [0, 0];
 
 /** Gives the photo to search next. */
 export async function readAudit() {
   const turn = ++latest;
+  update();
   /** @type {AuditProgress} */
   const audit = await get("audit");
-  if (turn === latest) update({ audit });
+  if (turn === latest) {
+    answered = turn;
+    update({ audit });
+  }
   return audit.next;
 }
 
@@ -39,13 +43,15 @@ function estimate(result) {
     el("progress", { max: unflagged, value: sample, "aria-hidden": true }),
     el(
       "p",
-      `You have searched ${number(sample)} of ${counted(unflagged, "photo")}, and found a missed defect in ${number(missed)}.`,
+      `You have searched ${number(sample)} of ${counted(unflagged, "photo")},`,
+      ` and found a missed defect in ${number(missed)}.`,
     ),
     el(
       "p",
       el(
         "b",
-        `${range ? "About " : ""}${counted(Math.round(likely), "photo")} in all with a missed defect.`,
+        `${range ? "About " : ""}${counted(Math.round(likely), "photo")}`,
+        " in all with a missed defect.",
       ),
       range,
     ),
@@ -77,13 +83,14 @@ export function auditPanel() {
       el("h2", "What did the program miss?"),
       el(
         "p.soft",
-        "It caught nothing in these photos. Search each one, draw any defect that you see, and press Checked. Skip none: photos after a gap don't count.",
+        "It caught nothing in these photos. Search each one, draw any defect that you see, " +
+          "and press Checked. Skip none: photos after a gap don't count.",
       ),
       button(toNext),
     ),
     el(
       "section.stack",
-      el("h3", "So far"),
+      el("h3", answered === latest ? "So far" : "Working it out…"),
       result ? estimate(result) : el("p.soft", "Check the first photo to start."),
     ),
   ];

@@ -189,7 +189,8 @@ export function towerStrings(tower, contents) {
         el("header", el("h2", strings.length ? "Other strings seen" : "Strings seen")),
         el(
           "p.soft",
-          "No defect was reported on these. They could not be matched between photos, so some may be one string.",
+          "No defect was reported on these. They could not be matched between photos, so " +
+            "some may be one string.",
         ),
         h(Gallery, { views: unmatched, most: UNMATCHED, findings: [] }),
       ),
