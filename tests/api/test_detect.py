@@ -47,7 +47,14 @@ def test_what_is_no_photo_is_refused(model):
         model.detect(b"text")
     with pytest.raises(linepatrol.InputError, match="Pillow"):
         model.detect(7)
-    assert model.detect([]) == []
+    with pytest.raises(linepatrol.InputError, match="in memory"):
+        linepatrol.detect(np.zeros((9, 9, 3), np.uint8))
+    assert model.detect([]) == model.detect(iter([])) == []
+
+
+def test_an_integer_picks_one_detection():
+    detections = Detections.of([[0, 0, 9, 9], [1, 2, 3, 4]], ["a", "b"])
+    assert list(detections[-1]) == list(detections[np.intp(1)]) == [((1, 2, 3, 4), 1, "b")]
 
 
 def test_detections_draw_themselves_around_their_boxes_and_not_over_them(model, flight):

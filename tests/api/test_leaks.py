@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 import linepatrol
 from linepatrol.calibration import quantizing
 from linepatrol.datasets.sample import Dataset, Truth
+from linepatrol.datasets.writing import plain_copy, write_dataset
 from linepatrol.model.card import digests
 from linepatrol.photos.photo import Photo
 
@@ -40,11 +41,19 @@ def test_evaluate_and_stress_count_them(leaky, small_model, caplog):
     assert linepatrol.stress(leaky, small_model, weather="jpeg", level=1).leaked == 3
 
 
+def test_one_splits_folder_is_checked_against_the_training_folder_beside_it(
+    leaky, small_model, tmp_path
+):
+    write_dataset(leaky, tmp_path / "set", "yolo", plain_copy)
+    scores = linepatrol.evaluate(tmp_path / "set/val", small_model, split="all")
+    assert (scores.photos, scores.leaked) == (5, 3)
+
+
 def test_calibration_promises_nothing_on_them(leaky, tmp_path):
     card = linepatrol.calibrate(leaky, output=tmp_path / "tuned").card
     assert (card.measured[-1].photos, len(card.catches)) == (2, 2)
     only = replace(leaky, splits=leaky.splits | {"val": leaky.splits["val"][:3]})
-    with pytest.raises(linepatrol.InputError, match="or on what they show"):
+    with pytest.raises(linepatrol.InputError, match="or they are leaked"):
         linepatrol.calibrate(only, output=tmp_path / "none")
     assert not (tmp_path / "none").exists()
 

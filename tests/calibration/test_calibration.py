@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import linepatrol
@@ -44,5 +46,14 @@ def test_photos_that_all_show_strings_do_not_make_faint_strings_count(flight):
     found = [sample.truth.objects for sample in samples]
     for curves, least in ((card.curves, 0.5), ({}, 0.25)):
         draft = card.model_copy(update={"curves": curves})
-        thresholds = fitted(draft, [("a", samples)], found, "val").thresholds
+        thresholds = fitted(draft, [("a", samples * 5)], found * 5, "val").thresholds
         assert thresholds == {"insulator": least, "broken": 0.05, "flashover": 0.05}
+
+
+def test_a_few_boxes_move_no_fitted_threshold_and_another_only_as_far_as_they_must(samples):
+    card = linepatrol.load_model().card
+    faint = [replace(s.truth.objects, scores=s.truth.objects.scores * 0.2) for s in samples]
+    draft = card.model_copy(update={"unfitted": ["flashover"]})
+    thresholds = fitted(draft, [("a", samples)], faint, "val").thresholds
+    assert thresholds["broken"] == card.thresholds["broken"]
+    assert 0.05 < thresholds["flashover"] <= 0.2 < card.thresholds["flashover"]

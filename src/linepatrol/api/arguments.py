@@ -17,7 +17,13 @@ LISTED = 10
 
 
 def as_paths(given: Place | Iterable[Place]) -> list[Path]:
-    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+    places = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(place, str | os.PathLike) for place in places):
+        raise InputError(
+            f"This takes the paths of files or folders, not {type(given).__name__}. For photos in"
+            " memory, use load_model().detect."
+        )
+    return list(map(Path, places))
 
 
 def as_model(given: AnyModel) -> Model:

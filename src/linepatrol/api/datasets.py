@@ -19,7 +19,8 @@ from linepatrol.core.errors import InputError, check_range
 from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.datasets import checking, load
 from linepatrol.datasets.checking import DataCheck
-from linepatrol.datasets.sample import Dataset
+from linepatrol.datasets.formats.entries import split_named
+from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.datasets.writing import plain_copy, write_dataset
 from linepatrol.evaluation.seen import Seen
 from linepatrol.model.card import Card
@@ -49,12 +50,28 @@ def load_to_score(data: Data, card: Card | None, on_progress: OnProgress) -> Dat
     splits, seen = dataset.splits.keys(), Seen([card] if card else [])
     is_trained = {seen.of(sample).trained for sample in dataset.samples}
     can_leak = len(is_trained) > 1 or (splits & {"train", ""} and splits & {"val", "test"})
-    if can_leak and not dataset.is_grouped:
-        from linepatrol.datasets.leaks.grouping import with_groups
+    beside = [] if dataset.is_grouped else _training_beside(dataset, on_progress)
+    if (can_leak or beside) and not dataset.is_grouped:
+        from linepatrol.datasets.leaks.grouping import with_shared_groups
 
-        dataset = with_groups(dataset, on_progress)
+        others = Dataset("", splits={"train": beside})
+        dataset, others = with_shared_groups([dataset, others], on_progress)
+        dataset.training_beside = others.samples
     warn_of(dataset.warnings)
     return dataset
+
+
+def _training_beside(dataset: Dataset, on_progress: OnProgress) -> list[Sample]:
+    """For a set's `val` or `test` folder, the photos of the `train` folder next to it."""
+    folder, samples = dataset.folder.resolve(), []
+    if split_named(folder.name) in ("val", "test"):
+        for other in sorted(folder.parent.iterdir()):
+            if other.is_dir() and split_named(other.name) == "train":
+                try:
+                    samples += load.load_dataset(other, on_progress).samples
+                except InputError as error:
+                    log.warning(f"Leaks from {other} are not looked for: {error}")
+    return samples
 
 
 def check_dataset(

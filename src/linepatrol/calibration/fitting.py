@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from linepatrol.calibration.recall import catches
-from linepatrol.calibration.thresholds import CANDIDATES, LIKELY, UNFITTED, fit_threshold
+from linepatrol.calibration.thresholds import CANDIDATES, FEWEST, LIKELY, UNFITTED, fit_threshold
 from linepatrol.core.boxes import Detections
 from linepatrol.core.errors import InputError
 from linepatrol.core.progress import OnProgress, quiet
@@ -32,7 +32,7 @@ def calibrate(
     split, chosen = calibration_split(dataset, split)
     if not (clean := without_leaks(model.card, dataset, chosen)):
         raise InputError(
-            "The model trained on all of these photos, or on what they show. Calibrate on others."
+            "The model trained on all of these photos, or they are leaked. Calibrate it on others."
         )
     sets = [(dataset.name, judged(dataset, clean, model.classes))]
     card = calibrated(model, sets, split, on_progress)
@@ -83,7 +83,8 @@ def fitted(
     detections: Sequence[Detections],
     split: str,
 ) -> Card:
-    """As `calibrated`, from the model's `detections`. A class that they miss keeps its threshold.
+    """As `calibrated`, from the model's `detections`. A class that they miss keeps its threshold,
+    and so does one that was fitted before and has few boxes here.
 
     A refiner works on scores that are chances already, so its model's curves stay.
     """
@@ -93,15 +94,25 @@ def fitted(
     detections = [scale_scores(boxes, curves) for boxes in detections]
     thresholds, unfitted = card.thresholds, list(card.unfitted)
     for name in classes.names:
-        if threshold := fit_threshold(truths, detections, name):
+        count = sum(int(truth.objects.among([name]).sum()) for truth in truths)
+        near = thresholds[name] if count < FEWEST else 0
+        if 0 < count < FEWEST and name not in unfitted:
+            log.warning(
+                f"Too few boxes of {name} ({count}, and it takes {FEWEST}), so that threshold"
+                f" stays at {thresholds[name]}."
+            )
+        elif threshold := fit_threshold(truths, detections, name, near):
+            if count < FEWEST:
+                log.warning(
+                    f"Too few boxes of {name} ({count}) to set its threshold with confidence."
+                )
             # A false string makes a tower look seen, and sets of strings seldom hold bare ground.
             least = LIKELY if name in card.curves | curves else UNFITTED
             thresholds[name] = max(threshold, least) if name in classes.parents else threshold
             unfitted = [other for other in unfitted if other != name]
         else:
             curves.pop(name, None)
-            is_shown = any(name in truth.objects.labels for truth in truths)
-            why = f"No true {name} scored {CANDIDATES[0]}" if is_shown else f"No photo has {name}"
+            why = f"No true {name} scored {CANDIDATES[0]}" if count else f"No photo has {name}"
             log.warning(f"{why}, so that threshold stays at {thresholds[name]}.")
 
     measured, rest = [], iter(detections)

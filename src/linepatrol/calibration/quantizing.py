@@ -49,7 +49,7 @@ def quantize(
     samples = judged(dataset, chosen, model.classes)
     if not (clean := without_leaks(model.card, dataset, samples)):
         log.warning(
-            "The model trained on all of these photos, or on what they show, so the check says"
+            "The model trained on all of these photos, or they are leaked, so the check says"
             " little; thresholds stay."
         )
     samples = clean or samples
@@ -81,6 +81,11 @@ def int8_copy(model: Model, samples: Sequence[Sample], folder: Path) -> tuple[Ca
                 small, speed = int8_copy(member, samples, folder / name)
                 small.write(folder / name)
                 speeds.append(speed)
+        if any(member.card.int8 for member in model.members):
+            log.warning(
+                "Its other networks are in INT8 already. The gain in speed is that of the added one"
+                " alone, so the whole model gains much less."
+            )
         return card.model_copy(update=_rounded()), speeds[-1]
     if model.members:
         raise InputError("This is a fusion. Quantize each of its models, and fuse those.")

@@ -102,6 +102,7 @@ def main() -> None:
     log = logging.getLogger("linepatrol")
     log.setLevel(logging.INFO)
     log.addHandler(SayHandler())
+    log.propagate = False  # some libraries give the root logger a handler
     try:
         app()
     except LinepatrolError as error:

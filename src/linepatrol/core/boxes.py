@@ -80,7 +80,9 @@ class Detections:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def __getitem__(self, index: NDArray[Any] | list[int] | slice) -> Detections:
+    def __getitem__(self, index: NDArray[Any] | list[int] | slice | int) -> Detections:
+        """An integer gives `Detections` too, of that one box."""
+        index = [int(index)] if isinstance(index, int | np.integer) else index
         return Detections(*(getattr(self, name)[index] for name in _COLUMNS), origin=self.origin)
 
     def __iter__(self) -> Iterator[tuple[Box, float, str]]:

@@ -7,6 +7,7 @@ with a value, "`crs=EPSG:32633`". Each front end passes it through `reworded`.
 import math
 import re
 from collections.abc import Callable
+from numbers import Real
 
 PARAMETER = re.compile(r"`([a-z][a-z0-9_]*)=([^`]*)`")
 
@@ -55,6 +56,7 @@ class ThermalFrameError(PhotoError):
 
 def check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
     """Refuse the parameter `name`, if it is given and is not a finite number in the range."""
-    if value is not None and not (low <= value <= high and math.isfinite(value)):
+    is_number = isinstance(value, Real) and math.isfinite(value)
+    if value is not None and not (is_number and low <= value <= high):
         limits = f"from {low:,} to {high:,}" if high < math.inf else f"{low:,} or more"
-        raise InputError(f"`{name}=` must be {limits}.")
+        raise InputError(f"`{name}=` must be {limits if is_number else 'a number ' + limits}.")

@@ -92,6 +92,8 @@ class Dataset:
     folder: Path = Path()
     is_grouped: bool = False
     """Whether its photos have been searched for leaks."""
+    training_beside: list[Sample] = field(default_factory=list)
+    """If only one split's folder was loaded: the set's training photos, which it may leak from."""
 
     @property
     def samples(self) -> list[Sample]:
@@ -113,6 +115,7 @@ class Dataset:
     @property
     def leaked(self) -> set[Path]:
         """The validation and test photos whose group reaches training."""
-        trained = {s.group for split in ("train", "") for s in self.splits.get(split, [])} - {""}
+        training = (*self.splits.get("train", []), *self.splits.get("", []), *self.training_beside)
+        trained = {sample.group for sample in training} - {""}
         held = (s for split in ("val", "test") for s in self.splits.get(split, []))
         return {sample.path for sample in held if sample.group in trained}

@@ -210,6 +210,8 @@ def read_graph(folder: Path, stated: Graph) -> bytes:
 
 def read_card(folder: Path) -> Card:
     path = folder / CARD_FILE
+    if folder.suffix.lower() in (".pt", ".onnx") and not folder.is_dir():
+        raise InputError(f"{folder} is not a model folder. `linepatrol model import` makes one.")
     try:
         values = json.loads(path.read_bytes())
     except OSError as error:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -116,15 +116,15 @@ class Model:
     ) -> Detections | list[Detections]:
         """The strings and defects in a photo, highest score first; or in each of a list of them.
 
-        A photo is a path, a file's bytes, an 8-bit RGB array or a Pillow image. `min_score`
-        replaces the model's thresholds. An unreadable file raises `PhotoError`.
+        A photo is a path, a file's bytes, an 8-bit RGB array (not BGR) or a Pillow image.
+        `min_score` replaces the model's thresholds. An unreadable file raises `PhotoError`.
 
         Example:
             for box, score, label in linepatrol.load_model().detect("DJI_0001.JPG"):
                 print(label, score, box)
         """
         check_range("min_score", min_score, 0, 1)
-        if isinstance(photo, list | tuple):
+        if isinstance(photo, list | tuple | Iterator):
             return list(in_parallel(lambda each: self._detect(each, min_score), photo))
         return self._detect(cast("Photo | Source", photo), min_score)
 

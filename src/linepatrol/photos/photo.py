@@ -92,7 +92,10 @@ class Photo:
                 self._source = np.asarray(self._as_rgb(ImageOps.exif_transpose(source)))
         elif isinstance(source, np.ndarray):
             if source.dtype != np.uint8 or source.shape[2:] != (3,) or not source.size:
-                raise InputError("A photo array must be 8-bit RGB, shaped (height, width, 3).")
+                raise InputError(
+                    "A photo array must be 8-bit RGB, shaped (height, width, 3), not"
+                    f" {source.dtype} shaped {source.shape}."
+                )
             self._source, self.name = source, "array"
         elif isinstance(source, bytes):
             self._source, self.name = source, "bytes"

@@ -48,6 +48,7 @@ def train(job: Job, folder: Path, on_progress: OnProgress, team: Team = ALONE) -
     if isinstance(recipe := job.recipe, AcrRecipe):
         return train_refiner(job, recipe, folder, on_progress)
     hardware, parent = choose_hardware(), job.ancestor
+    start = read_card(job.start) if job.start else None
     data = _data(job, recipe)
     with training_in(folder) as checkpoint:
         net, record = _learn(job, recipe, data, checkpoint, on_progress, team)
@@ -57,9 +58,9 @@ def train(job: Job, folder: Path, on_progress: OnProgress, team: Team = ALONE) -
         write_curves(record, (*net.terms, *["teacher"] * bool(job.teacher)), folder)
         stage = job.stage(data, record, hardware)
         if not job.kept:
-            return write_model(net, folder, recipe, job.classes, data, stage, parent)
+            return write_model(net, folder, recipe, job.classes, data, stage, parent, start)
         (member := folder / NEW_MEMBER).mkdir(exist_ok=True)
-        new = write_model(net, member, recipe, job.classes, data, stage, parent)
+        new = write_model(net, member, recipe, job.classes, data, stage, parent, start)
         return write_combined(folder, job.kept, new)
 
 

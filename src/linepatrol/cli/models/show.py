@@ -54,16 +54,20 @@ def show(
     parts = ", ".join(filter(None, (_parts(card.recipe), "INT8" * card.int8)))
     result(f"{card.name}: {card.recipe['name']}{f' ({parts})' if parts else ''}\n")
     print_classes(card)
+    credited = set()
     for stage in card.training:
         result(
             f"\nTrained for {stage.minutes:g} minutes ({stage.steps} steps; {stage.hardware}) on"
         )
         for source in stage.data:
             boxes = ", ".join(f"{count} {name}" for name, count in source.boxes.items())
+            boxes = boxes or "no boxes"
             result(
                 f"- {source.name}, {source.share:.0%} of views: {source.photos} photos; {boxes}."
             )
-            result(f"  Licence: {source.licence}. {source.credit}".rstrip())
+            if (terms := (source.name, source.licence, source.credit)) not in credited:
+                result(f"  Licence: {source.licence}. {source.credit}".rstrip())
+                credited.add(terms)
     if card.measured:
         result("")
         print_measured(card)

@@ -25,6 +25,10 @@ def write_combined(folder: Path, kept: Kept, new: Card) -> Card:
     classes = _joined(kept, new.roles)
     is_whole = len(kept.names) == len(parent.classes)
     was_combined = reporters(kept.parent)[0][0] is not kept.parent
+    inherited = [
+        entry.model_copy(update={"data": f"{entry.data}, as {parent.name}"})
+        for entry in parent.measured
+    ]
     card = Card(
         name=folder.resolve().name,
         classes=with_thresholds(
@@ -36,7 +40,7 @@ def write_combined(folder: Path, kept: Kept, new: Card) -> Card:
         recipe=new.recipe,
         training=[*parent.training, new.training[-1]],
         agreement=new.agreement,
-        measured=[*(parent.measured if is_whole else []), *new.measured],
+        measured=[*(inherited if is_whole else []), *new.measured],
         limits=[
             f"It finds {', '.join(kept.learnt)} with a network trained on"
             f" {sum(source.photos for source in new.training[-1].data)} photos. It finds"

@@ -29,8 +29,13 @@ def write_model(
     data: TrainingData,
     stage: card.Stage,
     parent: card.Card | None,
+    start: card.Card | None,
 ) -> card.Card:
-    """Everything is measured on the graphs that ship. The card comes last: it marks the end."""
+    """Everything is measured on the graphs that ship. The card comes last: it marks the end.
+
+    Until validation shows better, classes keep the calibration of `start`, the network that they
+    were trained on from. That is `parent`, or one of its members.
+    """
     weights = compact(net.state_dict())
     net.cpu().eval().load_state_dict(weights)
     samples = [sample for _, own in data.val for sample in own]
@@ -39,11 +44,17 @@ def write_model(
     save_weights(weights, folder)
     limits = []
     if parent:
-        origin = f"It was trained on from {parent.name}. The limits that follow are that model's,"
+        origin = f"It was fine-tuned from {parent.name}. The limits that follow are that model's,"
         limits = [f"{origin} and their figures were not measured again.", *parent.limits]
+    thresholds, curves = dict.fromkeys(classes.names, UNFITTED), {}
+    if start:
+        ours = classes.matching(start.roles)
+        thresholds |= {name: start.thresholds[theirs] for theirs, name in ours.items()}
+        curves = {ours[theirs]: curve for theirs, curve in start.curves.items() if theirs in ours}
     draft = card.Card(
         name=folder.resolve().name,
-        classes=card.with_thresholds(classes, dict.fromkeys(classes.names, UNFITTED)),
+        classes=card.with_thresholds(classes, thresholds),
+        curves=curves,
         looks=recipe.looks,
         architecture=net.architecture,
         graphs={
