@@ -10,7 +10,7 @@ from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset
 from linepatrol.datasets.writing import plain_copy, write_dataset
 from linepatrol.photos.photo import Photo
-from linepatrol.training.data import combine
+from linepatrol.training.preparing.data import combine
 
 
 def labels(sample):

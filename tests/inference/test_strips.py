@@ -14,7 +14,7 @@ from linepatrol.inference.strips import StripLooks
 from linepatrol.nets.layers.string_maps import map_targets
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.load import load_recipe
-from linepatrol.training.self_labelling import self_labelled
+from linepatrol.training.preparing.self_labelling import self_labelled
 
 RECIPE = load_recipe("patrol-strips")
 SIZE = (2400, 1600)

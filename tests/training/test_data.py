@@ -13,7 +13,7 @@ from linepatrol.model.card import read_card
 from linepatrol.model.loading import model_folder
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.load import load_recipe
-from linepatrol.training.data import combine
+from linepatrol.training.preparing.data import combine
 
 
 @pytest.fixture

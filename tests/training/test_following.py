@@ -17,7 +17,7 @@ from linepatrol.inference.strips import StripLooks
 from linepatrol.nets.build import build_net
 from linepatrol.nets.layers.string_maps import LINE, LINE_KNOWN, map_loss, map_targets
 from linepatrol.recipes.load import load_recipe
-from linepatrol.training.data import combine
+from linepatrol.training.preparing.data import combine
 from linepatrol.training.views.sampler import ViewSampler
 
 PLAIN = {

@@ -7,9 +7,9 @@ import pytest
 import linepatrol
 from linepatrol.core.classes import assume_classes
 from linepatrol.datasets.sample import Dataset, Truth
-from linepatrol.training.data import combine
-from linepatrol.training.lesson import plan_lesson, starting_network
-from linepatrol.training.self_labelling import with_strings
+from linepatrol.training.preparing.data import combine
+from linepatrol.training.preparing.lesson import plan_lesson, starting_network
+from linepatrol.training.preparing.self_labelling import with_strings
 
 
 def relabelled(flight, names):

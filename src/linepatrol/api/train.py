@@ -27,7 +27,7 @@ from linepatrol.model.loading import Model, Place
 from linepatrol.recipes.load import load_any_recipe, load_recipe
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.studies.compare_models import ModelComparison, compare_models
-from linepatrol.training.lesson import plan_lesson, starting_network
+from linepatrol.training.preparing.lesson import plan_lesson, starting_network
 
 if TYPE_CHECKING:
     from linepatrol.training.job import Job

@@ -8,7 +8,7 @@ from linepatrol.core.errors import InputError
 from linepatrol.core.settings import merged, read_toml, validated
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 
-BUILT_IN = Path(__file__).parent
+BUILT_IN = Path(__file__).with_name("built_in")
 STANDALONE = ("patrol", "acr")
 
 

@@ -17,8 +17,8 @@ from linepatrol.model.card import CARD_FILE, Card, Stage, read_card
 from linepatrol.nets.hardware import Hardware
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.training.checkpoint import Record
-from linepatrol.training.data import TrainingData
-from linepatrol.training.lesson import Kept
+from linepatrol.training.preparing.data import TrainingData
+from linepatrol.training.preparing.lesson import Kept
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LOCK_FILE = "train.lock"

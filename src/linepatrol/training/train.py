@@ -24,14 +24,14 @@ from linepatrol.recipes.load import built_in_backbones
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.training.acr.train import train_refiner
 from linepatrol.training.checkpoint import Record
-from linepatrol.training.data import TrainingData, combine
 from linepatrol.training.distributed import ALONE, Team
 from linepatrol.training.job import CHECKPOINT_FILE, Job, training_in
 from linepatrol.training.loop import Budget, fit
 from linepatrol.training.output.combining import NEW_MEMBER, write_combined
 from linepatrol.training.output.curves import write_curves
 from linepatrol.training.output.finish import export_checked, write_model
-from linepatrol.training.self_labelling import self_labelled, with_strings
+from linepatrol.training.preparing.data import TrainingData, combine
+from linepatrol.training.preparing.self_labelling import self_labelled, with_strings
 from linepatrol.training.trainer import Trainer
 from linepatrol.training.validation import cost, validate
 from linepatrol.training.views.photo_cache import PHOTO_CACHE

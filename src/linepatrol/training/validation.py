@@ -19,7 +19,7 @@ from linepatrol.robustness.attacks.goals import plain_loss
 from linepatrol.robustness.attacks.signs import Ball, pgd
 from linepatrol.robustness.attacks.victim import Victim, rounded
 from linepatrol.robustness.weather import weathered
-from linepatrol.training.data import TrainingData
+from linepatrol.training.preparing.data import TrainingData
 
 WEATHER_LEVEL = 3
 Condition = Callable[[int, Sample], Photo]

@@ -16,10 +16,10 @@ from linepatrol.nets.hardware import choose_hardware
 from linepatrol.recipes.schema import AcrRecipe
 from linepatrol.training.acr.loop import TERMS, fit_refiner
 from linepatrol.training.acr.pairs import Pair, make_pairs
-from linepatrol.training.data import TrainingData, combine
 from linepatrol.training.job import Job, training_in
 from linepatrol.training.output.curves import write_curves
 from linepatrol.training.output.export import Comparison, to_onnx
+from linepatrol.training.preparing.data import TrainingData, combine
 
 log = logging.getLogger(__name__)
 

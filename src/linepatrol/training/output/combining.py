@@ -7,7 +7,7 @@ from linepatrol.core.classes import Classes
 from linepatrol.core.settings import validated
 from linepatrol.model.architecture import Combined
 from linepatrol.model.card import Card, with_thresholds
-from linepatrol.training.lesson import Kept, reporters
+from linepatrol.training.preparing.lesson import Kept, reporters
 
 NEW_MEMBER = "learnt"
 

@@ -15,8 +15,8 @@ from linepatrol.nets.base import DetectorNet
 from linepatrol.nets.weights import compact, save_weights
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Looks, Recipe
-from linepatrol.training.data import TrainingData
 from linepatrol.training.output.export import Comparison, to_onnx
+from linepatrol.training.preparing.data import TrainingData
 
 AGREEMENT_PHOTOS = 8
 

@@ -11,8 +11,8 @@ from linepatrol.photos.pictures import marked
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.training.acr.pairs import make_pairs
 from linepatrol.training.acr.train import frozen_model
-from linepatrol.training.data import combine
 from linepatrol.training.job import PREVIEW_FILE, Job, claim
+from linepatrol.training.preparing.data import combine
 from linepatrol.training.views.sampler import ViewSampler
 
 VIEWS = 36

@@ -13,7 +13,7 @@ from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.evaluation.seen import Seen
 from linepatrol.model.card import Card, Source
 from linepatrol.recipes.schema import Augment
-from linepatrol.training.holding_out import hold_out, with_boxes_to_validate
+from linepatrol.training.preparing.holding_out import hold_out, with_boxes_to_validate
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""Deciding what a run learns, and from which photos."""
