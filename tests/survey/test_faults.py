@@ -68,10 +68,11 @@ def test_twenty_kills_lose_no_photo_and_no_decision(many, act, tmp_path):
         process.wait()
         if recorded(survey):
             notes += 1
-            act(edits.mark, [1], {"judgeable": None})
+            for checked in (True, False):  # a decision that changes nothing is not logged
+                act(edits.mark, [1], {"checked": checked})
     same(linepatrol.inspect(photos, survey), unbroken)
     with closing(sqlite3.connect(survey / "survey.sqlite")) as db:
-        assert db.execute("SELECT count(*) FROM decisions").fetchone()[0] == notes > 15
+        assert db.execute("SELECT count(*) FROM decisions").fetchone()[0] == 2 * notes > 30
 
 
 @pytest.mark.parametrize("limit", [3000, 100_000])

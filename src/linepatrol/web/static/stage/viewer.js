@@ -116,13 +116,15 @@ export function Viewer({ subject, upcoming, onDrawn }) {
     return () => clearTimeout(timer);
   }, [camera.key, camera.x, camera.y, camera.scale, width, height]);
 
+  // Decoding them would slow the answers that the user is waiting for.
+  const isIdle = status === "ready" && !state.waiting;
   const ahead = upcoming.map((next) => framing(next).key).join();
   useEffect(() => {
-    if (status !== "ready") return;
+    if (!isIdle) return;
     for (const next of upcoming) fetchPart(next.photo, framing(next));
     const timer = setTimeout(() => fetchPart(photo, framing(subject, true)), 400);
     return () => clearTimeout(timer);
-  }, [camera.key, status === "ready", ahead]);
+  }, [camera.key, isIdle, ahead]);
 
   const at = (/** @type {number[]} */ box) => placed(toScreen(camera, box), "px");
   const layers = partsOf(photo)
