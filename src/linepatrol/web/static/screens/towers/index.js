@@ -9,7 +9,7 @@ import { listActions, setQueue } from "../../store/queue.js";
 import { get } from "../../store/server.js";
 import { state, update } from "../../store/state.js";
 import { h } from "../../vendor/preact.js";
-import { towerActions, towerPanel } from "./panel.js";
+import { stringsSeen, towerActions, towerPanel } from "./panel.js";
 import { towerStrings } from "./strings.js";
 
 const DOUBT = "with a doubtful visit";
@@ -153,7 +153,6 @@ function stage() {
 function view() {
   const [tower, map] = [currentTower(), mapActions()];
   const { signOff, withdraw, count } = towerActions(tower, contents());
-  const expected = tower?.expected ? ` of ${tower.expected}` : "";
   return desk({
     list: { kind: "tower", filters: filters(), row },
     tools: [
@@ -170,7 +169,7 @@ function view() {
     caption: tower && [
       el("b", tower.title),
       standing(tower),
-      el("span.soft.clip", tower.id > 0 && `Strings seen: ${tower.strings ?? 0}${expected}`),
+      el("span.soft.clip", tower.id > 0 && `Strings: ${stringsSeen(tower)}`),
     ],
     decisions: el("div.group", button(signOff, "yes"), button(withdraw), button(count, "long")),
     panel: tower && towerPanel(tower, contents()),

@@ -13,6 +13,10 @@ import { h } from "../../vendor/preact.js";
 
 const MOST_VISITS = 100;
 
+/** @param {TowerView} tower */
+export const stringsSeen = ({ strings, expected }) =>
+  `${strings ?? 0} seen, ${expected ? `${expected} expected` : "no count given"}`;
+
 /** Those in doubt first. @param {TowerContents | undefined} contents */
 const visitsOf = (contents) =>
   (contents?.visits ?? []).toSorted((a, b) => Number(!a.doubt) - Number(!b.doubt));
@@ -106,7 +110,7 @@ export function towerActions(tower, contents) {
 /** @param {TowerView} tower @param {TowerContents | undefined} contents */
 export function towerPanel(tower, contents) {
   const actions = towerActions(tower, contents);
-  const { latitude, longitude, expected } = tower;
+  const { latitude, longitude } = tower;
   const position = `${latitude?.toFixed(6)}, ${longitude?.toFixed(6)} (the ${tower.position_of}'s)`;
   const visits = visitsOf(contents);
   /** @param {Visit} visit */
@@ -132,10 +136,7 @@ export function towerPanel(tower, contents) {
       facts([
         ["State", tower.id > 0 && badge(tower.state)],
         ["Coverage", tower.id > 0 && tower.coverage + (tower.needs_flying ? ": fly again" : "")],
-        [
-          "Strings",
-          tower.id > 0 && `${tower.strings ?? 0} seen of ${expected ?? "an unknown number"}`,
-        ],
+        ["Strings", tower.id > 0 && stringsSeen(tower)],
         ["Findings", `${tower.confirmed} confirmed, ${tower.unreviewed} to review`],
         ["Photos", `${number(tower.photos)}: ${tower.judged} judged, ${tower.checked} checked`],
         ["Position", latitude !== null && position],
