@@ -151,6 +151,15 @@ def test_keys_during_a_slow_save_go_to_the_finding_on_show_and_a_failed_one_stay
     assert statuses(reader) == ["c", "r", "u", "u"]
 
 
+def test_a_slow_save_does_not_take_the_field_from_under_a_note(tab, reader):
+    tab.hold()
+    tab.press("c n")
+    tab.page.keyboard.type("half ")
+    tab.mend()
+    tab.type("cracked")
+    assert (statuses(reader), reader.finding(1).note) == (["c", "u", "u", "u"], "half cracked")
+
+
 def test_a_double_click_decides_once_and_no_button_moves(tab, reader):
     def places():
         script = "all => all.map(it => JSON.stringify(it.getBoundingClientRect()))"

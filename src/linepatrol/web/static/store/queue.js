@@ -1,5 +1,6 @@
 // The list in hand: its order, the current row, and the selection.
 import { need, outdate } from "./cache.js";
+import { boxInHand } from "./drafts.js";
 import { amend, currentId, shift } from "./place.js";
 import { get } from "./server.js";
 import { state, update } from "./state.js";
@@ -92,11 +93,20 @@ export function step(by) {
   if (id !== undefined && id !== currentId()) goToRow(id);
 }
 
-/** Goes on from row `id`, unless the user has already left it. @param {number} id */
+/**
+ * Goes on from row `id` once a decision is saved; the screen's `refresh` then fetches the row.
+ * After a slow save the user may be elsewhere, or typing, and the next letters would decide.
+ * @param {number} id
+ */
 export function moveOnFrom(id) {
-  if (currentId() !== id) return;
-  if (currentIndex() < state.queue.ids.length - 1) step(1);
-  else update({ message: `${state.message} That was the last in this list.` });
+  const isBusy =
+    document.activeElement?.matches("input:not([type=checkbox]), textarea") ||
+    boxInHand() ||
+    state.dialog;
+  if (currentId() !== id || isBusy) return;
+  const next = state.queue.ids[currentIndex() + 1];
+  if (next === undefined) update({ message: `${state.message} That was the last in this list.` });
+  else amend({ id: `${next}`, spot: undefined });
 }
 
 /**

@@ -172,6 +172,7 @@ async function refresh(decision) {
   const touched = decision.versions.finding;
   // Having moved on, the next finding is in hand, and need not be waited for.
   const loading = loadCurrent("finding");
+  need("finding", upcoming()).catch(() => {});
   if (!touched || (currentId() ?? 0) in touched || !currentFinding()) await loading;
   else loading.catch(() => {});
 }

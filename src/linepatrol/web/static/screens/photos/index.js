@@ -244,6 +244,7 @@ async function load() {
 /** @param {Decision} [decision] */
 async function refresh(decision) {
   await (decision ? loadCurrent("photo") : extendQueue("photo", query()));
+  need("photo", upcoming()).catch(() => {});
   // In a large survey the estimate takes a while, and the next decision need not wait for it.
   if (isAudit()) readAudit().catch(() => {});
 }
