@@ -5,6 +5,7 @@ import re
 import shutil
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -17,6 +18,7 @@ from pyogrio import raw
 from pypdf import PdfReader
 
 from linepatrol import InputError, LinepatrolError
+from linepatrol.api.carry_over import carry_over
 from linepatrol.api.deliver import deliver
 from linepatrol.api.details import report_details
 from linepatrol.api.export import export
@@ -24,6 +26,7 @@ from linepatrol.photos.photo import Photo
 from linepatrol.survey.exports import formats
 from linepatrol.survey.exports.annotating import write_annotated
 from linepatrol.survey.exports.report import typesetting
+from linepatrol.survey.exports.table import FINDING_COLUMNS
 from linepatrol.survey.pipeline.marked import is_marked_copy
 from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
@@ -106,6 +109,9 @@ def test_the_profile_names_files_and_columns_and_links_survive_a_move(survey, tm
     wanted = {"Structure ID": "007", "FID": "1", "Bild": photo, "Fällig": "2025-06-03"}
     assert wanted in rows(out / "4471_findings.csv")
     assert (out / photo).read_bytes() == (tmp_path / "line/1.jpg").read_bytes()
+    report = words_in(out / "4471_report.html")
+    assert set(re.findall(r"[\w-]+\.jpg", report)) <= {path.name for path in out.rglob("*.jpg")}
+    assert "007_2025-06-01_001.jpg" in report
     book = openpyxl.load_workbook(out / "4471_work-orders.xlsx")
     assert next(book["Findings"].values) == tuple(wanted)
     links = [c.hyperlink.target for sheet in book for row in sheet for c in row if c.hyperlink]
@@ -134,6 +140,77 @@ def test_only_the_urgent_are_exported_and_the_file_says_so(survey, tmp_path):
     assert "Left out: 2, of which 1 unrated" in pages(urgent.folder / "report.pdf")[0]
     with pytest.raises(InputError, match="one of critical, high, medium, low"):
         export(survey, tmp_path / "a.csv", severity="grave")
+
+
+def test_an_empty_selection_is_no_all_clear(survey, act, tmp_path):
+    act(edits.decide, [1], {"severity": "medium"}, {})
+    export(survey, tmp_path / "a.pdf", severity="high")
+    front = pages(tmp_path / "a.pdf")[0]
+    assert "No open defect is high or graver." in front
+    assert "Work orders that need a crew and are left out: 2." in front
+    assert "None of the defects" not in front
+
+
+@pytest.mark.parametrize("path", ["given", "stored", "carried"])
+def test_another_profiles_codes_count_as_the_gravest(survey, run_line, tmp_path, caplog, path):
+    (profile := tmp_path / "p.toml").write_text(
+        'severities = [{code = "P1", days = 1}, {code = "P2", days = 90, crew = false}]'
+    )
+    dues = {"critical": "2025-06-02", "low": "2025-06-02"}
+    if path == "stored":
+        run_line(profile=profile)
+    elif path == "carried":
+        carry_over(survey, survey := run_line("next", profile=profile).folder)
+    given = profile if path == "given" else None
+    out = deliver(survey, tmp_path / "out", severity="P1", profile=given).folder
+    assert {row["severity"]: row["due"] for row in rows(out / "findings.csv")} == dues
+    said = "the profile lacks (critical, low) count as P1, the gravest: 2."
+    assert all(said in words_in(out / n) for n in ("report.pdf", "work-orders.xlsx", "README.txt"))
+    assert "Rate them again" in caplog.text
+
+
+def test_a_suggestion_is_shown_where_its_column_is_left_out(run_line, tmp_path):
+    (profile := tmp_path / "p.toml").write_text('columns = {severity = "Priority", due = "Due"}')
+    export(run_line().folder, tmp_path / "a.csv", profile=profile)
+    assert {(row["Priority"], row["Due"]) for row in rows(tmp_path / "a.csv")} == {
+        ("medium (suggested)", "2025-11-28"),
+        ("low (suggested)", "2026-06-01"),
+    }
+
+
+def test_the_manual_lists_the_columns_in_their_order():
+    manual = (Path(__file__).parents[2] / "docs/exporting.md").read_text("utf-8")
+    cells = re.findall(r"(?m)^\| (`.*?) \|", manual.partition("## The findings table")[2])
+    assert tuple(re.findall(r"\w+", " ".join(cells))) == FINDING_COLUMNS
+
+
+def test_no_file_is_titled_by_the_surveys_folder(run_line, tmp_path):
+    files = deliver(run_line("scratch-3").folder, tmp_path / "out").files
+    assert [file.name for file in files if "scratch-3" in words_in(file)] == []
+    assert "Flight of 1 Jun 2025, as of" in pages(files[0])[0]
+
+
+@pytest.mark.parametrize("part", [typesetting.PART, 200])
+def test_the_page_column_gives_each_work_orders_own_page(survey, tmp_path, monkeypatch, part):
+    contents = read_survey(survey)
+    chip = next(finding for finding in contents.findings if finding.id == 1)
+    findings = [replace(chip, id=n, work_order=n) for n in range(101, 110)]
+    monkeypatch.setattr(typesetting, "PART", part)
+    formats.export(replace(contents, findings=findings), tmp_path / "a.pdf")
+    texts = pages(tmp_path / "a.pdf")
+    listed = dict(re.findall(r"007 (10\d) .*? 2025 (\d+)", " ".join(texts[:2])))
+    assert (len(listed), len(set(listed.values())) > 1) == (9, True)
+    assert all(f"Work order {n}" in texts[int(page) - 1] for n, page in listed.items())
+
+
+def test_towers_to_fly_again_name_each_line_once(run_line, tmp_path):
+    listed = [(f"T{n}", 5000 + 300 * n, 0, "Northern" if n < 3 else "Southern") for n in range(6)]
+    towers = tower_list(tmp_path / "t.csv", [("A", 0, 0, "Own"), *listed], "tower,lat,lon,line")
+    export(run_line(towers=towers).folder, tmp_path / "a.pdf")
+    table = " ".join(pages(tmp_path / "a.pdf")).partition("Towers to fly again")[2]
+    assert re.findall(r"Northern|Southern|T\d", table) == [
+        *("Northern", "T0", "T1", "T2", "Southern", "T3", "T4", "T5")
+    ]
 
 
 def test_kml_escapes_an_apostrophe_once(survey, tmp_path):

@@ -13,6 +13,7 @@ from towered import STRINGS
 from linepatrol import InputError
 from linepatrol.api.carry_over import carry_over
 from linepatrol.api.compare import compare
+from linepatrol.api.deliver import deliver
 from linepatrol.api.details import report_details
 from linepatrol.api.export import export
 from linepatrol.api.repair import reopen, repair
@@ -102,6 +103,18 @@ def test_the_returned_workbook_is_read_and_another_surveys_is_refused(old, fly_a
     assert [repair(old, returned=again).changed for _ in range(2)] == [[1], []]
 
 
+def test_a_workbook_with_a_clients_titles_is_read_with_that_profile(old, cli, tmp_path):
+    (profile := tmp_path / "p.toml").write_text('columns = {tower = "ID", repaired_on = "Closed"}')
+    sent = deliver(old, tmp_path / "out", profile=profile).folder
+    assert "Fill in 'Closed'" in (sent / "README.txt").read_text("utf-8")
+    book = openpyxl.load_workbook(sent / "work-orders.xlsx")
+    book.active.cell(2, [cell.value for cell in book.active[1]].index("Closed") + 1, "2025-06-20")
+    book.save(back := tmp_path / "back.xlsx")
+    assert "--profile" in cli("repair", old, "--returned", back, code=2).stderr
+    cli("repair", old, "--returned", back, "--profile", profile)
+    assert repaired(old)[1] == date(2025, 6, 20)
+
+
 def test_a_returned_table_is_read_as_people_type_it(old, tmp_path):
     survey, path = read_survey(old), tmp_path / "back.csv"
 
@@ -159,8 +172,9 @@ def test_a_defect_seen_again_is_listed_once_and_keeps_its_due_date(old, fly_agai
         assert (carried.towers, carried.defects, carried.seen_again) == (0, 3, 1)
     survey = read_survey(new)
     (chip,) = survey.findings
-    assert (chip.suggested, chip.due, chip.first_seen) == (
+    assert (chip.severity, chip.suggested, chip.due, chip.first_seen) == (
         "high",
+        "",
         date(2025, 7, 1),
         date(2025, 6, 1),
     )

@@ -69,6 +69,11 @@ def test_the_workbook_has_crops_and_no_formula(reviewed, tmp_path):
     assert [image.anchor._from.row for image in book["Work orders"]._images] == [1, 2]
     assert not [c for sheet in book for row in sheet for c in row if c.data_type == "f"]
     assert [row[0] for row in book["Re-fly"].values] == ["tower", "9", "10"]
+    for sheet in (book["Towers"], book["Re-fly"]):
+        # A4 takes about 150 characters across at full size.
+        printed = [size for size in sheet.column_dimensions.values() if size.max <= 14]
+        assert "$A$1:$N$" in sheet.print_area
+        assert sum(size.width * (size.max - size.min + 1) for size in printed) < 160
     assert "looks only for: broken, flashover" in str(list(book["About"].values))
 
 
@@ -146,7 +151,7 @@ def test_photos_are_copied_by_tower(reviewed, line, cli, tmp_path):
     assert "2.jpg" in cli("export", "survey", "--photos", "-o", "again", code=3).stderr
 
 
-@pytest.mark.parametrize("kind", ["coco", "yolo", "voc"])
+@pytest.mark.parametrize("kind", ["coco", "yolo", "voc", "cvat"])
 def test_labels_are_only_of_fully_checked_photos(reviewed, act, cli, tmp_path, kind):
     assert (
         "No photo is fully" in cli("export", "survey", "--labels", kind, "-o", "set", code=2).stderr

@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from linepatrol.api.export import warn_of_unknown_codes
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
 from linepatrol.photos.files import SURVEY_FILE
@@ -65,6 +66,8 @@ def carry_over(old: Place, new: Place) -> CarriedOver:
             f"Findings of {old} that no person has reviewed are not carried over: {unreviewed}."
             " Review them there, and carry over again."
         )
-    seen_again = sum(bool(finding.carried_from) for finding in later.findings)
+    warn_of_unknown_codes(later)
+    still_open = [d for d in later.defects if d.carried_from and not d.repaired_on]
+    seen_again = sum(not defect.is_carried for defect in still_open)
     names = sum(any(string[part] for part in PLACE) for string in handover.strings)
-    return CarriedOver(towers, len(later.carried) + seen_again, seen_again, names, unreviewed)
+    return CarriedOver(towers, len(still_open), seen_again, names, unreviewed)

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
+from linepatrol.api.arguments import check_label_format
 from linepatrol.core.errors import InputError
 from linepatrol.core.progress import OnProgress, quiet
-from linepatrol.datasets.writing import WRITERS, plain_copy, write_dataset
+from linepatrol.datasets.writing import plain_copy, write_dataset
 from linepatrol.model.loading import Place
 from linepatrol.survey.exports import formats, statements
 from linepatrol.survey.exports.labels import NOTE, checked_photos
@@ -59,7 +60,7 @@ def export(
     Args:
         table: "findings", "towers" for each one's coverage, or "refly" for those to fly again.
         photos: Copy the photos by tower into the folder `output`, or beside the file.
-        labels: "coco", "yolo" or "voc": write the fully checked photos as a data set.
+        labels: "coco", "yolo", "voc" or "cvat": write the fully checked photos as a data set.
         severity: Only the open defects of this severity or a graver one.
         paper: "a4" or "letter". Default: the profile's.
         profile: A TOML file that stands in for the survey's own, for this export only.
@@ -72,8 +73,7 @@ def export(
         raise InputError("`table=` must be findings, towers or refly.")
     if photos + bool(labels) + (table != "findings") > 1:
         raise InputError("Give only one of `table=`, `photos=` and `labels=`.")
-    if labels and labels not in WRITERS:
-        raise InputError(f"`labels=` must be one of {', '.join(WRITERS)}.")
+    labels = labels and check_label_format("labels", labels)
     if severity and (labels or table != "findings"):
         raise InputError("`severity=` chooses findings, so it goes with no `table=` or `labels=`.")
     contents, path = read_for_export(survey, severity, paper, profile), Path(output)
@@ -109,6 +109,12 @@ def read_for_export(
     for label in dict.fromkeys(rule.label for rule in chosen.rules or () if rule.label):
         if contents.models and label.casefold() not in known:
             log.warning(f"The profile has a rule for '{label}', which is no label of this survey.")
+    if chosen.rules is None and not chosen.rules_in_force:
+        log.warning(
+            "The profile has its own severities and no rules, so a finding has no severity and no"
+            " due date until a person rates it."
+        )
+    warn_of_unknown_codes(contents)
     if paper:
         contents = replace(contents, profile=chosen.model_copy(update={"paper": paper.lower()}))
     if not severity:
@@ -117,6 +123,11 @@ def read_for_export(
     if not alike:
         raise InputError(f"`severity=` must be one of {', '.join(chosen.codes)}.")
     return contents.urgent(severity if severity in alike else alike[0])
+
+
+def warn_of_unknown_codes(survey: Survey) -> None:
+    if said := statements.unknown_codes(survey):
+        log.warning(f"{said} Rate them again in review, or add their codes to the profile.")
 
 
 def log_standing(survey: Survey) -> None:

@@ -14,6 +14,7 @@ from linepatrol.survey.repairs.marking import mark_orders, store_repairs
 from linepatrol.survey.repairs.returned import read_returned
 from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.store.database import open_database, writing
+from linepatrol.survey.store.profile import read_profile
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ def repair(
     work_orders: int | Iterable[int] = (),
     *,
     returned: Place | None = None,
+    profile: Place | None = None,
     on: date | str | None = None,
     note: str = "",
     name: str | None = None,
@@ -40,6 +42,7 @@ def repair(
 
     Args:
         returned: The exported .xlsx or .csv, with a date or "yes" under "Repaired on".
+        profile: The TOML file that it was exported with, if that was not the survey's own.
         on: The day of the repair, such as "2025-06-30". Default: today.
         name: Who says so. Default: the user's name.
 
@@ -52,9 +55,11 @@ def repair(
         raise InputError("Give either the numbers of work orders, or `returned=`.")
     if returned and (on or note):
         raise InputError("With `returned=`, the file gives the days and notes.")
+    if profile and not returned:
+        raise InputError("`profile=` goes with `returned=`.")
     with open_database(folder) as engine:
         if returned:
-            contents = read_survey(folder)
+            contents = read_survey(folder, read_profile(Path(profile)) if profile else None)
             repairs = read_returned(Path(returned), contents)
             orders = {defect.id: defect.work_order for defect in contents.defects}
             changed = sorted({orders[change.defect] for change in repairs})

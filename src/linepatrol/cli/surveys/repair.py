@@ -17,6 +17,10 @@ def repair(
         Path | None,
         typer.Option(metavar="FILE", help="The .xlsx or .csv that the utility has filled in."),
     ] = None,
+    profile: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The profile that the returned file was exported with."),
+    ] = None,
     on: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="The repair's day. Default: today.")
     ] = None,
@@ -28,7 +32,7 @@ def repair(
 
     Example: linepatrol repair survey 12 31 --on 2025-06-30
     """
-    if reopen and (returned or on or note):
+    if reopen and (returned or profile or on or note):
         raise InputError("--reopen takes only the numbers of work orders.")
 
     from linepatrol.api import repair as api
@@ -37,7 +41,9 @@ def repair(
     if reopen:
         repairs = api.reopen(survey, numbers, name=name)
     else:
-        repairs = api.repair(survey, numbers, returned=returned, on=on, note=note, name=name)
+        repairs = api.repair(
+            survey, numbers, returned=returned, profile=profile, on=on, note=note, name=name
+        )
     changed = counted(len(repairs.changed), "work order")
     result(
         f"{f'Reopened {changed}' if reopen else f'Marked {changed} as repaired'}."

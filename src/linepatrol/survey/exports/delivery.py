@@ -9,13 +9,14 @@ from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.formats import FORMATS
 from linepatrol.survey.exports.photo_folders import PHOTOS, job_fields, named, write_photos
 from linepatrol.survey.exports.table import Tables
+from linepatrol.survey.exports.workbook import order_title
 from linepatrol.survey.results.contents import Survey
 
 README = "README.txt"
 FILES = (
     ("report", ".pdf", "The report. The urgent work is on its first page."),
     ("report", ".html", "The same, for a browser."),
-    ("work-orders", ".xlsx", "The work orders. Fill in 'Repaired on', and send it back."),
+    ("work-orders", ".xlsx", "The work orders. Fill in '{repaired_on}', and send it back."),
     ("findings", ".csv", "A row for each finding, for an asset system."),
     ("map", ".kmz", "Findings and towers, for Google Earth."),
     ("map", ".gpkg", "The same as a GeoPackage."),
@@ -41,10 +42,12 @@ def write_delivery(survey: Survey, folder: Path, on_progress: OnProgress) -> lis
                 faults = write_photos(survey, draft / PHOTOS, on_progress)
             on_progress(Progress("writing", done, len(FILES), name))
             FORMATS[suffix](tables, draft / name)
+        title = order_title(survey.profile, "repaired_on")
+        purposes = (purpose.format(repaired_on=title) for *_, purpose in FILES)
         lines = [
             *statements.everything(survey),
             "",
-            *(f"{name}: {purpose}" for name, (*_, purpose) in zip(names, FILES, strict=True)),
+            *(f"{name}: {purpose}" for name, purpose in zip(names, purposes, strict=True)),
             f"{PHOTOS}: The photos by tower, with marked copies in 'annotated'.",
             "",
             "Keep these together in one folder, so that the links to the photos work.",

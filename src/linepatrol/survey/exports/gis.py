@@ -75,7 +75,7 @@ def write_kml(tables: Tables, path: Path, pictures: Mapping[int, str] | None = N
     write_page(
         path,
         "survey/map.kml",
-        name=f"{survey.name} (draft)" if survey.is_draft else survey.name,
+        name=statements.subject(survey) + " (draft)" * survey.is_draft,
         mark=statements.MARK,
         about=statements.everything(survey),
         layers=[(name, table.titles, _features(table)) for name, table in _layers(tables)],

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from linepatrol.pages.render import Picture, write_page
 from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.report.contents import Report
-from linepatrol.survey.exports.report.pictures import Figure
+from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.table import Tables
 from linepatrol.survey.results.contents import Survey
 

@@ -19,6 +19,25 @@ def details(survey: Survey) -> list[tuple[str, str]]:
     return [(_DETAILS.get(name, name.title()), text) for name, text in vars(survey.details).items()]
 
 
+def subject(survey: Survey) -> str:
+    """What it is about. The folder's name is the operator's own, and nothing for a client."""
+    line, flown = survey.details.line, survey.details.flown
+    return line or (f"Flight of {flown}" if flown else "Overhead line")
+
+
+def unknown_codes(survey: Survey) -> str:
+    """Which open defects have another profile's severity, if any."""
+    codes = [
+        d.rating for d in survey.defects if survey.profile.lacks(d.rating) and not d.repaired_on
+    ]
+    if not codes:
+        return ""
+    return (
+        f"Defects with a severity that the profile lacks ({', '.join(sorted(set(codes)))}) count as"
+        f" {survey.profile.codes[0]}, the gravest: {len(codes):,}."
+    )
+
+
 def standing(survey: Survey) -> str:
     """Whether it is a draft, and why."""
     total = sum(not defect.is_carried for defect in (*survey.findings, *survey.left_out))
@@ -110,7 +129,7 @@ def scope(models: list[dict[str, Any]]) -> list[str]:
 
 def everything(survey: Survey) -> list[str]:
     lines = [
-        *(survey.notice, standing(survey), selection(survey)),
+        *(survey.notice, standing(survey), selection(survey), unknown_codes(survey)),
         *(f"{title}: {text}" for title, text in details(survey) if text),
         *(*not_covered(survey), *gaps(survey), str(survey.audit or "")),
         f"Model: {model_names(survey)}." if survey.models else "",

@@ -92,8 +92,9 @@ class WorkOrder:
         states = {
             work_state(
                 profile,
-                finding.severity if finding.status == CONFIRMED else finding.rating,
+                finding.severity if finding.is_vouched_for else finding.rating,
                 is_repaired=bool(finding.repaired_on),
+                suggested=finding.suggested,
             )
             for finding in self.findings
         }
@@ -181,6 +182,11 @@ class Tables:
                 f" {', '.join(whole.columns)}."
             )
         titles = {known[name.casefold()]: title for name, title in wanted.items()}
+        # Without its column, a suggestion would leave a due date with no severity to explain it.
+        if "suggested_severity" not in titles:
+            place = whole.columns.index("severity")
+            for row, defect in zip(whole.rows, self.survey.defects, strict=True):
+                row[place] = defect.rating_in_words
         # Without its column, a draft would pass for final.
         if self.survey.is_draft:
             titles.setdefault(REPORT_STATUS, REPORT_STATUS)

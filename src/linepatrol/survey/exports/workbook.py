@@ -13,7 +13,8 @@ from linepatrol.pages.tables import Value, encodable
 from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.photo_folders import annotated_path
 from linepatrol.survey.exports.report.contents import severity_colour, standing_of
-from linepatrol.survey.exports.report.pictures import Figure, Pictures
+from linepatrol.survey.exports.report.figure import Figure
+from linepatrol.survey.exports.report.pictures import Pictures
 from linepatrol.survey.exports.table import (
     Table,
     Tables,
@@ -23,6 +24,7 @@ from linepatrol.survey.exports.table import (
     iso,
 )
 from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.store.profile import Profile
 
 ORDER_COLUMNS = {
     "work_order": ("Work order", 8),
@@ -44,6 +46,13 @@ ORDER_COLUMNS = {
     "check": ("Check", 9),
 }
 """Each one's title, and its width in characters. Those from the photo on are not printed."""
+TOWER_WIDTHS = {"tower": 10, "line": 24, "state": 13, "coverage": 13, "remarks": 28}
+TOWER_WIDTHS |= dict.fromkeys(("confirmed", "unreviewed", "photos", "photos_judged"), 4)
+TOWER_WIDTHS |= dict.fromkeys(("photos_checked", "strings_seen", "strings_expected"), 4)
+TOWER_WIDTHS |= {"latitude": 12, "longitude": 12}
+"""Of the towers' columns that are printed, which are the first."""
+NARROW, UPRIGHT_TITLE = 5, 125
+"""A column of up to so many characters has its title upright, in a row of so many pixels."""
 WIDE = {"note": 36, "action": 26, "remarks": 30, "photo": 40, "state": 16, "coverage": 16}
 WIDE |= {"taken_at": 18, "decided_at": 26, "photo_name": 20, "line": 18}
 DAYS = ("due", "repaired_on", "first_seen")
@@ -73,17 +82,19 @@ class Book:
     ) -> Any:
         """With `widths` it is a sheet to read, all of which wraps. No row is under `least` high."""
         sheet = self._printable(self.book.add_worksheet(name), name)
-        head = self.style(bold=True, font_color="white", bg_color="#1f3a5f", text_wrap=True)
+        head = {"bold": True, "font_color": "white", "bg_color": "#1f3a5f", "text_wrap": True}
         styles, sizes, wrapping = [], [], []
         for column, (key, title) in enumerate(table.titles.items()):
-            sheet.write_string(0, column, encodable(title), head)
-            sizes.append(widths[key] if widths else WIDE.get(key, max(len(title) + 3, 11)))
+            sizes.append(widths[key] if widths else _usual_width(key, title))
+            turn = 90 if sizes[-1] <= NARROW else 0
+            sheet.write_string(0, column, encodable(title), self.style(**head, rotation=turn))
             sheet.set_column(column, column, sizes[-1])
             form = "yyyy-mm-dd" if key in DAYS else "yyyy-mm-dd hh:mm" if key == "taken_at" else ""
             wraps = not form and key != "photo" and bool(widths or key in WIDE)
             wrapping += [column] if wraps else []
             styles.append((self.style(text_wrap=wraps, num_format=form), bool(form)))
-        sheet.set_row_pixels(0, _height(zip(table.titles.values(), sizes, strict=True)))
+        level = _height(zip(table.titles.values(), sizes, strict=True))
+        sheet.set_row_pixels(0, UPRIGHT_TITLE if min(sizes) <= NARROW else level)
         for row, cells in enumerate(table.shown_rows(), 1):
             # Not every spreadsheet fits a row to its text.
             sheet.set_row_pixels(row, max(least, _height((cells[i], sizes[i]) for i in wrapping)))
@@ -134,6 +145,10 @@ class Book:
         return sheet
 
 
+def _usual_width(column: str, title: str) -> int:
+    return WIDE.get(column, max(len(title) + 3, 11))
+
+
 def _height(texts: Iterable[tuple[Value, int]]) -> int:
     """In pixels, of a row that has these texts in columns of these widths."""
     counts = (
@@ -173,17 +188,27 @@ def write_workbook(tables: Tables, path: Path) -> None:
                 photos = [str(row[place]) for row in findings.rows]
                 _add_links(book, sheet, column, photos, path.parent)
         if tables.which != "refly":
-            book.sheet("Towers", tables["towers"])
-        book.sheet("Re-fly", tables["refly"])
-        book.about(f"Survey: {survey.name}", statements.everything(survey))
+            _add_towers(book, "Towers", tables["towers"])
+        _add_towers(book, "Re-fly", tables["refly"])
+        book.about(statements.subject(survey), statements.everything(survey))
+
+
+def order_title(profile: Profile, column: str) -> str:
+    """Of a column of the sheet of work orders."""
+    usual, _ = ORDER_COLUMNS[column]
+    # The client's title for one finding's number does not fit a list of them.
+    return usual if column == "finding" else profile.title(column, usual)
+
+
+def _add_towers(book: Book, name: str, table: Table) -> None:
+    widths = {key: _usual_width(key, title) for key, title in table.titles.items()} | TOWER_WIDTHS
+    sheet = book.sheet(name, table, widths)
+    sheet.print_area(0, 0, max(1, len(table.rows)), len(TOWER_WIDTHS) - 1)
 
 
 def _add_orders(book: Book, tables: Tables, home: Path) -> None:
     survey, orders = tables.survey, gravest_first(tables.survey)
-    clients = {name.lower(): title for name, title in survey.profile.columns.items()}
-    # The client's title for one finding's number does not fit a list of them.
-    clients.pop("finding", None)
-    titles = {name: clients.get(name, title) for name, (title, _) in ORDER_COLUMNS.items()}
+    titles = {name: order_title(survey.profile, name) for name in ORDER_COLUMNS}
     if len({tower.line for tower in survey.towers if tower.id}) < 2:
         del titles["line"]
     widths = {name: ORDER_COLUMNS[name][1] for name in titles}

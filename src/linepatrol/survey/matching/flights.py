@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import sqlalchemy as sa
@@ -15,6 +15,7 @@ from linepatrol.survey.matching.storing import east_and_north
 from linepatrol.survey.results.contents import Survey
 from linepatrol.survey.results.findings import Finding
 from linepatrol.survey.store.database import open_database
+from linepatrol.survey.store.history import carried_strings
 from linepatrol.survey.store.schema import PLACE, strings
 from linepatrol.survey.store.spots import SAME_SPOT
 
@@ -23,14 +24,27 @@ GPS = 8
 SAME, OTHER = 0.1, 0.35
 """Metres along a string, where discs are about 0.15 apart. In between, it can't be told."""
 Row = sa.Row[Any]
+Batches = dict[str, list[Row]]
+"""Strings in space, by the batch that they were located in."""
 
 
 class Recogniser:
     """Says whether an `old` survey's finding is a `new` one's, or None if that can't be told."""
 
-    def __init__(self, old: Survey, new: Survey) -> None:
-        self.old, self.new = _strings(old), _strings(new)
+    def __init__(self, old: Batches, new: Batches) -> None:
+        self.old, self.new = old, new
         self._paired = cache(self._pair_up)
+
+    @classmethod
+    def between(cls, old: Survey, new: Survey) -> Self:
+        with open_database(old.folder, to_read=True) as engine, engine.begin() as db:
+            earlier = carried_batches(db) | own_batches(db)
+        with open_database(new.folder, to_read=True) as engine, engine.begin() as db:
+            return cls(earlier, own_batches(db))
+
+    def pairs(self, old: str, new: str) -> dict[int, int]:
+        """The ids of the strings that are the same in two batches."""
+        return {key: now.id for key, (_, now) in self._paired(old, new).items()}
 
     def __call__(self, old: Finding, new: Finding) -> bool | None:
         if old.label != new.label:
@@ -86,13 +100,18 @@ class Recogniser:
         return {ours[i].id: (ours[i], theirs[j]) for i, j in pairs.items()}
 
 
-def _strings(survey: Survey) -> dict[str, list[Row]]:
+def own_batches(db: sa.Connection) -> Batches:
+    return _batches(db, strings.select().where(strings.c.counted, strings.c.reach.is_not(None)))
+
+
+def carried_batches(db: sa.Connection) -> Batches:
+    return _batches(db, carried_strings.select())
+
+
+def _batches(db: sa.Connection, query: sa.Select[Any]) -> Batches:
     batches = defaultdict(list)
-    with open_database(survey.folder, to_read=True) as engine, engine.begin() as db:
-        for row in db.execute(
-            strings.select().where(strings.c.counted, strings.c.reach.is_not(None))
-        ):
-            batches[row.batch].append(row)
+    for row in db.execute(query):
+        batches[row.batch].append(row)
     return batches
 
 

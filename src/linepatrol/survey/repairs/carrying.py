@@ -13,14 +13,10 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
+from linepatrol.survey.matching.flights import carried_batches, own_batches
 from linepatrol.survey.results.contents import Survey, defect_labels
 from linepatrol.survey.results.findings import Finding, facts_of
-from linepatrol.survey.results.recognising import (
-    Counterparts,
-    batches_at,
-    carried_batches,
-    own_batches,
-)
+from linepatrol.survey.results.recognising import Counterparts, batches_at
 from linepatrol.survey.store import schema
 from linepatrol.survey.store.database import open_database, setting, store_setting
 from linepatrol.survey.store.history import (
@@ -28,11 +24,12 @@ from linepatrol.survey.store.history import (
     carried_defects,
     carried_strings,
     carried_towers,
+    is_seen_again,
     repairs,
 )
 from linepatrol.survey.store.previews import preview_names, previews, store
 from linepatrol.survey.store.profile import UNRATED
-from linepatrol.survey.store.schema import CONFIRMED, PLACE, photos, spots, towers
+from linepatrol.survey.store.schema import PLACE, photos, spots, towers
 from linepatrol.survey.store.spots import next_number
 from linepatrol.survey.towers.register import CLUSTER, FOLDER, LIST, new_tower
 from linepatrol.survey.towers.states import Tower, bare_towers
@@ -47,7 +44,9 @@ _OF_ONE_JOB = ("reference", "pilot", "aircraft", "flown")
 class Handover:
     """Rows for the later survey's tables.
 
-    `listed` are for `towers`. `closed` are the keys of defects that are not open, or no longer.
+    `listed` are for `towers`. The repaired are among the `defects`, since the later flight may show
+    them. `repaired_before` has, by key, the facts of those that a still earlier survey has closed.
+    `withdrawn` are the keys of all others: rejected, or seen again and so under another key.
     """
 
     settings: Values
@@ -55,19 +54,12 @@ class Handover:
     towers: list[Values]
     strings: list[Values]
     defects: list[Values]
-    closed: set[str]
-
-
-def open_defects(survey: Survey) -> list[Finding]:
-    """Those that a person has confirmed, in this survey or an earlier one, and are not repaired."""
-    return [
-        defect
-        for defect in survey.defects
-        if (defect.status == CONFIRMED or defect.carried_from) and not defect.repaired_on
-    ]
+    repaired_before: dict[str, Values]
+    withdrawn: set[str]
 
 
 def read_handover(old: Survey) -> Handover:
+    handed = [defect for defect in old.defects if defect.is_vouched_for]
     with open_database(old.folder, to_read=True) as engine, engine.begin() as db:
         own = db.execute(towers.select().order_by(towers.c.rank)).all()
         rows = {_tower_key(row): _only(row, *_OF_A_TOWER, "counted") for row in own}
@@ -79,6 +71,9 @@ def read_handover(old: Survey) -> Handover:
             heirs[row.key] = named.get((row.at_line, row.at_name), row.key)
             rows.setdefault(heirs[row.key], _only(row, *_OF_A_TOWER, "counted"))
         inherited = db.execute(carried_defects.select()).all()
+        listed = {defect.id for defect in old.carried}
+        unseen = db.execute(carried_defects.select().where(~is_seen_again()))
+        repaired_before = {row.key: row.facts for row in unseen if row.id not in listed}
         digests = db.execute(sa.select(spots.c.id, photos.c.digest).join(photos))
         identities = {spot: f"{digest} {spot}" for spot, digest in digests}
         identities |= {row.id: row.key for row in inherited}
@@ -88,9 +83,9 @@ def read_handover(old: Survey) -> Handover:
         defects = [
             _defect(defect, old.name, defect.label in on_discs)
             | {"key": identities[defect.id], "tower": homes.get(defect.id, keys[defect.tower.id])}
-            for defect in open_defects(old)
+            for defect in handed
         ]
-        needed = {defect.located.batch for defect in open_defects(old) if defect.located}
+        needed = {defect.located.batch for defect in handed if defect.located}
         strings = list(_strings(db, keys, heirs, needed))
         settings = _settings(db)
     used = {row["tower"] for row in (*defects, *strings)}
@@ -104,7 +99,8 @@ def read_handover(old: Survey) -> Handover:
         towers=[row | {"key": key} for key, row in rows.items() if key in used or row["counted"]],
         strings=strings,
         defects=defects,
-        closed=set(identities.values()) - {row["key"] for row in defects},
+        repaired_before=repaired_before,
+        withdrawn={*identities.values()} - {row["key"] for row in defects} - {*repaired_before},
     )
 
 
@@ -119,9 +115,12 @@ def store_handover(db: sa.Connection, handover: Handover) -> int:
     numbers = {row.key: row.id for row in db.execute(sa.select(*carried_defects.c["key", "id"]))}
     # The number of a defect that has gone may still stand in the log of repairs.
     free = max(CARRIED + 1, *(next_number(db, c) for c in (carried_defects.c.id, repairs.c.defect)))
-    if gone := [{"gone": key} for key in numbers.keys() & handover.closed]:
+    if gone := [{"gone": key} for key in numbers.keys() & handover.withdrawn]:
         is_gone = carried_defects.c.key == sa.bindparam("gone")
         db.execute(carried_defects.delete().where(is_gone), gone)
+    for key in numbers.keys() & handover.repaired_before.keys():
+        change = carried_defects.update().where(carried_defects.c.key == key)
+        db.execute(change, {"facts": handover.repaired_before[key]})
     fresh = (row["key"] for row in handover.defects if row["key"] not in numbers)
     numbers |= {key: number for number, key in enumerate(fresh, free)}
     orders: dict[int, int] = {}
@@ -138,7 +137,7 @@ def store_handover(db: sa.Connection, handover: Handover) -> int:
 
 
 def copy_pictures(old: Survey, folder: Path) -> None:
-    for defect in open_defects(old):
+    for defect in (d for d in old.defects if d.is_vouched_for and not d.repaired_on):
         digest = defect.sightings[0].digest
         if pictures := previews(old.folder, defect.photo, digest, defect.box):
             store(folder, dict(zip(preview_names(digest, defect.box), pictures, strict=True)))
@@ -164,13 +163,11 @@ def _settings(db: sa.Connection) -> Values:
 
 
 def _defect(defect: Finding, survey: str, is_on_disc: bool) -> Values:
-    # One that is not yet reviewed again is suggested to be at least as grave as it was.
-    severity = defect.severity if defect.status == CONFIRMED else defect.rating
     kept = ("label", *PLACE, "disc", "discs", "first_seen", "due", "photo")
     return {name: getattr(defect, name) for name in kept} | {
         "string": defect.work_order,
         "survey": defect.carried_from or survey,
-        "severity": "" if severity == UNRATED else severity,
+        "severity": "" if defect.severity == UNRATED else defect.severity,
         "facts": facts_of(defect) | {"is_on_disc": is_on_disc},
     }
 
@@ -205,7 +202,7 @@ def _add_towers(db: sa.Connection, handover: Handover) -> int:
         return len(rows)
     counterparts, gained = Counterparts(own), 0
     taken = {(tower.line, tower.name) for tower in own}
-    with_defects = {row["tower"] for row in handover.defects}
+    with_defects = {row["tower"] for row in handover.defects if not row["facts"]["repaired_on"]}
     open_at = {(row["line"], row["name"]) for row in handover.towers if row["key"] in with_defects}
     for row in handover.listed:
         tower, name = as_tower(row), (row["line"], row["name"])

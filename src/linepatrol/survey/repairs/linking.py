@@ -4,16 +4,11 @@ from collections import defaultdict
 
 import sqlalchemy as sa
 
+from linepatrol.survey.matching.flights import Recogniser, carried_batches, own_batches
 from linepatrol.survey.repairs.carrying import as_tower
 from linepatrol.survey.results.assessing import assess
 from linepatrol.survey.results.findings import homes, read_carried, read_findings
-from linepatrol.survey.results.recognising import (
-    Counterparts,
-    StringRecogniser,
-    batches_at,
-    carried_batches,
-    own_batches,
-)
+from linepatrol.survey.results.recognising import Counterparts, batches_at
 from linepatrol.survey.store.history import carried_defects, carried_towers
 from linepatrol.survey.store.schema import PLACE, REJECTED, spots, towers
 from linepatrol.survey.towers.states import Tower, bare_towers
@@ -24,7 +19,7 @@ def link_carried(db: sa.Connection) -> None:
     if not db.scalar(sa.select(sa.exists(carried_towers.select()))):
         return
     by_id = bare_towers(db)
-    recogniser = StringRecogniser(carried_batches(db), own_batches(db))
+    recogniser = Recogniser(carried_batches(db), own_batches(db))
     _name_strings(db, _place_towers(db, by_id), recogniser)
     _link_defects(db, by_id, recogniser)
 
@@ -48,9 +43,7 @@ def _place_towers(db: sa.Connection, by_id: dict[int | None, Tower]) -> dict[str
     return placed
 
 
-def _name_strings(
-    db: sa.Connection, placed: dict[str, int | None], recogniser: StringRecogniser
-) -> None:
+def _name_strings(db: sa.Connection, placed: dict[str, int | None], recogniser: Recogniser) -> None:
     """A string that a person has named here keeps that name."""
     located = sa.select(spots.c.located_on, spots.c.string).where(spots.c.located_on > 0)
     orders = defaultdict(set)
@@ -72,11 +65,11 @@ def _name_strings(
 
 
 def _link_defects(
-    db: sa.Connection, by_id: dict[int | None, Tower], recogniser: StringRecogniser
+    db: sa.Connection, by_id: dict[int | None, Tower], recogniser: Recogniser
 ) -> None:
     """Where it can't be told whether a finding is a carried defect, both are reported."""
     db.execute(carried_defects.update(), {"spot_id": None})
-    assessed, at_tower = assess(db), defaultdict(list)
+    assessed, at_tower = assess(db, with_closed=True), defaultdict(list)
     for finding in read_findings(db, by_id, homes(db), assessed=assessed):
         if finding.status != REJECTED:
             at_tower[finding.tower.id].append(finding)

@@ -12,6 +12,7 @@ from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 from linepatrol.core.errors import InputError
 from linepatrol.core.table import MAX_CELLS, read_tables, tidy
 from linepatrol.survey.exports.table import check_code
+from linepatrol.survey.exports.workbook import order_title
 from linepatrol.survey.repairs.marking import Repair, check_day
 from linepatrol.survey.results.contents import Survey
 from linepatrol.survey.results.details import in_words
@@ -75,7 +76,11 @@ def _rows(path: Path, survey: Survey) -> Iterator[tuple[str, dict[str, str]]]:
 
     tables = [table for table in read_tables(path, is_header, MAX_CELLS) if not table.is_hidden]
     if all(table.top is None for table in tables):
-        raise InputError(f"{path} needs a header row with the columns Work order and Repaired on.")
+        order, day = (order_title(survey.profile, name) for name in ("work_order", "repaired_on"))
+        raise InputError(
+            f"{path} needs a header row with the columns {order} and {day}. If it was exported with"
+            " a profile that gives them other titles, give that as `profile=`."
+        )
     for table in tables:
         if table.top is None:
             continue

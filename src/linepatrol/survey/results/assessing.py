@@ -19,7 +19,7 @@ from linepatrol.survey.store.history import (
     is_seen_again,
     repair_of,
 )
-from linepatrol.survey.store.profile import Profile, stored_profile
+from linepatrol.survey.store.profile import UNRATED, Profile, stored_profile
 from linepatrol.survey.store.schema import (
     PLACE,
     REJECTED,
@@ -39,6 +39,9 @@ Row = sa.Row[Any]
 class Assessment(NamedTuple):
     """Those fields of a `Finding` that depend on others, on the profile, or on its history."""
 
+    severity: str
+    rated_damage: tuple[int, int]
+    note: str
     work_order: int
     disc: int | None
     discs: int | None
@@ -51,9 +54,16 @@ class Assessment(NamedTuple):
     carried_from: str
 
 
+class _Repair(NamedTuple):
+    day: date | None = None
+    note: str = ""
+
+
 @dataclass(slots=True)
 class _Defect:
-    """A finding, or a carried defect. `earlier` is its row among the carried ones, if it has one.
+    """A finding, or a carried defect. `earlier` are the carried rows that it stands for.
+
+    `severity` and `note` are those given in this survey.
 
     `in_photos` are the (photo, disc) that it was seen at. `located_discs` and `photo_discs` count
     its string's discs in space and in each photo.
@@ -62,38 +72,45 @@ class _Defect:
     number: int
     string: object
     label: str
-    severity: str
     disc: int | None
     seen: date
-    repaired_on: date | None
-    repair_note: str | None
+    repair: _Repair
     located_discs: list[int]
+    earlier: list[Row]
+    severity: str = ""
+    note: str = ""
     photo_discs: list[int] = field(default_factory=list)
     in_photos: set[tuple[int, int]] = field(default_factory=set)
     is_rejected: bool = False
-    earlier: Row | None = None
+    is_carried: bool = False
 
 
 def assess(
-    db: sa.Connection, profile: Profile | None = None, only: Collection[int] | None = None
+    db: sa.Connection,
+    profile: Profile | None = None,
+    only: Collection[int] | None = None,
+    with_closed: bool = False,
 ) -> dict[int, Assessment]:
     """By number: findings, and carried defects that no finding stands for.
 
-    With `only`, at least those and the others of their work orders.
+    With `only`, at least those and the others of their work orders. Carried defects that their
+    own survey has as repaired are given only `with_closed`.
     """
     profile = profile or stored_profile(db)
     on_discs = {name for card in db.scalars(sa.select(runs.c.card)) for name in card["classes"]}
     by_string = defaultdict(list)
-    for defect in _defects(db, only if only is not None and len(only) <= FEW else None):
+    for defect in _defects(
+        db, only if only is not None and len(only) <= FEW else None, with_closed
+    ):
         by_string[defect.number if defect.is_rejected else defect.string].append(defect)
-        if defect.earlier and defect.earlier.facts["is_on_disc"]:
+        if any(row.facts["is_on_disc"] for row in defect.earlier):
             on_discs.add(defect.label)
     assessed = {}
     for defects in by_string.values():
         work_order, discs = min(defect.number for defect in defects), _total_discs(defects)
         # Discs that have been replaced don't count towards the damage that is left.
-        for is_open in {not defect.repaired_on for defect in defects}:
-            alike = [defect for defect in defects if is_open == (not defect.repaired_on)]
+        for is_open in {not defect.repair.day for defect in defects}:
+            alike = [defect for defect in defects if is_open == (not defect.repair.day)]
             damaged = _damaged_discs([d for d in alike if d.disc or d.label in on_discs], discs)
             for defect in alike:
                 assessed[defect.number] = _assessment(defect, work_order, discs, damaged, profile)
@@ -101,7 +118,7 @@ def assess(
 
 
 def suggestions(db: sa.Connection, findings: Collection[int] | None = None) -> dict[int, str]:
-    """The severity that is suggested for each of `findings` that no person has rated."""
+    """The severity that is suggested for each of `findings` that has a suggestion."""
     assessed = assess(db, only=findings)
     wanted = assessed.keys() if findings is None else assessed.keys() & set(findings)
     return {number: code for number in wanted if (code := assessed[number].suggested)}
@@ -114,29 +131,50 @@ def _assessment(
     damaged: dict[str | None, int],
     profile: Profile,
 ) -> Assessment:
-    earlier, suggested = defect.earlier, ""
-    if not defect.severity and not defect.is_rejected:
-        suggested = profile.suggest(defect.label, damaged, discs)
-        if earlier and profile.rank(earlier.severity) < profile.rank(suggested):
-            suggested = earlier.severity
-    rating = defect.severity or suggested
-    days = profile.severity(rating).days
-    due = None if days is None else _after(defect.seen, days)
-    # Seeing a defect again does not put off its repair, unless it is now rated less grave.
-    if earlier and earlier.due and profile.rank(rating) <= profile.rank(earlier.severity or rating):
-        due = min(due or earlier.due, earlier.due)
+    earlier, damage = defect.earlier, (damaged.get(defect.label, 0), damaged[None])
+    severity, suggested, rated_damage = defect.severity, "", damage
+    if not severity and not defect.is_rejected:
+        # A person's rating lasts until a person changes it.
+        if rated := [row for row in earlier if row.severity]:
+            gravest = min(rated, key=lambda row: profile.rank(row.severity))
+            severity, rated_damage = gravest.severity, gravest.facts.get("rated_damage", damage)
+        codes = [code for row in earlier if (code := row.facts.get("suggested"))]
+        has_grown = any(now > then for now, then in zip(damage, rated_damage, strict=True))
+        # The rules speak again only where this flight shows more than what a person has rated.
+        if not (severity or codes) or (not defect.is_carried and (has_grown or not severity)):
+            codes.append(profile.suggest(defect.label, damaged, discs))
+        graver = (code for code in codes if profile.rank(code) < profile.rank(severity))
+        suggested = min(graver, key=profile.rank, default="")
+    notes = dict.fromkeys(row.facts["note"] for row in earlier)
     return Assessment(
+        severity=severity or UNRATED,
+        rated_damage=(rated_damage[0], rated_damage[1]),
+        note="\n".join(filter(None, [*(n for n in notes if n not in defect.note), defect.note])),
         work_order=work_order,
         disc=defect.disc,
         discs=discs,
         damaged_discs=damaged[None],
         suggested=suggested,
-        first_seen=earlier.first_seen if earlier else defect.seen,
-        due=due,
-        repaired_on=defect.repaired_on,
-        repair_note=(defect.repaired_on and defect.repair_note) or "",
-        carried_from=earlier.survey if earlier else "",
+        first_seen=min([defect.seen, *(row.first_seen for row in earlier)]),
+        due=_due(defect, suggested or severity, profile),
+        repaired_on=defect.repair.day,
+        repair_note=defect.repair.note,
+        carried_from=earlier[0].survey if earlier else "",
     )
+
+
+def _due(defect: _Defect, rating: str, profile: Profile) -> date | None:
+    """Seeing a defect again does not put off its repair, unless a person rates it less grave."""
+
+    def is_lowered(row: Row) -> bool:
+        was = row.severity or row.facts.get("suggested", "")
+        return bool(defect.severity) and profile.rank(defect.severity) > profile.rank(was)
+
+    dues: list[date] = [row.due for row in defect.earlier if row.due and not is_lowered(row)]
+    days = profile.severity(rating).days
+    if days is not None and not (defect.is_carried and dues):
+        dues.append(_after(defect.seen, days))
+    return min(dues, default=None)
 
 
 def _after(day: date, days: int) -> date:
@@ -178,7 +216,9 @@ def _string(row: Row, number: object) -> object:
     return row.tower_id, number
 
 
-def _defects(db: sa.Connection, only: Collection[int] | None) -> Iterator[_Defect]:
+def _defects(
+    db: sa.Connection, only: Collection[int] | None, with_closed: bool
+) -> Iterator[_Defect]:
     of_spots, of_carried = _spot_query(), _carried_query()
     if only is not None:
         asked = sa.select(spots.c.string, photos.c.tower_id).join(photos)
@@ -189,40 +229,75 @@ def _defects(db: sa.Connection, only: Collection[int] | None) -> Iterator[_Defec
         beside = sa.select(spots.c.finding).where(spots.c.string.in_({row.string for row in own}))
         related = sa.union(beside, named.where(spots.c.circuit != ""))
         of_spots = of_spots.where(spots.c.finding.in_(related))
-        of_carried = of_carried.where(sa.func.coalesce(towers.c.id, 0).in_(at))
-    earlier: dict[int, Row] = {}
-    for row in db.execute(of_carried):
-        if row.is_seen_again:
-            earlier.setdefault(row.spot_id, row)
-            continue
-        yield _Defect(
-            *(row.id, _string(row, -row.string), row.label, row.severity, row.disc),
-            *(row.first_seen, row.repaired_on, row.repair_note, [row.discs] if row.discs else []),
-            earlier=row,
+        is_theirs = carried_defects.c.spot_id.in_(
+            sa.select(spots.c.id).where(spots.c.finding.in_(related))
         )
+        of_carried = of_carried.where(sa.func.coalesce(towers.c.id, 0).in_(at) | is_theirs)
+    by_spot = defaultdict(list)
+    for row in db.execute(of_carried):
+        repair = _carried_repair(row)
+        if row.is_seen_again:
+            by_spot[row.spot_id].append(row)
+        elif with_closed or row.is_marked or not repair.day:
+            yield _Defect(
+                *(row.id, _string(row, -row.string), row.label, row.disc, row.first_seen, repair),
+                located_discs=[row.discs] if row.discs else [],
+                earlier=[row],
+                is_carried=True,
+            )
     started = {run.id: date.fromisoformat(run.started[:10]) for run in db.execute(runs.select())}
     by_finding = defaultdict(list)
     for row in db.execute(of_spots):
         by_finding[row.finding].append(row)
     for number, rows in by_finding.items():
-        first, repairs = rows[0], [row.repaired_on for row in rows]
+        first, earlier = rows[0], [old for row in rows for old in by_spot.get(row.id, ())]
+        days = [row.taken.date() if row.taken else started[row.run_id] for row in rows]
         located = max(rows, key=lambda row: row.views or 0)
         yield _Defect(
             number=number,
             string=_string(first, first.string),
             label=first.label,
             severity=first.severity,
+            note=first.note,
             disc=int(first.disc) if first.disc else located.located_disc,
-            seen=min(row.taken.date() if row.taken else started[row.run_id] for row in rows),
-            # A sighting that joined it after the repair shows that it may still be there.
-            repaired_on=max(repairs) if all(repairs) else None,
-            repair_note=first.repair_note,
+            seen=min(days),
+            repair=_finding_repair(rows, earlier, max(days)),
             located_discs=[located.discs] if located.discs else [],
             photo_discs=[row.photo_discs for row in rows if row.photo_discs],
             in_photos={(row.photo_id, row.photo_disc) for row in rows if row.photo_disc},
             is_rejected=first.status == REJECTED,
-            earlier=next((earlier[row.id] for row in rows if row.id in earlier), None),
+            earlier=earlier,
         )
+
+
+def _carried_repair(row: Row) -> _Repair:
+    """What was marked in this survey comes before what the earlier one has handed on."""
+    if row.is_marked:
+        return _whole([_Repair(row.repaired_on, row.repair_note)])
+    day = row.facts.get("repaired_on")
+    return _Repair(date.fromisoformat(day), row.facts["repair_note"]) if day else _Repair()
+
+
+def _finding_repair(rows: Sequence[Row], earlier: Sequence[Row], last_seen: date) -> _Repair:
+    """A sighting that joined after the repair, or a photo since, shows it may still be there."""
+    if not earlier or any(row.is_marked for row in rows):
+        return _whole([_Repair(row.repaired_on, row.repair_note) for row in rows])
+    repair = _whole([_carried_repair(row) for row in earlier])
+    return repair if repair.day and repair.day > last_seen else _Repair()
+
+
+def _whole(parts: Sequence[_Repair]) -> _Repair:
+    """A defect is repaired once all its parts are."""
+    days = [part.day for part in parts if part.day]
+    return _Repair(max(days), parts[0].note) if len(days) == len(parts) else _Repair()
+
+
+def _repair_columns(defect: sa.ColumnElement[int]) -> list[sa.Label[Any]]:
+    return [
+        repair_of(defect).label("repaired_on"),
+        repair_of(defect, "note").label("repair_note"),
+        repair_of(defect, "id").is_not(None).label("is_marked"),
+    ]
 
 
 def _spot_query() -> sa.Select[Any]:
@@ -239,13 +314,12 @@ def _spot_query() -> sa.Select[Any]:
     )
     query = sa.select(
         *spots.c["id", "finding", "string", "photo_id", "label", "status", "severity", *PLACE],
-        *spots.c["disc", "located_disc", "views"],
+        *spots.c["note", "disc", "located_disc", "views"],
         *photos.c["tower_id", "taken", "run_id"],
         strings.c.discs,
         photo_discs.scalar_subquery().label("photo_discs"),
         photo_disc.limit(1).scalar_subquery().label("photo_disc"),
-        repair_of(spots.c.id).label("repaired_on"),
-        repair_of(spots.c.id, "note").label("repair_note"),
+        *_repair_columns(spots.c.id),
     )
     on_strings = spots.join(photos).outerjoin(strings, strings.c.id == spots.c.located_on)
     return query.select_from(on_strings).where(schema.is_shown).order_by(spots.c.id)
@@ -256,7 +330,6 @@ def _carried_query() -> sa.Select[Any]:
         carried_defects,
         towers.c.id.label("tower_id"),
         is_seen_again().label("is_seen_again"),
-        repair_of(carried_defects.c.id).label("repaired_on"),
-        repair_of(carried_defects.c.id, "note").label("repair_note"),
+        *_repair_columns(carried_defects.c.id),
     )
     return query.select_from(carried_here).order_by(carried_defects.c.first_seen)

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from linepatrol.survey.matching.flights import Recogniser
 from linepatrol.survey.results.contents import Survey
 from linepatrol.survey.results.details import in_words
 from linepatrol.survey.results.findings import Finding
-from linepatrol.survey.results.recognising import Counterparts, StringRecogniser
+from linepatrol.survey.results.recognising import Counterparts
 from linepatrol.survey.towers.coverage import SEEN
 from linepatrol.survey.towers.states import Tower
 
@@ -44,7 +45,7 @@ def compare(old: Survey, new: Survey) -> list[Change]:
     earlier: dict[int | None, list[Finding]] = defaultdict(list)
     for finding in old.defects:
         earlier[finding.tower.id].append(finding)
-    changes, counterpart, is_same = [], Counterparts(new.towers), StringRecogniser.between(old, new)
+    changes, counterpart, is_same = [], Counterparts(new.towers), Recogniser.between(old, new)
     persisting, may_be = set(), defaultdict(list)
     for tower in (tower for tower in old.towers if earlier[tower.id]):
         now = counterpart.of(tower)

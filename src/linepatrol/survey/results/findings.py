@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from linepatrol.core.boxes import Box
 from linepatrol.survey.results.assessing import Assessment, assess
 from linepatrol.survey.store.history import carried_defects, carried_here
-from linepatrol.survey.store.profile import UNRATED
 from linepatrol.survey.store.schema import (
     CONFIRMED,
     box_of,
@@ -28,7 +27,7 @@ from linepatrol.survey.towers.states import Tower
 REPLACED = "Another photo has since replaced this file."
 MANY_VIEWS, LONE = 4, 0.5
 """A defect that only one of so many views shows ranks as if it had this share of its score."""
-_KEPT = ("score", "latitude", "longitude", "position_of", "note", "decided_by", "decided_at")
+_KEPT = ("score", "latitude", "longitude", "position_of", "decided_by", "decided_at")
 _SIDES = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 
 
@@ -79,9 +78,10 @@ class Finding:
     `position_of` says whether the latitude and longitude are the tower's or the camera's. `views`
     counts the photos that show its place clearly, if that is known. `disc` is from the tower end.
 
-    `discs` and `damaged_discs` count those of its string. `severity` is a person's; until there is
-    one, the profile's rules may have `suggested` one. `carried_from` names the earlier survey that
-    left it open.
+    `discs` and `damaged_discs` count those of its string. `severity` is a person's, in this survey
+    or an earlier one, who saw `rated_damage`: so many discs with its label, and with any. Until
+    there is one, or if the damage has grown since, the profile's rules may have `suggested` one.
+    `carried_from` names the earlier survey that left it open.
     """
 
     id: int
@@ -95,6 +95,7 @@ class Finding:
     note: str
     status: str
     severity: str
+    rated_damage: tuple[int, int]
     tower: Tower = field(compare=False)
     string: int
     circuit: str
@@ -123,12 +124,17 @@ class Finding:
 
     @property
     def rating(self) -> str:
-        """Its severity, or else the one that is suggested."""
+        """The severity that is suggested, or else a person's."""
         return self.suggested or self.severity
 
     @property
     def rating_in_words(self) -> str:
         return f"{self.suggested} (suggested)" if self.suggested else self.severity
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether a person has confirmed it, in this survey or an earlier one."""
+        return self.status == CONFIRMED or bool(self.carried_from)
 
     @property
     def is_carried(self) -> bool:
@@ -214,6 +220,11 @@ def facts_of(finding: Finding) -> dict[str, Any]:
     """What `read_carried` needs besides the columns of `carried_defects`."""
     best = finding.sightings[0]
     return {name: getattr(finding, name) for name in _KEPT} | {
+        "note": finding.note.removesuffix(REPLACED).strip(),
+        "suggested": finding.suggested,
+        "rated_damage": finding.rated_damage,
+        "repaired_on": finding.repaired_on and finding.repaired_on.isoformat(),
+        "repair_note": finding.repair_note,
         "sighting": [best.digest, best.box, best.score, best.latitude, best.longitude],
         "taken": best.taken and best.taken.isoformat(),
         "located": finding.located and vars(finding.located),
@@ -231,7 +242,6 @@ def _carried(row: sa.Row[Any], tower: Tower, assessment: Assessment) -> Finding:
         box=sighting.box,
         photo=row.photo,
         status=CONFIRMED,
-        severity=row.severity or UNRATED,
         tower=tower,
         string=-row.string,
         circuit=row.circuit,
@@ -282,6 +292,8 @@ def _finding(
     source: Tower | Sighting = tower if tower.position_of == "tower" else best
     on = max((r for r in rows if r.batch), key=lambda r: r.views or 0, default=None)
     position_of = "tower" if source is tower else "camera"
+    if files_of[row.photo_id].replaced:
+        assessment = assessment._replace(note=f"{assessment.note} {REPLACED}".strip())
     return Finding(
         id=row.finding,
         label=row.label,
@@ -291,9 +303,7 @@ def _finding(
         latitude=source.latitude,
         longitude=source.longitude,
         position_of="" if source.latitude is None else position_of,
-        note=f"{row.note} {REPLACED}".strip() if files_of[row.photo_id].replaced else row.note,
         status=row.status,
-        severity=row.severity or UNRATED,
         tower=tower,
         string=row.string,
         circuit=row.circuit,

@@ -2,24 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
-from typing import Any, Self
 
 import numpy as np
 import sqlalchemy as sa
 
 from linepatrol.photos.earth import metres
-from linepatrol.survey.matching.flights import Recogniser
-from linepatrol.survey.results.contents import Survey
-from linepatrol.survey.store.database import open_database
-from linepatrol.survey.store.history import carried_strings
 from linepatrol.survey.store.schema import photos, sightings, strings
 from linepatrol.survey.towers.placing import SAME_SITE
 from linepatrol.survey.towers.register import CLUSTER
 from linepatrol.survey.towers.states import Tower
-
-Batches = dict[str, list[sa.Row[Any]]]
-"""Strings in space, by the batch that they were located in."""
 
 
 class Counterparts:
@@ -41,33 +32,6 @@ class Counterparts:
         return near[0] if len(near) == 1 else None
 
 
-class StringRecogniser(Recogniser):
-    """For strings from anywhere, such as those that a survey was handed by an earlier one."""
-
-    def __init__(self, old: Batches, new: Batches) -> None:
-        self.old, self.new = old, new
-        self._paired = cache(self._pair_up)
-
-    @classmethod
-    def between(cls, old: Survey, new: Survey) -> Self:
-        with open_database(old.folder, to_read=True) as engine, engine.begin() as db:
-            earlier = carried_batches(db) | own_batches(db)
-        with open_database(new.folder, to_read=True) as engine, engine.begin() as db:
-            return cls(earlier, own_batches(db))
-
-    def pairs(self, old: str, new: str) -> dict[int, int]:
-        """The ids of the strings that are the same in two batches."""
-        return {key: now.id for key, (_, now) in self._paired(old, new).items()}
-
-
-def own_batches(db: sa.Connection) -> Batches:
-    return _batches(db, strings.select().where(strings.c.counted, strings.c.reach.is_not(None)))
-
-
-def carried_batches(db: sa.Connection) -> Batches:
-    return _batches(db, carried_strings.select())
-
-
 def batches_at(db: sa.Connection) -> dict[int | None, list[str]]:
     """By tower."""
     query = sa.select(photos.c.tower_id, strings.c.batch).distinct().order_by(strings.c.batch)
@@ -75,11 +39,4 @@ def batches_at(db: sa.Connection) -> dict[int | None, list[str]]:
     batches = defaultdict(list)
     for tower, batch in db.execute(query.select_from(seen)):
         batches[tower].append(batch)
-    return batches
-
-
-def _batches(db: sa.Connection, query: sa.Select[Any]) -> Batches:
-    batches = defaultdict(list)
-    for row in db.execute(query):
-        batches[row.batch].append(row)
     return batches

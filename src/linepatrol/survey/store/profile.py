@@ -168,14 +168,23 @@ class Profile(Settings, coerce_numbers_to_str=True):
     def _ranks(self) -> dict[str, int]:
         return {code: rank for rank, code in enumerate(self.codes)}
 
+    def lacks(self, code: str) -> bool:
+        """Whether it is another profile's code. How grave that is can't be told."""
+        return code not in self._ranks and code not in ("", UNRATED)
+
     def severity(self, code: str) -> Severity:
-        """A code that the profile lacks has no period, and needs a crew."""
-        rank = self._ranks.get(code)
-        return _UNKNOWN if rank is None else self.severities[rank]
+        """A code that it lacks is as the gravest. That and an unrated finding need a crew."""
+        if self.lacks(code):
+            return self.severities[0].model_copy(update={"code": code, "crew": True})
+        return self.severities[self._ranks[code]] if code in self._ranks else _NOT_RATED
 
     def rank(self, code: str) -> int:
-        """Lower is graver. An unrated finding comes last."""
-        return self._ranks.get(code, len(self.severities))
+        """Lower is graver. A code that it lacks is as the gravest, and unrated comes last."""
+        return 0 if self.lacks(code) else self._ranks.get(code, len(self.severities))
+
+    def title(self, column: str, usual: str) -> str:
+        """The client's title for a column, or else the `usual` one."""
+        return next((t for name, t in self.columns.items() if name.casefold() == column), usual)
 
     def suggest(self, label: str, damaged: Mapping[str | None, int], discs: int | None) -> str:
         """The gravest severity that a rule gives, or "".
@@ -195,7 +204,7 @@ class Profile(Settings, coerce_numbers_to_str=True):
         return ""
 
 
-_UNKNOWN = Severity(code=UNRATED)
+_NOT_RATED = Severity(code=UNRATED)
 
 
 def read_profile(path: Path) -> Profile:

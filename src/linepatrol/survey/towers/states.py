@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from linepatrol.survey.pipeline import quality
+from linepatrol.survey.results.assessing import assess
 from linepatrol.survey.store import schema
 from linepatrol.survey.store.database import setting
 from linepatrol.survey.store.history import carried_defects, carried_here, is_seen_again, repair_of
@@ -173,7 +174,7 @@ def read_towers(
     profile = profile or stored_profile(db)
     usual = setting(db, "strings") or profile.strings
     _count_findings(db, by_id, profile, is_there)
-    _count_carried(db, by_id, profile, is_carried_there)
+    _count_carried(db, by_id, profile, is_there, is_carried_there)
     for rows in [*structures.values(), []]:
         members = [by_id[row.id] for row in rows] or [by_id[None]]
         against = sum((unknowns[row.id] for row in rows), Counter[str]())
@@ -203,41 +204,64 @@ def read_towers(
     ]
 
 
-def work_state(profile: Profile, severity: str, is_repaired: bool) -> str:
-    """What a confirmed defect calls for. Only a severity that a person gave calls off the crew."""
+def work_state(profile: Profile, severity: str, is_repaired: bool, suggested: str = "") -> str:
+    """What a confirmed defect calls for. A suggestion can call for a crew, but not call it off."""
     if is_repaired:
         return REPAIRED
-    return NEEDS_CREW if profile.severity(severity).crew else TO_WATCH
+    is_urgent = any(profile.severity(code).crew for code in (severity, suggested or severity))
+    return NEEDS_CREW if is_urgent else TO_WATCH
 
 
 def _count_findings(
     db: sa.Connection, by_id: dict[int | None, Tower], profile: Profile, only: Condition
 ) -> None:
     is_repaired = sa.func.min(repair_of(spots.c.id).is_not(None)).label("is_repaired")
-    each = sa.select(photos.c.tower_id, *spots.c["status", "severity"], is_repaired)
+    is_seen_before = sa.func.max(spots.c.id.in_(sa.select(carried_defects.c.spot_id)).is_(True))
+    each = sa.select(
+        photos.c.tower_id,
+        *spots.c["status", "severity"],
+        is_repaired,
+        is_seen_before.label("is_seen_before"),
+    )
     each = each.join_from(spots, photos).where(schema.is_shown, only).group_by(spots.c.finding)
     alike = each.subquery().c
     counts = sa.select(
-        alike.tower_id, alike.status, alike.severity, alike.is_repaired, sa.func.count()
-    )
-    for key, status, severity, repaired, count in db.execute(counts.group_by(*alike)):
+        alike.tower_id,
+        alike.status,
+        alike.severity,
+        alike.is_repaired,
+        alike.is_seen_before,
+        sa.func.count(),
+    ).group_by(*alike)
+    for key, status, severity, repaired, seen_before, count in db.execute(counts):
         tower = by_id[key]
         if status == CONFIRMED:
             tower.confirmed += count
-            tower.work[work_state(profile, severity, repaired)] += count
+            if not seen_before:
+                tower.work[work_state(profile, severity, repaired)] += count
         elif status == UNREVIEWED:
             tower.unreviewed += count
             tower.work[TO_REVIEW] += count
 
 
 def _count_carried(
-    db: sa.Connection, by_id: dict[int | None, Tower], profile: Profile, only: Condition
+    db: sa.Connection,
+    by_id: dict[int | None, Tower],
+    profile: Profile,
+    is_there: Condition,
+    is_carried_there: Condition,
 ) -> None:
-    """A carried defect counts until a person has confirmed the finding that stands for it."""
-    carried = sa.select(towers.c.id, carried_defects.c.severity, repair_of(carried_defects.c.id))
-    carried = carried.select_from(carried_here).where(~is_seen_again(spots.c.status == CONFIRMED))
-    for key, severity, repaired_on in db.execute(carried.where(only)):
-        by_id[key].work[work_state(profile, severity, bool(repaired_on))] += 1
+    """Carried defects, and the findings that stand for them, whether or not those are reviewed."""
+    alone = sa.select(carried_defects.c.id, towers.c.id).select_from(carried_here)
+    again = sa.select(spots.c.finding, photos.c.tower_id).join_from(spots, photos)
+    again = again.where(spots.c.id.in_(sa.select(carried_defects.c.spot_id).where(is_seen_again())))
+    queries = alone.where(~is_seen_again(), is_carried_there), again.where(is_there)
+    if not (homes := {number: key for query in queries for number, key in db.execute(query)}):
+        return
+    for number, defect in assess(db, profile, only=homes).items():
+        if number in homes:
+            state = work_state(profile, defect.severity, bool(defect.repaired_on), defect.suggested)
+            by_id[homes[number]].work[state] += 1
 
 
 def _state(structure: list[Tower], covered: Coverage) -> str:

@@ -16,10 +16,12 @@ from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.csv_file import write_table
 from linepatrol.survey.exports.html_file import embedded
 from linepatrol.survey.exports.report.contents import Cover, Tile, cover_of
-from linepatrol.survey.exports.report.pictures import Figure, Pictures, photo_caption
+from linepatrol.survey.exports.report.figure import Figure
+from linepatrol.survey.exports.report.pictures import Pictures
 from linepatrol.survey.exports.report.typesetting import PICTURE, Block, in_pieces, typeset
 from linepatrol.survey.exports.table import REPORT_STATUS, Table, iso, report_status
 from linepatrol.survey.exports.workbook import PICTURED, new_book
+from linepatrol.survey.matching.flights import Recogniser
 from linepatrol.survey.results.compare import (
     GONE,
     KINDS,
@@ -31,7 +33,7 @@ from linepatrol.survey.results.compare import (
 )
 from linepatrol.survey.results.contents import Survey
 from linepatrol.survey.results.findings import Finding
-from linepatrol.survey.results.recognising import Counterparts, StringRecogniser, batches_at
+from linepatrol.survey.results.recognising import Counterparts, batches_at
 from linepatrol.survey.store import schema
 from linepatrol.survey.store.database import open_database
 from linepatrol.survey.store.schema import CONFIRMED, photos, sightings
@@ -89,7 +91,7 @@ class _Flight:
             }
 
     def own(self, finding: Finding) -> Figure | None:
-        caption = f"Finding {finding.id}: {photo_caption(finding.sightings[0])}"
+        caption = f"Finding {finding.id}: {self.pictures.caption(finding.sightings[0])}"
         return self.pictures.close_up(finding, caption)
 
     def place_of(
@@ -170,7 +172,7 @@ class ChangeReport:
     def _cover(self) -> Cover:
         cover = cover_of(self.new, "Changes between two inspections")
         surveys = {"Before": self.old, "After": self.new}
-        flights = [(when, survey.details.flown or survey.name) for when, survey in surveys.items()]
+        flights = [(when, survey.details.flown or "no date") for when, survey in surveys.items()]
         drafts = [f"{when}: {statements.standing(s)}" for when, s in surveys.items() if s.is_draft]
         kept = [pair for pair in cover.details if pair[0] in ("Client", "Contractor", "Reference")]
         notices = [*dict.fromkeys(s.notice for s in surveys.values() if s.notice), *drafts]
@@ -188,7 +190,7 @@ class ChangeReport:
 
     def _pairs(self) -> Iterator[Pair]:
         old, new = _Flight(self.old), _Flight(self.new)
-        strings = StringRecogniser.between(self.old, self.new)
+        strings = Recogniser.between(self.old, self.new)
 
         def backwards(later: str, earlier: str) -> dict[int, int]:
             return {now: was for was, now in strings.pairs(earlier, later).items()}

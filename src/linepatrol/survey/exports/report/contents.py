@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from itertools import groupby
@@ -11,7 +11,8 @@ from pathlib import Path
 from linepatrol.core.boxes import Detections
 from linepatrol.core.parallel import in_parallel
 from linepatrol.survey.exports import statements
-from linepatrol.survey.exports.report.pictures import Figure, Pictures, best_view
+from linepatrol.survey.exports.report.figure import Figure
+from linepatrol.survey.exports.report.pictures import Pictures, best_view
 from linepatrol.survey.exports.report.tower_map import COLOURS, SHAPES, draw_map
 from linepatrol.survey.exports.statements import counted
 from linepatrol.survey.exports.table import WorkOrder, gravest_first, work_orders
@@ -23,6 +24,7 @@ from linepatrol.survey.store.profile import Profile, Rule
 from linepatrol.survey.store.schema import CONFIRMED
 from linepatrol.survey.store.spots import strings_in
 from linepatrol.survey.towers.coverage import NOT_PHOTOGRAPHED
+from linepatrol.survey.towers.register import title as title_of
 from linepatrol.survey.towers.states import NEEDS_CREW, REPAIRED, TO_REVIEW, TO_WATCH, Tower
 
 DETAILED = 1000
@@ -122,13 +124,20 @@ class TowerSheet:
 
 @dataclass(frozen=True)
 class TowerRow:
-    title: str
+    """`line` is empty if the survey has only one."""
+
+    name: str
+    line: str
     state: str
     colour: str
     seen: str
     remarks: str
     position: str
     visit: Figure | None = None
+
+    @property
+    def title(self) -> str:
+        return title_of(self.line, self.name)
 
 
 @dataclass(frozen=True)
@@ -142,17 +151,18 @@ class Appendix:
 
 def cover_of(survey: Survey, title: str) -> Cover:
     notices = [survey.notice, survey.is_draft and statements.standing(survey)]
+    notices += [statements.selection(survey), statements.unknown_codes(survey)]
     details = survey.details
     return Cover(
         title=title,
-        subject=details.line or survey.name,
+        subject=statements.subject(survey),
         client=details.client,
         reference=details.reference,
         as_of=in_words(survey.changed),
         paper=survey.profile.paper,
         logo=survey.profile.logo,
         is_draft=survey.is_draft,
-        notices=[text for text in (*notices, statements.selection(survey)) if text],
+        notices=[text for text in notices if text],
         details=[pair for pair in statements.details(survey) if pair[0] != "Line" and pair[1]],
     )
 
@@ -227,13 +237,15 @@ class Report:
         ):
             towers = [tower for tower in group if tower.needs_flying]
             if is_unflown and len(towers) > 3:
-                title = f"{towers[0].title} to {towers[-1].name}"
-                remarks = f"{len(towers):,} towers, in the order of the list"
-                rows.append(
-                    TowerRow(title, NOT_PHOTOGRAPHED, COLOURS[NOT_PHOTOGRAPHED], "", remarks, "")
+                stretch = replace(
+                    self._tower_row(towers[0], NOT_PHOTOGRAPHED),
+                    name=f"{towers[0].name} to {towers[-1].name}",
+                    remarks=f"{len(towers):,} towers, in the order of the list",
+                    position="",
                 )
+                rows.append(stretch)
             else:
-                rows += [_tower_row(tower, tower.coverage) for tower in towers]
+                rows += [self._tower_row(tower, tower.coverage) for tower in towers]
         return rows
 
     def sound(self) -> list[TowerRow]:
@@ -246,9 +258,9 @@ class Report:
             if tower.id and not tower.needs_flying and not self._at_tower[tower.id]
         ]
         if len(towers) > THUMBNAILS:
-            return [_tower_row(tower, tower.state) for tower in towers]
+            return [self._tower_row(tower, tower.state) for tower in towers]
         visits = in_parallel(lambda tower: self._pictures.visit(tower.id), towers)
-        return [_tower_row(t, t.state, visit) for t, visit in zip(towers, visits, strict=True)]
+        return [self._tower_row(t, t.state, visit) for t, visit in zip(towers, visits, strict=True)]
 
     def appendix(self) -> Appendix:
         survey, profile = self.survey, self.survey.profile
@@ -339,8 +351,20 @@ class Report:
 
     def _no_work(self) -> str:
         survey = self.survey
-        if survey.defects or survey.left_out:
-            return "None of the defects in this report needs a crew."
+        none = "None of the defects in this report needs a crew."
+        if survey.left_out:
+            said = (
+                none if survey.defects else f"No open defect is {survey.least_severity} or graver."
+            )
+            others = gravest_first(replace(survey, findings=survey.left_out, carried=[]))
+            count = sum(order.state(survey.profile) == NEEDS_CREW for order in others)
+            return (
+                f"{said} Work orders that need a crew and are left out: {count:,}."
+                if count
+                else said
+            )
+        if survey.defects:
+            return none
         if survey.judged:
             return "No defect seen in the photos that could be judged."
         return "None, but no photo could be judged."
@@ -376,6 +400,12 @@ class Report:
             where=order.where,
             day=in_words(day) if day else "",
             standing=standing_of(self.survey, order),
+        )
+
+    def _tower_row(self, tower: Tower, state: str, visit: Figure | None = None) -> TowerRow:
+        return TowerRow(
+            *(tower.name, tower.line if self._has_lines else "", state, COLOURS[state]),
+            *(_seen(tower), tower.remarks, _position(tower), visit),
         )
 
     def _strings(self) -> dict[int, Detections]:
@@ -470,12 +500,6 @@ def _seen(tower: Tower) -> str:
         return ""
     return (
         f"{tower.strings} of {tower.expected} seen" if tower.expected else f"{tower.strings} seen"
-    )
-
-
-def _tower_row(tower: Tower, state: str, visit: Figure | None = None) -> TowerRow:
-    return TowerRow(
-        tower.title, state, COLOURS[state], _seen(tower), tower.remarks, _position(tower), visit
     )
 
 

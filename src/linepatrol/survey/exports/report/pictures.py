@@ -1,21 +1,21 @@
 """The pictures that reports show. Each is kept with the survey's previews once it is drawn."""
 
 import hashlib
-import io
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path
+from pathlib import PurePosixPath
 
 import numpy as np
-from PIL import Image
 
 from linepatrol.core.boxes import Box, Detections
 from linepatrol.core.errors import PhotoError
 from linepatrol.pages.render import FOUND
 from linepatrol.photos.pictures import overview, surroundings
+from linepatrol.survey.exports.photo_folders import delivered_paths
+from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.results.contents import Inspected, Survey
 from linepatrol.survey.results.details import in_words
 from linepatrol.survey.results.findings import Finding, Sighting
@@ -25,31 +25,11 @@ from linepatrol.survey.store.spots import on_strings
 from linepatrol.survey.store.thermal import ThermalFrame, thumbnail
 
 
-@dataclass(frozen=True)
-class Figure:
-    """A JPEG: a file in the survey's folder, or its bytes where that can't be written to."""
-
-    source: Path | bytes
-    caption: str
-
-    def read(self) -> bytes:
-        return self.source if isinstance(self.source, bytes) else self.source.read_bytes()
-
-    def size(self) -> tuple[int, int]:
-        with Image.open(io.BytesIO(self.read())) as image:
-            return image.size
-
-
 def best_view(findings: Sequence[Finding]) -> list[tuple[Finding, Sighting]]:
     """Of the photos that show the first of them, the one that shows the most."""
     counts = Counter(seen.digest for finding in findings for seen in finding.sightings)
     digest = max(findings[0].sightings, key=lambda seen: counts[seen.digest]).digest
     return [(f, seen) for f in findings for seen in f.sightings if seen.digest == digest]
-
-
-def photo_caption(photo: Inspected | Sighting) -> str:
-    name = (photo.path if isinstance(photo, Inspected) else photo.photo).name
-    return f"{name}, {in_words(photo.taken)} {photo.taken:%H:%M}" if photo.taken else name
 
 
 @dataclass(frozen=True)
@@ -58,12 +38,18 @@ class Pictures:
 
     survey: Survey
 
+    def caption(self, photo: Inspected | Sighting) -> str:
+        """Its name in a delivery, and its time. No delivery has a carried defect's photo."""
+        path = self._paths.get(photo.id if isinstance(photo, Inspected) else photo.photo_id)
+        name = PurePosixPath(path).name if path else "An earlier photo"
+        return f"{name}, {in_words(photo.taken)} {photo.taken:%H:%M}" if photo.taken else name
+
     def close_up(self, finding: Finding, caption: str = "") -> Figure | None:
         return self._preview(finding.sightings[0], 0, caption or f"Finding {finding.id}")
 
     def whole(self, finding: Finding) -> Figure | None:
         """Its best photo, with its box."""
-        return self._preview(finding.sightings[0], 1, photo_caption(finding.sightings[0]))
+        return self._preview(finding.sightings[0], 1, self.caption(finding.sightings[0]))
 
     def string(self, view: list[tuple[Finding, Sighting]], strings: Detections) -> Figure | None:
         """A `best_view` with its findings numbered. `strings` are that photo's."""
@@ -87,12 +73,12 @@ class Pictures:
             boxes = [(mark, FOUND) for mark in marks.values()]
             return surroundings(unchanged(path, photo.digest), box, boxes, list(marks))
 
-        return self._kept((photo.digest, box, marks), draw, photo_caption(photo))
+        return self._kept((photo.digest, box, marks), draw, self.caption(photo))
 
     def visit(self, tower: int | None) -> Figure | None:
         """The photo that best shows that the tower was visited: a wide one, and surely of it."""
         for photo in sorted(self._at_tower.get(tower, ()), key=_as_proof)[:3]:
-            if figure := self._kept(photo.digest, partial(_overview, photo), photo_caption(photo)):
+            if figure := self._kept(photo.digest, partial(_overview, photo), self.caption(photo)):
                 return figure
         return None
 
@@ -109,6 +95,10 @@ class Pictures:
     @cached_property
     def photos(self) -> dict[int, Inspected]:
         return {photo.id: photo for photo in self.survey.outcomes}
+
+    @cached_property
+    def _paths(self) -> dict[int, str]:
+        return delivered_paths(self.survey)[0]
 
     @cached_property
     def _frames(self) -> dict[int | None, ThermalFrame]:

@@ -3,7 +3,7 @@
 #let blocks = json(sys.inputs.part)
 #let first-page = int(sys.inputs.first)
 #let other-pages = json(bytes(sys.inputs.pages))
-#let anchors = blocks.map(item => item.anchor).filter(anchor => anchor != none)
+#let anchors = blocks.map(item => item.anchors).flatten()
 #let (ink, soft, rule, navy, wash) = ("#1c2530", "#566270", "#d9dee4", "#1f3a5f", "#f4f6f8").map(rgb)
 #let (alert, warn) = ("#b42318", "#8a5300").map(rgb)
 
@@ -24,8 +24,23 @@
   columns: columns, stroke: (x, y) => (bottom: 0.5pt + rule), inset: (x: 4pt, y: 5pt),
   fill: (x, y) => if y == 0 { navy },
   table.header(..titles.map(title => text(8pt, white, weight: "bold", title))),
-  ..rows.flatten().map(cell => table.cell(breakable: false, cell)),
+  ..rows.flatten().map(cell => if type(cell) == content and cell.func() == table.header { cell } else { table.cell(breakable: false, cell) }),
 )
+// Towers in runs of one line, so that its name is given once.
+#let by-line(rows) = {
+  let runs = ()
+  for row in rows {
+    if runs == () or runs.last().last().line != row.line { runs.push(()) }
+    runs.last().push(row)
+  }
+  runs
+}
+#let tower-listing(columns, titles, rows, cells) = listing(columns, titles, by-line(rows).map(run => (
+  if run.first().line == "" { () } else {
+    table.header(level: 2, table.cell(colspan: columns.len(), fill: wash, strong(run.first().line)))
+  },
+  run.map(cells),
+)))
 #let pictured(shown, height, instead: "No picture: the photo is not at hand.") = if shown == none {
   block(width: 100%, height: 14mm, fill: wash, inset: 6pt, align(center + horizon, small(instead)))
 } else {
@@ -41,10 +56,10 @@
   else if shape == "ring" { circle(radius: 2.6pt, stroke: 1.2pt + colour) }
   else { circle(radius: 3pt, fill: colour) }
 })
-#let tower-label(id) = label("tower-" + str(id))
-#let page-of(id) = if id in anchors {
-  context link(tower-label(id), str(counter(page).at(tower-label(id)).first()))
-} else { str(other-pages.at(str(id), default: "")) }
+#let order-label(number) = label("order-" + str(number))
+#let page-of(number) = if number in anchors {
+  context link(order-label(number), str(counter(page).at(order-label(number)).first()))
+} else { str(other-pages.at(str(number), default: "")) }
 
 #let head(tiles) = {
   grid(columns: (1fr, auto), column-gutter: 12pt,
@@ -92,7 +107,7 @@
       lines(severity(row), if row.is_suggested { small[suggested] }),
       lines(strong(row.tower), if row.line != "" { small(row.line) }), str(row.number),
       lines(row.damage, small((row.labels, row.standing).filter(words => words != "").join("; "))),
-      row.where, row.day, page-of(row.tower_id),
+      row.where, row.day, page-of(row.number),
     )),
   )
 }
@@ -104,7 +119,7 @@
   block(breakable: false, above: 9pt, below: 6pt, {
     block(fill: wash, stroke: (left: 2.5pt + rgb(row.colour)), inset: 7pt, width: 100%, below: 6pt,
       grid(columns: (1fr, auto), column-gutter: 8pt,
-        text(10pt)[*Work order #row.number* #h(4pt) #severity(row)
+        text(10pt)[#box[#heading(level: 3)[Work order #row.number] #order-label(row.number)] #h(4pt) #severity(row)
           #if row.is_suggested { small[suggested] } #h(4pt) *#row.damage*],
         strong(order.deadline),
       ))
@@ -123,14 +138,14 @@
 }
 
 #let tower(tower) = {
-  if tower.id == anchors.first() {
+  if tower.orders.first().row.number == anchors.first() {
     pagebreak(weak: true)
     heading[Towers with defects]
   }
   block(breakable: false, sticky: true, above: 14pt, {
     block(stroke: (top: 1pt + navy), inset: (top: 7pt), width: 100%, below: 7pt,
       grid(columns: (1fr, auto), column-gutter: 10pt,
-        [#heading(level: 2, tower.title) #tower-label(tower.id)], pill(tower.state, tower.colour),
+        heading(level: 2, tower.title), pill(tower.state, tower.colour),
       ))
     grid(columns: (44mm, 1fr), column-gutter: 10pt,
       pictured(tower.visit, 27mm, instead: "No photo of a visit"), facts(tower.facts.slice(0, calc.min(8, tower.facts.len()))),
@@ -143,23 +158,26 @@
 #let refly(part) = {
   if part.title != "" { heading(part.title) }
   set text(8.5pt)
-  listing((1.2fr, 29mm, 1.5fr, 39mm), ("Tower", "Coverage", "Why", "Position"),
-    part.rows.map(row => (strong(row.title), stated(row.state, row.colour), row.remarks, row.position)))
+  tower-listing((1fr, 29mm, 1.5fr, 39mm), ("Tower", "Coverage", "Why", "Position"),
+    part.rows, row => (strong(row.name), stated(row.state, row.colour), row.remarks, row.position))
 }
 
 #let tower-lines(part) = {
   if part.title != "" { heading(part.title) }
   set text(8pt)
-  listing((1.2fr, 27mm, 23mm, 1.5fr), ("Tower", "State", "Strings", "Remarks"),
-    part.rows.map(row => (row.title, stated(row.state, row.colour), row.seen, row.remarks)))
+  tower-listing((1fr, 27mm, 23mm, 1.5fr), ("Tower", "State", "Strings", "Remarks"),
+    part.rows, row => (row.name, stated(row.state, row.colour), row.seen, row.remarks))
 }
 
 #let thumbnails(part) = {
   if part.title != "" { heading(part.title) }
   set text(8pt)
-  for chunk in part.rows.chunks(5) {
+  for (index, chunk) in by-line(part.rows).map(run => run.chunks(5).enumerate()).join() {
+    if index == 0 and chunk.first().line != "" {
+      block(sticky: true, fill: wash, inset: 5pt, width: 100%, strong(chunk.first().line))
+    }
     block(breakable: false, spacing: 10pt, grid(columns: (1fr,) * 5, column-gutter: 6pt, row-gutter: 4pt,
-      ..chunk.map(row => grid.cell(align: bottom, lines(strong(row.title), stated(row.state, row.colour)))),
+      ..chunk.map(row => grid.cell(align: bottom, lines(strong(row.name), stated(row.state, row.colour)))),
       ..([],) * (5 - chunk.len()),
       ..chunk.map(row => [#set text(6.5pt); #pictured(row.visit, 24mm, instead: "No picture") #v(-5pt)
         #small((row.seen, row.remarks).filter(words => words != "").join("; ", default: ""))]),
@@ -223,6 +241,7 @@
 #show heading.where(level: 1): set text(11.5pt, navy)
 #show heading.where(level: 1): set block(above: 14pt, below: 7pt)
 #show heading.where(level: 2): set text(13pt)
+#show heading.where(level: 3): set text(10pt)
 #let brief(words) = if words.clusters().len() > 60 { words.clusters().slice(0, 59).join() + "…" } else { words }
 #set page(
   paper: if cover.paper == "letter" { "us-letter" } else { "a4" }, margin: (x: 16mm, top: 19mm, bottom: 18mm),

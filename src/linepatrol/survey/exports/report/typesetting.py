@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from linepatrol.core.errors import LinepatrolError
-from linepatrol.survey.exports.report.pictures import Figure
+from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.statements import MARK
 
 if TYPE_CHECKING:
@@ -42,13 +42,13 @@ _KEPT_FOR = 11
 class Block:
     """What one of the template's functions, `kind`, sets. `weight` counts towards a `PART`.
 
-    A block with an `anchor` has one heading of the second level, whose page others can refer to.
+    It has a heading of the third level for each of its `anchors`, whose page others can refer to.
     """
 
     kind: str
     content: object
     weight: int = 1
-    anchor: int | None = None
+    anchors: Sequence[int] = ()
 
 
 @cache
@@ -139,7 +139,7 @@ class _Press:
 
     def prepare(self, blocks: list[Block]) -> _Part:
         data = self._write(self._new_name("json"), blocks)
-        anchors = [block.anchor for block in blocks if block.anchor is not None]
+        anchors = [anchor for block in blocks for anchor in block.anchors]
         return _Part(data, anchors, refers=any(block.kind == "orders" for block in blocks))
 
     def set(
@@ -201,16 +201,19 @@ def _breakable(word: re.Match[str]) -> str:
     return "\N{ZERO WIDTH SPACE}".join(re.findall(".{1,9}", word[0]))
 
 
+def _below(outline: Sequence[Any]) -> list[Any]:
+    """The next level of a PDF's outline."""
+    return [child for item in outline if isinstance(item, list) for child in item]
+
+
 def _join(press: _Press, parts: list[_Part], path: Path) -> None:
     from pypdf import PdfReader, PdfWriter
 
     starts, pages = [1], dict[str, int]()
     for part in parts:
         reader = PdfReader(press.set(part, starts[-1], {}))
-        # Only anchors have headings of the second level, and a part with any starts a section.
-        headings: list[Any] = [
-            child for item in reader.outline if isinstance(item, list) for child in item
-        ]
+        # Only anchors have headings of the third level, and a part with any starts a section.
+        headings = _below(_below(reader.outline))
         for anchor, heading in zip(part.anchors, headings, strict=True):
             pages[str(anchor)] = starts[-1] + (reader.get_destination_page_number(heading) or 0)
         starts.append(starts[-1] + len(reader.pages))
