@@ -31,7 +31,8 @@ VALUES = [
     {"label": "broken"},
     *({"phase": phase} for phase in ("L1", "")),
 ]
-SEEDS, MOVES = range(int(os.environ.get("LINEPATROL_SEEDS", 5))), 70
+# Seeds 10 and 25 reach rare cases: a split of a parted finding, and a forced undo after a join.
+SEEDS, MOVES = sorted({*range(int(os.environ.get("LINEPATROL_SEEDS", 3))), 10, 25}), 70
 
 
 class Snapshot:

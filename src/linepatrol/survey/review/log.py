@@ -91,6 +91,7 @@ class Step:
         rows = among(self.db, spots.c.id, effect.before)
         self._change(spots, [(row, _restored(row, effect)) for row in rows])
         self._pass_on(effect, spots.c.finding, OF_A_FINDING)
+        self._pass_on(effect, spots.c.finding, ("string", *PLACE))
         self._pass_on(effect, spots.c.string, PLACE)
 
     def _pass_on(self, undone: Effect, group: sa.Column[int], names: Iterable[str]) -> None:

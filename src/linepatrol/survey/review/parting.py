@@ -21,23 +21,28 @@ def part_by_tower(step: Step, findings: Collection[int]) -> None:
         parts[spot.finding][towers[spot.photo_id]].append(spot)
     for number, by_tower in parts.items():
         kin = next((spot.parted for part in by_tower.values() for spot in part if spot.parted), 0)
+        if len(by_tower) > 1 and not kin:
+            # Not the finding's number: what was split from it may still have that.
+            kin = next_number(step.db, spots.c.parted)
         for part in by_tower.values():
             own = {"finding": number_for(part, number)}
             if len(by_tower) > 1:
-                step.carry_over(part, own | {"parted": kin or number})
+                step.carry_over(part, own | {"parted": kin})
             elif own["finding"] != number:
                 step.carry_over(part, own)
 
 
 def reunite(step: Step, moved: Collection[int]) -> None:
     """Parts that the `moved` photos bring to one tower again are one finding again."""
+    moved = set(moved)
     kins = {spot.parted for spot in among(step.db, spots.c.photo_id, moved) if spot.parted}
     rows = among(step.db, spots.c.parted, kins)
     towers, together = _towers_of(step.db, rows), defaultdict(list)
     for spot in rows:
-        together[spot.parted, towers[spot.photo_id]].append(spot.id)
-    for ids in together.values():
-        merge_findings(step.db, ids, step)
+        together[spot.parted, spot.string, towers[spot.photo_id]].append(spot)
+    for part in together.values():
+        if any(spot.photo_id in moved for spot in part):
+            merge_findings(step.db, [spot.id for spot in part], step)
 
 
 def number_for(members: Iterable[Row], wanted: int) -> int:
