@@ -18,10 +18,10 @@ from pyogrio import raw
 from pypdf import PdfReader
 
 from linepatrol import InputError, LinepatrolError
-from linepatrol.api.carry_over import carry_over
-from linepatrol.api.deliver import deliver
-from linepatrol.api.details import report_details
-from linepatrol.api.export import export
+from linepatrol.api.surveys.carry_over import carry_over
+from linepatrol.api.surveys.deliver import deliver
+from linepatrol.api.surveys.details import report_details
+from linepatrol.api.surveys.export import export
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.exports import formats
 from linepatrol.survey.exports.annotating import write_annotated

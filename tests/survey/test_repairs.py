@@ -11,12 +11,12 @@ from pypdf import PdfReader
 from towered import STRINGS
 
 from linepatrol import InputError
-from linepatrol.api.carry_over import carry_over
-from linepatrol.api.compare import compare
-from linepatrol.api.deliver import deliver
-from linepatrol.api.details import report_details
-from linepatrol.api.export import export
-from linepatrol.api.repair import reopen, repair
+from linepatrol.api.surveys.carry_over import carry_over
+from linepatrol.api.surveys.compare import compare
+from linepatrol.api.surveys.deliver import deliver
+from linepatrol.api.surveys.details import report_details
+from linepatrol.api.surveys.export import export
+from linepatrol.api.surveys.repair import reopen, repair
 from linepatrol.survey.repairs.returned import read_returned
 from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits

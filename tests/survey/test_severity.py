@@ -10,7 +10,7 @@ from flown import shoot
 
 import linepatrol
 from linepatrol import Detections, InputError
-from linepatrol.api.export import export
+from linepatrol.api.surveys.export import export
 from linepatrol.survey.results.assessing import assess, suggestions
 from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits

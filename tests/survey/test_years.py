@@ -7,9 +7,9 @@ import pytest
 from flown import BURN, CHIP, STRING, shoot, tower_list
 
 import linepatrol
-from linepatrol.api.carry_over import carry_over
-from linepatrol.api.export import export
-from linepatrol.api.repair import reopen, repair
+from linepatrol.api.surveys.carry_over import carry_over
+from linepatrol.api.surveys.export import export
+from linepatrol.api.surveys.repair import reopen, repair
 from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
 from linepatrol.survey.store.database import open_database

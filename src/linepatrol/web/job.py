@@ -99,7 +99,7 @@ def _inspect(calls: Sequence[Arguments], pipe: Connection, stop: Event) -> None:
     log.addHandler(_Notes(pipe))
     with suppress(BrokenPipeError):  # the server has gone
         try:
-            from linepatrol.api.inspect import inspect
+            from linepatrol.api.surveys.inspect import inspect
 
             for arguments in calls:
                 inspect(**arguments, on_progress=report)

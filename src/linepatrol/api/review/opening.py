@@ -4,9 +4,9 @@ import getpass
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from linepatrol.api.carry_over import CarriedOver, carry_over
 from linepatrol.api.review.deciding import OpenSurvey
 from linepatrol.api.review.places import require_parent
+from linepatrol.api.surveys.carry_over import CarriedOver, carry_over
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
 from linepatrol.photos.files import SURVEY_FILE

@@ -18,7 +18,7 @@ def carry_over(
 
     Example: linepatrol carry-over survey-2025 survey-2026
     """
-    from linepatrol.api.carry_over import carry_over
+    from linepatrol.api.surveys.carry_over import carry_over
 
     carried = carry_over(old, new)
     result(

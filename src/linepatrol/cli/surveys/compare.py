@@ -26,7 +26,7 @@ def compare(
 
     Example: linepatrol compare survey-2025 survey-2026 -o changes.pdf
     """
-    from linepatrol.api.compare import compare
+    from linepatrol.api.surveys.compare import compare
 
     comparison = compare(old, new, output, paper=paper)
     say_kept(comparison.earlier)

@@ -25,7 +25,7 @@ def deliver(
 
     Example: linepatrol deliver survey -o delivery
     """
-    from linepatrol.api.deliver import deliver
+    from linepatrol.api.surveys.deliver import deliver
 
     with console.progress_bar() as on_progress:
         delivery = deliver(

@@ -23,7 +23,7 @@ def details(
 
     Example: linepatrol details survey --reference "PO 4471"
     """
-    from linepatrol.api.details import report_details
+    from linepatrol.api.surveys.details import report_details
 
     printed = report_details(
         survey,

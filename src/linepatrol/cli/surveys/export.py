@@ -56,7 +56,7 @@ def export(
 
     Example: linepatrol export survey -o findings.csv
     """
-    from linepatrol.api.export import export
+    from linepatrol.api.surveys.export import export
 
     with console.progress_bar() as on_progress:
         written = export(

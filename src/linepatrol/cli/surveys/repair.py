@@ -35,7 +35,7 @@ def repair(
     if reopen and (returned or profile or on or note):
         raise InputError("--reopen takes only the numbers of work orders.")
 
-    from linepatrol.api import repair as api
+    from linepatrol.api.surveys import repair as api
 
     numbers = work_orders or []
     if reopen:

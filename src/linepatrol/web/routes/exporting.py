@@ -39,7 +39,7 @@ def details(desk: AtDesk) -> Response:
 
 @routes.post("/delivery")
 def delivery(desk: AtDesk, body: Delivering) -> Response:
-    from linepatrol.api.deliver import deliver
+    from linepatrol.api.surveys.deliver import deliver
 
     if not body.output:
         raise InputError("Name a folder under `output=`.")
@@ -50,7 +50,7 @@ def delivery(desk: AtDesk, body: Delivering) -> Response:
 
 @routes.post("/returned")
 def returned(desk: AtDesk, body: Returning) -> Response:
-    from linepatrol.api.repair import repair
+    from linepatrol.api.surveys.repair import repair
 
     return answer(repair(desk.survey.folder, returned=typed_path(body.returned), name=body.who))
 
@@ -59,7 +59,7 @@ def returned(desk: AtDesk, body: Returning) -> Response:
 def download(
     desk: AtDesk, table: Literal["findings", "towers", "refly"], suffix: Suffix
 ) -> Response:
-    from linepatrol.api.export import export
+    from linepatrol.api.surveys.export import export
 
     with tempfile.TemporaryDirectory() as scratch:
         export(desk.survey.folder, path := Path(scratch, f"{table}.{suffix}"), table=table)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from linepatrol.api.export import read_for_export
+from linepatrol.api.surveys.export import read_for_export
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
 from linepatrol.survey.exports.formats import export_file

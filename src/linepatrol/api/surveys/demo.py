@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from linepatrol.api.inspect import inspect
+from linepatrol.api.surveys.inspect import inspect
 from linepatrol.core.folders import claim_folder
 from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.datasets.drawn.flight import draw_flight

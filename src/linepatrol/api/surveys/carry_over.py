@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from linepatrol.api.export import warn_of_unknown_codes
+from linepatrol.api.surveys.export import warn_of_unknown_codes
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
 from linepatrol.photos.files import SURVEY_FILE

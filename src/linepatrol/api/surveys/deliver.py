@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from linepatrol.api.export import log_standing, read_for_export
+from linepatrol.api.surveys.export import log_standing, read_for_export
 from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.model.loading import Place
 from linepatrol.survey.exports.delivery import README, file_names, write_delivery

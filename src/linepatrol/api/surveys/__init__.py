@@ -1,0 +1,1 @@
+"""The crew's verbs, from a flight to its delivery and repairs."""
