@@ -2,6 +2,7 @@ import pytest
 
 from linepatrol.core.errors import InputError
 from linepatrol.photos.files import find_photos
+from linepatrol.survey.store.layout import survey_pictures
 
 
 def test_a_card_yields_its_photos_once_and_names_what_cannot_be_read(tmp_path):
@@ -10,7 +11,7 @@ def test_a_card_yields_its_photos_once_and_names_what_cannot_be_read(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "b/loop").symlink_to(tmp_path)
-    found = find_photos([tmp_path, tmp_path / "a/1.JPG"])
+    found = find_photos([tmp_path, tmp_path / "a/1.JPG"], survey_pictures)
     assert [f.path.name for f in found if not f.problem] == ["1.JPG", "5.heic", "2.png"]
     assert [f.path.name for f in found if f.skipped] == ["1.DNG"]
     assert [f.path.name for f in found if f.problem and not f.skipped] == [

@@ -169,3 +169,15 @@ def test_no_open_defect_is_lost_lowered_or_put_off(fly, decide, tmp_path, seed):
         handed, own = ({k: standing(d) for k, d in still_open(f).items()} for f in (unflown, new))
         assert handed == own
         old = new
+
+
+def test_the_review_shows_an_inherited_severity_and_a_bulk_rating_does_not_lower_it(fly, decide):
+    decide(old := fly(5), severity="critical")
+    carry_over(old, new := fly(6, (CHIP, BURN)))
+    with linepatrol.open_survey(new) as review:
+        (heir,) = review.findings(severity="critical")
+        assert (heir.label, heir.severity) == ("broken", "critical")
+        assert [finding.label for finding in review.findings(severity="unrated")] == ["flashover"]
+        review.confirm(review.findings(), severity="low")
+    rated = {defect.label: defect.severity for defect in read_survey(new).defects}
+    assert rated == {"broken": "critical", "flashover": "low"}

@@ -25,6 +25,7 @@ from linepatrol.datasets.writing import plain_copy, write_dataset
 from linepatrol.evaluation.seen import Seen
 from linepatrol.model.card import Card
 from linepatrol.model.loading import Place
+from linepatrol.survey.store.layout import survey_pictures
 
 log = logging.getLogger(__name__)
 Data = Dataset | Place
@@ -41,7 +42,11 @@ def load_dataset(data: Data, *, on_progress: OnProgress = quiet) -> Dataset:
         for sample in linepatrol.load_dataset("my-labels").splits["train"]:
             print(sample.path, sample.truth.objects.labels)
     """
-    return data if isinstance(data, Dataset) else load.load_dataset(Path(data), on_progress)
+    return (
+        data
+        if isinstance(data, Dataset)
+        else load.load_dataset(Path(data), on_progress, survey_pictures)
+    )
 
 
 def load_to_score(data: Data, card: Card | None, on_progress: OnProgress) -> Dataset:
@@ -68,7 +73,7 @@ def _training_beside(dataset: Dataset, on_progress: OnProgress) -> list[Sample]:
         for other in sorted(folder.parent.iterdir()):
             if other.is_dir() and split_named(other.name) == "train":
                 try:
-                    samples += load.load_dataset(other, on_progress).samples
+                    samples += load.load_dataset(other, on_progress, survey_pictures).samples
                 except InputError as error:
                     log.warning(f"Leaks from {other} are not looked for: {error}")
     return samples
@@ -176,7 +181,7 @@ def render_dataset(
 
     check_range("photos", photos, 1, 100_000)
     check_seed(seed)
-    render_set(as_paths(backgrounds), Path(output), photos, seed, on_progress)
+    render_set(as_paths(backgrounds), Path(output), photos, seed, on_progress, survey_pictures)
     return load_dataset(output, on_progress=on_progress)
 
 

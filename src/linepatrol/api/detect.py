@@ -17,6 +17,7 @@ from linepatrol.model.loading import Model, Place
 from linepatrol.photos.files import PhotoFile, Problem, find_photos
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.pipeline.marked import COMMENT, is_marked_copy
+from linepatrol.survey.store.layout import survey_pictures
 
 log = logging.getLogger(__name__)
 NOTE = """These photos are model-labelled, by {model}. No person has checked the boxes.
@@ -170,7 +171,7 @@ def pick(
 
 
 def _photo_files(photos: Place | Iterable[Place]) -> list[PhotoFile]:
-    return [file for file in find_photos(as_paths(photos)) if not file.skipped]
+    return [file for file in find_photos(as_paths(photos), survey_pictures) if not file.skipped]
 
 
 def _look(model: Model, file: PhotoFile, photo: Photo, min_score: float | None) -> Detected:

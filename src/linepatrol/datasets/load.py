@@ -25,7 +25,7 @@ from linepatrol.datasets.formats.split_list import read_split_list
 from linepatrol.datasets.groups import read_groups
 from linepatrol.datasets.sample import Dataset, Fault, Sample, Truth
 from linepatrol.datasets.unboxed import sort_out
-from linepatrol.photos.files import is_photo, walk
+from linepatrol.photos.files import Skip, is_photo, skip_nothing, walk
 from linepatrol.photos.photo import Photo
 
 WITHIN = 0.8
@@ -42,7 +42,7 @@ FORMATS: dict[str, Callable[[Path, list[Path]], Labels]] = {
 }
 
 
-def load_dataset(path: Path, on_progress: OnProgress = quiet) -> Dataset:
+def load_dataset(path: Path, on_progress: OnProgress = quiet, skip: Skip = skip_nothing) -> Dataset:
     """The set in a folder, one split's folder, or the set that a CSV split list describes.
 
     A label file that can't be understood is an error. A photo that is missing, unreadable,
@@ -54,7 +54,7 @@ def load_dataset(path: Path, on_progress: OnProgress = quiet) -> Dataset:
     elif not path.is_dir():
         cause = "give the data set's folder instead" if path.exists() else "no such folder"
         raise InputError(f"{path}: {cause}.")
-    files = list(walk(folder, _refuse))
+    files = list(walk(folder, _refuse, skip))
     labels = _read_labels(folder, files)
     dataset = Dataset(_name(folder, path if listed else None), labels.licence or "not stated")
     dataset.coco_ids, dataset.folder = labels.coco_ids, folder

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from importlib.util import find_spec
@@ -25,8 +25,8 @@ PHOTO_SUFFIXES = (
     ".bmp",
     *_HEIC * READS_HEIC,
 )
-SURVEY_FILE = "survey.sqlite"
-FRAMES = "frames"
+Skip = Callable[[Collection[str]], Collection[str]]
+"""Gives the subfolders to pass over in a folder that has these files."""
 _CAPTURE = re.compile(r"(?i)(DJI_(?:\d{8})?)(?:\d{6}_)?(\d{4})_([WZVTRS])(?:_.*)?")
 _AUTEL_CAPTURE = re.compile(r"(?i)(MAX|IRX)_(\d{4})")
 _STILLS = ".dng .raw .arw .cr2 .cr3 .nef .orf .raf .rw2 .iiq .heic .heif .hif .avif .jxl .jp2 .gif"
@@ -84,14 +84,20 @@ class PhotoFile:
         return self.problem in harmless
 
 
-def find_photos(inputs: Iterable[str | os.PathLike[str]]) -> list[PhotoFile]:
+def skip_nothing(files: Collection[str]) -> Collection[str]:
+    return ()
+
+
+def find_photos(
+    inputs: Iterable[str | os.PathLike[str]], skip: Skip = skip_nothing
+) -> list[PhotoFile]:
     """The files named, and the pictures in the folders named and their subfolders, each once."""
     paths = [Path(given) for given in inputs]
     files: dict[Path, PhotoFile] = {}
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise)
             raise InputError(f"{path}: no such file or folder.")
-        for item in _in_folder(path) if path.is_dir() else [_by_name(path)]:
+        for item in _in_folder(path, skip) if path.is_dir() else [_by_name(path)]:
             files.setdefault(item.path.absolute(), item)
     if not files:
         raise InputError(f"No photos in {', '.join(map(str, paths)) or 'an empty list'}.")
@@ -128,8 +134,8 @@ def capture(path: Path) -> tuple[Path, str] | None:
     return (path.with_name(named[1] + named[2]), named[3].upper()) if named else None
 
 
-def walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    """Every file under `folder` in a fixed order, without system clutter or surveys' previews."""
+def walk(folder: Path, on_error: Callable[[OSError], None], skip: Skip) -> Iterator[Path]:
+    """Every file under `folder` in a fixed order, without system clutter."""
     seen: set[Path] = set()
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         real = Path(parent).resolve()
@@ -137,7 +143,7 @@ def walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
-        own = ["previews", FRAMES] if SURVEY_FILE in names else []
+        own = skip(names)
         folders[:] = sorted(n for n in folders if not n.startswith(_CLUTTER) and n not in own)
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith(_CLUTTER))
 
@@ -146,9 +152,9 @@ def is_photo(path: Path) -> bool:
     return path.suffix.lower().strip() in PHOTO_SUFFIXES
 
 
-def _in_folder(folder: Path) -> Iterator[PhotoFile]:
+def _in_folder(folder: Path, skip: Skip) -> Iterator[PhotoFile]:
     errors: list[OSError] = []
-    for path in walk(folder, errors.append):
+    for path in walk(folder, errors.append, skip):
         if (file := _by_name(path)).problem or is_photo(path):
             yield file
     for error in errors:

@@ -13,6 +13,7 @@ from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.studies.folds import Fold, make_folds
 from linepatrol.studies.schema import Study
+from linepatrol.survey.store.layout import survey_pictures
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ def load_photos(study: Study, root: Path) -> Photos:
     """With neither folds nor a declared hold-out, the validation split is what is scored."""
     is_apart = study.holdout and not split_named(study.holdout)
     places = [study.data, *([study.holdout] if study.holdout and is_apart else [])]
-    dataset, *others = with_shared_groups([load_dataset(root / place) for place in places])
+    dataset, *others = with_shared_groups(
+        [load_dataset(root / place, skip=survey_pictures) for place in places]
+    )
     split = split_named(study.holdout or ("" if study.folds else "val"))
     name, holdout = split, dataset.splits.get(split, []) if split else []
     if split and not holdout:

@@ -67,7 +67,11 @@ def train(job: Job, folder: Path, on_progress: OnProgress, team: Team = ALONE) -
 def assist(job: Job, folder: Path, team: Team) -> None:
     """What the processes do that don't lead their team. They write nothing."""
     if not isinstance(recipe := job.recipe, AcrRecipe):  # a refiner is too small to share out
-        _learn(job, recipe, _data(job, recipe), folder / CHECKPOINT_FILE, quiet, team)
+        logging.disable(logging.WARNING)  # the leader says all that they would
+        try:
+            _learn(job, recipe, _data(job, recipe), folder / CHECKPOINT_FILE, quiet, team)
+        finally:
+            logging.disable(logging.NOTSET)
 
 
 def _data(job: Job, recipe: Recipe) -> TrainingData:

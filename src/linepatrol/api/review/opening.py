@@ -9,8 +9,8 @@ from linepatrol.api.review.places import require_parent
 from linepatrol.api.surveys.carry_over import CarriedOver, carry_over
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
-from linepatrol.photos.files import SURVEY_FILE
 from linepatrol.survey.store.database import claim_survey, open_database
+from linepatrol.survey.store.layout import SURVEY_FILE
 from linepatrol.survey.store.profile import read_profile
 
 

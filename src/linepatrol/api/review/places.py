@@ -13,7 +13,8 @@ from pathlib import Path
 
 from linepatrol.core.errors import InputError
 from linepatrol.core.folders import replacing
-from linepatrol.photos.files import SURVEY_FILE, is_photo
+from linepatrol.photos.files import is_photo
+from linepatrol.survey.store.layout import SURVEY_FILE
 
 REMEMBERED, LISTED = 12, 2000
 _MOUNTS = ("/media/*/*", "/run/media/*/*", "/mnt/*", "/Volumes/*")

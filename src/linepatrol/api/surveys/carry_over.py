@@ -7,12 +7,12 @@ from pathlib import Path
 from linepatrol.api.surveys.export import warn_of_unknown_codes
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
-from linepatrol.photos.files import SURVEY_FILE
 from linepatrol.survey.exports.html_file import write_report
 from linepatrol.survey.repairs.carrying import copy_pictures, read_handover, store_handover
 from linepatrol.survey.repairs.linking import link_carried
 from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.store.database import claim_survey, open_database, sole_inspector, writing
+from linepatrol.survey.store.layout import SURVEY_FILE
 from linepatrol.survey.store.schema import PLACE, UNREVIEWED
 
 log = logging.getLogger(__name__)

@@ -13,6 +13,7 @@ from linepatrol.photos.files import find_photos, is_photo, walk
 from linepatrol.survey.pipeline.choice import choose_model
 from linepatrol.survey.pipeline.inspection import Given, Towers, run_inspection
 from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.store.layout import survey_pictures
 from linepatrol.survey.store.ledger import absolute
 from linepatrol.survey.store.profile import MOST_STRINGS, read_profile
 from linepatrol.survey.towers.lists.fit import check_fit
@@ -80,7 +81,7 @@ def inspect(
     if tower_reach is not None and not 0 < tower_reach <= 5000:
         raise InputError("`tower_reach=` must be above 0 and at most 5000 metres.")
     inputs, folder = as_paths(photos), Path(survey)
-    by_path = {absolute(file.path): file for file in find_photos(inputs)}
+    by_path = {absolute(file.path): file for file in find_photos(inputs, survey_pictures)}
     files = [replace(file, path=path) for path, file in by_path.items()]
     model, choice = choose_model(folder, model, recall, confidence)
     if choice.recall:
@@ -93,7 +94,12 @@ def inspect(
         for note in tower_list.notes:
             log.warning(note)
     naming = Towers(tower_list, tower_reach, replace_towers, inputs if towers_from_folders else [])
-    beside = (path for root in inputs for path in walk(root, lambda _: None) if not is_photo(path))
+    beside = (
+        path
+        for root in inputs
+        for path in walk(root, lambda _: None, survey_pictures)
+        if not is_photo(path)
+    )
     given = Given(inputs, files, [path for path in map(absolute, beside) if path not in by_path])
     return run_inspection(
         given, folder, model, naming, settings, scheduler, forget_missing, on_progress

@@ -143,7 +143,11 @@ def print_summary(survey: "linepatrol.Survey") -> None:
     else:
         result("No findings, but no photo could be judged.")
     if states := survey.states:
-        result(f"Towers: {', '.join(f'{count} {state}' for state, count in states.items())}.")
+        counts = (
+            f"{n} {state.replace('needs', 'need') if n > 1 else state}"
+            for state, n in states.items()
+        )
+        result(f"Towers: {', '.join(counts)}.")
     if refly := [tower.title for tower in survey.refly]:
         more = f" and {len(refly) - console.LISTED} more" * (len(refly) > console.LISTED)
         result(f"To fly again: {', '.join(refly[: console.LISTED])}{more}.")

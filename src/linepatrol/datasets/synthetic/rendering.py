@@ -18,7 +18,7 @@ from linepatrol.datasets.formats import coco
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.datasets.synthetic.cutouts import Cutout, render_cutout
 from linepatrol.datasets.synthetic.scenes import SIZE, compose
-from linepatrol.photos.files import find_photos
+from linepatrol.photos.files import Skip, find_photos
 from linepatrol.photos.photo import Photo
 
 MOST_STRINGS = 4000
@@ -27,7 +27,12 @@ LICENCE = "rendered by linepatrol; the backgrounds keep their own terms"
 
 
 def render_set(
-    backgrounds: Sequence[Path], folder: Path, photos: int, seed: int, on_progress: OnProgress
+    backgrounds: Sequence[Path],
+    folder: Path,
+    photos: int,
+    seed: int,
+    on_progress: OnProgress,
+    skip: Skip,
 ) -> Dataset:
     """Write `photos` scenes with COCO labels into the new `folder`, all as training photos.
 
@@ -37,7 +42,7 @@ def render_set(
         raise LinepatrolError("This needs the render extra: pip install '.[render]'")
     if any(folder.resolve().is_relative_to(place.resolve()) for place in backgrounds):
         raise InputError(f"{folder} is among the backgrounds, so it would become part of them.")
-    paths = [file.path for file in find_photos(backgrounds) if not file.skipped]
+    paths = [file.path for file in find_photos(backgrounds, skip) if not file.skipped]
     paths = [path for path in paths if not Photo(path).thermal]
     if not paths:
         raise InputError("There is no photo to use as a background.")

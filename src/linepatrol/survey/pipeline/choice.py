@@ -7,8 +7,8 @@ from pathlib import Path
 from linepatrol.calibration.recall import CONFIDENCE, for_recall
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Model, Place, load_model
-from linepatrol.photos.files import SURVEY_FILE
 from linepatrol.survey.store.database import open_database, setting
+from linepatrol.survey.store.layout import SURVEY_FILE
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from PIL import Image
 from linepatrol.core.errors import PhotoError
 from linepatrol.core.folders import replacing
 from linepatrol.core.progress import OnProgress
-from linepatrol.photos.files import FRAMES, PhotoFile, Problem
+from linepatrol.photos.files import PhotoFile, Problem
 from linepatrol.photos.subtitles import track_of
 from linepatrol.photos.tags import as_exif, as_xmp
+from linepatrol.survey.store.layout import FRAMES
 
 DONE = "frames.txt"
 SAMPLE = 2**20

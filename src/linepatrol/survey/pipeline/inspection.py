@@ -29,6 +29,7 @@ from linepatrol.survey.store.database import (
     store_setting,
     writing,
 )
+from linepatrol.survey.store.layout import PREVIEWS
 from linepatrol.survey.store.ledger import Ledger, enter_others
 from linepatrol.survey.store.previews import store
 from linepatrol.survey.towers.adding import add_list
@@ -74,7 +75,7 @@ def run_inspection(
         looks, poses = spread or (None, None)
         claim_survey(folder)
         stack.enter_context(sole_inspector(folder))
-        is_new = not any((folder / name).exists() for name in (REPORT, "previews"))
+        is_new = not any((folder / name).exists() for name in (REPORT, PREVIEWS))
         engine = stack.enter_context(open_database(folder, create=is_new))
         with writing(engine) as db:
             for name, value in settings.items():

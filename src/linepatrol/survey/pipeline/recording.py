@@ -22,8 +22,8 @@ class Recorder:
 
     def __init__(self, engine: sa.Engine, model: Model) -> None:
         self.engine, self.model = engine, model
-        card = model.card.model_dump(mode="json", include={"name", "classes", "limits"})
-        card["places"] = model.places
+        card = model.card.model_dump(mode="json", include={"name", "classes"})
+        card |= {"limits": model.card.all_limits, "places": model.places}
         now = datetime.now(UTC).isoformat(timespec="seconds")
         with writing(engine) as db:
             new = insert(runs).values(model=model.digest, card=card, started=now)

@@ -124,6 +124,17 @@ def suggestions(db: sa.Connection, findings: Collection[int] | None = None) -> d
     return {number: code for number in wanted if (code := assessed[number].suggested)}
 
 
+def inherited_severities(db: sa.Connection) -> dict[int, str]:
+    """Of the findings that have a person's severity only from an earlier survey."""
+    rated = sa.select(carried_defects.c.spot_id).where(carried_defects.c.severity != "")
+    heirs = sa.select(spots.c.finding).where(spots.c.id.in_(rated), spots.c.severity == "")
+    if not (numbers := set(db.scalars(heirs))):
+        return {}
+    assessed = assess(db, only=numbers)
+    codes = {number: assessed[number].severity for number in numbers & assessed.keys()}
+    return {number: code for number, code in codes.items() if code != UNRATED}
+
+
 def _assessment(
     defect: _Defect,
     work_order: int,

@@ -11,7 +11,7 @@ from linepatrol.core.boxes import Box, areas, clip
 from linepatrol.core.errors import InputError
 from linepatrol.photos.earth import middle
 from linepatrol.survey.matching.merging import notes_of
-from linepatrol.survey.results.assessing import suggestions
+from linepatrol.survey.results.assessing import inherited_severities, suggestions
 from linepatrol.survey.results.contents import defect_labels, standing_models
 from linepatrol.survey.review import parting
 from linepatrol.survey.review.log import Row, Step, effect_of, shows
@@ -65,7 +65,10 @@ def decide(
     if len(findings) > 1 and values.get("severity"):
         rank = stored_profile(step.db).rank
         limit = rank(values["severity"])
-        graver = {row.finding for row in rows if rank(row.severity) < limit}
+        inherited = inherited_severities(step.db)
+        graver = {
+            row.finding for row in rows if rank(inherited.get(row.finding, row.severity)) < limit
+        }
     unrated = {name: value for name, value in values.items() if name != "severity"}
     for given, is_graver in ((values, False), (unrated, True)):
         group = [row for row in rows if (row.finding in graver) == is_graver]

@@ -1,7 +1,7 @@
 """Changing spots, photos and towers, always with a line in the log that can undo it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -115,7 +115,7 @@ class Step:
                 changes.append((row, values))
         self._change(spots, changes)
 
-    def _change(self, table: sa.Table, changes: list[tuple[Row, Values]]) -> None:
+    def _change(self, table: sa.Table, changes: Sequence[tuple[Row, Values]]) -> None:
         if not changes:
             return
         is_spot = table is spots

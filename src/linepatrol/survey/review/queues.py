@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 
+from linepatrol.survey.results.assessing import inherited_severities
 from linepatrol.survey.results.audit import audit_queue
 from linepatrol.survey.results.contents import defect_labels, standing_models
 from linepatrol.survey.results.findings import likelihood, most_likely_first
@@ -42,7 +43,12 @@ def finding_queue(db: sa.Connection, only: FindingFilter) -> Queue:
     for column, value in ((spots.c.status, only.status), (spots.c.label, only.label)):
         query = query.where(column == value) if value else query
     if only.severity:
-        query = query.where(spots.c.severity == ("" if only.severity == UNRATED else only.severity))
+        inherited = inherited_severities(db)
+        is_own = spots.c.severity == ("" if only.severity == UNRATED else only.severity)
+        heirs = [number for number, code in inherited.items() if code == only.severity]
+        query = query.where(
+            is_own & spots.c.finding.not_in(list(inherited)) | spots.c.finding.in_(heirs)
+        )
     if only.tower is not None:
         query = query.join(photos).where(photos.c.tower_id == (only.tower or None))
     query = query.group_by(spots.c.finding).having(likelihood.between(only.least, only.most))
@@ -71,7 +77,7 @@ def photo_queue(db: sa.Connection, kind: PhotoKind, tower: int | None = None) ->
     return _read(db, query.order_by(photos.c.taken, photos.c.id))
 
 
-def _read(db: sa.Connection, query: sa.Select[Any]) -> Queue:
+def _read(db: sa.Connection, query: sa.Select[Any, Any]) -> Queue:
     """Each row is let go at once: kept, many thousands would set off the garbage collector."""
     queue = Queue([], [])
     for key, version in db.execute(query):

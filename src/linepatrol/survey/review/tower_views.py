@@ -177,7 +177,7 @@ def _strings(
         orders[spot.string].append(spot)
     findings: dict[int, set[int]] = defaultdict(set)
     placed: set[int] = set()
-    unlocated, hosting = [], set()
+    unlocated, hosting = [], set[int | None]()
     for members in orders.values():
         numbers = {spot.finding for spot in members} - placed
         placed |= numbers
@@ -227,7 +227,7 @@ def _best_first(rows: Sequence[Row]) -> list[StringPicture]:
     ]
 
 
-def _visits(db: sa.Connection, rows: Sequence[Row]) -> list[Visit]:
+def _visits(db: sa.Connection, rows: Sequence[Any]) -> list[Visit]:
     groups = defaultdict(list)
     for row in rows:
         groups[row.visit].append(row)

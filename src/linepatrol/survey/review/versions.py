@@ -117,7 +117,7 @@ def _of_towers(db: sa.Connection, ids: Collection[int]) -> dict[int, int]:
         for chunk in chunks(row.id for rows in groups for row in rows)
         for tower, count, total in db.execute(query.where(photos.c.tower_id.in_(chunk)))
     }
-    versions = {}
+    versions: dict[int, int] = {}
     for rows in groups:
         state = [
             (row.counted, row.signed, row.expected, shown.get(row.id), unknowns[row.id].total())

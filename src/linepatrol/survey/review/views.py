@@ -18,6 +18,7 @@ from linepatrol.survey.review.log import Row, shows
 from linepatrol.survey.review.versions import photo_version, versions_of
 from linepatrol.survey.store import schema
 from linepatrol.survey.store.database import among
+from linepatrol.survey.store.profile import UNRATED
 from linepatrol.survey.store.schema import box_of, files, photos, sightings, spots, towers
 from linepatrol.survey.store.thermal import read_thermal
 from linepatrol.survey.towers.register import title
@@ -132,7 +133,7 @@ def finding_views(db: sa.Connection, ids: Collection[int]) -> list[FindingView]:
             label=finding.label,
             score=finding.score,
             status=finding.status,
-            severity=first[finding.id].severity,
+            severity="" if finding.severity == UNRATED else finding.severity,
             suggested=finding.suggested,
             damage=finding.damage,
             discs=finding.discs,

@@ -20,10 +20,10 @@ from sqlalchemy.dialects.sqlite import insert
 
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.core.folders import claim_folder
-from linepatrol.photos.files import SURVEY_FILE
+from linepatrol.survey.store.layout import SURVEY_FILE
 from linepatrol.survey.store.schema import files, settings
 
-FORMAT = "4"
+FORMAT = "3"
 LOCK_FILE = "inspect.lock"
 DROPPED = "dropped"
 CHUNK = 10_000

@@ -77,10 +77,10 @@ carried_here = carried_defects.join(carried_towers).outerjoin(
 """Carried defects with their towers in this survey."""
 
 
-def is_seen_again(*only: sa.ColumnElement[bool]) -> sa.Exists:
+def is_seen_again() -> sa.Exists:
     """Whether a finding of this survey stands for a carried defect."""
     same = spots.c.id == carried_defects.c.spot_id
-    seen = sa.exists().where(same, is_shown, spots.c.status != REJECTED, *only)
+    seen = sa.exists().where(same, is_shown, spots.c.status != REJECTED)
     return seen.correlate(carried_defects)
 
 

@@ -16,6 +16,7 @@ from linepatrol.pages.render import FOUND
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.pictures import close_up, overviews
 from linepatrol.photos.warping import glance
+from linepatrol.survey.store.layout import PREVIEWS
 
 SKETCH = 800
 """The long side of the grey copy that photos are matched by."""
@@ -70,7 +71,7 @@ def read_sketch(folder: Path, digest: str, path: Path) -> NDArray[np.uint8]:
 
 
 def _stem(digest: str) -> str:
-    return f"previews/{digest[:2]}/{digest[:16]}"
+    return f"{PREVIEWS}/{digest[:2]}/{digest[:16]}"
 
 
 def store(folder: Path, pictures: dict[str, bytes]) -> None:

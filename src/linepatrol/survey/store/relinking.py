@@ -6,9 +6,10 @@ from pathlib import Path
 from linepatrol.core.errors import PhotoError
 from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, tracked
-from linepatrol.photos.files import FRAMES, find_photos
+from linepatrol.photos.files import find_photos
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.store.database import open_database, sole_inspector, writing
+from linepatrol.survey.store.layout import FRAMES, survey_pictures
 from linepatrol.survey.store.ledger import absolute, stamp
 from linepatrol.survey.store.schema import files, photos
 
@@ -26,7 +27,9 @@ def relink(survey: Path, places: Sequence[Path], on_progress: OnProgress) -> tup
         safe = set(present.values())
         lost = {row.digest: row for row in rows if row.digest not in safe}
         sizes = {_size(row.stamp) for row in lost.values()}
-        paths = [absolute(file.path) for file in find_photos(places) if not file.problem]
+        paths = [
+            absolute(file.path) for file in find_photos(places, survey_pictures) if not file.problem
+        ]
         # A file that was only touched is still there, and the survey may itself have moved.
         paths += [
             *(row.path for row in lost.values()),

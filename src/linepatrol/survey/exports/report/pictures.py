@@ -20,6 +20,7 @@ from linepatrol.survey.results.contents import Inspected, Survey
 from linepatrol.survey.results.details import in_words
 from linepatrol.survey.results.findings import Finding, Sighting
 from linepatrol.survey.store import schema
+from linepatrol.survey.store.layout import PREVIEWS
 from linepatrol.survey.store.previews import preview_names, previews, store, unchanged
 from linepatrol.survey.store.spots import on_strings
 from linepatrol.survey.store.thermal import ThermalFrame, thumbnail
@@ -128,7 +129,7 @@ class Pictures:
 
     def _kept(self, key: object, draw: Callable[[], bytes | None], caption: str) -> Figure | None:
         code = hashlib.sha256(ascii(key).encode()).hexdigest()
-        name = f"previews/{code[:2]}/{code[:16]}-report.jpg"
+        name = f"{PREVIEWS}/{code[:2]}/{code[:16]}-report.jpg"
         if (path := self.survey.folder / name).exists():
             return Figure(path, caption)
         try:

@@ -1,4 +1,4 @@
-"""Survey format 3: strings in space, each string's own verdict, and decisions on towers."""
+"""Survey format 3: strings in space, their verdicts, decisions on towers, drops and repairs."""
 
 import json
 import re
@@ -71,7 +71,33 @@ CREATE TABLE decisions (
 INSERT INTO decisions SELECT *, NULL FROM earlier;
 DROP TABLE earlier;
 CREATE INDEX ix_decisions_step ON decisions (step);
-CREATE INDEX ix_decisions_photo_id ON decisions (photo_id)
+CREATE INDEX ix_decisions_photo_id ON decisions (photo_id);
+
+CREATE TABLE repairs (
+    id INTEGER NOT NULL PRIMARY KEY, defect INTEGER NOT NULL, repaired_on DATE,
+    note TEXT NOT NULL, who TEXT NOT NULL, at TEXT NOT NULL
+);
+CREATE INDEX ix_repairs_defect ON repairs (defect);
+
+CREATE TABLE carried_towers (
+    "key" TEXT NOT NULL PRIMARY KEY, line TEXT NOT NULL, name TEXT NOT NULL, source TEXT NOT NULL,
+    latitude FLOAT, longitude FLOAT, counted INTEGER, at_line TEXT, at_name TEXT
+);
+
+CREATE TABLE carried_strings (
+    batch TEXT NOT NULL, id INTEGER NOT NULL, tower TEXT NOT NULL REFERENCES carried_towers ("key"),
+    latitude FLOAT, longitude FLOAT, height FLOAT, reach JSON NOT NULL,
+    circuit TEXT NOT NULL, phase TEXT NOT NULL, position TEXT NOT NULL, PRIMARY KEY (batch, id)
+);
+
+CREATE TABLE carried_defects (
+    id INTEGER NOT NULL PRIMARY KEY, "key" TEXT NOT NULL,
+    tower TEXT NOT NULL REFERENCES carried_towers ("key"), string INTEGER NOT NULL,
+    survey TEXT NOT NULL, label TEXT NOT NULL, severity TEXT NOT NULL,
+    circuit TEXT NOT NULL, phase TEXT NOT NULL, position TEXT NOT NULL, disc INTEGER, discs INTEGER,
+    first_seen DATE NOT NULL, due DATE, photo BLOB NOT NULL, facts JSON NOT NULL, spot_id INTEGER,
+    UNIQUE ("key")
+)
 """
 MOST_USED = """
 SELECT card FROM runs JOIN photos ON run_id = runs.id
