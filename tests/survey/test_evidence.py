@@ -134,6 +134,23 @@ def test_without_a_count_a_tower_is_neither_cleared_nor_flown_again(run, shot, a
         act(edits.sign_off, [tower.id + 1], True)
 
 
+def test_a_sign_off_in_bulk_passes_over_a_spoilt_tower_and_ends_with_a_photo_marked_unfit(
+    run_line, tmp_path
+):
+    run_line(strings=2)
+    with linepatrol.open_survey(tmp_path / "survey") as review:
+
+        def to_fly():
+            return [tower.name for tower in review.towers() if tower.needs_flying]
+
+        review.sign_off(review.towers())
+        assert to_fly() == ["9", "10"]
+        review.judge([photo for photo in review.photos() if photo.tower == "<b>8"], False)
+        assert to_fly() == ["<b>8", "9", "10"]
+        review.sign_off([tower for tower in review.towers() if tower.name == "9"])
+        assert to_fly() == ["<b>8", "10"]
+
+
 def test_one_good_photo_does_not_stand_for_five_dark_ones(run, shot):
     shot("a.jpg")
     for n in range(5):

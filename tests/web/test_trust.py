@@ -69,7 +69,7 @@ def test_each_kind_of_decision_is_refused_when_stale(tab, reader):
     tab.shows("dialog", "Moved to D")
     tab.click("Keep theirs", "Towers")
     reader.count_strings(reader.towers()[0], 9)
-    tab.click("Sign off")
+    tab.click("Sign off", "I saw every string")
     tab.shows("dialog", "9 strings")
 
 
@@ -203,6 +203,27 @@ def test_a_selection_is_counted_and_cleared_and_a_move_takes_what_it_names(tab, 
     assert [photo.tower for photo in reader.photos()] == ["A", "A", "D", "D", "D", "A"]
 
 
+def test_no_rating_goes_to_the_finding_on_show_after_a_bulk_decision_or_a_drawing(tab, reader):
+    tab.click("critical")
+    tab.tick("finding", 2)
+    tab.tick("finding", 3)
+    tab.click("Confirm")
+    low = tab.page.get_by_role("button", name="low").first
+    expect(low).to_be_disabled()
+    tab.click("Go on with finding 1")
+    expect(low).to_be_enabled()
+    tab.click("Draw missed")
+    tab.drag((40, 80), (140, 160))
+    expect(low).to_be_disabled()
+    tab.click("Save box", "low")
+    assert [reader.finding(n).severity for n in (1, 2, 5)] == ["critical", "", "low"]
+
+
+def test_undoing_a_bulk_decision_fills_the_list_again(tab):
+    tab.click("All", "Reject", "Towers", "Findings", "Undo")
+    tab.shows(".count", "4 findings")
+
+
 def test_joining_splitting_and_undoing_by_button(tab, reader):
     def survey():
         return [(f.id, f.string, f.phase, f.status, f.severity) for f in reader.findings()]
@@ -283,6 +304,8 @@ def test_a_tower_shows_its_strings_and_many_are_counted_and_signed_off_at_once(t
     tab.shows("dialog [role=alert]", "from 1 to 999")
     tab.fill("Strings that it has", "12")
     tab.click("Save the count", "All", "Sign off")
+    tab.shows("dialog", "off the list to fly again: A")
+    tab.click("I saw every string")
     tab.shows(".said", "3 towers: signed off (1 with no photo")
     assert [(t.expected, t.signed_by) for t in reader.towers()] == [*[(12, "ann")] * 3, (12, None)]
     tab.click("Undo", "Undo")

@@ -204,8 +204,11 @@ class OpenSurvey(SurveyReader):
         """They are one defect. It gets the lowest number, the gravest severity and every note."""
 
         def edit(step: Step, ids: list[int]) -> _Done:
+            more = ". Their strings are now one work order" * edits.are_on_several_strings(
+                step, ids
+            )
             number, listed = edits.join(step, ids), ", ".join(map(str, sorted(ids)))
-            return f"Findings {shorten(listed, 60)}: joined as finding {number}", [number]
+            return f"Findings {shorten(listed, 60)}: joined as finding {number}{more}", [number]
 
         return self._save("join", "finding", findings, edit)
 
@@ -258,6 +261,8 @@ class OpenSurvey(SurveyReader):
     def sign_off(self, towers: Targets, signed: bool = True) -> Decision:
         """A person saw every string in each tower's photos, so its coverage is "seen".
 
+        Among several, those with no photo that can be judged are left out.
+
         Example:
             survey.sign_off([tower for tower in survey.towers() if tower.name == "12"])
         """
@@ -265,7 +270,7 @@ class OpenSurvey(SurveyReader):
         def edit(step: Step, ids: list[int]) -> _Done:
             left = edits.sign_off(step, ids, signed)
             words = "signed off" if signed else "sign-off withdrawn"
-            more = f" ({left} with no photo can't be)" if left else ""
+            more = f" ({left} with no photo that can be judged left out)" if left else ""
             return f"{_towers(step, ids, left)}: {words}{more}", []
 
         return self._save("sign off", "tower", towers, edit)

@@ -22,6 +22,7 @@ from linepatrol.survey.store.schema import (
     EDGES,
     PLACE,
     REJECTED,
+    UNFIT,
     UNREVIEWED,
     is_standing,
     photos,
@@ -111,6 +112,10 @@ def adjust(step: Step, spot: int, box: Box) -> None:
     edges = dict(zip(EDGES, _inside(step.db, row.photo_id, box), strict=True))
     if _differs(row, edges):
         step.change_spots([row], edges)
+
+
+def are_on_several_strings(step: Step, findings: Collection[int]) -> bool:
+    return len({row.string for row in _spots_of(step.db, findings)}) > 1
 
 
 def join(step: Step, findings: Collection[int]) -> int:
@@ -208,17 +213,22 @@ def count_strings(step: Step, ids: Collection[int], count: int | None) -> None:
 def sign_off(step: Step, ids: Collection[int], is_signed: bool) -> int:
     """The person's word that its photos show all of it. More unknowns or fewer photos end that.
 
-    Gives how many were left alone, because they have no photo.
+    Gives how many were left alone. Among several, a tower needs a photo that can be judged: only
+    one by one can a person overrule that.
     """
     groups, left_alone = structures(step.db, ids), 0
     now = {tower.id: tower for tower in read_towers(step.db, only=ids)} if is_signed else {}
     for rows in groups:
-        tower = now.get(rows[0].id)
-        if is_signed and not (tower and tower.photos):
+        tower, signed = now.get(rows[0].id), None
+        if is_signed and not (tower and (tower.covered.judged if groups[1:] else tower.photos)):
             left_alone += 1
             continue
-        signed = asdict(SignOff(step.who, tower.photos, tower.unknowns)) if tower else None
+        if tower:
+            unfit = tower.covered.reasons.get(UNFIT, 0)
+            signed = asdict(SignOff(step.who, tower.photos, tower.unknowns, unfit))
         step.change_towers([row for row in rows if row.signed != signed], {"signed": signed})
+    if left_alone == len(groups) > 1:
+        raise InputError("These towers have no photo that can be judged. Look at each by itself.")
     if left_alone == len(groups):
         raise InputError("A tower with no photo can't be signed off.")
     return left_alone

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linepatrol.survey.store.schema import BLIND, NO_STRING, WIDE
+from linepatrol.survey.store.schema import BLIND, NO_STRING, UNFIT, WIDE
 
 NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, UNVERIFIED, SEEN = COVERAGES = (
     *("not photographed", "could not judge", "partly seen", "not verified", "seen"),
@@ -32,11 +32,12 @@ class PhotoEvidence(NamedTuple):
 
 @dataclass(frozen=True)
 class SignOff:
-    """A person's word, given for so many photos and in spite of so many unknowns."""
+    """A person's word, given for so many photos, in spite of so many unknowns and unfit photos."""
 
     who: str
     photos: int
     unknowns: int
+    unfit: int = 0
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,11 @@ def cover(evidence: Evidence) -> Coverage:
     reasons[UNPLACED] = evidence.unplaced
 
     signed = evidence.signed
-    if signed and (len(photos) < signed.photos or evidence.unknowns > signed.unknowns):
+    if signed and (
+        len(photos) < signed.photos
+        or evidence.unknowns > signed.unknowns
+        or reasons[UNFIT] > signed.unfit
+    ):
         signed = None
     if signed and photos:
         code = SEEN

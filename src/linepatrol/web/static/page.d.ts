@@ -129,6 +129,8 @@ interface State {
     detail: Map<number, DetailView>;
   };
   selection: Map<number, { version: number; status?: Status }>;
+  /** Where the user was when a selection was last used. */
+  selectionUsedAt: Place | null;
   drafts: Record<string, Draft>;
   /** Decisions on their way to the server, oldest first. */
   commands: Command[];

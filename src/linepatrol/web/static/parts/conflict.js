@@ -41,7 +41,7 @@ function theirs({ kind, id, title, now, history, version }) {
       el("p", el("b", capital(title)), ` is now ${now}.`),
       history.length
         ? historyList(history.slice(0, 3))
-        : kind !== "detail" && el("small", "An inspection changed it."),
+        : kind !== "detail" && el("small", "An inspection changed its views, box or string."),
     ),
   );
 }

@@ -11,5 +11,9 @@ export function discRow(count, findings) {
       : there.find((it) => it === "unreviewed");
     return el("i", { "data-state": worst, title: `Disc ${i + 1}` });
   });
-  return el("div.discs", el("small", "tower"), el("span", discs), el("small", "line"));
+  const isUnplaced = findings.some(({ at_disc, status }) => !at_disc && status !== "rejected");
+  return [
+    el("div.discs", el("small", "tower"), el("span", discs), el("small", "line")),
+    isUnplaced && el("small", "Not marked: damage whose disc is not known. Give it under Disc."),
+  ];
 }

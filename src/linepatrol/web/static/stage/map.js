@@ -110,7 +110,10 @@ export function TowerMap() {
   function onTap([across, down]) {
     const away = (/** @type {typeof markers[0]} */ { x, y }) => Math.hypot(x - across, y - down);
     const nearest = markers.filter((it) => away(it) < 22).sort((a, b) => away(a) - away(b));
-    const hit = markers.find((marker) => away(marker) <= marker.radius) ?? nearest[0];
+    const named = labels.find(
+      ({ box: [x1, y1, x2, y2] }) => x1 <= across && across <= x2 && y1 <= down && down <= y2,
+    );
+    const hit = named?.marker ?? markers.find((it) => away(it) <= it.radius) ?? nearest[0];
     if (hit) goToRow(hit.tower.id);
   }
 
@@ -240,7 +243,8 @@ function nothingToDraw() {
 
 /** Each entry is also a filter. */
 function legend() {
-  const towers = everyTower().filter((tower) => tower.id);
+  const { line } = state.place;
+  const towers = everyTower().filter((tower) => tower.id && (!line || tower.line === line));
   /** @param {string} code @param {number} count */
   const entry = (code, count) => {
     const pressed = state.place.show === code;

@@ -83,6 +83,10 @@ export async function loadCurrent(kind) {
   update();
 }
 
+/** Right after a bulk decision, a second click is meant for those rows, not for the one on show. */
+export const isSelectionJustUsed = () =>
+  !state.selection.size && state.selectionUsedAt === state.place;
+
 /** @param {number} id */
 export const goToRow = (id) => shift({ id: `${id}`, spot: undefined });
 

@@ -36,7 +36,9 @@ export async function undo() {
   await whenSaved();
   const last = state.done.at(-1);
   if (!last || state.conflict || state.commands.some(({ undoes }) => undoes)) return;
-  submit({ ...structuredClone(last.undo), undoes: last, onSaved: () => go(last.undo.place) });
+  // Rows that the decision took out of the list may belong in it again.
+  const onSaved = () => go(last.undo.place).then(() => currentScreen().refresh());
+  submit({ ...structuredClone(last.undo), undoes: last, onSaved });
 }
 
 /** Makes the refused decisions again, over the change that was shown. */
@@ -122,7 +124,7 @@ function accept(command, decision) {
   }
   if (command.undoes) forgetUndone(command);
   else rememberUndo(command, decision);
-  if (command.usesSelection) update({ selection: new Map() });
+  if (command.usesSelection) update({ selection: new Map(), selectionUsedAt: state.place });
   if (state.queue.key.startsWith("finding")) fitList(seen.finding ?? {}, decision);
   update({ message: `${decision.summary}.`, fault: null });
   outdate();

@@ -11,6 +11,7 @@ export function surveyState() {
     queue: { key: "", ids: [], versions: new Map() },
     cache: { finding: new Map(), photo: new Map(), tower: new Map(), detail: new Map() },
     selection: new Map(),
+    selectionUsedAt: null,
     drafts: {},
     done: [],
     conflict: null,

@@ -5,7 +5,7 @@ import { beginDrawing } from "../../stage/editor.js";
 import { cameraOn, sight } from "../../stage/viewer.js";
 import { beginBox, boxInHand } from "../../store/drafts.js";
 import { currentId, go, shift } from "../../store/place.js";
-import { goToRow, moveOnFrom, targets } from "../../store/queue.js";
+import { goToRow, isSelectionJustUsed, moveOnFrom, targets } from "../../store/queue.js";
 import { decide } from "../../store/saving.js";
 import { state, update } from "../../store/state.js";
 import { showHeatMap } from "./heatmap.js";
@@ -65,6 +65,8 @@ export function findingActions(finding) {
   const { size } = state.selection;
   const subject = finding && subjectOf(finding);
   const canDraw = sight(subject) === "ready" && !boxInHand();
+  // A box that is being drawn is a finding of its own, which has no number to decide on yet.
+  const isOnHold = isSelectionJustUsed() || boxInHand()?.spot === null;
   const labels = state.overview?.labels ?? [];
   const from = currentId();
   const onSaved = (/** @type {Decision} */ decision) => showResult(decision, from);
@@ -90,6 +92,7 @@ export function findingActions(finding) {
   const verdict = (key, title, values, about) =>
     on(key, title, (shown, _, byKey) => decideOn(shown, values, byKey), {
       about,
+      disabled: isOnHold,
       pressed:
         !size &&
         finding?.status === values.status &&
@@ -126,7 +129,7 @@ export function findingActions(finding) {
     reject: verdict("r", "Reject", { status: "rejected" }, "Reject: it is no defect"),
     accept: on("y", "Accept suggested", accept, {
       about: "Confirm with the severity that the rules suggest",
-      disabled: !size && !finding?.suggested,
+      disabled: isOnHold || (!size && !finding?.suggested),
     }),
     reset: on(
       "0",
@@ -134,6 +137,7 @@ export function findingActions(finding) {
       (shown) => decideOn(shown, { status: "unreviewed", severity: "" }, false),
       {
         about: "Back to unreviewed and unrated",
+        disabled: isOnHold,
       },
     ),
     label: on("l", "Next label", (shown) =>

@@ -10,7 +10,15 @@ import { cameraOn, Viewer, viewerActions, viewerTools } from "../../stage/viewer
 import { need } from "../../store/cache.js";
 import { boxInHand } from "../../store/drafts.js";
 import { amend, currentId, enter, filter } from "../../store/place.js";
-import { extendQueue, listActions, loadCurrent, loadQueue, upcoming } from "../../store/queue.js";
+import {
+  extendQueue,
+  goToRow,
+  isSelectionJustUsed,
+  listActions,
+  loadCurrent,
+  loadQueue,
+  upcoming,
+} from "../../store/queue.js";
 import { state } from "../../store/state.js";
 import { h } from "../../vendor/preact.js";
 import { currentFinding, findingActions, showResult, statusFilter, subjectOf } from "./deciding.js";
@@ -65,7 +73,11 @@ function row(id) {
     closeUp(finding.sightings[0]),
     el(
       "div",
-      el("p", el("b", `#${id} ${finding.label}`), el("small", ` ${finding.tower}`)),
+      el(
+        "p",
+        el("b", `#${id} ${finding.label}`),
+        el("small", { title: finding.tower }, ` ${finding.tower.split(" / ").at(-1)}`),
+      ),
       el("p", findingBadge(finding, true)),
     ),
   ];
@@ -91,6 +103,13 @@ function nothingListed() {
   );
 }
 
+/** Why the decisions are off, if they are. @param {FindingView} finding */
+function onHold({ id }) {
+  if (boxInHand()?.spot === null) return el("b", "Save the new box, and then rate it.");
+  const goOn = { title: `Go on with finding ${id}`, act: () => goToRow(id) };
+  return isSelectionJustUsed() && [el("b", "The selection is decided."), button(goOn, "link bare")];
+}
+
 function view() {
   const finding = currentFinding();
   const subject = finding && subjectOf(finding);
@@ -104,16 +123,18 @@ function view() {
     list: { kind: "finding", filters: filters(), row },
     tools: viewerTools(subject),
     stage: subject ? h(Viewer, { subject, upcoming: next, onDrawn }) : nothingListed(),
-    caption: finding && [
-      el("b", `Finding ${finding.id}: ${finding.label}`),
-      findingBadge(finding),
-      el(
-        "span.soft.clip",
-        [towerOf(finding), stringName(finding), finding.status !== "rejected" && finding.damage]
-          .filter(Boolean)
-          .join(" · "),
-      ),
-    ],
+    caption:
+      finding &&
+      (onHold(finding) || [
+        el("b", `Finding ${finding.id}: ${finding.label}`),
+        findingBadge(finding),
+        el(
+          "span.soft.clip",
+          [towerOf(finding), stringName(finding), finding.status !== "rejected" && finding.damage]
+            .filter(Boolean)
+            .join(" · "),
+        ),
+      ]),
     decisions: [
       el(
         "div.group",

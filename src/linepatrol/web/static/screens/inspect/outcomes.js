@@ -9,6 +9,8 @@ import { get } from "../../store/server.js";
 import { state, update } from "../../store/state.js";
 
 const PAGE = 50;
+const ADVICE =
+  "Copy it from the card again, or else delete it, and press Start. Until then, reports are drafts.";
 
 /** Each outcome's name, its colour, and what it means. @type {Record<string, string[]>} */
 const OUTCOMES = {
@@ -58,7 +60,7 @@ function fileRow({ path, outcome, reason, photo }) {
       photo ? button({ title: fileName(path), about: path, act: open }, "link", shown) : shown,
     ),
     el("td", badge(tone, name)),
-    el("td.soft", why),
+    el("td.soft", why, outcome === "unreadable" && `. ${ADVICE}`),
   );
 }
 

@@ -169,7 +169,11 @@ function view() {
     caption: tower && [
       el("b", tower.title),
       standing(tower),
-      el("span.soft.clip", tower.id > 0 && `Strings: ${stringsSeen(tower)}`),
+      el(
+        "span.soft.clip",
+        tower.signed_by && `Signed off by ${tower.signed_by} · `,
+        tower.id > 0 && `Strings: ${stringsSeen(tower)}`,
+      ),
     ],
     decisions: el("div.group", button(signOff, "yes"), button(withdraw), button(count, "long")),
     panel: tower && towerPanel(tower, contents()),

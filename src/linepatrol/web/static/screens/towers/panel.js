@@ -12,6 +12,7 @@ import { useState } from "../../vendor/hooks.js";
 import { h } from "../../vendor/preact.js";
 
 const MOST_VISITS = 100;
+const MOST_NAMED = 12;
 
 /** @param {TowerView} tower */
 export const stringsSeen = ({ strings, expected }) =>
@@ -57,13 +58,51 @@ function CountForm({ start, target }) {
   );
 }
 
+/**
+ * It first says what a sign-off vouches for and overrules, except for the key on one tower.
+ * @param {TowerView} shown @param {boolean} byKey
+ */
+function signOff(shown, byKey) {
+  const [target, { size }] = [targets("tower", shown), state.selection];
+  const picked = [...state.selection.keys()].flatMap((id) => state.cache.tower.get(id) ?? []);
+  const towers = (size ? picked : [shown]).filter((it) => size < 2 || it.judged);
+  const toFly = towers.filter((it) => it.needs_flying).map((it) => it.title);
+  const unreviewed = towers.reduce((sum, it) => sum + it.unreviewed, 0);
+  const sign = () =>
+    decide({ verb: "sign-off", body: { signed: true }, ...target, onSaved: closeDialog });
+  if (byKey && !size) return sign();
+  const names = toFly.slice(0, MOST_NAMED).join(", ") + (toFly.length > MOST_NAMED ? ", …" : "");
+  openDialog(`Sign off ${size ? counted(size, "selected tower") : shown.title}`, () =>
+    form(
+      sign,
+      el("p", "You vouch that you have looked at the photos, and that they show every string."),
+      toFly.length > 0 &&
+        el(
+          "p.note.warn",
+          `This takes ${counted(toFly.length, "tower")} off the list to fly again: ${names}.`,
+        ),
+      unreviewed > 0 && el("p.note", `${counted(unreviewed, "finding")} will still need review.`),
+      size > towers.length &&
+        el(
+          "p.note",
+          `Left out, with no photo that can be judged: ${counted(size - towers.length, "tower")}.`,
+        ),
+      el(
+        "div.ends",
+        button({ title: "Cancel", act: closeDialog }),
+        el("button.main.first", { type: "submit" }, "I saw every string"),
+      ),
+    ),
+  );
+}
+
 /** @param {TowerView | undefined} tower @param {TowerContents | undefined} contents */
 export function towerActions(tower, contents) {
   const { size } = state.selection;
   const [visit] = visitsOf(contents);
   /**
    * @param {string} key @param {string} title
-   * @param {(tower: TowerView) => unknown} act @param {Partial<Action>} [more]
+   * @param {(tower: TowerView, byKey: boolean) => unknown} act @param {Partial<Action>} [more]
    * @returns {Action}
    */
   const on = (key, title, act, more) => ({
@@ -71,11 +110,10 @@ export function towerActions(tower, contents) {
     title,
     ...more,
     disabled: !tower || more?.disabled,
-    act: () => tower && act(tower),
+    act: (byKey) => tower && act(tower, byKey),
   });
-  /** @param {boolean} signed */
-  const sign = (signed) => (/** @type {TowerView} */ shown) =>
-    decide({ verb: "sign-off", body: { signed }, ...targets("tower", shown) });
+  const withdraw = (/** @type {TowerView} */ shown) =>
+    decide({ verb: "sign-off", body: { signed: false }, ...targets("tower", shown) });
   /** @param {TowerView} shown */
   function count(shown) {
     const props = { start: size ? "" : `${shown.expected ?? ""}`, target: targets("tower", shown) };
@@ -84,12 +122,11 @@ export function towerActions(tower, contents) {
   }
   const isSigned = !size && Boolean(tower?.signed_by);
   return {
-    signOff: on(isSigned ? "" : "s", "Sign off", sign(true), {
+    signOff: on(isSigned ? "" : "s", "Sign off", signOff, {
       about: "Sign off: I saw every string in its photos",
-      pressed: isSigned,
-      disabled: !size && !(tower?.id && tower.photos),
+      disabled: isSigned || (!size && !(tower?.id && tower.photos)),
     }),
-    withdraw: on(isSigned ? "s" : "", "Withdraw", sign(false), {
+    withdraw: on(isSigned ? "s" : "", "Withdraw", withdraw, {
       about: "Withdraw the sign-off",
       disabled: !size && !isSigned,
     }),
@@ -138,7 +175,10 @@ export function towerPanel(tower, contents) {
         ["Coverage", tower.id > 0 && tower.coverage + (tower.needs_flying ? ": fly again" : "")],
         ["Strings", tower.id > 0 && stringsSeen(tower)],
         ["Findings", `${tower.confirmed} confirmed, ${tower.unreviewed} to review`],
-        ["Photos", `${number(tower.photos)}: ${tower.judged} judged, ${tower.checked} checked`],
+        [
+          "Photos",
+          `${number(tower.photos)}: ${tower.judged} good enough, ${tower.checked} searched`,
+        ],
         ["Position", latitude !== null && position],
         ...Object.entries(tower.extra),
       ]),
