@@ -97,3 +97,21 @@ def test_format_2_keeps_its_log_its_splits_and_its_recall_and_clears_no_tower(tm
         assert db.exec_driver_sql("SELECT id FROM spots WHERE apart").all() == [(log[0][6],)]
         assert setting(db, "model") == {"places": ["default"], "recall": 0.9, "confidence": 0.95}
     assert read_survey(tmp_path).towers[0].coverage == "not verified"
+
+
+def test_the_sentences_that_format_2_kept_of_its_files_become_codes(tmp_path):
+    stored = {
+        "the inspection has not reached it; run inspect again": (0, "waiting"),
+        "it could not be read, and is no longer there": (0, "lost"),
+        "the file is empty": (0, "unreadable"),
+        "a thermal frame; the model is for visible light": (1, "thermal"),
+        "7 of its frames stand for it": (1, "stood for"),
+    }
+    with closing(sqlite3.connect(tmp_path / "survey.sqlite")) as db, db:
+        db.executescript(Path(__file__).with_name("format_2.sql").read_text())
+        for n, (reason, (skipped, _)) in enumerate(stored.items(), 50):
+            row = (n, f"/flight/{n}.jpg".encode(), reason, skipped)
+            db.execute("INSERT INTO files VALUES (?, ?, NULL, NULL, NULL, ?, ?, 0)", row)
+    survey = read_survey(tmp_path)
+    listed = enumerate([survey.not_inspected, survey.skipped])
+    assert {f.reason: (skipped, f.problem) for skipped, files in listed for f in files} == stored

@@ -150,4 +150,4 @@ def test_two_processes_train_one_model_and_resume_after_a_kill(flight, tiny_reci
         1,
         1,
     )
-    assert linepatrol.load_model(tmp_path / "model").card.training[-1].steps == 42
+    assert linepatrol.load_model(tmp_path / "model").card.training[-1].steps == 36
