@@ -43,7 +43,7 @@ def test_from_labels_to_a_model_that_is_scored_and_fine_tuned(cli, flight, tiny_
         0.01,
     )
     card = linepatrol.load_model(tmp_path / "second").card
-    assert (list(card.classes), len(card.training)) == (["damage"], 2)
+    assert (list(card.classes), len(card.training)) == (["damage", "insulator"], 2)
 
 
 def test_a_student_learns_from_a_teacher_and_owns_up_to_its_photos(
