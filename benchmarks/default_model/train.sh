@@ -27,7 +27,12 @@ stage() { # NAME FROM MINUTES SEED IDID [DVDI]
 {
   stage first 0.4.0 12 1 idid dvdi
   stage second first 30 2 idid dvdi
-  stage final second 50 3 idid dvdi
+  stage third second 50 3 idid dvdi
+  [[ -f $runs/final/model.json ]] || linepatrol train \
+    "$sets/rendered" "$sets/idid" "$sets/cplid" "$sets/ground" "$sets/dvdi" \
+    --share 30 --share 40 --share 6 --share 9 --share 15 \
+    --from "$runs/third" --minutes 85 --seed 4 -o "$runs/final" \
+    --recipe "$here/last.toml" --classes "$here/classes.toml"
 } &
 stage twin-first 0.3.0 12 1 twin/idid
 stage no-dvdi twin-first 27 2 twin/idid

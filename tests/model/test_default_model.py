@@ -24,7 +24,7 @@ def test_real_defects(model, shared):
     summary = scored(model, shared / "data/idid")
     (stated,) = (m for m in model.card.measured if (m.data, m.split) == ("idid", "test"))
     assert summary["defect_map50"] == pytest.approx(stated.scores["defect_map50"], abs=0.02)
-    assert summary["defect_map50"] >= 0.73
+    assert summary["defect_map50"] >= 0.79
     assert summary["classes"]["insulator"]["ap50"] >= 0.95
     assert summary["strings_found"] >= 0.98
     assert summary["defective_flagged"] >= 0.92
@@ -33,7 +33,7 @@ def test_real_defects(model, shared):
 
 def test_a_real_flight(model, shared):
     summary = scored(model, shared / "data/flight")
-    assert summary["strings_found"] >= 0.65
+    assert summary["strings_found"] >= 0.69
     assert summary["defects_found"] >= 11 / 13
     assert summary["false_alarms"] <= 0.85
     assert summary["strings_counted"] >= 0.6
@@ -42,7 +42,7 @@ def test_a_real_flight(model, shared):
 
 def test_other_lines(model, shared):
     summary = scored(model, shared / "data/dvdi")
-    assert summary["strings_found"] >= 0.82
+    assert summary["strings_found"] >= 0.86
     assert summary["defects_found"] >= 20 / 25
     assert summary["false_alarms"] <= 0.5
     assert summary["strings_counted"] >= 0.6
