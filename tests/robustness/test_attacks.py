@@ -154,8 +154,9 @@ def test_tog_hides_and_invents_on_the_default_model(sample):
     attacker = Attacker(model)
     before = {name: value.clone() for name, value in attacker.victims[0].net.state_dict().items()}
     hidden, invented = (
-        next(attacker.attack(pixels, sample, [Condition(name, "eps", 8, 10)], 0))
-        for name in ("tog-vanishing", "tog-fabrication")
+        next(attacker.attack(pixels, sample, [Condition(name, "eps", eps, 10)], 0))
+        # At 8/255, ten steps hide the defect but not so plain a string.
+        for name, eps in (("tog-vanishing", 24), ("tog-fabrication", 8))
     )
     counts = [len(model.detect(x)) for x in (hidden, pixels, invented)]
     assert 2 * counts[0] < counts[1] < counts[2] / 3

@@ -172,7 +172,10 @@ def test_shares_do_not_depend_on_which_optional_models_a_machine_has(home):
     assert turns == [1, 1]
 
 
-def test_a_failed_cell_holds_up_no_other_and_acr_is_judged_at_its_models_thresholds(home, tmp_path):
+def test_a_failed_cell_holds_up_no_other_and_acr_is_judged_at_its_models_thresholds(
+    home, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("linepatrol.calibration.fitting.FEWEST", 1)  # so that two photos refit them
     (home / "classes.toml").write_text("insulator.role = 'component'\nnest.role = 'defect'")
     (path := home / "failing.toml").write_text(
         HEAD
