@@ -26,7 +26,7 @@ def open_survey(
         profile: A client's TOML file, which the survey then keeps.
 
     Example:
-        with linepatrol.open_survey("survey", who="ann") as survey:
+        with linepatrol.open_survey("survey", who="reviewer") as survey:
             for finding in survey.findings(status="unreviewed", least=0.9):
                 survey.confirm(finding, severity="high")
     """
