@@ -8,12 +8,12 @@ from pathlib import Path
 
 from linepatrol.core.classes import Classes, assume_classes, read_classes
 from linepatrol.core.errors import InputError, LinepatrolError, check_range
+from linepatrol.core.wording import first_few
 from linepatrol.model.loading import DEFAULT, Model, Place, load_model
 
 log = logging.getLogger(__name__)
 AnyModel = Model | Place | Sequence[Place] | None
 """A loaded model, a folder, "default", or several to fuse. None is the default too."""
-LISTED = 10
 
 
 def as_paths(given: Place | Iterable[Place]) -> list[Path]:
@@ -86,10 +86,8 @@ def require_train_extra() -> None:
 
 
 def warn_of(faults: Sequence[str]) -> None:
-    for fault in faults[:LISTED]:
-        log.warning(fault)
-    if len(faults) > LISTED:
-        log.warning(f"... and {len(faults) - LISTED} more.")
+    for line in first_few(faults):
+        log.warning(line)
 
 
 def choose_roles(

@@ -14,6 +14,7 @@ import typer
 
 from linepatrol.core.errors import reworded
 from linepatrol.core.progress import OnProgress, Progress
+from linepatrol.core.wording import first_few
 
 ModelOption = Annotated[
     list[str] | None,
@@ -31,7 +32,6 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.
 
 SOME_NOT_INSPECTED = 3
 LOG_SECONDS = 30
-LISTED = 10
 FLAGS = {"start_from": "from"}
 """The parameters whose flags have another name."""
 
@@ -39,10 +39,6 @@ FLAGS = {"start_from": "from"}
 def printable(text: str) -> str:
     """With control characters spelt out, so that a file's name can't steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def as_flag(name: str, value: str) -> str:
@@ -68,10 +64,8 @@ class SayHandler(logging.Handler):
 
 
 def say_some(lines: Sequence[str]) -> None:
-    for line in lines[:LISTED]:
+    for line in first_few(lines):
         say(line)
-    if len(lines) > LISTED:
-        say(f"... and {len(lines) - LISTED} more.")
 
 
 def result(text: str) -> None:

@@ -9,6 +9,7 @@ import typer
 
 import linepatrol
 from linepatrol.cli import console, options
+from linepatrol.core.wording import counted
 
 NewFolder = Annotated[Path, typer.Option("--output", "-o", help="A new or empty folder.")]
 Format = Annotated[
@@ -37,7 +38,7 @@ def check(
         console.result_json(asdict(checked))
     else:
         splits = ", ".join(f"{count} {name}" for name, count in checked.splits.items())
-        console.result(f"{checked.data}: {console.counted(checked.images, 'photo')} ({splits})\n")
+        console.result(f"{checked.data}: {counted(checked.images, 'photo')} ({splits})\n")
         rows = [
             [name, str(count), ", ".join(f"{x:.0f}" for x in checked.box_sizes.get(name, ()))]
             for name, count in checked.boxes.items()
@@ -134,7 +135,7 @@ def render(
             backgrounds, output, photos=photos, seed=seed, on_progress=on_progress
         )
     boxes = ", ".join(f"{count} {name}" for name, count in _boxes(dataset.samples).most_common())
-    console.result(f"Wrote {console.counted(photos, 'photo')} to {output}, with boxes: {boxes}.")
+    console.result(f"Wrote {counted(photos, 'photo')} to {output}, with boxes: {boxes}.")
 
 
 def pick(
@@ -158,7 +159,7 @@ def pick(
     for detected in picked:
         console.result(str(detected.photo))
     if output:
-        written = console.counted(len(picked), "model-labelled photo")
+        written = counted(len(picked), "model-labelled photo")
         console.say(f"Wrote {written} to {output}. Correct the boxes.")
 
 
@@ -167,5 +168,5 @@ def _boxes(samples: "list[linepatrol.Sample]") -> Counter[str]:
 
 
 def _print_written(count: int, kind: str, output: Path) -> None:
-    photos = console.counted(count, "photo")
+    photos = counted(count, "photo")
     console.result(f"Wrote {photos} with {kind.upper()} labels to {output}.")

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import linepatrol
-from linepatrol.cli.console import SOME_NOT_INSPECTED, ModelOption, counted, result_json, say
+from linepatrol.cli.console import SOME_NOT_INSPECTED, ModelOption, result_json, say
 from linepatrol.cli.options import LabelFormat, MinScore
+from linepatrol.core.wording import counted
 
 
 def detect(

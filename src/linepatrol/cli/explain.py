@@ -7,7 +7,8 @@ import typer
 
 import linepatrol
 from linepatrol.cli import console, options
-from linepatrol.cli.console import JsonOption, ModelOption, counted, result
+from linepatrol.cli.console import JsonOption, ModelOption, result
+from linepatrol.core.wording import counted
 
 
 def explain(

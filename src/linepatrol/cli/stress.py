@@ -8,6 +8,7 @@ import typer
 import linepatrol
 from linepatrol.cli import console, options
 from linepatrol.cli.console import JsonOption, ModelOption, figure, result, result_table, say
+from linepatrol.core.wording import counted
 
 
 def stress(
@@ -90,7 +91,7 @@ def _print(stressed: "linepatrol.StressResult") -> None:
             scores[0] += f" ({figure(unseen['defect_map50'])} not leaked)"
         return [name, level, *scores, note]
 
-    photos = console.counted(stressed.photos, "photo")
+    photos = counted(stressed.photos, "photo")
     result(f"{stressed.model} on {stressed.data}, {stressed.split}: {photos}\n")
     rows, failures = [line("clean", "", stressed.clean.model_dump(), "")], []
     for row in stressed.conditions:

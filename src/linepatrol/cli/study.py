@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import linepatrol
-from linepatrol.cli.console import counted, progress_bar, result, result_table
+from linepatrol.cli.console import progress_bar, result, result_table
 from linepatrol.core.errors import InputError, LinepatrolError
+from linepatrol.core.wording import counted
 
 
 def study(

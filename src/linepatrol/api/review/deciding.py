@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from linepatrol.api.review.reading import SurveyReader
 from linepatrol.core.boxes import Box
 from linepatrol.core.errors import InputError
+from linepatrol.core.wording import counted
 from linepatrol.survey.results.findings import homes
 from linepatrol.survey.review import edits
 from linepatrol.survey.review.history import describe
@@ -140,7 +141,7 @@ class OpenSurvey(SurveyReader):
             spared = edits.decide(step, ids, values, {"status": only_status} if only_status else {})
             subject = f"Finding {ids[0]}"
             if len(ids) > 1:
-                subject = _counted(len(ids) - spared.left_alone, "finding")
+                subject = counted(len(ids) - spared.left_alone, "finding")
             words = f"{subject}: {shorten(describe(values), 90, placeholder='…')}"
             if spared.left_alone:
                 words += f" ({spared.left_alone} had another decision, which stays)"
@@ -170,7 +171,7 @@ class OpenSurvey(SurveyReader):
             if not ids[1:]:
                 return f"Finding {ids[0]}: confirmed, severity {now[ids[0]]} as suggested", []
             left = f" ({len(ids) - len(now)} had none)" if len(now) < len(ids) else ""
-            return f"{_counted(len(now), 'finding')}: confirmed, severity as suggested{left}", []
+            return f"{counted(len(now), 'finding')}: confirmed, severity as suggested{left}", []
 
         return self._save("decide", "finding", listed, edit)
 
@@ -349,16 +350,12 @@ def _sighting(step: Step, finding: int, spot: int) -> int:
     return spot
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _photos(step: Step, ids: list[int]) -> str:
-    return _counted(len(ids), "photo") if ids[1:] else homes(step.db, ids)[ids[0]].path.name
+    return counted(len(ids), "photo") if ids[1:] else homes(step.db, ids)[ids[0]].path.name
 
 
 def _towers(step: Step, ids: list[int], left_alone: int) -> str:
     if ids[1:]:
-        return _counted(len(ids) - left_alone, "tower")
+        return counted(len(ids) - left_alone, "tower")
     row = edits.row_of(step.db, towers, ids[0])
     return f"Tower {title(row.line, row.name)}"

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from linepatrol.cli.console import counted, result
+from linepatrol.cli.console import result
+from linepatrol.core.wording import counted
 
 
 def carry_over(

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from linepatrol.cli import console, options
-from linepatrol.cli.console import counted
 from linepatrol.cli.surveys.export import PaperOption, SeverityOption, end_if_missing, say_kept
+from linepatrol.core.wording import counted
 
 
 def deliver(

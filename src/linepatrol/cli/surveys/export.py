@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from linepatrol.cli import console, options
-from linepatrol.cli.console import counted, result, say
+from linepatrol.cli.console import result, say
+from linepatrol.core.wording import counted
 
 
 class Table(StrEnum):

@@ -7,7 +7,8 @@ import typer
 
 import linepatrol
 from linepatrol.cli import console, options
-from linepatrol.cli.console import JsonOption, ModelOption, counted, result
+from linepatrol.cli.console import JsonOption, ModelOption, result
+from linepatrol.core.wording import LISTED, counted
 
 
 def inspect(
@@ -149,8 +150,8 @@ def print_summary(survey: "linepatrol.Survey") -> None:
         )
         result(f"Towers: {', '.join(counts)}.")
     if refly := [tower.title for tower in survey.refly]:
-        more = f" and {len(refly) - console.LISTED} more" * (len(refly) > console.LISTED)
-        result(f"To fly again: {', '.join(refly[: console.LISTED])}{more}.")
+        more = f" and {len(refly) - LISTED} more" * (len(refly) > LISTED)
+        result(f"To fly again: {', '.join(refly[:LISTED])}{more}.")
     if survey.unverified:
         is_uncounted = any(not tower.expected for tower in survey.unverified)
         result(

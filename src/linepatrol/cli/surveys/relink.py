@@ -7,7 +7,7 @@ import typer
 
 import linepatrol
 from linepatrol.cli import console, options
-from linepatrol.cli.console import counted
+from linepatrol.core.wording import counted
 
 
 def relink(

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from linepatrol.cli import options
-from linepatrol.cli.console import counted, result
+from linepatrol.cli.console import result
 from linepatrol.core.errors import InputError
+from linepatrol.core.wording import counted
 
 
 def repair(

@@ -2,16 +2,13 @@
 
 from typing import Any
 
+from linepatrol.core.wording import counted
 from linepatrol.survey.results.contents import Survey, defect_labels
 from linepatrol.survey.store.profile import UNRATED
 
 MARK = "linepatrol export"
 """In each export, so that it can be told from a user's own file."""
 _DETAILS = {"flown": "Flown on"}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def details(survey: Survey) -> list[tuple[str, str]]:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from linepatrol.core.boxes import Detections
 from linepatrol.core.parallel import in_parallel
+from linepatrol.core.wording import counted
 from linepatrol.survey.exports import statements
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.report.pictures import Pictures, best_view
 from linepatrol.survey.exports.report.tower_map import COLOURS, SHAPES, draw_map
-from linepatrol.survey.exports.statements import counted
 from linepatrol.survey.exports.table import WorkOrder, gravest_first, work_orders
 from linepatrol.survey.results.contents import Survey
 from linepatrol.survey.results.details import in_words
