@@ -10,7 +10,7 @@ from linepatrol.photos.photo import Photo
 
 SIDE, COARSE = 64, 8
 CANDIDATES, LIKELY, SAME = 3, 0.8, 0.93
-BLOCK = 512
+BLOCK = 64
 Grey = NDArray[np.uint8]
 
 

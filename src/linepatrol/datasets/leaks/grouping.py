@@ -1,6 +1,7 @@
 """Putting photos in groups: by what they show, and by what the user knows of them."""
 
 import logging
+import tempfile
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -17,7 +18,7 @@ from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, Progress, quiet, tracked
 from linepatrol.core.table import read_records
 from linepatrol.datasets.leaks.copies import Grey, copies, thumbnail
-from linepatrol.datasets.leaks.objects import Features, same_objects
+from linepatrol.datasets.leaks.objects import FeatureFile, Features, same_objects
 from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.photos.earth import in_space
 from linepatrol.photos.photo import Photo
@@ -25,7 +26,7 @@ from linepatrol.photos.photo import Photo
 log = logging.getLogger(__name__)
 
 MOST_MATCHED = 30_000
-"""Matching objects takes about 100 kB a photo, so larger sets are searched for copies only."""
+"""Larger sets are searched for copies only: matching objects takes 50 kB of disk a photo."""
 SAME_PLACE = 50
 
 
@@ -40,26 +41,12 @@ def with_groups(
     if not (matches := len(samples) <= MOST_MATCHED):
         warnings.append(f"With over {MOST_MATCHED:,} photos, pasted objects are not looked for.")
 
-    def describe(sample: Sample) -> tuple[str, Grey, Features]:
-        photo, objects = Photo(sample.path), sample.truth.objects
-        return (
-            sample.origin,
-            thumbnail(photo),
-            Features.of(photo, objects[: len(objects) * matches]),
-        )
-
-    described = tracked(in_parallel(describe, samples), "hashing", len(samples), on_progress)
-    origins, thumbnails, features = map(list, zip(*described, strict=True))
-    joined = DisjointSet(range(len(samples)))
+    origins, joined = [sample.origin for sample in samples], DisjointSet(range(len(samples)))
     for shared in (origins, [sample.group for sample in samples], keys):
         first: dict[Hashable, int] = {}
         for i, key in enumerate(shared):
             joined.merge(i, first.setdefault(key, i) if key else i)
-    for pair in copies(thumbnails):
-        joined.merge(*pair)
-    for pair in same_objects(features, joined.connected):
-        joined.merge(*pair)
-        on_progress(Progress("grouping", pair[0], len(samples)))
+    _join_alike(samples, joined, matches, on_progress)
 
     names: dict[Path, str] = {}
     for members in (sorted(subset) for subset in joined.subsets()):
@@ -71,6 +58,28 @@ def with_groups(
         for n, samples in dataset.splits.items()
     }
     return replace(dataset, splits=splits, warnings=warnings, is_grouped=True)
+
+
+def _join_alike(
+    samples: Sequence[Sample], joined: DisjointSet, matches: bool, on_progress: OnProgress
+) -> None:
+    """Copies of one picture; and with `matches`, photos of one object."""
+
+    def describe(sample: Sample) -> tuple[Grey, Features]:
+        photo, objects = Photo(sample.path), sample.truth.objects
+        return thumbnail(photo), Features.of(photo, objects if matches else objects[:0])
+
+    with tempfile.TemporaryFile() as scratch:
+        thumbnails, features = [], FeatureFile(scratch)
+        described = in_parallel(describe, samples)
+        for small, own in tracked(described, "hashing", len(samples), on_progress):
+            thumbnails.append(small)
+            features.append(own)
+        for pair in copies(thumbnails):
+            joined.merge(*pair)
+        for pair in same_objects(features, joined.connected):
+            joined.merge(*pair)
+            on_progress(Progress("grouping", pair[0], len(samples)))
 
 
 def with_shared_groups(

@@ -1,8 +1,10 @@
 """Photos that show one and the same object, as when a cut-out is pasted on many backgrounds."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -13,6 +15,8 @@ from linepatrol.photos.photo import Photo
 
 PIXELS = 40_000
 FEATURES, INDEXED = 400, 96
+DIMENSIONS = 32
+"""The index holds only this many principal components of a descriptor's 128."""
 NEIGHBOURS, VOTES, CANDIDATES = 5, 3, 6
 RATIO, ERROR = 0.8, 2.5
 AGREEING = 15
@@ -49,30 +53,58 @@ class Features:
         return Features(self.points * [-1, 1], cells.reshape(-1, 128))
 
 
+class FeatureFile:
+    """A list of `Features` in a scratch file, since each photo's take 50 kB."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._starts, self.counts = file, list[int](), list[int]()
+
+    def append(self, features: Features) -> None:
+        self._starts.append(self._file.seek(0, os.SEEK_END))
+        self.counts.append(len(features.points))
+        self._file.write(features.points.astype(np.float32).tobytes())
+        self._file.write(features.descriptors.tobytes())
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __getitem__(self, i: int) -> Features:
+        self._file.seek(self._starts[i])
+        points = np.frombuffer(self._file.read(8 * self.counts[i]), np.float32)
+        descriptors = np.frombuffer(self._file.read(128 * self.counts[i]), np.uint8)
+        return Features(points.reshape(-1, 2).astype(float), descriptors.reshape(-1, 128))
+
+
 def same_objects(
-    features: list[Features], known: Callable[[int, int], bool]
+    features: FeatureFile, known: Callable[[int, int], bool]
 ) -> Iterator[tuple[int, int]]:
     """Pairs, by index. Those that are already `known` to belong together are not compared."""
     for i, j, mirror in _candidates(features):
-        described = features[i].mirrored() if mirror else features[i]
-        if not known(i, j) and _agreeing(described, features[j]) >= AGREEING:
-            yield i, j
+        if not known(i, j):
+            described = features[i].mirrored() if mirror else features[i]
+            if _agreeing(described, features[j]) >= AGREEING:
+                yield i, j
 
 
-def _candidates(features: list[Features]) -> Iterator[tuple[int, int, bool]]:
+def _candidates(features: FeatureFile) -> Iterator[tuple[int, int, bool]]:
     """Pairs worth comparing, and whether the first is mirrored. Nearest features vote for them."""
-    indexed = [feature.descriptors[:INDEXED] for feature in features]
-    owners = np.repeat(np.arange(len(features)), list(map(len, indexed)))
+    owners = np.repeat(np.arange(len(features)), np.minimum(features.counts, INDEXED))
     if len(owners) <= NEIGHBOURS:
         return
+    described = np.flatnonzero(features.counts).tolist()
+    some = [features[i].descriptors for i in described[:: 1 + len(described) // 100]]
+    spread = np.cov(np.concatenate(some).T)
+    axes = np.linalg.eigh(spread)[1][:, -DIMENSIONS:].astype(np.float32)
+    every = np.empty((len(owners), DIMENSIONS), np.float32)
+    for i, start in zip(described, owners.searchsorted(described), strict=True):
+        own = features[i].descriptors[:INDEXED]
+        every[start : start + len(own)] = own @ axes
     cv2.setRNGSeed(0)
-    every = np.concatenate(indexed).astype(np.float32)
     index = cv2.flann.Index(every, {"algorithm": 1, "trees": 2})
-    for i, described in enumerate(features):
-        asked = np.concatenate([described.descriptors, described.mirrored().descriptors])
-        if not len(asked):
-            continue
-        nearest = index.knnSearch(asked.astype(np.float32), NEIGHBOURS, params={"checks": 16})[0]
+    for i in described:
+        both = features[i], features[i].mirrored()
+        asked = np.concatenate([each.descriptors for each in both]) @ axes
+        nearest = index.knnSearch(asked, NEIGHBOURS, params={"checks": 16})[0]
         keys = 2 * owners[nearest.astype(int)] + (np.arange(len(asked)) >= len(asked) // 2)[:, None]
         chosen, votes = np.unique(keys[keys // 2 != i], return_counts=True)
         for best in np.argsort(-votes, kind="stable")[:CANDIDATES]:
