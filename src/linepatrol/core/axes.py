@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,29 +39,32 @@ class Axis:
     def ends(self) -> Points:
         return self.path[[0, -1]]
 
-    @property
+    @cached_property
     def length(self) -> float:
-        return float(np.hypot(*(self.path[-1] - self.path[0])))
+        return math.dist(*self.ends.tolist())
 
-    @property
+    @cached_property
     def frame(self) -> Points:
         """Unit vectors along the string and across it, as rows."""
         x, y = (self.path[-1] - self.path[0]) / self.length if self.length else (1.0, 0.0)
         return np.array([[x, y], [-y, x]])
 
+    @cached_property
+    def _sag(self) -> Points:
+        """The path's distances along the string and to the side of it, as two rows."""
+        return np.asarray(self.frame @ (self.path - self.path[0]).T)
+
     def locate(self, points: ArrayLike) -> Points:
         """How far each point lies along the string from its first end, and to the side of it."""
-        frame = self.frame.T
-        placed, path = (_points(points) - self.path[0]) @ frame, (self.path - self.path[0]) @ frame
-        placed[:, 1] -= np.interp(placed[:, 0], path[:, 0], path[:, 1])
+        placed = (_points(points) - self.path[0]) @ self.frame.T
+        placed[:, 1] -= np.interp(placed[:, 0], *self._sag)
         return np.asarray(placed)
 
     def at(self, along: ArrayLike) -> Points:
         """The points of the path at these distances from its first end; straight on beyond it."""
-        frame, along = self.frame, np.atleast_1d(np.asarray(along, np.float64))
-        path = (self.path - self.path[0]) @ frame.T
-        beside = np.interp(along, path[:, 0], path[:, 1])
-        return np.asarray(np.column_stack([along, beside]) @ frame + self.path[0])
+        along = np.asarray(along, np.float64).reshape(-1)
+        placed = np.array([along, np.interp(along, *self._sag)]).T
+        return np.asarray(placed @ self.frame + self.path[0])
 
     def distance(self, points: ArrayLike) -> NDArray[np.float64]:
         """From each point to the nearest of the path, in disc widths."""

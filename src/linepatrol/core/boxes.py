@@ -59,9 +59,11 @@ class Detections:
     origin: Origin | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
+        if (count := len(self.scores)) == len(self.axes) == len(self.discs) == len(self.disc):
+            return
         for name, unknown in (("axes", None), ("discs", 0), ("disc", 0)):
             if not len(given := getattr(self, name)):
-                object.__setattr__(self, name, np.full(len(self.scores), unknown, given.dtype))
+                object.__setattr__(self, name, np.full(count, unknown, given.dtype))
 
     @classmethod
     def of(
@@ -239,9 +241,9 @@ def suppress(detections: Detections, overlap: float, within: float = 1.0) -> Det
         same |= nested | nested.T
     same &= detections.labels[:, None] == detections.labels
     kept = np.ones(len(detections), dtype=bool)
-    for i in range(len(detections)):
+    for i, spared in enumerate(~np.triu(same, 1)):
         if kept[i]:
-            kept[i + 1 :] &= ~same[i, i + 1 :]
+            kept &= spared
     return detections[kept]
 
 
@@ -251,6 +253,8 @@ def hosts(parts: Detections, strings: Detections, reach: float = 0.9) -> NDArray
     It is the nearest whose axis passes within `reach` disc widths, or else the one with no axis
     whose box holds most of it.
     """
+    if not len(parts):
+        return np.empty(0, np.intp)
     shares = inside(parts.boxes, strings.boxes)
     gaps = np.where(shares >= 0.5, reach + 1 - shares, np.inf)
     for i, axis in enumerate(strings.axes):

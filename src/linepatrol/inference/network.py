@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.core.boxes import Detections, Pixels, Size, suppress
+from linepatrol.core.boxes import Detections, Floats, Pixels, Size, suppress
 from linepatrol.photos.photo import Photo
 
 Network = Callable[[Sequence[Pixels]], list[Detections]]
@@ -57,17 +57,25 @@ def half_turned(boxes: NDArray[Any], view: Size) -> NDArray[Any]:
     return np.asarray(np.array(view * 2, boxes.dtype) - boxes[..., [2, 3, 0, 1]])
 
 
-def decode(boxes: Array, scores: Array, names: Sequence[str], overlap: float) -> Detections:
-    """`scores` are (A, classes), and `boxes` (A, 4) or one for each class, (A, classes, 4)."""
-    parts = []
-    for i, (name, column) in enumerate(zip(names, scores.T, strict=True)):
-        cells = np.flatnonzero(column >= LOWEST_SCORE)
-        if not len(cells):
-            continue
-        chosen = boxes[cells] if boxes.ndim == 2 else boxes[cells, i]
-        candidates = Detections.of(chosen, [name] * len(cells), column[cells])
-        parts.append(suppress(candidates.ranked()[:CANDIDATES], overlap))
-    return Detections.join(parts).ranked()
+def decode(
+    boxes: Array,
+    scores: Array,
+    names: Sequence[str],
+    overlap: float,
+    least: float | Floats = LOWEST_SCORE,
+) -> Detections:
+    """`scores` are (A, classes), and `boxes` (A, 4) or one for each class, (A, classes, 4).
+
+    `least` may be one score a class.
+    """
+    parts, floors = [], np.maximum(least, np.full(len(names), LOWEST_SCORE)).tolist()
+    for i, (name, column, floor) in enumerate(zip(names, scores.T, floors, strict=True)):
+        if len(cells := (column >= floor).nonzero()[0]):
+            cells = cells[np.argsort(-column[cells], kind="stable")[:CANDIDATES]]
+            chosen = boxes[cells] if boxes.ndim == 2 else boxes[cells, i]
+            candidates = Detections.of(chosen, [name] * len(cells), column[cells])
+            parts.append(suppress(candidates, overlap))
+    return parts[0] if len(parts) == 1 else Detections.join(parts).ranked()
 
 
 def survivors(boxes: Array, scores: Array, overlap: float) -> NDArray[np.intp]:

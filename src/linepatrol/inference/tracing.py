@@ -1,5 +1,6 @@
 """Reading strings' axes and discs from a network's maps. Lengths are in pixels of the view."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,12 +42,14 @@ class Maps:
 
     def cell(self, points: Points) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The rows and columns that hold these points, or the nearest that exist."""
-        columns, rows = (points // CELL).clip(0, np.array(self.line.shape[::-1]) - 1).T
-        return rows.astype(np.intp), columns.astype(np.intp)
+        height, width = self.line.shape
+        within = np.minimum(np.maximum(points / CELL, 0), (width - 1, height - 1))
+        columns, rows = within.astype(np.intp).T
+        return rows, columns
 
     def width(self, cells: tuple[NDArray[np.intp], ...], weights: NDArray[np.floating]) -> float:
-        logarithm = np.average(self.log_width[cells], weights=weights + 1e-12)
-        return float(USUAL_WIDTH * np.exp(np.clip(logarithm, -2.5, 3)))
+        logarithm = self.log_width[cells] @ (weights := weights + 1e-12) / weights.sum()
+        return USUAL_WIDTH * math.exp(min(max(logarithm, -2.5), 3))
 
 
 def axis_in(box: Floats, maps: Maps) -> Axis:
@@ -82,10 +85,9 @@ def lines_in(maps: Maps) -> list[tuple[Axis, float]]:
     """
     import cv2  # not at start-up: only this detector has a use for it
 
-    count, patches, facts, _ = cv2.connectedComponentsWithStats(
-        (maps.line > PATCH).astype(np.uint8)
-    )
-    means = np.bincount(patches.ravel(), maps.line.ravel()) / facts[:, 4].clip(1)
+    is_lit = maps.line > PATCH
+    count, patches, facts, _ = cv2.connectedComponentsWithStats(is_lit.astype(np.uint8))
+    means = np.bincount(patches[is_lit], maps.line[is_lit], count) / facts[:, 4].clip(1)
     lines = []
     for i in (i for i in range(1, count) if facts[i, 4] >= 4):
         corner, extent = facts[i, :2], facts[i, 2:4]
@@ -160,10 +162,11 @@ def _straight_track(line: NDArray[np.float32], first: int, last: int) -> tuple[F
 
 def _run(profile: NDArray[np.float32], within: NDArray[np.bool_], gap: float) -> NDArray[np.bool_]:
     """The unbroken stretch of the line that has most of itself `within` these columns."""
-    lit = np.flatnonzero(profile >= 0.45 * np.quantile(profile[within], 0.75))
-    stretches = np.split(lit, np.flatnonzero(np.diff(lit) > gap) + 1)
-    best = max(stretches, key=lambda stretch: float(profile[stretch] @ within[stretch]))
-    columns = np.arange(len(profile))
+    ordered, columns = np.sort(profile[within]), np.arange(len(profile))
+    quartile = np.interp(0.75 * (len(ordered) - 1), columns[: len(ordered)], ordered)
+    lit = columns[profile >= 0.45 * quartile]
+    stretch = np.concatenate([[0], (lit[1:] - lit[:-1] > gap).cumsum()])
+    best = lit[stretch == np.bincount(stretch, (profile * within)[lit]).argmax()]
     return np.asarray((columns >= best[0]) & (columns <= best[-1]))
 
 
@@ -171,7 +174,8 @@ def _discs(maps: Maps, axis: Axis, track: Points) -> Points | None:
     """Evenly spaced peaks from tip to tip, with those that steel hides filled in; or None."""
     rows, columns = maps.cell(track)
     heat = maps.disc[(rows + np.arange(-1, 2)[:, None]).clip(0, len(maps.disc) - 1), columns]
-    before, here, after = (np.pad(heat.max(axis=0), 1)[i : i + len(track)] for i in range(3))
+    edged = np.concatenate([[0], heat.max(axis=0), [0]])
+    before, here, after = edged[:-2], edged[1:-1], edged[2:]
     (start, _), (end, _) = axis.ends
     inside = (track[:, 0] > start - 0.1 * axis.width) & (track[:, 0] < end + 0.1 * axis.width)
     peaks = np.flatnonzero((here > before) & (here >= after) & (here > PEAK) & inside)
@@ -182,8 +186,9 @@ def _discs(maps: Maps, axis: Axis, track: Points) -> Points | None:
     places = track[peaks, 0] + CELL * (before - after)[peaks] / (2 * bend)
     gaps = np.diff(places)
     # Perspective changes the pitch along a string, so each gap is judged by its neighbours.
-    windows = np.lib.stride_tricks.sliding_window_view(np.pad(gaps, 3, "symmetric"), 7)
-    pitches = np.median(windows, axis=1)
+    mirrored = np.concatenate([gaps, gaps[::-1]])
+    windows = mirrored.take(np.arange(len(gaps))[:, None] + np.arange(-3, 4), mode="wrap")
+    pitches = np.sort(windows)[:, 3]
     steps = np.rint(gaps / pitches)
     numbers = np.r_[0, np.cumsum(steps)]
     spare = np.array([places[0] - start, end - places[-1]])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -54,7 +55,7 @@ class Warp:
         linear = np.eye(2) * strips.close_disc / width
         return cls.around(centre, linear, (strips.close_size,) * 2, strips.detail)
 
-    @property
+    @cached_property
     def back(self) -> Floats:
         """The map from the view to the photo."""
         return np.linalg.inv(np.vstack([self.matrix, [0, 0, 1]]))[:2]
@@ -63,6 +64,8 @@ class Warp:
         return warped(photo, self.matrix, self.size, self.detail, GREY)
 
     def to_photo(self, detections: Detections, photo: Size) -> Detections:
+        if not len(detections):  # as in most strips
+            return detections
         boxes = clip(moved(clip(detections.boxes, self.size), self.back), photo)
         return detections.with_boxes(boxes)[areas(boxes) > 0]
 

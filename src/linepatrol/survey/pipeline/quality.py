@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linepatrol.core.boxes import Detections, Floats, Pixels, areas, clip, inside, sides
 from linepatrol.photos.photo import Photo
@@ -88,17 +89,19 @@ def blur(pixels: Pixels) -> float:
 
     Shake blurs one way only, so the worst direction counts.
     """
-    grey, worst = pixels[..., 1].astype(np.float32), 0.0
+    grey, worst = pixels[..., 1].astype(np.int16), 0.0
+    mirrored = grey[:, ::-1].copy()
     for down, across, span in STEPS:
-        rows = grey[:, ::-1] if across < 0 else grey
+        rows = mirrored if across < 0 else grey
         height, width = np.subtract(rows.shape, (span * down, span * abs(across)))
         if min(height, width) > 0:
             first, before, after, last = (
                 rows[step * down :, step * abs(across) :][:height, :width]
                 for step in (0, span // 2, span // 2 + 1, span)
             )
-            sharp, soft = np.abs(after - before), np.abs(last - first) / span
-            worst = max(worst, float(np.minimum(sharp, soft).sum() / max(sharp.sum(), 1)))
+            sharp, soft = span * np.abs(after - before), np.abs(last - first)
+            left, contrast = (x.sum(dtype=np.int32) for x in (np.minimum(sharp, soft), sharp))
+            worst = max(worst, float(left / max(contrast, span)))
     return worst
 
 
@@ -110,14 +113,19 @@ def _spoilt(photo: Photo, box: Floats, is_distant: bool, most_blur: float = BLUR
     scale = min(1, DIAGONAL / math.hypot(*sides(box)))
     width, height = (sides(box) * scale).round().clip(1).astype(int).tolist()
     pixels = photo.view(tuple(box.tolist()), (width, height), slack=1.3)
-    colours = pixels[::2, ::2].reshape(-1, 3)
-    lightest, grey = colours.max(axis=1), colours @ [0.299, 0.587, 0.114]
-    if np.percentile(lightest, 99) < LIGHTEST:
+    colours = pixels[::2, ::2].transpose(2, 0, 1).reshape(3, -1).copy()
+    lightest, grey = colours.max(axis=0), np.array([0.299, 0.587, 0.114], np.float32) @ colours
+    if _levels(lightest, 0.99)[0] < LIGHTEST:
         return DARK
     if np.mean(grey >= 245) > WHITE or np.mean((lightest >= 250) & (grey > 150)) > FULL:
         return GLARE
-    if np.ptp(np.percentile(colours, [2, 98], axis=0), axis=0).max() < CONTRAST:
+    if all(np.ptp(_levels(colour, 0.02, 0.98)) < CONTRAST for colour in colours):
         return HAZY
     if is_distant:
         return DISTANT
     return BLURRED if blur(pixels) > most_blur else None
+
+
+def _levels(values: NDArray[np.uint8], *shares: float) -> NDArray[np.intp]:
+    """Quantiles, by counting, which is several times quicker than sorting."""
+    return np.bincount(values).cumsum().searchsorted(np.multiply(shares, len(values)))
