@@ -40,13 +40,15 @@ Pool = dict[str, tuple[list[Sample], list[Detections]]]
 
 def as_shipped(folder: Path) -> Model:
     """With the built-in recipe's looks, which were chosen on the twins' photos."""
-    recipe = load_recipe("patrol-strips")
+    trained = card.read_card(folder)
+    layers = {key: trained.recipe["net"].get(key, False) for key in ("conv_stem", "hardswish")}
+    recipe = load_recipe("patrol-strips", {"net": layers})
     changes = {
         "looks": recipe.looks,
         "architecture": Following(strips=recipe.strips),
         "recipe": recipe.model_dump(mode="json"),
     }
-    return Model(folder, card.read_card(folder).model_copy(update=changes))
+    return Model(folder, trained.model_copy(update=changes))
 
 
 def left_out(shipped: Model, sets: Path, runs: Path) -> Pool:

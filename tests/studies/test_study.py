@@ -12,7 +12,7 @@ from linepatrol.core.classes import assume_classes, read_classes
 from linepatrol.core.errors import InputError
 from linepatrol.datasets.drawn.flight import draw_flight
 from linepatrol.model.loading import Model, model_folder
-from linepatrol.nets.build import build_net
+from linepatrol.nets.trained import load_net
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.load import load_any_recipe, load_recipe
 from linepatrol.studies.design import design_study
@@ -212,7 +212,7 @@ def test_operations_are_counted_as_torch_counts_them(flight):
     default = linepatrol.load_model()
     one_look = default.card.looks.model_copy(update={"max_strings": 0})
     model = Model(default.folder, default.card.model_copy(update={"looks": one_look}))
-    net = build_net(load_recipe("patrol-strips"), 3).eval()
+    net = load_net(default)
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
         net.detect(torch.zeros(1, 576, 768, 3))
     photos = [flight / "DJI_0001.JPG"]

@@ -17,7 +17,7 @@ from linepatrol.evaluation.run import judged, score
 from linepatrol.inference.engine import Engine
 from linepatrol.inference.network import Array, Runner
 from linepatrol.model.architecture import Combined, Ultralytics
-from linepatrol.model.card import Card, read_graph, write_graph
+from linepatrol.model.card import FOR_GPUS, Card, read_graph, write_graph
 from linepatrol.model.loading import Model
 from linepatrol.photos.photo import Photo
 
@@ -68,7 +68,7 @@ def quantize(
 
 def int8_copy(model: Model, samples: Sequence[Sample], folder: Path) -> tuple[Card, float]:
     """Write all but the card, which it gives with the gain in speed. Nothing is measured on it."""
-    from linepatrol.calibration.int8 import Inputs, quantized  # it needs the train extra
+    from linepatrol.calibration.int8 import Inputs, for_gpus, quantized  # it needs the train extra
 
     card = model.card
     if card.int8 or (isinstance(card.architecture, Ultralytics) and card.architecture.half):
@@ -111,7 +111,10 @@ def int8_copy(model: Model, samples: Sequence[Sample], folder: Path) -> tuple[Ca
         raise LinepatrolError(f"ONNX Runtime can't quantize {card.name}: {error}") from error
     model.copy_files(folder)
     (folder / stated.file).unlink()
-    graphs = card.graphs | {role: write_graph(folder, role, graph, stated.classes)}
+    both = {role: graph, role + FOR_GPUS: for_gpus(original)}
+    graphs = card.graphs | {
+        r: write_graph(folder, r, one, stated.classes) for r, one in both.items()
+    }
     slow, fast = (_seconds(version, examples[:12]) for version in (original, graph))
     return card.model_copy(update=_rounded() | {"graphs": graphs}), slow / fast
 

@@ -11,7 +11,10 @@ from linepatrol.core.errors import InputError, LinepatrolError
 
 # ONNX Runtime reports home unless this is set before it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime
+import onnxruntime as onnxruntime
+
+Provider = tuple[str, dict[str, str]]
+"""An execution provider's name and options."""
 
 
 def session_options() -> Any:
@@ -33,15 +36,19 @@ def counting_options(log: Path) -> Any:
 
 
 class Engine:
-    """A graph, called with its inputs in order. Threads may share one."""
+    """A graph, called with its inputs in order. Threads may share one.
 
-    def __init__(self, graph: bytes, name: object, options: Any = None) -> None:
+    It runs on the processor, or as far as it can on `provider`.
+    """
+
+    def __init__(
+        self, graph: bytes, name: object, options: Any = None, provider: Provider | None = None
+    ) -> None:
         onnxruntime.disable_telemetry_events()
-        wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
-        providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
+        providers = [*([provider] if provider else []), "CPUExecutionProvider"]
         try:
             self.session = onnxruntime.InferenceSession(
-                graph, options or session_options(), providers
+                graph, options or session_options(), providers, enable_fallback=False
             )
         except Exception as error:  # its errors share no base class
             raise InputError(f"{name} is not a usable ONNX file: {error}") from None

@@ -27,6 +27,7 @@ SAME_BOX = 0.7
 """The two of a double string have much the same box, so axes tell the rest apart."""
 SAME_LINE = 0.2
 """Axes closer than this many disc widths are of one string."""
+TENTHS = np.linspace(0.05, 0.95, 10)[:, None]
 IN_STRIP = 0.55
 """A twin within this many disc widths shows well enough in the same strip."""
 RETRIES, PROMISING = 2, 0.35
@@ -86,13 +87,12 @@ class StripLooks:
     def see(self, pixels: Pixels, least: float | Floats = LOWEST_SCORE) -> tuple[Detections, Maps]:
         """What the network makes of one view, in its pixels. `least` may be one score a class."""
         boxes, scores, maps = self.graph(pixels[None])
-        likely = np.where(scores[0] >= least, scores[0], 0)
-        return decode(boxes[0], likely, self.classes.names, SAME_BOX), Maps(*maps[0])
+        return decode(boxes[0], scores[0], self.classes.names, SAME_BOX, least), Maps(*maps[0])
 
     def see_closely(self, pixels: Pixels) -> Detections:
         """The parts in a close look, each boxed by the vote of all the cells that see it.
 
-        Unless the view is plainly sound, it is averaged with itself upside down.
+        Unless the view is plainly sound or plainly damaged, it is averaged with itself upside down.
         """
         boxes, scores, _ = self.graph(pixels[None])
         if self.turns(scores):
@@ -105,7 +105,8 @@ class StripLooks:
 
     def turns(self, scores: Array) -> bool:
         """Whether a close look with these scores (1, A, classes) is also seen upside down."""
-        return bool(scores[0][:, self._faintest_part < 1].max(initial=0) >= self.strips.turn)
+        best = scores[0][:, self._faintest_part < 1].max(initial=0)
+        return bool(self.strips.turn <= best <= self.strips.sure)
 
     @cached_property
     def _faintest_part(self) -> Floats:
@@ -239,9 +240,10 @@ class StripLooks:
 
 def same_line(axis: Axis, other: Axis) -> bool:
     """Whether most of `axis` runs along `other`."""
-    points = axis.ends[0] + np.linspace(0.05, 0.95, 10)[:, None] * (axis.ends[1] - axis.ends[0])
-    is_alike = 0.5 < axis.width / other.width < 2
-    return is_alike and bool((other.distance(points) < SAME_LINE).mean() >= 0.6)
+    if not 0.5 < axis.width / other.width < 2:
+        return False
+    points = axis.path[0] + TENTHS * (axis.path[-1] - axis.path[0])
+    return bool(np.count_nonzero(other.distance(points) < SAME_LINE) >= 6)
 
 
 def _better(axis: Axis, strip: Warp, strips: Strips, photo: Size) -> Axis | None:

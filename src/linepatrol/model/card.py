@@ -21,6 +21,8 @@ FORMAT = 4
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 DIGEST_LENGTH = 12
+FOR_GPUS = "-gpu"
+"""Ends the role of an INT8 graph's twin, which computes in 32 bits."""
 _ROLES = {
     "dense": ["detector"],
     "strips": ["detector"],

@@ -12,13 +12,14 @@ from typing import cast, overload
 from linepatrol.core.boxes import Detections, Origin, Pixels
 from linepatrol.core.errors import ThermalFrameError, check_range
 from linepatrol.core.parallel import in_parallel
+from linepatrol.inference.devices import Accelerated, offered_device
 from linepatrol.inference.engine import Engine
 from linepatrol.inference.network import Detector, Runner
 from linepatrol.inference.platt import Calibrated
 from linepatrol.inference.refining import Refined
 from linepatrol.model.architecture import Combined, Fusion, Ultralytics
 from linepatrol.model.assembly import OwnLooks, build_detector
-from linepatrol.model.card import WEIGHTS_FILE, Card, read_card, read_graph
+from linepatrol.model.card import FOR_GPUS, WEIGHTS_FILE, Card, read_card, read_graph
 from linepatrol.model.combining import CombinedDetector
 from linepatrol.model.fusion import Fused, Member, fused_card
 from linepatrol.model.ultralytics import Imported
@@ -32,7 +33,8 @@ Place = str | os.PathLike[str]
 class Model:
     """The model in `folder`. `detector` gives every score; `detect` applies the thresholds.
 
-    `card` stands in for the folder's own, and `members` for its subfolders.
+    `card` stands in for the folder's own, and `members` for its subfolders. `engine` runs the
+    graphs; by default that is a GPU, if one passes a check, and else the processor.
     """
 
     def __init__(
@@ -40,7 +42,7 @@ class Model:
         folder: Path,
         card: Card | None = None,
         members: Sequence["Model"] = (),
-        engine: Callable[[bytes, Path], Runner] = Engine,
+        engine: Callable[[bytes, Path], Runner] | None = None,
     ) -> None:
         self.folder, self.card = folder, card or read_card(folder)
         self.classes, self.members = self.card.roles, members
@@ -48,10 +50,8 @@ class Model:
             self.members = [
                 Model(folder / n, engine=engine) for n in self.card.architecture.members
             ]
-        graphs = {
-            role: engine(read_graph(folder, stated), folder / stated.file)
-            for role, stated in self.card.graphs.items()
-        }
+        roles = (role for role in self.card.graphs if not role.endswith(FOR_GPUS))
+        graphs = {role: self._runner(role, engine) for role in roles}
         self.detector = unrefined = self._unrefined(graphs)
         self.looks = unrefined if isinstance(unrefined, OwnLooks) else None
         """Its network and how it takes views, unless it is imported or has members."""
@@ -59,6 +59,14 @@ class Model:
             self.detector = Calibrated(self.detector, self.card.curves)
         if self.card.refining:
             self.detector = Refined(self.detector, graphs["refiner"], self.card.refining)
+
+    def _runner(self, role: str, engine: Callable[[bytes, Path], Runner] | None) -> Runner:
+        stated = self.card.graphs[role]
+        runner = (engine or Engine)(read_graph(self.folder, stated), self.folder / stated.file)
+        if engine or not (device := offered_device()):
+            return runner
+        twin = self.card.graphs.get(role + FOR_GPUS, stated)
+        return Accelerated(device, partial(read_graph, self.folder, twin), runner)
 
     def _unrefined(self, graphs: dict[str, Runner]) -> Detector:
         architecture, looks, thresholds = (

@@ -7,6 +7,7 @@ from linepatrol.nets.detectors.faster_rcnn import FasterRCNN
 from linepatrol.nets.detectors.following import FollowingNet
 from linepatrol.nets.detectors.iddet import IDDet
 from linepatrol.nets.detectors.one_stage import OneStage
+from linepatrol.nets.layers.quick import use_hardswish
 from linepatrol.recipes.schema import Recipe
 
 NETS: dict[str, Callable[[Recipe, int, bool], DetectorNet]] = {
@@ -20,5 +21,7 @@ def build_net(recipe: Recipe, classes: int, download: bool = False) -> DetectorN
     """With `download`, the backbone starts from its pretrained weights."""
     kind = FollowingNet if recipe.net.axes else NETS[recipe.net.detector]
     net = kind(recipe, classes, download)
+    if recipe.net.hardswish:
+        use_hardswish(net)
     net.frozen_statistics = recipe.net.frozen_statistics
     return net

@@ -22,6 +22,7 @@ class Targets(NamedTuple):
     ignored_labels: Tensor  # (B, M)
     labelled: Tensor  # (B, classes): whether the lack of a box means the lack of an object
     maps: Tensor  # (B, 7, H / 4, W / 4), as `string_maps` has them; or (B, 0)
+    clear: Tensor  # (B, H, W, 3): for a teacher, the 8-bit views before any weather; or (B, 0)
 
     @classmethod
     def of(cls, truths: Sequence[Truth], names: Sequence[str]) -> Targets:
@@ -29,7 +30,7 @@ class Targets(NamedTuple):
             *_padded([truth.objects for truth in truths], names),
             *_padded([truth.ignored for truth in truths], names),
             torch.tensor([[name in truth.labelled for name in names] for truth in truths]),
-            torch.zeros(len(truths), 0),
+            *torch.zeros(2, len(truths), 0),
         )
 
     def padded(self, multiple: int) -> Targets:
@@ -41,7 +42,7 @@ class Targets(NamedTuple):
             )
 
         boxes, labels, ignored_boxes, ignored_labels = map(longer, self[:4], (0, -1, 0, -1))
-        return Targets(boxes, labels, ignored_boxes, ignored_labels, self.labelled, self.maps)
+        return Targets(boxes, labels, ignored_boxes, ignored_labels, *self[4:])
 
     def known(self, within: Tensor) -> Tensor:
         """(B, A, classes): where the lack of a true box shows that nothing is there.

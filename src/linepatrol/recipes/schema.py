@@ -47,6 +47,8 @@ class Net(Settings):
     single_block: PositiveInt | None = None
     axes: bool = False
     frozen_statistics: bool = False
+    conv_stem: bool = False
+    hardswish: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -58,6 +60,10 @@ class Net(Settings):
         parts = (self.neck, self.blocks, self.pg_ra)
         if self.detector != "one-stage" and (is_own or parts != ("light", "standard", "off")):
             raise ValueError(f"{self.detector} takes a timm backbone, and no neck, blocks or pg_ra")
+        if self.conv_stem and not (
+            self.backbone.startswith("convnext") and self.detector == "one-stage"
+        ):
+            raise ValueError("conv_stem needs a one-stage detector on a ConvNeXt")
         if self.axes and self.detector != "one-stage":
             raise ValueError("axes needs a one-stage detector")
         multiple = {"sgc2f": 64, "lr-relan": 8}.get(self.blocks, 1 if self.pg_ra == "off" else 4)
@@ -83,6 +89,7 @@ class Strips(Settings):
     height: Side = 96
     doubt: Share = 0.12
     turn: Share = 0.25
+    sure: Share = 1.0
     close_disc: Annotated[int, Field(ge=16, le=512)] = 128
     close_size: Side = 224
     detail: Annotated[float, Field(gt=0, le=1)] = 0.8
@@ -94,8 +101,9 @@ class Strips(Settings):
 
     def suited(self, width: float, photo: tuple[int, int]) -> Self:
         """The settings for a string whose discs are `width` pixels wide in a photo of this size."""
-        if width < self.near * max(photo):
-            return self
+        return self if width < self.near * max(photo) else self.for_near()
+
+    def for_near(self) -> Self:
         nearer = {"disc": self.near_disc, "height": self.near_height, "doubt": self.near_doubt}
         return self.model_copy(update=nearer)
 

@@ -47,6 +47,14 @@ class Job:
     """The model that `start` is a member of, if any."""
     kept: Kept | None = None
 
+    def __post_init__(self) -> None:
+        """The stem and activations go with the starting weights, whatever the recipe says."""
+        if self.start and isinstance(recipe := self.recipe, Recipe):
+            theirs = read_card(self.start).recipe.get("net", {})
+            own = {key: theirs.get(key, False) for key in ("conv_stem", "hardswish")}
+            suited = recipe.model_copy(update={"net": recipe.net.model_copy(update=own)})
+            object.__setattr__(self, "recipe", suited)
+
     @property
     def ancestor(self) -> Card | None:
         """The model whose photos and limits the new one inherits."""

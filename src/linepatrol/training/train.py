@@ -99,10 +99,9 @@ def _with_axes(job: Job, samples: list[Sample]) -> list[Sample]:
             "This recipe follows strings, so some class must be part_of one. Label the strings"
             " too, or give `recipe=patrol`."
         )
-    looks = Model(job.start).looks if job.start else None
-    if isinstance(looks, StripLooks):
-        ours = job.classes.matching(looks.classes)
-        return self_labelled(samples, looks, ours, job.classes)
+    for folder in filter(None, (job.teacher, job.start)):
+        if isinstance(looks := Model(folder).looks, StripLooks):
+            return self_labelled(samples, looks, job.classes.matching(looks.classes), job.classes)
     if not any(any(sample.truth.objects.axes) for sample in samples):
         raise InputError(
             "This recipe follows strings, and no label has an axis. Add a set from `data render`,"
@@ -136,7 +135,9 @@ def _learn(
     steps = np.ceil(min(job.epochs * data.epoch, job.views) / views)
     weights, record = fit(
         Trainer(net, recipe, hardware, team, teacher),
-        ViewSampler(data.train, np.array(data.weights), job.classes, recipe, job.seed),
+        ViewSampler(
+            data.train, np.array(data.weights), job.classes, recipe, job.seed, taught=bool(teacher)
+        ),
         Budget(job.minutes, steps, gap=VIEWS_A_CHECK * validating * cost(recipe) // views),
         job.plan(data),
         checkpoint,
@@ -168,6 +169,11 @@ def _teacher(job: Job, recipe: Recipe) -> OneStage | None:
 def _starting_net(job: Job, recipe: Recipe, data: TrainingData, resuming: bool) -> DetectorNet:
     torch.manual_seed(job.seed)
     is_fresh = not job.start and not resuming
+    if is_fresh and recipe.net.pretrained and (recipe.net.conv_stem or recipe.net.hardswish):
+        raise InputError(
+            "No pretrained weights suit net.conv_stem or net.hardswish. Give `start_from=default`,"
+            " or set net.pretrained = false."
+        )
     net = build_net(recipe, len(job.classes.names), recipe.net.pretrained and is_fresh)
     if job.start:
         load_weights(net, job.classes.names, job.start)

@@ -8,6 +8,7 @@ from pathlib import Path
 from linepatrol.api.arguments import as_paths
 from linepatrol.core.errors import InputError
 from linepatrol.core.progress import OnProgress, quiet
+from linepatrol.inference.devices import PROCESSOR, offered_device
 from linepatrol.model.loading import Model, Place
 from linepatrol.photos.files import find_photos, is_photo, walk
 from linepatrol.survey.pipeline.choice import choose_model
@@ -84,6 +85,8 @@ def inspect(
     by_path = {absolute(file.path): file for file in find_photos(inputs, survey_pictures)}
     files = [replace(file, path=path) for path, file in by_path.items()]
     model, choice = choose_model(folder, model, recall, confidence)
+    if not scheduler and not offered_device():  # a GPU is named once it has been checked
+        log.info(f"The network runs on {PROCESSOR}.")
     if choice.recall:
         log.info(model.card.limits[-1])
     settings: dict[str, object] = {"notice": notice, "model": vars(choice), "strings": strings}

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.inference.views import STRIDE
-from linepatrol.nets.layers import faster_yolo, yolo12
+from linepatrol.nets.layers import faster_yolo, quick, yolo12
 from linepatrol.recipes.schema import Net, Recipe
 
 FIXED_SIZE = ("swin",)
@@ -69,8 +69,12 @@ class Backbone(nn.Module):
         self.levels = [(indices.index(i), reductions[i]) for i in chosen]
         self.widths = [self.model.feature_info.channels()[level] for level, _ in self.levels]
         self.channels_last = getattr(self.model, "output_fmt", None) == "NHWC"
+        levels = self.model.pretrained_cfg
+        if net.conv_stem:
+            quick.use_conv_stem(self.model)
+            levels = {"mean": [quick.MEAN], "std": [quick.STD]}
         for name in ("mean", "std"):
-            self.register_buffer(name, torch.tensor(self.model.pretrained_cfg[name]).view(3, 1, 1))
+            self.register_buffer(name, torch.tensor(levels[name]).view(-1, 1, 1))
         for name, parameter in self.model.named_parameters():
             frozen = net.pretrained and any(fnmatchcase(name, pattern) for pattern in net.frozen)
             parameter.requires_grad_(not frozen)

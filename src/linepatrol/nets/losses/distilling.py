@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from linepatrol.nets.base import full_precision
+from linepatrol.nets.base import as_images, full_precision
 from linepatrol.nets.detectors.one_stage import OneStage
 from linepatrol.nets.layers.head import Prediction
 from linepatrol.nets.targets import Targets
@@ -16,9 +16,12 @@ TEMPERATURE = 2.0
 def taught_loss(
     student: OneStage, teacher: OneStage, images: Tensor, targets: Targets, gains: Distilling
 ) -> Tensor:
-    """The student's own terms, and then how far it is from the teacher."""
+    """The student's own terms, and then how far it is from the teacher.
+
+    The teacher sees no weather and no attack, so the student learns to see through them.
+    """
     with torch.no_grad():
-        wanted = teacher.head(theirs := teacher.levels(images))
+        wanted = teacher.head(theirs := teacher.levels(as_images(targets.clear)))
     prediction = student.head(ours := student.levels(images))
     own = student.loss_at(ours, prediction, targets)
     with full_precision(images):

@@ -12,6 +12,7 @@ import numpy as np
 import onnx
 
 from linepatrol.inference.engine import Engine, counting_options
+from linepatrol.model.card import FOR_GPUS
 from linepatrol.model.loading import Model
 from linepatrol.photos.photo import Photo
 
@@ -23,7 +24,8 @@ def parameters(model: Model) -> int:
     if model.card.parameters:
         return model.card.parameters
     floats = (onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16)
-    graphs = (onnx.load(model.folder / stated.file).graph for stated in model.card.graphs.values())
+    files = (x.file for role, x in model.card.graphs.items() if not role.endswith(FOR_GPUS))
+    graphs = (onnx.load(model.folder / file).graph for file in files)
     own = sum(math.prod(x.dims) for g in graphs for x in g.initializer if x.data_type in floats)
     return own + sum(map(parameters, model.members))
 

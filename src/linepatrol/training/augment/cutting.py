@@ -38,6 +38,8 @@ class Cut:
 
     pixels: Pixels
     truth: Truth
+    clear: Pixels | None = None
+    """Its pixels before weather, if it got any."""
 
     @property
     def size(self) -> Size:

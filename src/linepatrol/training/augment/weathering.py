@@ -9,7 +9,7 @@ from linepatrol.core.boxes import Pixels
 from linepatrol.recipes.schema import Augment
 from linepatrol.robustness.weather import weathered
 
-FINENESS = (0.75, 2.5)
+FINENESS = (0.5, 2.5)
 """Weather falls on a photo, and a view shows that at any scale: photo pixels per view pixel."""
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from linepatrol.core.errors import LinepatrolError
 from linepatrol.inference.engine import Engine
 from linepatrol.inference.network import Array, Runner
-from linepatrol.model.card import Agreement, write_graph
+from linepatrol.model.card import FOR_GPUS, Agreement, write_graph
 from linepatrol.model.loading import Model
 from linepatrol.nets.base import Export
 from linepatrol.nets.trained import load_net
@@ -51,8 +51,8 @@ def to_onnx(export: Export) -> bytes:
 
 def unrounded(model: Model, folder: Path) -> Model:
     """An INT8 model with its graphs made again from its weights, in `folder`, without a card."""
+    graphs = {role: x for role, x in model.card.graphs.items() if not role.endswith(FOR_GPUS)}
     model.copy_files(folder)
-    graphs = dict(model.card.graphs)
     for role, export in load_net(model).cpu().exports().items():
         graphs[role] = write_graph(folder, role, to_onnx(export), graphs[role].classes)
     return Model(folder, model.card.model_copy(update={"graphs": graphs, "int8": False}))

@@ -37,6 +37,9 @@ class _Steps(Dataset[Batch | PhotoError]):
         if self.sampler.recipe.net.axes:
             maps = [map_targets(view.truth, classes.parents, view.size) for view in views]
             targets = targets._replace(maps=torch.from_numpy(np.stack(maps)))
+        if self.sampler.taught:
+            clear = [view.pixels if view.clear is None else view.clear for view in views]
+            targets = targets._replace(clear=torch.from_numpy(np.stack(clear)))
         return pixels, targets
 
 

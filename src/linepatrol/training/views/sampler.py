@@ -39,6 +39,8 @@ class ViewSampler:
     recipe: Recipe
     seed: int
     mosaics: bool = True
+    taught: bool = False
+    """Whether a teacher needs each view as it was before any weather."""
 
     def batch(self, step: int) -> list[Cut]:
         """The views of one step, all of one size."""
@@ -79,7 +81,7 @@ class ViewSampler:
             pixels = recolour(pixels, rng, strength)
         pixels = jitter(pixels, rng, augment)
         if _happens(rng, augment.weather):
-            pixels = in_weather(pixels, rng, augment)
+            return replace(view, pixels=in_weather(pixels, rng, augment), clear=pixels)
         return replace(view, pixels=pixels)
 
     def _plain_view(self, rng: np.random.Generator, size: Size) -> Cut:

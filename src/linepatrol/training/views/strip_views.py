@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from linepatrol.training.views.look_views import LookViews, between, stretched
 
 ON_MISTAKE = 0.3
 """The share of a photo's views that go where the starting model was wrong, if it was."""
+NEAR = 0.35
+"""The share of batches of strips that are as a near string's."""
 FAINT = {"wide": 16, "close": 9}
 """A part shorter than this many pixels of the view is ignored."""
 Viewer = Callable[[np.random.Generator, Size], Cut]
@@ -31,7 +34,8 @@ class StripViews(LookViews):
             return self._first_look, wide
         if chance < strips.close_share:
             return self._square, (strips.close_size, strips.close_size)
-        return self._strip, (4 * strips.height, strips.height)
+        strips = strips.for_near() if rng.random() < NEAR else strips
+        return partial(self._strip, strips.disc), (4 * strips.height, strips.height)
 
     def _first_look(self, rng: np.random.Generator, size: Size) -> Cut:
         view = (
@@ -64,10 +68,10 @@ class StripViews(LookViews):
         centre = within(centre, np.array(size) / scale, sample.size)
         return cut(sample, centre, scale, size, degrees, rigid=frozenset(self.classes.parents))
 
-    def _strip(self, rng: np.random.Generator, size: Size) -> Cut:
+    def _strip(self, disc: int, rng: np.random.Generator, size: Size) -> Cut:
         """A little askew, off centre and out of scale, as the first look's axes are."""
         sample, axis, spot = self._spot(rng, self.recipe.views.on_defect / 1.3)
-        scale = stretched(rng, self.recipe.strips.disc / axis.width * between(rng, 0.72, 1.35))
+        scale = stretched(rng, disc / axis.width * between(rng, 0.72, 1.35))
         window = size[0] / scale[0]
         along = axis.locate(spot)[0, 0] + rng.uniform(-0.42, 0.42) * window
         spare = min(1.6 * axis.width, window / 2)
