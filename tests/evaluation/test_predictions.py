@@ -9,7 +9,7 @@ from pycocotools.cocoeval import COCOeval
 
 from linepatrol.core.errors import InputError
 from linepatrol.datasets.load import load_dataset
-from linepatrol.datasets.predictions import read_predictions
+from linepatrol.datasets.predictions import Predictions, read_predictions
 from linepatrol.datasets.sample import Dataset
 
 RESULT = {"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4], "score": 0.5}
@@ -40,7 +40,9 @@ def read(flight, tmp_path):
         dataset.coco_ids *= ids
         (path := tmp_path / "a.json").write_text(json.dumps(results))
         names = {key.lstrip("_"): name for key, name in categories.items()}
-        return list(read_predictions(path, dataset, dataset.samples[:2], CLASSES, names)[0])
+        return list(
+            read_predictions(Predictions(path), dataset, dataset.samples[:2], CLASSES, names)[0]
+        )
 
     return first_photo
 
@@ -77,7 +79,9 @@ def test_the_folder_tells_apart_photos_of_one_name(flight, tmp_path):
         ([{"image_id": 7}] * 2, 2),
     ):
         path.write_text(json.dumps([RESULT | key for key in keys]))
-        (found,) = read_predictions(path, dataset, splits["test"], CLASSES, {"1": "broken"})
+        (found,) = read_predictions(
+            Predictions(path), dataset, splits["test"], CLASSES, {"1": "broken"}
+        )
         assert len(found) == count
 
 

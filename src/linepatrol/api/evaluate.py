@@ -8,7 +8,7 @@ from linepatrol.api.datasets import Data, load_to_score
 from linepatrol.calibration.thresholds import UNFITTED
 from linepatrol.core.errors import InputError, check_range
 from linepatrol.core.progress import OnProgress, quiet
-from linepatrol.datasets.predictions import is_from_detect, read_predictions
+from linepatrol.datasets.predictions import Predictions, read_predictions
 from linepatrol.evaluation.results import Evaluation
 from linepatrol.evaluation.run import choose_split, evaluation_of, judged, provenance, score
 from linepatrol.evaluation.scores import Scores
@@ -54,16 +54,16 @@ def evaluate(
         samples = judged(dataset, chosen, loaded.classes)
         scores = score(loaded, samples, on_progress)
     else:
-        path = Path(predictions or "")
+        file = Predictions(Path(predictions or ""))
         # detect's lines most likely have the default's names, and the set may use their aliases.
-        known = read_card(model_folder(DEFAULT)).roles if is_from_detect(path) else None
+        known = read_card(model_folder(DEFAULT)).roles if file.is_from_detect else None
         roles = choose_roles(classes, dataset.labels, "scored", known)
         samples = judged(dataset, chosen, roles)
         names = {str(key): name for key, name in (category or {}).items()}
-        detections = read_predictions(path, dataset, chosen, roles, names)
+        detections = read_predictions(file, dataset, chosen, roles, names)
         thresholds = dict.fromkeys(roles.names, UNFITTED if min_score is None else min_score)
         scores = Scores([sample.truth for sample in samples], detections, roles, thresholds)
-    source = loaded.card if loaded else path.name
+    source = loaded.card if loaded else file.path.name
     evaluation = evaluation_of(scores, *provenance(source, scores.classes, dataset, split, samples))
     warn_of(evaluation.cautions)
     if page:

@@ -4,7 +4,8 @@ import json
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
@@ -49,12 +50,23 @@ class _Line(BaseModel):
     detections: list[_Detection] | None = None
 
 
-def is_from_detect(path: Path) -> bool:
-    return _text(path).lstrip().startswith('{"photo"')
+@dataclass(frozen=True)
+class Predictions:
+    """A file of another tool's results, or of `detect`'s lines."""
+
+    path: Path
+
+    @cached_property
+    def text(self) -> str:
+        return decode(content := read_bytes(self.path), encoding_of(content), self.path)
+
+    @property
+    def is_from_detect(self) -> bool:
+        return self.text.lstrip().startswith('{"photo"')
 
 
 def read_predictions(
-    path: Path,
+    file: Predictions,
     dataset: Dataset,
     samples: Sequence[Sample],
     classes: Classes,
@@ -65,7 +77,8 @@ def read_predictions(
     Ids are those of the set's COCO file. A result's `file_name`, or an id that is a photo's or a
     class's name, serves any set. `categories` gives class names by id, in place of the set's.
     """
-    results = _read_lines(path, dataset, samples) if is_from_detect(path) else _read(path)
+    path = file.path
+    results = _read_lines(file, dataset, samples) if file.is_from_detect else _read(file)
     rows: dict[Path, list[_Result]] = {sample.path: [] for sample in samples}
     files = [ids for ids in dataset.coco_ids if rows.keys() & ids.images.values()]
     for result, photos in zip(results, _photos(results, dataset, files), strict=True):
@@ -89,15 +102,11 @@ def read_predictions(
     return [boxes.renamed(names) for boxes in detections]
 
 
-def _text(path: Path) -> str:
-    return decode(content := read_bytes(path), encoding_of(content), path)
-
-
-def _read_lines(path: Path, dataset: Dataset, samples: Sequence[Sample]) -> list[_Result]:
+def _read_lines(file: Predictions, dataset: Dataset, samples: Sequence[Sample]) -> list[_Result]:
     """Each of `samples` needs a line: a photo that nothing looked at is not one with no box."""
     results, missing, named = [], {sample.path for sample in samples}, _namer(dataset)
-    scored = set(missing)
-    for number, text in enumerate(_text(path).splitlines(), 1):
+    scored, path = set(missing), file.path
+    for number, text in enumerate(file.text.splitlines(), 1):
         if not text.strip():
             continue
         try:
@@ -122,9 +131,10 @@ def _read_lines(path: Path, dataset: Dataset, samples: Sequence[Sample]) -> list
     return results
 
 
-def _read(path: Path) -> list[_Result]:
+def _read(file: Predictions) -> list[_Result]:
+    path, text = file.path, file.text
     try:
-        values = json.loads(_text(path))
+        values = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(values, list):

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from linepatrol.core.errors import InputError
 from linepatrol.core.folders import replacing
+from linepatrol.core.wording import counted
 
 FOUND = "#ffe600"
 TRUE = "#00e0ff"
@@ -49,6 +50,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    pages.globals["counted"] = counted
     path.parent.mkdir(parents=True, exist_ok=True)
     with (
         replacing(path) as draft,

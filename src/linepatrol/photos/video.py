@@ -30,7 +30,11 @@ Grey = NDArray[np.uint8]
 @dataclass(frozen=True, eq=False)
 class Frame:
     second: float
-    pixels: Pixels
+    bgr: Pixels
+
+    @property
+    def pixels(self) -> Pixels:
+        return np.asarray(cv2.cvtColor(self.bgr, cv2.COLOR_BGR2RGB), np.uint8)
 
 
 def sharp_frames(path: Path, on_progress: OnProgress) -> Iterator[Frame]:
@@ -48,15 +52,16 @@ def sharp_frames(path: Path, on_progress: OnProgress) -> Iterator[Frame]:
             on_progress(Progress("reading", count, max(total, count), path.name))
             second = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
             scale = min(1, SMALL / max(stored.shape))
-            small = cv2.resize(stored, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            grey = np.asarray(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), np.uint8)
+            full = cv2.cvtColor(stored, cv2.COLOR_BGR2GRAY)
+            small = cv2.resize(full, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            grey = np.asarray(small, np.uint8)
             moved += 0 if before is None else _movement(before, grey)
             if best and (moved > STRETCH or second - start > LONGEST):
                 yield best[1]
                 best, moved, start = None, 0, second
             before, sharpness = grey, float(cv2.Laplacian(grey, cv2.CV_32F).var())
             if not best or sharpness > best[0]:
-                best = sharpness, Frame(second, np.asarray(stored[..., ::-1], np.uint8))
+                best = sharpness, Frame(second, np.asarray(stored, np.uint8))
         if best:
             yield best[1]
     finally:
