@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from linepatrol.core.boxes import Detections, Pixels, centres, clip, iou, sides
 from linepatrol.inference.looks import OneLook, TwoLooks
-from linepatrol.inference.network import Network
+from linepatrol.inference.network import LOWEST_SCORE, Network
 from linepatrol.inference.strips import StripLooks
 from linepatrol.inference.views import STRIDE, Framed, View
 from linepatrol.inference.warped import Warp
@@ -24,6 +26,8 @@ REACH = (40, 64)
 """...but adds at least and at most this many pixels of the view on each side."""
 ALIKE = 0.7
 """A cheaper probe will do if the detection keeps this share of its score there."""
+LARGE = 60_000
+"""Pixels of a view."""
 WHOLE = 1280
 """The long side at which a detector with no views of its own is tried first."""
 
@@ -71,10 +75,27 @@ class Probe:
         )
         return replace(self, window=(rows, columns))
 
-    def cut(self) -> "Probe":
-        """Cut down to the window, at whole strides so that the network's cells stay in place."""
+    def halved(self) -> "Probe":
+        """The network gets it at about half the size, if it is large."""
+        size = np.array(self.pixels.shape[1::-1])
+        if size.prod() < LARGE:
+            return self
+        width, height = smaller = -(-size // (2 * STRIDE)) * STRIDE
+
+        def look(pixels: Pixels) -> Detections:
+            small = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+            detections = self.look(np.asarray(small, np.uint8))
+            return detections.with_boxes(detections.boxes * np.tile(size / smaller, 2))
+
+        return replace(self, look=look)
+
+    def cut(self, margin: int = 0) -> "Probe":
+        """Down to the window and `margin` strides more, so that the network's cells stay put."""
         rows, columns = (
-            slice(span.start // STRIDE * STRIDE, -(-span.stop // STRIDE) * STRIDE)
+            slice(
+                max(span.start // STRIDE - margin, 0) * STRIDE,
+                (margin - -span.stop // STRIDE) * STRIDE,
+            )
             for span in self.window
         )
         down, across = (
@@ -109,12 +130,21 @@ def small_vantage(model: Model, photo: Photo, target: Detections) -> Vantage:
         best = max(
             _vantages(model, photo, target), key=lambda vantage: vantage.probe(photo).score()
         )
-        cheap = Vantage(model, lambda seen: best.probe(seen).near().cut())
-        full = Vantage(model, lambda seen: best.probe(seen).near())
+        ways: list[Callable[[Probe], Probe]] = [
+            lambda near: near.cut().halved(),
+            *(partial(Probe.cut, margin=margin) for margin in (0, 1, 3)),
+            lambda near: near,
+        ]
+        *cheap, full = (Vantage(model, partial(_changed, best, way)) for way in ways)
     else:
         scales = (min(WHOLE / max(photo.size), 1), 1)
-        cheap, full = (_whole(model, photo, target, scale) for scale in scales)
-    return cheap if cheap.probe(photo).score() >= ALIKE * full.probe(photo).score() else full
+        *cheap, full = (_whole(model, photo, target, scale) for scale in scales)
+    least = ALIKE * full.probe(photo).score()
+    return next((vantage for vantage in cheap if vantage.probe(photo).score() >= least), full)
+
+
+def _changed(vantage: Vantage, way: Callable[[Probe], Probe], seen: Photo) -> Probe:
+    return way(vantage.probe(seen).near())
 
 
 def _vantages(model: Model, photo: Photo, target: Detections) -> Iterator[Vantage]:
@@ -149,7 +179,8 @@ def _strip_probe(looks: StripLooks, photo: Photo, target: Detections) -> Callabl
         view = min(taken, key=off_centre, default=fresh)
     window = (slice(0, view.size[1]), slice(0, view.size[0]))
     there = target.with_boxes(clip(view.from_photo(target).boxes, view.size))
-    look = looks.see_closely if is_part else lambda pixels: looks.see(pixels)[0]
+    least = np.where(np.isin(looks.classes.names, target.labels), LOWEST_SCORE, 2)
+    look = looks.see_closely if is_part else lambda pixels: looks.see(pixels, least)[0]
     return lambda seen: Probe(view.pixels(seen), window, there, look)
 
 
