@@ -16,6 +16,7 @@ from linepatrol.inference.engine import Engine
 from linepatrol.inference.views import Framed, View
 from linepatrol.inference.warped import Warp
 from linepatrol.model.assembly import build_detector
+from linepatrol.model.architecture import Following
 from linepatrol.model.loading import Model
 from linepatrol.nets.build import build_net
 from linepatrol.photos.photo import Photo
@@ -133,19 +134,24 @@ def test_the_second_look_is_planned_on_the_pixels_as_they_are_now(sample):
     assert len(sizes) == 1
 
 
-def test_an_attack_sees_the_views_that_the_detector_sees(sample):
+@pytest.mark.parametrize("sure", [1, 0.45])
+def test_an_attack_sees_the_views_that_the_detector_sees(sample, sure):
+    """The defect is plain, so it is turned only by a model that is never sure."""
+
     def noting(graph, name):
         run = Engine(graph, name)
         return lambda pixels: seen.append(pixels[0]) or run(pixels)
 
-    model, seen, attacked = linepatrol.load_model(), [], []
-    Model(model.folder, engine=noting).detector(Photo(sample.path))
+    default, seen, attacked = linepatrol.load_model(), [], []
+    wiring = Following(strips=default.looks.strips.model_copy(update={"sure": sure}))
+    model = Model(default.folder, default.card.model_copy(update={"architecture": wiring}))
+    Model(model.folder, model.card, engine=noting).detector(Photo(sample.path))
     (victim,) = Attacker(model).victims
     victim.net.register_forward_pre_hook(lambda _, images: attacked.append(images[0][0].detach()))
     victim.slope(GOALS["loss"], sample.truth, torch.from_numpy(Photo(sample.path).view()).float())
     views = [(255 * one).round().permute(1, 2, 0).numpy() for one in attacked]
     assert {view.shape[0] for view in views} == {576, 128, model.looks.strips.close_size}
-    assert any(np.array_equal(b, a[::-1, ::-1]) for a, b in pairwise(views))
+    assert any(np.array_equal(b, a[::-1, ::-1]) for a, b in pairwise(views)) == (sure == 1)
     assert all(any(np.array_equal(view, other) for other in seen) for view in views)
 
 
@@ -154,9 +160,9 @@ def test_tog_hides_and_invents_on_the_default_model(sample):
     attacker = Attacker(model)
     before = {name: value.clone() for name, value in attacker.victims[0].net.state_dict().items()}
     hidden, invented = (
-        next(attacker.attack(pixels, sample, [Condition(name, "eps", eps, 10)], 0))
+        next(attacker.attack(pixels, sample, [Condition(name, "eps", eps, steps)], 0))
         # At 8/255, ten steps hide the defect but not so plain a string.
-        for name, eps in (("tog-vanishing", 24), ("tog-fabrication", 8))
+        for name, eps, steps in (("tog-vanishing", 16, 30), ("tog-fabrication", 8, 10))
     )
     counts = [len(model.detect(x)) for x in (hidden, pixels, invented)]
     assert 2 * counts[0] < counts[1] < counts[2] / 3
