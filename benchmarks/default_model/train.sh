@@ -28,11 +28,17 @@ stage() { # NAME FROM MINUTES SEED IDID [DVDI]
   stage first 0.4.0 12 1 idid dvdi
   stage second first 30 2 idid dvdi
   stage third second 50 3 idid dvdi
-  [[ -f $runs/final/model.json ]] || linepatrol train \
-    "$sets/rendered" "$sets/idid" "$sets/cplid" "$sets/ground" "$sets/dvdi" \
+  all=("$sets"/{rendered,idid,cplid,ground,dvdi})
+  [[ -f $runs/fourth/model.json ]] || linepatrol train "${all[@]}" \
     --share 30 --share 40 --share 6 --share 9 --share 15 \
-    --from "$runs/third" --minutes 85 --seed 4 -o "$runs/final" \
-    --recipe "$here/last.toml" --classes "$here/classes.toml"
+    --from "$runs/third" --minutes 85 --seed 4 -o "$runs/fourth" \
+    --recipe "$here/longer.toml" --classes "$here/classes.toml"
+  [[ -d $runs/quickened ]] ||
+    python "$here/quicken.py" "$runs/fourth" "$runs/quickened" "$sets"/{rendered,idid,dvdi,cplid}
+  [[ -f $runs/final/model.json ]] || linepatrol train "${all[@]}" \
+    --share 30 --share 38 --share 6 --share 9 --share 17 \
+    --from "$runs/quickened" --teacher "$runs/fourth" --minutes 55 --seed 5 -o "$runs/final" \
+    --recipe "$here/quick.toml" --classes "$here/classes.toml"
 } &
 stage twin-first 0.3.0 12 1 twin/idid
 stage no-dvdi twin-first 27 2 twin/idid
