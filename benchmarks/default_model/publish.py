@@ -127,6 +127,7 @@ def calibrated(draft: card.Card, pool: Pool) -> card.Card:
         "measured": [
             card.Measured(data=name, split="cross-validation", photos=len(s), scores=figures[name])
             for name, s in named
+            if name != "cplid"  # each of its photos is in the pool twice
         ],
         "tuned_on": card.digests("", (s.origin for _, some in named for s in some)),
     }

@@ -29,6 +29,7 @@ stage() { # NAME FROM MINUTES SEED IDID [DVDI]
   stage second first 30 2 idid dvdi
   stage third second 50 3 idid dvdi
   all=("$sets"/{rendered,idid,cplid,ground,dvdi})
+  # About 17,000 steps. The card's 115 minutes were on a shared core.
   [[ -f $runs/fourth/model.json ]] || linepatrol train "${all[@]}" \
     --share 30 --share 40 --share 6 --share 9 --share 15 \
     --from "$runs/third" --minutes 85 --seed 4 -o "$runs/fourth" \

@@ -140,3 +140,11 @@ def test_a_threshold_favours_recall():
     found = [Detections.of([A], ["broken"], [score]) for score in scores]
     assert 0.15 < fit_threshold(truths, found, "broken") < 0.4
     assert fit_threshold(truths, found, "flashover") is None
+
+
+def test_boxes_of_a_class_that_a_photo_does_not_label_are_not_missed():
+    both = Detections.of([A, B], ["broken", "insulator"])
+    partly = truth([A, B], ["broken", "insulator"], labelled=frozenset(["broken"]))
+    summary = Scores([partly], [both], CLASSES, HALF).summary(0)
+    assert summary["classes"]["insulator"]["ap50"] is None
+    assert summary["map50"] == 1

@@ -5,6 +5,7 @@ import logging
 import pytest
 
 import linepatrol
+from linepatrol.core import gpu
 from linepatrol.core.boxes import iou
 from linepatrol.inference import devices
 from linepatrol.inference.engine import Engine, onnxruntime
@@ -14,7 +15,7 @@ from linepatrol.inference.engine import Engine, onnxruntime
 def offering(monkeypatch, caplog):
     """Makes ONNX Runtime list a provider. Gives the graphs and the views that reach the device."""
     caplog.set_level(logging.INFO, "linepatrol")
-    monkeypatch.delenv(devices.SETTING, raising=False)
+    monkeypatch.delenv(gpu.SETTING, raising=False)
 
     def offer(provider, change=None, is_faster=True):
         listed, graphs, views = [provider, "CPUExecutionProvider"], [], []
@@ -99,8 +100,8 @@ def test_cuda_that_does_not_start_keeps_its_complaints_out_of_the_results(
 def test_the_setting_keeps_it_on_the_processor(offering, monkeypatch):
     offering("DmlExecutionProvider")
     assert devices.offered_device().name == "DirectML"
-    monkeypatch.setenv(devices.SETTING, "CPU")
+    monkeypatch.setenv(gpu.SETTING, "CPU")
     assert devices.offered_device() is None
-    monkeypatch.setenv(devices.SETTING, "gpu0")
+    monkeypatch.setenv(gpu.SETTING, "gpu0")
     with pytest.raises(linepatrol.InputError, match="auto or cpu"):
         linepatrol.load_model()

@@ -15,8 +15,8 @@ from linepatrol.datasets.load import load_dataset
 from linepatrol.inference.engine import Engine
 from linepatrol.inference.views import Framed, View
 from linepatrol.inference.warped import Warp
-from linepatrol.model.assembly import build_detector
 from linepatrol.model.architecture import Following
+from linepatrol.model.assembly import build_detector
 from linepatrol.model.loading import Model
 from linepatrol.nets.build import build_net
 from linepatrol.photos.photo import Photo

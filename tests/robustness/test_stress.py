@@ -43,6 +43,7 @@ def test_weather_needs_no_torch_and_starts_from_the_score_of_evaluate(flight, cl
     summary = json.loads(subprocess.check_output(command, cwd=tmp_path))
     scored = json.loads(cli("evaluate", flight, "--json").stdout)
     assert all(summary["clean"][key] == scored[key] for key in ("map50", "defect_map50"))
+    assert summary["clean"]["ap50"] == {name: x["ap50"] for name, x in scored["classes"].items()}
     fog, snow = summary["conditions"]
     assert [(row["name"], row["level"]) for row in (fog, snow)] == [("fog", 5), ("snow", 5)]
     worst = summary["levels"][0]["worst"]["defect_map50"]

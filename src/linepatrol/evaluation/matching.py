@@ -69,8 +69,9 @@ def match_class(
     """Match the class `name`, on the photos that label it, for boxes with an area in `size`."""
     scores, hits, errors, counts = [], [], [], []
     for truth, detections in zip(truths, predictions, strict=True):
-        mine = detections.only({name} & truth.labelled).ranked()[:MAX_A_PHOTO]
-        true = truth.objects.only([name]).boxes
+        judged = {name} & truth.labelled
+        mine = detections.only(judged).ranked()[:MAX_A_PHOTO]
+        true = truth.objects.only(judged).boxes
         wanted = _sized(true, size)
         taken, excused = match_boxes(mine.boxes, true, wanted, truth.ignored.only([name]).boxes)
         scores.append(mine.scores)

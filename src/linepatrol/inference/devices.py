@@ -1,7 +1,6 @@
 """Running a graph on a GPU where ONNX Runtime offers one, once it has matched the processor."""
 
 import logging
-import os
 import sys
 import threading
 import time
@@ -13,13 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.core.errors import InputError, LinepatrolError
+from linepatrol.core.errors import LinepatrolError
+from linepatrol.core.gpu import may_use_gpu
 from linepatrol.inference.engine import Engine, onnxruntime
 from linepatrol.inference.network import Array, Runner
 
 log = logging.getLogger(__name__)
 
-SETTING = "LINEPATROL_DEVICE"
 PROCESSOR = "the processor"
 TOLERANCE = 0.02
 """Of each output's largest value, or of 1 if that is larger. 16-bit sums stay well within it."""
@@ -42,9 +41,7 @@ DEVICES = (
 
 def offered_device() -> Device | None:
     """The first that this build of ONNX Runtime has, unless the setting rules them out."""
-    if (wanted := os.environ.get(SETTING, "").strip().lower()) not in ("", "auto", "cpu"):
-        raise InputError(f"{SETTING} must be auto or cpu, not '{wanted}'.")
-    providers = [] if wanted == "cpu" else onnxruntime.get_available_providers()
+    providers = onnxruntime.get_available_providers() if may_use_gpu() else []
     return next((device for device in DEVICES if device.provider in providers), None)
 
 

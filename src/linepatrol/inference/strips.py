@@ -35,7 +35,7 @@ RETRIES, PROMISING = 2, 0.35
 VOTE = 0.4
 """Cells whose box has this IoU with a part's have a vote on it."""
 SEARCHED = 0.2
-"""A string that scores this is searched, and then scores at least what its best part does."""
+"""A string that scores this is searched. If it is too faint to report, a part may bear it out."""
 SAME_DEFECT = 0.2
 MOST_CLOSE = 24
 """Close looks a photo, likeliest defects first."""

@@ -280,7 +280,10 @@ class Recipe(Settings):
         if self.views.whole and self.looks.max_strings:
             raise ValueError("whole views don't train a second look; set looks.max_strings = 0")
         if self.net.axes and (self.upright or not self.looks.max_strings):
-            raise ValueError("net.axes needs a second look, and views that may be turned")
+            raise ValueError(
+                "net.axes needs a second look, and views that may be turned: no views.upright"
+                " or net.pg_ra"
+            )
         if self.net.detector == "iddet" and self.net.width % (2 * self.decoder.heads):
             raise ValueError("net.width must be a multiple of twice decoder.heads")
         for why, unused in self._unused().items():

@@ -5,6 +5,9 @@ from linepatrol.robustness.conditions import Unit, level_text
 
 
 class StressFigures(Result):
+    """`ap50` is by class. A class with few boxes can sway the means."""
+
+    ap50: dict[str, float | None]
     map50: float | None
     defect_map50: float | None
     defective_flagged: float | None

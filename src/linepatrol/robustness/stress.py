@@ -118,6 +118,7 @@ def _figures(
     summary = scores.summary(RESAMPLES)
     keys = ("map50", "defect_map50", "defective_flagged", "healthy_flagged", "stray_boxes")
     figures = {key: summary[key] for key in keys}
+    figures["ap50"] = {name: own["ap50"] for name, own in summary["classes"].items()}
     figures["intervals"] = {key: summary["intervals"][key] for key in keys}
     figures["unseen"] = figures_on(unseen, scores)
     if clean:

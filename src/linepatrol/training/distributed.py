@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, distributed
 
 from linepatrol.core.errors import LinepatrolError
+from linepatrol.core.gpu import may_use_gpu
 
 Value = TypeVar("Value")
 PATIENCE = timedelta(hours=3)
@@ -59,7 +60,7 @@ def joined_team() -> Iterator[Team]:
     if int(os.environ.get("WORLD_SIZE", 1)) < 2:
         yield ALONE
         return
-    if has_gpu := torch.cuda.is_available():
+    if has_gpu := may_use_gpu() and torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
     distributed.init_process_group("nccl" if has_gpu else "gloo", timeout=PATIENCE)
     try:

@@ -46,7 +46,7 @@ def create_survey(survey: Place, *, earlier: Place | None = None) -> CarriedOver
         earlier: Last year's survey, to start from as `carry_over` does. Its result is returned.
 
     Example:
-        create_survey("surveys/north-line")
+        linepatrol.api.review.create_survey("surveys/north-line")
     """
     folder = Path(survey)
     require_parent(folder)

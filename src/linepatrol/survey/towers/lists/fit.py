@@ -8,6 +8,7 @@ import numpy as np
 from linepatrol.core.boxes import Floats
 from linepatrol.core.errors import InputError, PhotoError
 from linepatrol.core.parallel import in_parallel
+from linepatrol.core.wording import counted
 from linepatrol.photos.earth import nearest
 from linepatrol.photos.files import PhotoFile, Problem
 from linepatrol.photos.photo import Photo
@@ -31,7 +32,7 @@ def check_fit(listed: TowerList, files: Sequence[PhotoFile], reach: float) -> st
     unplaced = [
         t.name for t, place in zip(listed.towers, listed.places, strict=True) if np.isnan(place[0])
     ]
-    start = f"{listed.path.name} lists {len(listed.towers)} towers ({listed.columns})"
+    start = f"{listed.path.name} lists {counted(len(listed.towers), 'tower')} ({listed.columns})"
     start += f"; no position for {', '.join(unplaced[:10])}{', ...' * (len(unplaced) > 10)}" * bool(
         unplaced
     )
