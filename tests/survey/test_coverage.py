@@ -28,9 +28,9 @@ def test_unflown_and_unjudged_towers_are_results_of_their_own(run_line, caplog):
     finding = survey.findings[0]
     assert (finding.latitude, finding.longitude) == pytest.approx(place(0, 0), abs=1e-7)
     assert finding.position_of == "tower"
-    assert (
-        "4 of 4 photos with a position are within 100 m of one: median 12 m" in caplog.messages[0]
-    )
+    device, fit = caplog.messages[:2]
+    assert device == "The network runs on the processor."
+    assert "4 of 4 photos with a position are within 100 m of one: median 12 m" in fit
     assert states(run_line(towers=None)) == states(survey)
 
 

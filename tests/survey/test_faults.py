@@ -84,7 +84,8 @@ def test_a_full_disk_is_named_and_the_run_resumes(many, tmp_path, limit):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stderr.startswith("Error:")) == (1, True), done.stderr
+    _device, error = done.stderr.splitlines()
+    assert (done.returncode, error.startswith("Error:")) == (1, True), done.stderr
     same(linepatrol.inspect(photos, survey), unbroken)
 
 

@@ -48,6 +48,7 @@ def test_no_recipe_is_left_untested():
     `iddet` is `iddet-small` at full size.
     """
     in_test_hardening = {"patrol-weather", "patrol-hardened", "faster-yolo12n-hardened"}
+    in_test_hardening.add("patrol-strips-hardened")
     assert {*RECIPES, "acr", "patrol", "patrol-strips", "iddet", *in_test_hardening} == set(
         recipe_names()
     )

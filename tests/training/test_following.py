@@ -44,7 +44,7 @@ def sample(tmp_path):
 def test_in_every_kind_of_view_the_labels_follow_the_pixels(sample):
     sampler = ViewSampler([sample], np.ones(1), CLASSES, load_recipe("patrol-strips", PLAIN), 0)
     views = [view for step in range(14) for view in sampler.batch(step)]
-    assert {(384, 96), (224, 224)} < {view.size for view in views}
+    assert {(256, 64), (512, 128), (224, 224)} < {view.size for view in views}
     on_line, on_defect = [], []
     for view in views:
         line = map_targets(view.truth, CLASSES.parents, view.size)[LINE]

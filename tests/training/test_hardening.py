@@ -1,7 +1,10 @@
+from unittest.mock import patch
+
 import pytest
 import torch
 from painted import CLASSES
 
+import linepatrol
 from linepatrol.core.boxes import Detections
 from linepatrol.core.settings import merged, read_toml
 from linepatrol.datasets.load import load_dataset
@@ -52,3 +55,20 @@ def test_a_model_is_chosen_on_clean_weathered_and_attacked_photos(flight, tiny_r
     card = train(job, tmp_path / "model", records.append)
     assert card.recipe["adversarial"]["share"] == 0.67
     assert {"val/map50", "val/weather_map50", "val/attacked_map50"} <= records[-1].metrics.keys()
+
+
+def test_a_model_that_follows_strings_teaches_its_hardened_copy(flight, tmp_path):
+    recipe = tmp_path / "small.toml"
+    recipe.write_text(
+        'base = "patrol-strips-hardened"\nlooks.size = 256\nviews.shapes = [[192, 128]]\n'
+        "adversarial.check_steps = 1\nadversarial.ramp = 0"
+    )
+    samples = load_dataset(flight).samples
+    dataset = Dataset("drawn", splits={"train": samples[1:3], "val": samples[:1]})
+    models = {"start_from": "default", "teacher": "default"}
+    with patch("linepatrol.training.trainer.mixed", side_effect=mixed) as attacked:
+        model = linepatrol.train(
+            dataset, tmp_path / "model", recipe=recipe, epochs=1, **models
+        ).model
+    assert attacked.call_count == model.card.training[-1].steps > 0
+    assert "broken" in model.detect(samples[0].path).labels

@@ -83,8 +83,15 @@ def test_the_shipped_weights_are_the_shipped_graph_and_a_change_is_caught(flight
     net, model = default_net(["insulator", "broken", "flashover"])
     both = Comparison(net.exports(), {"detector": to_onnx(net.exports()["detector"])})
     view = Photo(flight / "DJI_0001.JPG").view()[None]
-    rounded = Engine((model.folder / "detector.onnx").read_bytes(), "")(view)[1]
-    assert rounded == pytest.approx(both.runners["detector"](view)[1], abs=0.08)
+    exact = both.runners["detector"](view)[1]
+    rounded, for_gpus = (
+        Engine((model.folder / name).read_bytes(), "")(view)[1]
+        for name in ("detector.onnx", "detector-gpu.onnx")
+    )
+    # Both round the weights. The first also rounds every layer's output, which moves single cells.
+    assert for_gpus == pytest.approx(exact, abs=0.015)
+    assert rounded.max(axis=1) == pytest.approx(exact.max(axis=1), abs=0.04)
+    assert np.abs(rounded - exact)[np.maximum(rounded, exact) > 0.1].mean() < 0.04
     assert rounded.max() > 0.5
     assert both.agreement().score < 1e-4
     with torch.no_grad():

@@ -11,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import linepatrol
+from linepatrol.datasets.drawn.flight import draw_flight
 from linepatrol.survey.results.contents import read_survey
 
 
@@ -20,14 +21,15 @@ def browse_to(tab, path):
 
 
 @pytest.mark.parametrize("touch", [False, True], ids=["mouse", "touch"])
-def test_from_nothing_to_a_delivery_with_no_key(open_tab, flight, tmp_path, touch):
+def test_from_nothing_to_a_delivery_with_no_key(open_tab, tmp_path_factory, tmp_path, touch):
+    draw_flight(card := tmp_path_factory.mktemp("plain"), photos=3, seed=3)  # two plain defects
     tab = open_tab(touch=touch)
     tab.click("New survey")
     tab.fill("Name", "north")
     tab.click("Browse for the folder")
     browse_to(tab, tmp_path)
     tab.click("Choose this folder", "Make the survey", "Choose the tower list")
-    browse_to(tab, flight.parent)
+    browse_to(tab, card)
     tab.click("towers.csv", "Choose the folder of photos", "photos", "Choose this folder", "Start")
     tab.shows("#standing", "Finished")
     tab.shows("#standing", "3 of 3 photos with a position are within")

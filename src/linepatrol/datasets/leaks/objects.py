@@ -17,7 +17,8 @@ PIXELS = 40_000
 FEATURES, INDEXED = 400, 96
 DIMENSIONS = 32
 """The index holds only this many principal components of a descriptor's 128."""
-NEIGHBOURS, VOTES, CANDIDATES = 5, 3, 6
+NEIGHBOURS, VOTES = 5, 3
+CANDIDATES, MOST_CANDIDATES = 6, 24
 RATIO, ERROR = 0.8, 2.5
 AGREEING = 15
 Descriptors = NDArray[np.uint8]
@@ -79,15 +80,25 @@ def same_objects(
     features: FeatureFile, known: Callable[[int, int], bool]
 ) -> Iterator[tuple[int, int]]:
     """Pairs, by index. Those that are already `known` to belong together are not compared."""
-    for i, j, mirror in _candidates(features):
-        if not known(i, j):
-            described = features[i].mirrored() if mirror else features[i]
-            if _agreeing(described, features[j]) >= AGREEING:
+    for i, ranked in _candidates(features):
+        turns = CANDIDATES
+        for j, mirror in ranked:
+            agreeing = 0
+            if not known(i, j):
+                agreeing = _agreeing(features[i].mirrored() if mirror else features[i], features[j])
+            if agreeing >= AGREEING:
                 yield i, j
+            # After a near miss, another photo of that object may well match, so it earns turns.
+            is_near = AGREEING / 2 < agreeing < AGREEING
+            if not (turns := CANDIDATES if is_near else turns - 1):
+                break
 
 
-def _candidates(features: FeatureFile) -> Iterator[tuple[int, int, bool]]:
-    """Pairs worth comparing, and whether the first is mirrored. Nearest features vote for them."""
+def _candidates(features: FeatureFile) -> Iterator[tuple[int, list[tuple[int, int]]]]:
+    """Each photo, with those worth comparing it to, and 1 where it is to be mirrored first.
+
+    Nearest features vote for them, and the likeliest come first.
+    """
     owners = np.repeat(np.arange(len(features)), np.minimum(features.counts, INDEXED))
     if len(owners) <= NEIGHBOURS:
         return
@@ -107,9 +118,8 @@ def _candidates(features: FeatureFile) -> Iterator[tuple[int, int, bool]]:
         nearest = index.knnSearch(asked, NEIGHBOURS, params={"checks": 16})[0]
         keys = 2 * owners[nearest.astype(int)] + (np.arange(len(asked)) >= len(asked) // 2)[:, None]
         chosen, votes = np.unique(keys[keys // 2 != i], return_counts=True)
-        for best in np.argsort(-votes, kind="stable")[:CANDIDATES]:
-            if votes[best] >= VOTES:
-                yield i, int(chosen[best] // 2), bool(chosen[best] % 2)
+        ranked = np.argsort(-votes, kind="stable")[:MOST_CANDIDATES]
+        yield i, [divmod(key, 2) for key in chosen[ranked[votes[ranked] >= VOTES]].tolist()]
 
 
 def _agreeing(a: Features, b: Features) -> int:
