@@ -108,13 +108,14 @@ def progress_bar(resumable: bool = False) -> Iterator[OnProgress]:
         disable=not console.is_terminal,
     )
     task, logged = bar.add_task("", total=1, stage="", visible=False), time.monotonic()
-    first, began = Progress("", 0, 0), logged
+    first, began, reached = Progress("", 0, 0), logged, 0.0
 
     def show(progress: Progress) -> None:
-        nonlocal first, began, logged
+        nonlocal first, began, logged, reached
         now, share = time.monotonic(), progress.share
-        if progress.stage != first.stage or share < first.share:
+        if progress.stage != first.stage or share < reached:
             first, began = progress, now
+        reached = share
         stage = progress.stage.capitalize()
         remark = printable(progress.detail) or f"{progress.done:.0f} of {progress.total:.0f}"
         if share > first.share:
