@@ -3,7 +3,7 @@
 Neighbouring numbers show one structure, so the parts are ranges with gaps between them. Settings
 were chosen on `val`; `test` only reports.
 
-    python benchmarks/new_class.py DATA RUN --minutes 5
+    python benchmarks/new_class.py DATA RUN --minutes 2
 """
 
 import argparse
