@@ -25,8 +25,8 @@ from linepatrol.api.surveys.export import export
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.exports import formats
 from linepatrol.survey.exports.annotating import write_annotated
+from linepatrol.survey.exports.columns import FINDING_COLUMNS
 from linepatrol.survey.exports.report import typesetting
-from linepatrol.survey.exports.table import FINDING_COLUMNS
 from linepatrol.survey.pipeline.marked import is_marked_copy
 from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits

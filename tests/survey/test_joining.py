@@ -8,7 +8,7 @@ from painted import paint
 
 import linepatrol
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.exports.table import work_orders
+from linepatrol.survey.exports.orders import work_orders
 
 
 def scene(objects, seed):

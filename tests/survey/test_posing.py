@@ -9,7 +9,7 @@ from towered import orbit, photograph, sighted
 
 import linepatrol
 from linepatrol.datasets.load import load_dataset
-from linepatrol.survey.exports.table import work_orders
+from linepatrol.survey.exports.orders import work_orders
 from linepatrol.survey.matching import run
 from linepatrol.survey.matching.poses import posing
 from linepatrol.survey.results.compare import compare

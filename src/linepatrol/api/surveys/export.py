@@ -79,7 +79,7 @@ def export(
     contents, path = read_for_export(survey, severity, paper, profile), Path(output)
     if labels:
         return _write_labels(contents, path, labels, on_progress)
-    written, tables = Exported(contents.is_draft), Tables(contents, table, PHOTOS)
+    written, tables = Exported(contents.is_draft), Tables(contents, which=table)
     is_file = not photos or path.suffix.lower() in formats.FORMATS
     if photos:
         # With a file's name, the photos go in a folder beside it.

@@ -3,13 +3,8 @@
 from pathlib import Path
 
 from linepatrol.pages import tables as plain
-from linepatrol.survey.exports.table import (
-    FINDING_COLUMNS,
-    REPORT_STATUS,
-    TOWER_COLUMNS,
-    Table,
-    Tables,
-)
+from linepatrol.survey.exports.columns import FINDING_COLUMNS, REPORT_STATUS, TOWER_COLUMNS
+from linepatrol.survey.exports.table import Table, Tables
 
 
 def write_csv(tables: Tables, path: Path) -> None:
@@ -22,7 +17,7 @@ def write_table(table: Table, path: Path) -> None:
 
 def is_export(earlier: Path, fresh: Path) -> bool:
     """By its header: a usual one, or the `fresh` file's."""
-    usual = (",".join(columns[:4]) for columns in (FINDING_COLUMNS, REPORT_STATUS, TOWER_COLUMNS))
+    usual = (",".join(columns[:4]) for columns in (FINDING_COLUMNS, TOWER_COLUMNS))
     return _header(earlier).startswith(tuple(usual)) or _header(earlier) == _header(fresh)
 
 

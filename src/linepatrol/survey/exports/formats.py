@@ -34,7 +34,7 @@ REPORTS = (".pdf", ".html")
 
 def export(survey: Survey, path: Path, which: Which = "findings") -> Path | None:
     """As `export_file`, in the format of the path's suffix."""
-    return export_tables(Tables(survey, which), path)
+    return export_tables(Tables(survey, which=which), path)
 
 
 def export_tables(tables: Tables, path: Path) -> Path | None:

@@ -25,19 +25,8 @@ from linepatrol.survey.store.schema import CONFIRMED
 from linepatrol.survey.towers.states import STATES, TO_REVIEW, work_state
 
 Point = tuple[float, float]
-WHOLE = {"finding", "work_order", "sightings", "x1", "y1", "x2", "y2", "confirmed", "unreviewed"}
-WHOLE |= {"photos", "photos_judged", "photos_checked", "strings_seen", "strings_expected"}
-WHOLE |= {"views", "disc", "discs", "damaged_discs"}
-REAL = {"score", "latitude", "longitude", "camera_latitude", "camera_longitude", "height"}
 PICTURED = 2000
 """The most findings whose pictures a KMZ file holds."""
-SHORT_NAMES = {
-    **{"position_of": "pos_of", "other_photos": "others", "damaged_discs": "damaged"},
-    **{"camera_latitude": "camera_lat", "camera_longitude": "camera_lon"},
-    **{"suggested_severity": "suggested", "repaired_on": "repaired", "repair_note": "rep_note"},
-    **{"carried_from": "carried", "report_status": "report", "strings_seen": "seen"},
-    **{"strings_expected": "expected", "photos_judged": "judged", "photos_checked": "checked"},
-}
 NAME_BYTES, TEXT_BYTES = 10, 254
 """A Shapefile's limits."""
 
@@ -78,11 +67,11 @@ def write_kml(tables: Tables, path: Path, pictures: Mapping[int, str] | None = N
         name=statements.subject(survey) + " (draft)" * survey.is_draft,
         mark=statements.MARK,
         about=statements.everything(survey),
-        layers=[(name, table.titles, _features(table)) for name, table in _layers(tables)],
+        layers=[(name, table, _features(table)) for name, table in _layers(tables)],
         colours=[COLOURS[code] for code in STATES],
         style=lambda cells: STATES.index(state(cells)),
         pictures=pictures or {},
-        kind=lambda column: "int" if column in WHOLE else "double" if column in REAL else "string",
+        kind=lambda column: {int: "int", float: "double"}.get(column.type, "string"),
         # Quotes mean nothing between tags, and readers that show no HTML would print their codes.
         as_html=lambda text: html.escape(str(text), quote=False),
         printable=lambda text: xml_text(str(text)),
@@ -133,15 +122,16 @@ def write_shapefiles(tables: Tables, path: Path) -> None:
     options = {"DBF_DATE_LAST_UPDATE": str(tables.survey.changed), "RESIZE": "YES"}
     with _gdal_scratch("Shapefile") as scratch:
         for name, table in _layers(tables):
-            short = _short_titles(table.titles)
+            own = {key: column.short for key, column in table.columns.items() if column.short}
+            short = _short_titles(
+                {key: own.get(title, title) for key, title in table.titles.items()}
+            )
             lines += [
                 f"In {name}, the column {short[column]} is {title}."
                 for column, title in table.titles.items()
                 if short[column] != title
             ]
-            rows = [
-                [_cut(x, TEXT_BYTES) if isinstance(x, str) else x for x in r] for r in table.rows
-            ]
+            rows = [{key: _fitted(cell) for key, cell in row.items()} for row in table.rows]
             fitted = replace(table, rows=rows, titles=short)
             _write_layer(scratch / f"{name}.shp", name, fitted, options, encoding="UTF-8")
         members = [(file.name, file.read_bytes()) for file in sorted(scratch.iterdir())]
@@ -167,12 +157,11 @@ def _write_layer(
     from pyogrio import raw, read_info
 
     shapes = [point and struct.pack("<BIdd", 1, 1, *point) for _, point in _features(table)]
-    places = {column: table.columns.index(column) for column in table.titles}
-    columns = {column: [row[place] for row in table.rows] for column, place in places.items()}
+    columns = {column: [row[column] for row in table.rows] for column in table.titles}
     raw.write(
         path,
         np.array(shapes, object),
-        [_array(column, cells) for column, cells in columns.items()],
+        [_array(table.columns[key].type, cells) for key, cells in columns.items()],
         list(map(encodable, table.titles.values())),
         [np.array([cell is None for cell in cells], bool) for cells in columns.values()],
         layer=name,
@@ -199,17 +188,21 @@ def _write_archive(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
 
 def _short_titles(titles: Mapping[str, str]) -> dict[str, str]:
     """
-    >>> _short_titles({"a": "Structure ID", "b": "structure kind", "c": "damaged_discs"})
+    >>> _short_titles({"a": "Structure ID", "b": "structure kind", "c": "damaged"})
     {'a': 'Structure', 'b': 'structur_2', 'c': 'damaged'}
     """
     short, taken = {}, set()
     for column, title in titles.items():
-        stem = SHORT_NAMES.get(title, title).replace(" ", "_").replace(":", "_")
+        stem = title.replace(" ", "_").replace(":", "_")
         endings = ("" if number == 1 else f"_{number}" for number in count(1))
         names = (_cut(stem, NAME_BYTES - len(end)).rstrip("_") + end for end in endings)
         short[column] = next(name for name in names if name and name.casefold() not in taken)
         taken.add(short[column].casefold())
     return short
+
+
+def _fitted(cell: Value) -> Value:
+    return _cut(cell, TEXT_BYTES) if isinstance(cell, str) else cell
 
 
 def _cut(text: str, most_bytes: int) -> str:
@@ -222,12 +215,12 @@ def _layers(tables: Tables) -> list[tuple[Which, Table]]:
 
 
 def _features(table: Table) -> Iterator[tuple[dict[str, Any], Point | None]]:
-    for row in table.rows:
-        cells: dict[str, Any] = dict(zip(table.columns, row, strict=True))
+    rows: list[dict[str, Any]] = table.rows
+    for cells in rows:
         yield cells, None if cells["latitude"] is None else (cells["longitude"], cells["latitude"])
 
 
-def _array(column: str, cells: list[Value]) -> np.ndarray:
-    if column in WHOLE | REAL:
-        return np.array([cell or 0 for cell in cells], np.int64 if column in WHOLE else np.float64)
+def _array(kind: type, cells: list[Value]) -> np.ndarray:
+    if kind in (int, float):
+        return np.array([cell or 0 for cell in cells], np.int64 if kind is int else np.float64)
     return np.array([encodable(str(cell or "")) for cell in cells], object)

@@ -4,58 +4,26 @@ import io
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime, time
+from dataclasses import replace
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
 from linepatrol.core.parallel import in_parallel
 from linepatrol.pages.tables import Value, encodable
 from linepatrol.survey.exports import statements
-from linepatrol.survey.exports.photo_folders import annotated_path
-from linepatrol.survey.exports.report.contents import severity_colour, standing_of
+from linepatrol.survey.exports.columns import ORDERS, Column, Source
+from linepatrol.survey.exports.orders import gravest_first
+from linepatrol.survey.exports.report.contents import severity_colour
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.report.pictures import Pictures
-from linepatrol.survey.exports.table import (
-    Table,
-    Tables,
-    WorkOrder,
-    check_code,
-    gravest_first,
-    iso,
-)
+from linepatrol.survey.exports.table import Table, Tables
 from linepatrol.survey.results.contents import Survey
 from linepatrol.survey.store.profile import Profile
 
-ORDER_COLUMNS = {
-    "work_order": ("Work order", 8),
-    "severity": ("Severity", 12),
-    "due": ("Due", 11),
-    "line": ("Line", 13),
-    "tower": ("Tower", 9),
-    "where": ("Where", 16),
-    "damage": ("Damage", 18),
-    "picture": ("Picture", 20),
-    "action": ("Action", 14),
-    "remarks": ("Remarks", 18),
-    "repaired_on": ("Repaired on", 11),
-    "repair_note": ("Repair note", 13),
-    "photo": ("Photo", 40),
-    "latitude": ("Latitude", 12),
-    "longitude": ("Longitude", 12),
-    "finding": ("Findings", 12),
-    "check": ("Check", 9),
-}
-"""Each one's title, and its width in characters. Those from the photo on are not printed."""
-TOWER_WIDTHS = {"tower": 10, "line": 24, "state": 13, "coverage": 13, "remarks": 28}
-TOWER_WIDTHS |= dict.fromkeys(("confirmed", "unreviewed", "photos", "photos_judged"), 4)
-TOWER_WIDTHS |= dict.fromkeys(("photos_checked", "strings_seen", "strings_expected"), 4)
-TOWER_WIDTHS |= {"latitude": 12, "longitude": 12}
-"""Of the towers' columns that are printed, which are the first."""
 NARROW, UPRIGHT_TITLE = 5, 125
 """A column of up to so many characters has its title upright, in a row of so many pixels."""
-WIDE = {"note": 36, "action": 26, "remarks": 30, "photo": 40, "state": 16, "coverage": 16}
-WIDE |= {"taken_at": 18, "decided_at": 26, "photo_name": 20, "line": 18}
-DAYS = ("due", "repaired_on", "first_seen")
+FORMS: dict[type, str] = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm"}
 PICTURE = (136, 102)
 LINE_HEIGHT, PICTURED, TALLEST = 17, PICTURE[1] + 6, 540
 """In pixels: a line of text, a row with a picture, and any row."""
@@ -77,20 +45,18 @@ class Book:
             self._styles[key] = self.book.add_format(usual | more)
         return self._styles[key]
 
-    def sheet(
-        self, name: str, table: Table, widths: Mapping[str, int] | None = None, least: int = 0
-    ) -> Any:
-        """With `widths` it is a sheet to read, all of which wraps. No row is under `least` high."""
+    def sheet(self, name: str, table: Table, is_to_read: bool = True, least: int = 0) -> Any:
+        """In a sheet that `is_to_read`, all text wraps. No row is under `least` pixels high."""
         sheet = self._printable(self.book.add_worksheet(name), name)
         head = {"bold": True, "font_color": "white", "bg_color": "#1f3a5f", "text_wrap": True}
         styles, sizes, wrapping = [], [], []
         for column, (key, title) in enumerate(table.titles.items()):
-            sizes.append(widths[key] if widths else _usual_width(key, title))
+            sizes.append(table.columns[key].width or max(len(title) + 3, 11))
             turn = 90 if sizes[-1] <= NARROW else 0
             sheet.write_string(0, column, encodable(title), self.style(**head, rotation=turn))
             sheet.set_column(column, column, sizes[-1])
-            form = "yyyy-mm-dd" if key in DAYS else "yyyy-mm-dd hh:mm" if key == "taken_at" else ""
-            wraps = not form and key != "photo" and bool(widths or key in WIDE)
+            form = FORMS.get(table.columns[key].type, "")
+            wraps = not form and key != "photo" and bool(is_to_read or table.columns[key].width)
             wrapping += [column] if wraps else []
             styles.append((self.style(text_wrap=wraps, num_format=form), bool(form)))
         level = _height(zip(table.titles.values(), sizes, strict=True))
@@ -111,14 +77,15 @@ class Book:
         sheet.freeze_panes(1, 0)
         if len(table.titles) > 1:
             sheet.autofilter(0, 0, len(table.rows), len(table.titles) - 1)
-        if widths:
+        if is_to_read:
             sheet.hide_gridlines(2)
-        if widths or len(table.titles) < 20:
+        if is_to_read or len(table.titles) < 20:
             sheet.fit_to_pages(1, 0)
         return sheet
 
     def about(self, title: str, lines: Sequence[str]) -> None:
-        self.sheet("About", Table.of([title], [[line] for line in lines]), {title: 120})
+        column = Column[str](title, str, lambda line, _: line, 120)
+        self.sheet("About", Table.of([column], lines, Source(self.survey)))
 
     def add_pictures(self, sheet: Any, row: int, figures: Mapping[int, Figure]) -> None:
         """`figures` are by column."""
@@ -143,10 +110,6 @@ class Book:
         sheet.set_header(f"&L{plain(details.client)}&C&B{title}&R{plain(details.reference)}")
         sheet.set_footer(f"&L{plain(details.line)}&CPage &P of &N&R{plain(details.flown)}")
         return sheet
-
-
-def _usual_width(column: str, title: str) -> int:
-    return WIDE.get(column, max(len(title) + 3, 11))
 
 
 def _height(texts: Iterable[tuple[Value, int]]) -> int:
@@ -179,14 +142,9 @@ def write_workbook(tables: Tables, path: Path) -> None:
     with new_book(path, survey, survey.is_draft) as book:
         if tables.which == "findings":
             _add_orders(book, tables, path.parent)
-            sheet = book.sheet("Findings", findings := tables["findings"])
+            sheet = book.sheet("Findings", findings := tables["findings"], is_to_read=False)
             if "photo" in findings.titles:
-                column, place = (
-                    list(findings.titles).index("photo"),
-                    findings.columns.index("photo"),
-                )
-                photos = [str(row[place]) for row in findings.rows]
-                _add_links(book, sheet, column, photos, path.parent)
+                _add_links(book, sheet, findings, path.parent)
         if tables.which != "refly":
             _add_towers(book, "Towers", tables["towers"])
         _add_towers(book, "Re-fly", tables["refly"])
@@ -195,32 +153,26 @@ def write_workbook(tables: Tables, path: Path) -> None:
 
 def order_title(profile: Profile, column: str) -> str:
     """Of a column of the sheet of work orders."""
-    usual, _ = ORDER_COLUMNS[column]
+    usual = next(each.title for each in ORDERS if each.name == column)
     # The client's title for one finding's number does not fit a list of them.
     return usual if column == "finding" else profile.title(column, usual)
 
 
 def _add_towers(book: Book, name: str, table: Table) -> None:
-    widths = {key: _usual_width(key, title) for key, title in table.titles.items()} | TOWER_WIDTHS
-    sheet = book.sheet(name, table, widths)
-    sheet.print_area(0, 0, max(1, len(table.rows)), len(TOWER_WIDTHS) - 1)
+    printed = sum(column.width > 0 for column in table.columns.values())
+    book.sheet(name, table).print_area(0, 0, max(1, len(table.rows)), printed - 1)
 
 
 def _add_orders(book: Book, tables: Tables, home: Path) -> None:
     survey, orders = tables.survey, gravest_first(tables.survey)
-    titles = {name: order_title(survey.profile, name) for name in ORDER_COLUMNS}
+    titles = {column.name: order_title(survey.profile, column.name) for column in ORDERS}
     if len({tower.line for tower in survey.towers if tower.id}) < 2:
         del titles["line"]
-    widths = {name: ORDER_COLUMNS[name][1] for name in titles}
-    photos = [tables.photo_paths.get(order.lead.sightings[0].photo_id, "") for order in orders]
-    photos = [photo and annotated_path(photo) for photo in photos]
-    rows = [_order(survey, order, photo) for order, photo in zip(orders, photos, strict=True)]
-    table, columns = Table(list(ORDER_COLUMNS), rows, titles), list(titles)
+    table, columns = replace(Table.of(ORDERS, orders, tables), titles=titles), list(titles)
     name = "Work orders (draft)" if survey.is_draft else "Work orders"
-    sheet = book.sheet(name, table, widths, PICTURED)
-    printed = columns.index("photo")
-    sheet.print_area(0, 0, max(1, len(rows)), printed - 1)
-    _add_links(book, sheet, printed, photos, home)
+    sheet = book.sheet(name, table, least=PICTURED)
+    sheet.print_area(0, 0, max(1, len(orders)), columns.index("photo") - 1)
+    _add_links(book, sheet, table, home)
     pictures = Pictures(survey)
     figures = in_parallel(lambda order: pictures.close_up(order.lead), orders)
     for row, (order, figure) in enumerate(zip(orders, figures, strict=True), 1):
@@ -230,25 +182,10 @@ def _add_orders(book: Book, tables: Tables, home: Path) -> None:
         book.add_pictures(sheet, row, {columns.index("picture"): figure} if figure else {})
 
 
-def _order(survey: Survey, order: WorkOrder, photo: str) -> list[Value]:
-    lead = order.lead
-    notes = dict.fromkeys([standing_of(survey, order), *(row.note for row in order.current)])
-    first = min(order.findings, key=lambda finding: finding.id)
-    return [
-        *(order.number, lead.rating_in_words, iso(order.due), lead.tower.line),
-        *(lead.tower.name or lead.tower.title, order.where),
-        *("\n".join(filter(None, [lead.damage, order.labels])), None),
-        *(survey.profile.severity(lead.rating).action, "\n".join(filter(None, notes))),
-        *(iso(lead.repaired_on), lead.repair_note, photo),
-        *(lead.latitude and round(lead.latitude, 6), lead.longitude and round(lead.longitude, 6)),
-        "; ".join(map(str, sorted(finding.id for finding in order.findings))),
-        check_code(first, first.id),
-    ]
-
-
-def _add_links(book: Book, sheet: Any, column: int, paths: Sequence[str], home: Path) -> None:
-    """Only to files that are there, relative to the workbook."""
+def _add_links(book: Book, sheet: Any, table: Table, home: Path) -> None:
+    """Only to photos that are there, relative to the workbook."""
     style = book.style(font_color="#0b5cad", underline=1)
-    for row, path in enumerate(paths[:MOST_LINKS], 1):
-        if path and (home / path).is_file():
+    column = list(table.titles).index("photo")
+    for row, cells in enumerate(table.rows[:MOST_LINKS], 1):
+        if (path := str(cells["photo"])) and (home / path).is_file():
             sheet.write_url(row, column, f"external:{path}", style, path)

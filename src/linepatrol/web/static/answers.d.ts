@@ -86,7 +86,7 @@ interface SightingView {
 
 interface RepairView {
   version: number;
-  work_order: number;
+  work_order: string;
   due: string | null;
   day: string | null;
   note: string;
@@ -146,7 +146,7 @@ interface FindingView {
   whereabouts: string;
   tower_id: number | null;
   tower: string;
-  string: number;
+  string: string;
   beside: Mark[];
   sightings: SightingView[];
   history: HistoryEvent[];

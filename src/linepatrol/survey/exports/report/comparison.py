@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
@@ -11,15 +12,15 @@ import sqlalchemy as sa
 from linepatrol.core.boxes import Box
 from linepatrol.core.parallel import in_parallel
 from linepatrol.pages.render import write_page
-from linepatrol.pages.tables import Value
 from linepatrol.survey.exports import statements
+from linepatrol.survey.exports.columns import REPORT_STATUS, Column, Source
 from linepatrol.survey.exports.csv_file import write_table
 from linepatrol.survey.exports.html_file import embedded
 from linepatrol.survey.exports.report.contents import Cover, Tile, cover_of
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.report.pictures import Pictures
 from linepatrol.survey.exports.report.typesetting import PICTURE, Block, in_pieces, typeset
-from linepatrol.survey.exports.table import REPORT_STATUS, Table, iso, report_status
+from linepatrol.survey.exports.table import Table
 from linepatrol.survey.exports.workbook import PICTURED, new_book
 from linepatrol.survey.matching.flights import Recogniser
 from linepatrol.survey.results.compare import (
@@ -47,12 +48,22 @@ MEANINGS = {
     UNSEEN: "Only the earlier flight shows it, but the later one does not prove that it is gone.",
 }
 COLOURS = dict(zip(KINDS, ("#b42318", "#c2500a", "#8a6500", "#2f7d4f", "#6b4fbb"), strict=True))
-COLUMNS = {
-    **{"change": 14, "line": 14, "tower": 11, "label": 12, "status": 11, "severity": 12},
-    **{"where": 22, "old_finding": 9, "old_damage": 16, "new_finding": 9, "new_damage": 16},
-    **{"first_seen": 12, "repaired_on": 12, "why": 26, REPORT_STATUS: 9},
-}
-"""With their widths in a workbook."""
+COLUMNS: tuple[Column[Change], ...] = (
+    Column("change", str, lambda c, _: c.kind, 14),
+    Column("line", str, lambda c, _: c.finding.tower.line, 14),
+    Column("tower", str, lambda c, _: c.finding.tower.name, 11),
+    Column("label", str, lambda c, _: c.finding.label, 12),
+    Column("status", str, lambda c, _: c.finding.status, 11),
+    Column("severity", str, lambda c, _: c.finding.rating_in_words, 12),
+    Column("where", str, lambda c, _: _where(c.finding), 22),
+    Column("old_finding", int, lambda c, _: c.old.id if c.old else None, 9),
+    Column("old_damage", str, lambda c, _: c.old.damage if c.old else None, 16),
+    Column("new_finding", int, lambda c, _: c.new.id if c.new else None, 9),
+    Column("new_damage", str, lambda c, _: c.new.damage if c.new else None, 16),
+    Column("first_seen", date, lambda c, _: (c.old or c.finding).first_seen, 12),
+    Column("repaired_on", date, lambda c, _: c.old.repaired_on if c.old else None, 12),
+    Column("why", str, lambda c, _: c.why, 26),
+)
 
 
 @dataclass(frozen=True)
@@ -120,20 +131,19 @@ class ChangeReport:
     changes: list[Change]
 
     def write_csv(self, path: Path) -> None:
-        write_table(self._table, path)
+        status = "draft" if self._cover.is_draft else "final"
+        columns = [*COLUMNS, Column[Change](REPORT_STATUS, str, lambda *_: status)]
+        write_table(Table.of(columns, self._ordered, Source(self.new)), path)
 
     def write_workbook(self, path: Path) -> None:
-        widths = {name: COLUMNS[name] for name in list(COLUMNS)[:5]} | {"before": 20, "after": 20}
-        widths |= {name: width for name, width in COLUMNS.items() if name != REPORT_STATUS}
-        table = Table(
-            [*COLUMNS, "before", "after"],
-            [[*row, None, None] for row in self._table.rows],
-            {name: name.replace("_", " ").capitalize() for name in widths},
-        )
-        cover, before = self._cover, list(widths).index("before")
+        cover, before = self._cover, 5
+        pictures = [Column[Change](name, str, lambda *_: None, 20) for name in ("before", "after")]
+        columns = [*COLUMNS[:before], *pictures, *COLUMNS[before:]]
+        titled = [replace(c, title=c.name.replace("_", " ").capitalize()) for c in columns]
+        table = Table.of(titled, self._ordered, Source(self.new))
         with new_book(path, self.new, cover.is_draft) as book:
             name = "Changes (draft)" if cover.is_draft else "Changes"
-            sheet = book.sheet(name, table, widths, PICTURED)
+            sheet = book.sheet(name, table, least=PICTURED)
             for row, pair in enumerate(self._pairs(), 1):
                 figures = enumerate((pair.before, pair.after), before)
                 book.add_pictures(sheet, row, {i: figure for i, figure in figures if figure})
@@ -183,11 +193,6 @@ class ChangeReport:
         counts = Counter(change.kind for change in self.changes)
         return [Tile(f"{counts[kind]:,}", kind, COLOURS[kind]) for kind in KINDS]
 
-    @cached_property
-    def _table(self) -> Table:
-        status = report_status(self.old, self.new)
-        return Table.of(list(COLUMNS), [[*_cells(change), status] for change in self._ordered])
-
     def _pairs(self) -> Iterator[Pair]:
         old, new = _Flight(self.old), _Flight(self.new)
         strings = Recogniser.between(self.old, self.new)
@@ -230,14 +235,3 @@ def _row(change: Change) -> ChangeRow:
         *(change.kind, COLOURS[change.kind], change.tower, change.finding.label),
         *(_where(change.finding), change.why, in_words(change.old), in_words(change.new)),
     )
-
-
-def _cells(change: Change) -> list[Value]:
-    finding, old, new = change.finding, change.old, change.new
-    return [
-        *(change.kind, finding.tower.line, finding.tower.name, finding.label, finding.status),
-        *(finding.rating_in_words, _where(finding)),
-        *((old.id, old.damage) if old else (None, None)),
-        *((new.id, new.damage) if new else (None, None)),
-        *(iso((old or finding).first_seen), iso(old.repaired_on if old else None), change.why),
-    ]

@@ -12,10 +12,10 @@ from linepatrol.core.boxes import Detections
 from linepatrol.core.parallel import in_parallel
 from linepatrol.core.wording import counted
 from linepatrol.survey.exports import statements
+from linepatrol.survey.exports.orders import WorkOrder, gravest_first, standing_of, work_orders
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.report.pictures import Pictures, best_view
 from linepatrol.survey.exports.report.tower_map import COLOURS, SHAPES, draw_map
-from linepatrol.survey.exports.table import WorkOrder, gravest_first, work_orders
 from linepatrol.survey.results.contents import Survey
 from linepatrol.survey.results.details import in_words
 from linepatrol.survey.results.findings import Finding
@@ -85,7 +85,7 @@ class Front:
 class OrderRow:
     """`day` is when it is due, or was repaired."""
 
-    number: int
+    name: str
     tower_id: int
     tower: str
     line: str
@@ -171,19 +171,6 @@ def severity_colour(profile: Profile, order: WorkOrder) -> str:
     if (state := order.state(profile)) != NEEDS_CREW:
         return COLOURS[state]
     return _TONES[min(profile.rank(order.lead.rating), len(_TONES) - 1)]
-
-
-def standing_of(survey: Survey, order: WorkOrder) -> str:
-    """What a reader must know before acting on it."""
-    said, carried = [], [finding for finding in order.current if finding.carried_from]
-    if order.unreviewed:
-        is_all = order.unreviewed == len(order.current)
-        said.append("not yet checked by a person" if is_all else "partly checked by a person")
-    if carried and not order.lead.repaired_on:
-        said.append(f"open since {in_words(min(finding.first_seen for finding in carried))}")
-        if any(finding.is_carried for finding in carried) and survey.outcomes:
-            said.append("not recognised in this flight")
-    return "; ".join(said)
 
 
 @dataclass(frozen=True)
@@ -377,9 +364,7 @@ class Report:
         return [
             (
                 f"{profile.codes[0]}, {line}" if self._has_lines else profile.codes[0],
-                ", ".join(
-                    f"{o.lead.tower.name or o.lead.tower.title} ({o.number})" for o in orders
-                ),
+                ", ".join(f"{o.lead.tower.name or o.lead.tower.title} ({o.name})" for o in orders),
             )
             for line, orders in groupby(gravest, lambda order: order.lead.tower.line)
         ]
@@ -388,7 +373,7 @@ class Report:
         lead, tower = order.lead, order.lead.tower
         day = lead.repaired_on or order.due
         return OrderRow(
-            number=order.number,
+            name=order.name,
             tower_id=tower.id or 0,
             tower=tower.name or tower.title,
             line=tower.line if self._has_lines else "",

@@ -19,7 +19,7 @@ def _blocks(report: Report) -> Iterator[Block]:
         yield from in_pieces("orders", title, rows, row_weight=3, day=day)
     yield from in_pieces("refly", "Towers to fly again", report.refly())
     for sheet in report.sheets():
-        yield Block("tower", sheet, _weight(sheet), [order.row.number for order in sheet.orders])
+        yield Block("tower", sheet, _weight(sheet), [order.row.name for order in sheet.orders])
     sound = report.sound()
     if any(row.visit for row in sound):
         yield from in_pieces("thumbnails", "Other towers", sound, row_weight=PICTURE)

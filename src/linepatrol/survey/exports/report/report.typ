@@ -56,10 +56,10 @@
   else if shape == "ring" { circle(radius: 2.6pt, stroke: 1.2pt + colour) }
   else { circle(radius: 3pt, fill: colour) }
 })
-#let order-label(number) = label("order-" + str(number))
-#let page-of(number) = if number in anchors {
-  context link(order-label(number), str(counter(page).at(order-label(number)).first()))
-} else { str(other-pages.at(str(number), default: "")) }
+#let order-label(name) = label("order-" + name)
+#let page-of(name) = if name in anchors {
+  context link(order-label(name), str(counter(page).at(order-label(name)).first()))
+} else { str(other-pages.at(name, default: "")) }
 
 #let head(tiles) = {
   grid(columns: (1fr, auto), column-gutter: 12pt,
@@ -92,6 +92,7 @@
   heading[Urgent work, gravest first]
   block(sticky: front.headline != "", below: 7pt, front.headline + front.no_work)
   for (name, towers) in front.gravest {
+    show regex("\\(\\w+-\\w+\\)"): box // A work order's name must not break at its hyphen.
     block(fill: rgb("#fdf0ee"), inset: 6pt, width: 100%, spacing: 6pt,
       text(8pt)[#text(alert, weight: "bold", name), by tower (work order): #towers])
   }
@@ -101,13 +102,13 @@
   if part.title != "" { heading(part.title) }
   set text(8.5pt)
   listing(
-    (19mm, 1.2fr, 15mm, 1.5fr, 1.2fr, 21mm, 12mm),
+    (19mm, 1.2fr, auto, 1.5fr, 1.2fr, 21mm, 12mm),
     ("Severity", "Tower", "Order", "Damage", "Where", part.day, "Page"),
     part.rows.map(row => (
       lines(severity(row), if row.is_suggested { small[suggested] }),
-      lines(strong(row.tower), if row.line != "" { small(row.line) }), str(row.number),
+      lines(strong(row.tower), if row.line != "" { small(row.line) }), row.name,
       lines(row.damage, small((row.labels, row.standing).filter(words => words != "").join("; "))),
-      row.where, row.day, page-of(row.number),
+      row.where, row.day, page-of(row.name),
     )),
   )
 }
@@ -119,7 +120,7 @@
   block(breakable: false, above: 9pt, below: 6pt, {
     block(fill: wash, stroke: (left: 2.5pt + rgb(row.colour)), inset: 7pt, width: 100%, below: 6pt,
       grid(columns: (1fr, auto), column-gutter: 8pt,
-        text(10pt)[#box[#heading(level: 3)[Work order #row.number] #order-label(row.number)] #h(4pt) #severity(row)
+        text(10pt)[#box[#heading(level: 3)[Work order #row.name] #order-label(row.name)] #h(4pt) #severity(row)
           #if row.is_suggested { small[suggested] } #h(4pt) *#row.damage*],
         strong(order.deadline),
       ))
@@ -138,7 +139,7 @@
 }
 
 #let tower(tower) = {
-  if tower.orders.first().row.number == anchors.first() {
+  if tower.orders.first().row.name == anchors.first() {
     pagebreak(weak: true)
     heading[Towers with defects]
   }

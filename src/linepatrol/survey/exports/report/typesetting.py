@@ -48,7 +48,7 @@ class Block:
     kind: str
     content: object
     weight: int = 1
-    anchors: Sequence[int] = ()
+    anchors: Sequence[str] = ()
 
 
 @cache
@@ -124,7 +124,7 @@ class _Part:
     """`data` is its JSON file."""
 
     data: Path
-    anchors: list[int]
+    anchors: list[str]
     refers: bool
 
 
@@ -215,7 +215,7 @@ def _join(press: _Press, parts: list[_Part], path: Path) -> None:
         # Only anchors have headings of the third level, and a part with any starts a section.
         headings = _below(_below(reader.outline))
         for anchor, heading in zip(part.anchors, headings, strict=True):
-            pages[str(anchor)] = starts[-1] + (reader.get_destination_page_number(heading) or 0)
+            pages[anchor] = starts[-1] + (reader.get_destination_page_number(heading) or 0)
         starts.append(starts[-1] + len(reader.pages))
     writer = PdfWriter()
     for part, start in zip(parts, starts, strict=False):

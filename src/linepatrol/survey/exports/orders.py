@@ -1,0 +1,109 @@
+"""Work orders: a survey's defects, by the string that a crew is sent to."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date
+
+from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.results.details import in_words
+from linepatrol.survey.results.findings import Finding
+from linepatrol.survey.store.profile import Profile
+from linepatrol.survey.store.schema import CONFIRMED
+from linepatrol.survey.towers.states import NEEDS_CREW, REPAIRED, TO_WATCH, work_state
+
+
+@dataclass(frozen=True)
+class WorkOrder:
+    """The findings on one string: the open ones first, and of those the gravest."""
+
+    name: str
+    findings: list[Finding]
+
+    @property
+    def lead(self) -> Finding:
+        return self.findings[0]
+
+    @property
+    def current(self) -> list[Finding]:
+        """Its open findings, or all once none is."""
+        return [finding for finding in self.findings if not finding.repaired_on] or self.findings
+
+    @property
+    def due(self) -> date | None:
+        return min((finding.due for finding in self.current if finding.due), default=None)
+
+    @property
+    def labels(self) -> str:
+        counts = Counter(finding.label for finding in self.current)
+        return ", ".join(f"{label} ({n})" if n > 1 else label for label, n in counts.items())
+
+    @property
+    def where(self) -> str:
+        """Where its string hangs, in words."""
+        place = max((finding.place for finding in self.findings), key=len)
+        located = max((str(finding.located or "") for finding in self.findings), key=len)
+        return "; ".join(filter(None, [place, located]))
+
+    @property
+    def unreviewed(self) -> int:
+        return sum(finding.status != CONFIRMED for finding in self.current)
+
+    def state(self, profile: Profile) -> str:
+        """What it calls for, taking its unreviewed findings to be as suggested."""
+        states = {
+            work_state(
+                profile,
+                finding.severity if finding.is_vouched_for else finding.rating,
+                is_repaired=bool(finding.repaired_on),
+                suggested=finding.suggested,
+            )
+            for finding in self.findings
+        }
+        return min(states, key=(NEEDS_CREW, TO_WATCH, REPAIRED).index)
+
+
+def work_orders(survey: Survey) -> dict[int | None, list[WorkOrder]]:
+    """By tower's id, in the towers' order, and at each tower the gravest first."""
+
+    def gravity(finding: Finding) -> tuple[bool, int, bool]:
+        rank = survey.profile.rank(finding.rating)
+        return bool(finding.repaired_on), rank, bool(finding.suggested)
+
+    by_name = defaultdict(list)
+    for finding in sorted(survey.defects, key=gravity):
+        by_name[str(finding.work_order)].append(finding)
+    orders: dict[int | None, list[WorkOrder]] = {tower.id: [] for tower in survey.towers}
+    for name, findings in by_name.items():
+        orders[findings[0].tower.id].append(WorkOrder(name, findings))
+    return orders
+
+
+def gravest_first(survey: Survey) -> list[WorkOrder]:
+    """Those that need a crew, then those to watch, then the repaired. Equals go along the line."""
+    profile = survey.profile
+    return sorted(
+        (order for orders in work_orders(survey).values() for order in orders),
+        key=lambda order: (
+            (NEEDS_CREW, TO_WATCH, REPAIRED).index(order.state(profile)),
+            profile.rank(order.lead.rating),
+        ),
+    )
+
+
+def check_code(defect: Finding, number: int) -> str:
+    """Tells a returned row from another survey's that has the same `number`, one of its spots'."""
+    seen = next((seen for seen in defect.sightings if seen.spot == number), defect.sightings[0])
+    return f"K{seen.digest[:5].upper()}"
+
+
+def standing_of(survey: Survey, order: WorkOrder) -> str:
+    """What a reader must know before acting on it."""
+    said, carried = [], [finding for finding in order.current if finding.carried_from]
+    if order.unreviewed:
+        is_all = order.unreviewed == len(order.current)
+        said.append("not yet checked by a person" if is_all else "partly checked by a person")
+    if carried and not order.lead.repaired_on:
+        said.append(f"open since {in_words(min(finding.first_seen for finding in carried))}")
+        if any(finding.is_carried for finding in carried) and survey.outcomes:
+            said.append("not recognised in this flight")
+    return "; ".join(said)
