@@ -1,8 +1,10 @@
 // What is around every screen: the tabs, the status line, errors and dialogs.
+
+import { currentScreen } from "../store/current.js";
 import { discard, saveDraft, strandedDrafts } from "../store/drafts.js";
 import { keyName, tabActions, undoAction } from "../store/keys.js";
 import { isInspecting } from "../store/overview.js";
-import { currentScreen, enter, go } from "../store/place.js";
+import { enter, go } from "../store/place.js";
 import { state, update } from "../store/state.js";
 import { useErrorBoundary } from "../vendor/hooks.js";
 import { h } from "../vendor/preact.js";

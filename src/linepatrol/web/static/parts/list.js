@@ -1,6 +1,6 @@
 // The list beside the stage. Only the rows in sight are drawn and fetched.
 import { need } from "../store/cache.js";
-import { currentId } from "../store/place.js";
+import { currentId } from "../store/current.js";
 import { currentIndex, goToRow, listActions, selectUpTo, toggle } from "../store/queue.js";
 import { isNarrow, state, update } from "../store/state.js";
 import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/hooks.js";

@@ -2,7 +2,8 @@
 import { button, empty } from "../parts/controls.js";
 import { el, placed } from "../parts/dom.js";
 import { counted, number } from "../parts/words.js";
-import { currentId, filter } from "../store/place.js";
+import { currentId } from "../store/current.js";
+import { filter } from "../store/place.js";
 import { goToRow } from "../store/queue.js";
 import { state, update } from "../store/state.js";
 import { useLayoutEffect } from "../vendor/hooks.js";

@@ -1,5 +1,5 @@
 // What is typed or drawn stays a draft until the server has it, or the user discards it.
-import { submit } from "./saving.js";
+import { submit } from "./sending.js";
 import { keep, state, update } from "./state.js";
 
 /** A box belongs to the row and the sighting that it was begun on. @param {Place} place */

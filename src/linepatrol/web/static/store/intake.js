@@ -1,6 +1,8 @@
 // Starting an inspection, from a folder or from photos dropped on the page.
+
+import { currentScreen } from "./current.js";
 import { isInspecting, readOverview } from "./overview.js";
-import { currentScreen, enter } from "./place.js";
+import { enter } from "./place.js";
 import { address, post, send } from "./server.js";
 import { attempt, faultOf, keep, state, update } from "./state.js";
 

@@ -1,5 +1,6 @@
 // The keyboard. A key does just what its button would.
-import { currentScreen, enter, screens } from "./place.js";
+import { currentScreen, screens } from "./current.js";
+import { enter } from "./place.js";
 import { undo } from "./saving.js";
 import { state } from "./state.js";
 

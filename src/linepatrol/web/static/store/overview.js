@@ -1,6 +1,6 @@
 // Following the survey's counts, and any inspection that is running.
 import { outdate } from "./cache.js";
-import { currentId, currentScreen } from "./place.js";
+import { currentId, currentScreen } from "./current.js";
 import { get, NO_ANSWER } from "./server.js";
 import { attempt, faultOf, isAborted, state, update } from "./state.js";
 

@@ -1,14 +1,9 @@
 // Going from place to place. The place is in the URL, so Back and reload keep it.
 import { forgetCache } from "./cache.js";
+import { currentScreen, screens } from "./current.js";
 import { leaveDrafts } from "./drafts.js";
 import { readOverview } from "./overview.js";
 import { attempt, keep, kept, state, surveyState, update } from "./state.js";
-
-/** By name. main.js fills it. @type {Record<string, PageScreen>} */
-export const screens = {};
-
-export const currentScreen = () => screens[state.place.screen ?? ""] ?? screens.start;
-export const currentId = () => (state.place.id === undefined ? null : Number(state.place.id));
 
 /** Go somewhere new, which Back then returns from. @param {Place} place */
 export function go(place) {

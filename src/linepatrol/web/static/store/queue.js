@@ -1,7 +1,8 @@
 // The list in hand: its order, the current row, and the selection.
 import { need, outdate } from "./cache.js";
+import { currentId } from "./current.js";
 import { boxInHand } from "./drafts.js";
-import { amend, currentId, shift } from "./place.js";
+import { amend, shift } from "./place.js";
 import { get } from "./server.js";
 import { state, update } from "./state.js";
 

@@ -1,13 +1,9 @@
-// Sending decisions, one at a time and in order. Each names the versions that were on show.
-import { outdate } from "./cache.js";
+// Making, undoing and overriding decisions.
+import { currentScreen } from "./current.js";
 import { saveDraftsInHand } from "./drafts.js";
-import { pollIn } from "./overview.js";
-import { currentId, currentScreen, go } from "./place.js";
-import { post, Refusal } from "./server.js";
-import { attempt, faultOf, keep, state, update } from "./state.js";
-
-/** @type {Promise<unknown>} */
-let sending = Promise.resolve();
+import { go } from "./place.js";
+import { entriesOf, forgetUndone, submit, whenSent } from "./sending.js";
+import { state, update } from "./state.js";
 
 /**
  * A decision comes after whatever was typed or drawn for it.
@@ -18,17 +14,10 @@ export function decide(command) {
   return submit({ ...command, place: state.place });
 }
 
-/** @param {Command} command */
-export function submit(command) {
-  update({ commands: [...state.commands, command], message: "" });
-  sending = sending.then(() => attempt(() => carryOut(command)));
-  return sending;
-}
-
 /** Resolves once all that was typed or decided has been sent. */
 export function whenSaved() {
   saveDraftsInHand();
-  return sending;
+  return whenSent();
 }
 
 /** Undoes this tab's last decision, once those on their way have arrived. */
@@ -74,120 +63,4 @@ export function giveWay() {
     forgetUndone(command);
   }
   update({ conflict: null, message: "The other change stands." });
-}
-
-/** @param {Versions} versions */
-const entriesOf = (versions) => /** @type {[keyof Versions, Seen][]} */ (Object.entries(versions));
-
-/** @param {Command} command */
-function forgetUndone({ undoes }) {
-  update({ done: state.done.filter((done) => done !== undoes) });
-}
-
-/** @param {Command} command @param {Decision} decision */
-function rememberUndo({ verb, reverse, place }, { step, summary, versions }) {
-  const request = reverse ? { verb, body: reverse } : { verb: "undo", body: { step, summary } };
-  if (step || reverse) state.done.push({ summary, undo: { ...request, seen: versions, place } });
-}
-
-/** @param {Command} command */
-async function carryOut(command) {
-  const { survey } = command.place;
-  try {
-    const isUndo = command.verb === "undo";
-    const named = isUndo ? { versions: command.seen } : { seen: Object.values(command.seen)[0] };
-    const body = { who: state.who, ...command.body, ...named };
-    /** @type {Decision} */
-    let decision;
-    try {
-      decision = await post(`/surveys/${survey}/decisions/${command.verb}`, body);
-    } catch (error) {
-      return await refused(command, error);
-    }
-    if (survey !== state.place.survey) return;
-    accept(command, decision);
-    await command.onSaved?.(decision);
-    await currentScreen().refresh(decision);
-  } finally {
-    update({ commands: state.commands.filter((other) => other !== command) });
-    keep();
-  }
-}
-
-/** @param {Command} command @param {Decision} decision */
-function accept(command, decision) {
-  const seen = structuredClone(command.seen);
-  for (const [kind, versions] of entriesOf(seen)) {
-    for (const [id, old] of Object.entries(versions)) {
-      follow(kind, Number(id), old, decision.versions[kind]?.[Number(id)] ?? old);
-    }
-  }
-  if (command.undoes) forgetUndone(command);
-  else rememberUndo(command, decision);
-  if (command.usesSelection) update({ selection: new Map(), selectionUsedAt: state.place });
-  if (state.queue.key.startsWith("finding")) fitList(seen.finding ?? {}, decision);
-  update({ message: `${decision.summary}.`, fault: null });
-  outdate();
-  pollIn(400);
-}
-
-/**
- * What was seen before a decision of one's own is as good as seen after it.
- * @param {keyof Versions} kind @param {number} id @param {number} old @param {number} version
- */
-function follow(kind, id, old, version) {
-  for (const { seen } of [...state.commands, ...Object.values(state.drafts)]) {
-    const versions = seen[kind];
-    if (versions?.[id] === old) versions[id] = version;
-  }
-  if (kind === "repair") return;
-  for (const holder of [state.cache[kind].get(id), state.selection.get(id)]) {
-    if (holder?.version === old) holder.version = version;
-  }
-  if (state.queue.versions.get(id) === old) state.queue.versions.set(id, version);
-}
-
-/**
- * Findings that were made or brought back go beside the current one.
- * @param {Seen} before @param {Decision} decision
- */
-function fitList(before, decision) {
-  const { queue } = state;
-  const after = decision.versions.finding ?? {};
-  const returned = Object.keys(before)
-    .map(Number)
-    .filter((id) => !before[id] && after[id]);
-  const added = [...decision.findings, ...returned].filter((id) => !queue.ids.includes(id));
-  const ids = queue.ids.toSpliced(queue.ids.indexOf(currentId() ?? -1) + 1, 0, ...added);
-  queue.ids = ids.filter((id) => after[id] !== 0 || id === currentId());
-}
-
-/** @param {Command} command @param {unknown} error */
-async function refused(command, error) {
-  const draft = command.draft && state.drafts[command.draft];
-  const { text, fields } = faultOf(error);
-  if (draft) draft.error = text;
-  if (error instanceof Refusal && error.changes.length) {
-    const earlier = state.conflict ?? {
-      commands: [],
-      changes: error.changes,
-      versions: error.versions,
-    };
-    const conflict = { ...earlier, commands: [...earlier.commands, command] };
-    update({ conflict, dialog: null, fault: null, message: "" });
-    return showAgain(error.versions);
-  }
-  const isFinal = error instanceof Refusal && error.status === 400;
-  if (isFinal && !fields?.length) forgetUndone(command);
-  const retry = isFinal || draft ? undefined : () => submit(command);
-  const what = draft ? `${draft.title} is not saved.` : "Not saved.";
-  update({ fault: { text: `${what} ${text}`, fields, retry }, message: "" });
-  // These are refused for what has changed on the string, which the screen must then show.
-  if (isFinal && command.verb === "accept") await showAgain(command.seen);
-}
-
-/** @param {Versions} versions */
-function showAgain(versions) {
-  outdate();
-  return currentScreen().refresh({ step: null, summary: "", findings: [], versions });
 }

@@ -8,8 +8,9 @@ import { stringName, towerOf } from "../../parts/words.js";
 import { editorActions } from "../../stage/editor.js";
 import { cameraOn, Viewer, viewerActions, viewerTools } from "../../stage/viewer.js";
 import { need } from "../../store/cache.js";
+import { currentId } from "../../store/current.js";
 import { boxInHand } from "../../store/drafts.js";
-import { amend, currentId, enter, filter } from "../../store/place.js";
+import { amend, enter, filter } from "../../store/place.js";
 import {
   extendQueue,
   goToRow,

@@ -2,7 +2,7 @@
 import { button } from "../../parts/controls.js";
 import { el } from "../../parts/dom.js";
 import { counted, number, percent } from "../../parts/words.js";
-import { currentId } from "../../store/place.js";
+import { currentId } from "../../store/current.js";
 import { goToRow } from "../../store/queue.js";
 import { get } from "../../store/server.js";
 import { state, update } from "../../store/state.js";

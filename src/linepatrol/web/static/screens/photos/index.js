@@ -16,8 +16,9 @@ import { counted, fileName, flawOf, towerOf, when } from "../../parts/words.js";
 import { beginDrawing, editorActions } from "../../stage/editor.js";
 import { cameraOn, sight, Viewer, viewerActions, viewerTools } from "../../stage/viewer.js";
 import { need } from "../../store/cache.js";
+import { currentId } from "../../store/current.js";
 import { boxInHand } from "../../store/drafts.js";
-import { currentId, filter, go } from "../../store/place.js";
+import { filter, go } from "../../store/place.js";
 import {
   extendQueue,
   listActions,
