@@ -67,7 +67,7 @@ def _other_photos(finding: Finding, source: Source) -> str:
 
 def _remarks(order: WorkOrder, source: Source) -> str:
     notes = (finding.note for finding in order.current)
-    return _lines(standing_of(source.survey, order), *notes)
+    return _lines("overdue" * order.is_overdue, standing_of(source.survey, order), *notes)
 
 
 def _marked_photo(order: WorkOrder, source: Source) -> str:

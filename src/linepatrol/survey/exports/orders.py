@@ -33,6 +33,10 @@ class WorkOrder:
         return min((finding.due for finding in self.current if finding.due), default=None)
 
     @property
+    def is_overdue(self) -> bool:
+        return not self.lead.repaired_on and (self.due or date.max) < date.today()
+
+    @property
     def labels(self) -> str:
         counts = Counter(finding.label for finding in self.current)
         return ", ".join(f"{label} ({n})" if n > 1 else label for label, n in counts.items())

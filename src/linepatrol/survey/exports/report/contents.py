@@ -96,6 +96,7 @@ class OrderRow:
     labels: str
     where: str
     day: str
+    is_overdue: bool
     standing: str
 
 
@@ -331,7 +332,9 @@ class Report:
         said = f"{counted(len(urgent), 'work order')}: "
         said += ", ".join(f"{count:,} {code}" for code, count in counts.items()) + "."
         if dues := [order.due for order in urgent if order.due]:
-            said += f" The first is due by {in_words(min(dues))}."
+            if late := sum(order.is_overdue for order in urgent):
+                said += f" {late:,} {'is' if late == 1 else 'are'} overdue."
+            said += f" The first {'was' if late else 'is'} due by {in_words(min(dues))}."
         if suggested := sum(bool(order.lead.suggested) for order in urgent):
             said += f" For {suggested:,} of them the severity is only suggested."
         return said
@@ -384,6 +387,7 @@ class Report:
             labels=order.labels,
             where=order.where,
             day=in_words(day) if day else "",
+            is_overdue=order.is_overdue,
             standing=standing_of(self.survey, order),
         )
 

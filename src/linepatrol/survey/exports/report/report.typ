@@ -16,6 +16,7 @@
   text(8pt, if hollow { rgb(colour) } else { white }, weight: "bold", words),
 )
 #let severity(row) = pill(row.severity, row.colour, hollow: row.is_suggested)
+#let overdue(row) = if row.is_overdue { text(alert, weight: "bold")[overdue] }
 #let facts(pairs, width: 19mm) = grid(
   columns: (width, 1fr), column-gutter: 6pt, row-gutter: 6pt,
   ..pairs.map(((name, value)) => (text(soft, name), value)).flatten(),
@@ -108,7 +109,7 @@
       lines(severity(row), if row.is_suggested { small[suggested] }),
       lines(strong(row.tower), if row.line != "" { small(row.line) }), row.name,
       lines(row.damage, small((row.labels, row.standing).filter(words => words != "").join("; "))),
-      row.where, row.day, page-of(row.name),
+      row.where, lines(overdue(row), row.day), page-of(row.name),
     )),
   )
 }
@@ -122,7 +123,7 @@
       grid(columns: (1fr, auto), column-gutter: 8pt,
         text(10pt)[#box[#heading(level: 3)[Work order #row.name] #order-label(row.name)] #h(4pt) #severity(row)
           #if row.is_suggested { small[suggested] } #h(4pt) *#row.damage*],
-        strong(order.deadline),
+        [#strong(order.deadline)#if row.is_overdue [: #overdue(row)]],
       ))
     grid(columns: (78mm, 1fr), column-gutter: 10pt,
       pictured(order.picture, 52mm),

@@ -6,7 +6,7 @@ import { h } from "../vendor/preact.js";
 import { button, field } from "./controls.js";
 import { closeDialog, form, openDialog, sendOrCancel } from "./dialog.js";
 import { el } from "./dom.js";
-import { onDay } from "./words.js";
+import { onDay, today } from "./words.js";
 
 /** @typedef {{id: number, repair: RepairView}} Defect */
 
@@ -23,7 +23,7 @@ function mark({ id, repair }, day, note) {
 
 /** @param {Defect} defect */
 function RepairForm(defect) {
-  const [day, setDay] = useState(new Date().toLocaleDateString("sv")); // as year-month-day
+  const [day, setDay] = useState(today());
   const [note, setNote] = useState("");
   return form(
     () => (day ? mark(defect, day, note) : update({ fault: { text: "Give the day." } })),
@@ -47,7 +47,8 @@ function RepairForm(defect) {
 /** @param {Defect} defect @param {boolean} isConfirmed */
 export function repairRow(defect, isConfirmed) {
   const { work_order: order, day, due, note } = defect.repair;
-  const standing = day ? `repaired on ${onDay(day)}` : due ? `due ${onDay(due)}` : "open";
+  const open = due ? `${due < today() ? "overdue, was due" : "due"} ${onDay(due)}` : "open";
+  const standing = day ? `repaired on ${onDay(day)}` : open;
   const ask = () => openDialog(`Work order ${order} is repaired`, () => h(RepairForm, defect));
   const action = day
     ? { title: "Reopen", act: () => mark(defect, null, "") }

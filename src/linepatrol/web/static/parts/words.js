@@ -44,6 +44,9 @@ const FLAWS = {
 /** @param {string} flaw */
 export const flawOf = (flaw) => FLAWS[flaw] ?? flaw;
 
+/** As year-month-day. */
+export const today = () => new Date().toLocaleDateString("sv");
+
 /** @param {string} day As year-month-day. */
 export const onDay = (day) =>
   new Date(`${day}T12:00`).toLocaleDateString("en-GB", { dateStyle: "medium" });
