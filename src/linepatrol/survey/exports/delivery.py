@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from linepatrol.core.folders import new_folder
 from linepatrol.core.progress import OnProgress, Progress
 from linepatrol.pages.tables import encodable
 from linepatrol.survey.exports import statements
@@ -35,23 +34,22 @@ def write_delivery(survey: Survey, folder: Path, on_progress: OnProgress) -> lis
     """Gives the reason for each photo that could not be copied."""
     tables, names, faults = Tables(survey), file_names(survey), []
     tables["findings"]  # A fault in the profile's columns is met before anything slow.
-    with new_folder(folder) as draft:
-        for done, (name, (_, suffix, _)) in enumerate(zip(names, FILES, strict=True)):
-            # The workbook links only to photos that are there.
-            if suffix == ".xlsx":
-                faults = write_photos(survey, draft / PHOTOS, on_progress)
-            on_progress(Progress("writing", done, len(FILES), name))
-            FORMATS[suffix](tables, draft / name)
-        title = order_title(survey.profile, "repaired_on")
-        purposes = (purpose.format(repaired_on=title) for *_, purpose in FILES)
-        lines = [
-            *statements.everything(survey),
-            "",
-            *(f"{name}: {purpose}" for name, purpose in zip(names, purposes, strict=True)),
-            f"{PHOTOS}: The photos by tower, with marked copies in 'annotated'.",
-            "",
-            "Keep these together in one folder, so that the links to the photos work.",
-            statements.MARK,
-        ]
-        (draft / README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
+    for done, (name, (_, suffix, _)) in enumerate(zip(names, FILES, strict=True)):
+        # The workbook links only to photos that are there.
+        if suffix == ".xlsx":
+            faults = write_photos(survey, folder / PHOTOS, on_progress)
+        on_progress(Progress("writing", done, len(FILES), name))
+        FORMATS[suffix](tables, folder / name)
+    title = order_title(survey.profile, "repaired_on")
+    purposes = (purpose.format(repaired_on=title) for *_, purpose in FILES)
+    lines = [
+        *statements.everything(survey),
+        "",
+        *(f"{name}: {purpose}" for name, purpose in zip(names, purposes, strict=True)),
+        f"{PHOTOS}: The photos by tower, with marked copies in 'annotated'.",
+        "",
+        "Keep these together in one folder, so that the links to the photos work.",
+        statements.MARK,
+    ]
+    (folder / README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
     return faults

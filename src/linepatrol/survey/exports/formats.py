@@ -5,12 +5,13 @@ import itertools
 import mmap
 import shutil
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from linepatrol.core.errors import InputError
-from linepatrol.core.folders import draft_of, replacing
+from linepatrol.core.folders import check_new_folder, new_folder, replacing
 from linepatrol.survey.exports import csv_file, gis, html_file, workbook
 from linepatrol.survey.exports.report import pdf
 from linepatrol.survey.exports.statements import MARK
@@ -30,6 +31,8 @@ FORMATS: dict[str, Callable[[Tables, Path], None]] = {
     ".zip": gis.write_shapefiles,
 }
 REPORTS = (".pdf", ".html")
+SCRATCH = ".linepatrol-partial"
+"""Ends the name of the hidden folder that a folder of exports is made in."""
 
 
 def export(survey: Survey, path: Path, which: Which = "findings") -> Path | None:
@@ -70,28 +73,65 @@ def check_replaceable(path: Path) -> None:
 def export_folder(
     survey: Survey, folder: Path, marker: str, write: Callable[[Path], Result]
 ) -> tuple[Result, Path | None]:
-    """`write` fills a new folder. It replaces an earlier export's, which has the file `marker`.
+    """`write` fills an empty folder. It replaces an earlier export's, which has the file `marker`.
 
     Gives its result, and where the earlier folder is kept if it differs.
     """
-    if not (_is_there(folder / marker) and _is_ours(folder / marker)):
-        return write(folder), None
-    folder = folder.resolve()
-    homes = {survey.folder, *(photo.path.parent for photo in survey.outcomes)}
-    homes |= {frame.path.parent for frame in survey.thermal}
-    if any(home.resolve().is_relative_to(folder) for home in homes):
-        raise InputError(f"{folder} holds this survey or its photos. Choose another folder.")
-    result = write(fresh := draft_of(folder))
-    if _is_same(folder, fresh):
-        shutil.rmtree(fresh)
-        return result, None
-    try:
-        earlier = _set_aside(folder, folder.name)
-    except OSError:  # on Windows, while one of its files is open
-        shutil.rmtree(fresh)
-        raise
-    fresh.rename(folder)
+    home = folder.resolve()
+    if (home / SCRATCH).is_dir():
+        with _scratch(home / SCRATCH, folder) as whole:
+            _move_up(whole, marker)
+    if is_export := _is_there(home / marker) and _is_ours(home / marker):
+        used = {survey.folder, *(photo.path.parent for photo in survey.outcomes)}
+        used |= {frame.path.parent for frame in survey.thermal}
+        if any(place.resolve().is_relative_to(home) for place in used):
+            raise InputError(f"{home} holds this survey or its photos. Choose another folder.")
+    else:
+        check_new_folder(folder)
+    # An empty folder is filled, not replaced, since it may be a drive or the current folder.
+    is_empty, earlier = home.exists() and not is_export, None
+    scratch = home / SCRATCH if is_empty else home.with_name(f".{home.name}{SCRATCH}")
+    with _scratch(scratch, folder) as whole:
+        shutil.rmtree(whole, ignore_errors=True)
+        with new_folder(whole) as draft:
+            result = write(draft)
+        if is_empty:
+            _move_up(whole, marker)
+            return result, None
+        try:
+            if not (is_export and _is_same(home, whole)):
+                # On Windows this fails while one of its files is open.
+                earlier = _set_aside(home, home.name) if is_export else None
+                whole.rename(home)
+        finally:
+            shutil.rmtree(whole, ignore_errors=True)
     return result, earlier
+
+
+@contextmanager
+def _scratch(scratch: Path, folder: Path) -> Iterator[Path]:
+    """Locks it, and gives the place in it for a finished export, which alone outlasts the block."""
+    from filelock import FileLock, Timeout
+
+    scratch.mkdir(parents=True, exist_ok=True)
+    try:
+        (lock := FileLock(scratch / "lock", timeout=0)).acquire()
+    except Timeout:
+        raise InputError(f"{folder} is being written by another run. Wait for it.") from None
+    try:
+        yield scratch / "whole"
+    finally:
+        lock.release()
+        if not (scratch / "whole").exists():
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _move_up(whole: Path, marker: str) -> None:
+    """Out of the scratch folder, the `marker` last. The next run finishes a killed one's move."""
+    for entry in sorted(whole.glob("*"), key=lambda entry: entry.name == marker):
+        if not (target := whole.parents[1] / entry.name).exists():
+            entry.rename(target)
+    shutil.rmtree(whole, ignore_errors=True)
 
 
 def _in_the_way(path: Path) -> InputError:

@@ -8,7 +8,6 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from linepatrol.core.errors import PhotoError
-from linepatrol.core.folders import new_folder
 from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, tracked
 from linepatrol.datasets.writing import distinct
@@ -56,20 +55,20 @@ def write_photos(survey: Survey, folder: Path, on_progress: OnProgress) -> list[
             photo = unchanged(file.path, file.digest) if isinstance(file, Inspected) else None
             if not file.path.is_file():
                 raise PhotoError(str(file.path), "it is no longer there")
-            (draft / name).parent.mkdir(exist_ok=True)
-            shutil.copy2(file.path, draft / name)
+            (folder / name).parent.mkdir(exist_ok=True)
+            shutil.copy2(file.path, folder / name)
             if photo and marks[file.id]:
-                write_annotated(photo, marks[file.id], draft / annotated_path(name))
+                write_annotated(photo, marks[file.id], folder / annotated_path(name))
         except PhotoError as error:
             return file, error.reason
         return None
 
-    with new_folder(folder) as draft:
-        copies = tracked(in_parallel(copy, files), "copying", len(files), on_progress)
-        faults = [fault for fault in copies if fault]
-        lines = [*statements.everything(survey), statements.MARK]
-        lines += [f"Not copied: {file.path.name}: {reason}" for file, reason in faults]
-        (draft / marked.README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
+    folder.mkdir(parents=True, exist_ok=True)
+    copies = tracked(in_parallel(copy, files), "copying", len(files), on_progress)
+    faults = [fault for fault in copies if fault]
+    lines = [*statements.everything(survey), statements.MARK]
+    lines += [f"Not copied: {file.path.name}: {reason}" for file, reason in faults]
+    (folder / marked.README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
     return [f"{file.path}: {reason}" for file, reason in faults]
 
 
