@@ -16,8 +16,8 @@ from linepatrol.survey.exports.photo_folders import files_to_copy
 class Delivered:
     """The `files` in the `folder`, besides its so many `photos`.
 
-    `not_copied` says why each photo that is missing is. `earlier` is where an earlier delivery
-    that differs is kept.
+    It `is_complete` only if no photo is missing, and `not_copied` says why each missing one is.
+    `is_draft` is about the review alone. `earlier` is where an earlier one that differs is kept.
     """
 
     folder: Path
@@ -26,6 +26,7 @@ class Delivered:
     not_copied: list[str]
     earlier: Path | None
     is_draft: bool
+    is_complete: bool
 
 
 def deliver(
@@ -44,7 +45,7 @@ def deliver(
 
     Example:
         delivery = linepatrol.deliver("survey", "delivery")
-        print(delivery.is_draft, delivery.files)
+        print(delivery.is_draft, delivery.is_complete, delivery.files)
     """
     contents, folder = read_for_export(survey, severity, paper, profile), Path(output)
     write = partial(write_delivery, contents, on_progress=on_progress)
@@ -57,4 +58,5 @@ def deliver(
         not_copied=faults,
         earlier=earlier,
         is_draft=contents.is_draft,
+        is_complete=not faults,
     )

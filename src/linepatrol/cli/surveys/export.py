@@ -90,6 +90,7 @@ def say_kept(*earlier: Path | None) -> None:
 
 def end_if_missing(not_copied: list[str]) -> None:
     if not_copied:
+        result(f"The folder is not complete. Photos missing: {len(not_copied):,}.")
         console.say_some([f"Not copied: {fault}" for fault in not_copied])
         say("If photos have moved, find them with linepatrol relink, and export again.")
         raise typer.Exit(console.SOME_NOT_INSPECTED)

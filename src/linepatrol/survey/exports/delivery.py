@@ -43,6 +43,7 @@ def write_delivery(survey: Survey, folder: Path, on_progress: OnProgress) -> lis
     title = order_title(survey.profile, "repaired_on")
     purposes = (purpose.format(repaired_on=title) for *_, purpose in FILES)
     lines = [
+        *statements.incomplete(len(faults)),
         *statements.everything(survey),
         "",
         *(f"{name}: {purpose}" for name, purpose in zip(names, purposes, strict=True)),

@@ -66,7 +66,7 @@ def write_photos(survey: Survey, folder: Path, on_progress: OnProgress) -> list[
     folder.mkdir(parents=True, exist_ok=True)
     copies = tracked(in_parallel(copy, files), "copying", len(files), on_progress)
     faults = [fault for fault in copies if fault]
-    lines = [*statements.everything(survey), statements.MARK]
+    lines = [*statements.incomplete(len(faults)), *statements.everything(survey), statements.MARK]
     lines += [f"Not copied: {file.path.name}: {reason}" for file, reason in faults]
     (folder / marked.README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
     return [f"{file.path}: {reason}" for file, reason in faults]

@@ -62,6 +62,11 @@ def selection(survey: Survey) -> str:
     return said + (f", of which {unrated} unrated and so perhaps urgent." if unrated else ".")
 
 
+def incomplete(missing: int) -> list[str]:
+    """The first line of a folder's README, if any photos could not be copied into it."""
+    return [f"This folder is not complete. Photos missing: {missing:,}."] if missing else []
+
+
 def gaps(survey: Survey) -> list[str]:
     """What was not seen."""
     counts = {

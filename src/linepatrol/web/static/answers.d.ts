@@ -122,6 +122,7 @@ interface Delivered {
   not_copied: string[];
   earlier: string | null;
   is_draft: boolean;
+  is_complete: boolean;
 }
 
 interface FindingView {

@@ -59,16 +59,18 @@ export const writeAction = () => ({
 });
 
 /** @param {Delivered} delivered */
-function result({ folder, files, photos, not_copied: missing, earlier, is_draft }) {
+function result({ folder, files, photos, not_copied: missing, earlier, is_draft, is_complete }) {
   const contents = `${files.map(fileName).join(", ")} and ${counted(photos, "photo")}`;
+  const what = is_draft ? "A draft" : "The delivery";
   return [
-    el("p.note.good", `${is_draft ? "A draft is" : "The delivery is"} in ${folder}: ${contents}.`),
+    is_complete
+      ? el("p.note.good", `${what} is in ${folder}: ${contents}.`)
+      : el(
+          "p.note.bad",
+          `${what} in ${folder} is not complete. Photos missing: ${number(missing.length)}, such as `,
+          `${missing[0]}. Put the card back, or find them with linepatrol relink, and write it again.`,
+        ),
     earlier && el("small", `The earlier delivery differed, and is kept in ${earlier}.`),
-    missing.length > 0 &&
-      el(
-        "p.note.warn",
-        `${counted(missing.length, "photo")} could not be copied, such as ${missing[0]}`,
-      ),
   ];
 }
 
