@@ -4,7 +4,6 @@ from typing import Any
 
 from linepatrol.core.wording import counted
 from linepatrol.survey.results.contents import Survey, defect_labels
-from linepatrol.survey.store.profile import UNRATED
 
 MARK = "linepatrol export"
 """In each export, so that it can be told from a user's own file."""
@@ -56,10 +55,10 @@ def selection(survey: Survey) -> str:
     """What `severity` has left out, if it was given."""
     if not survey.least_severity:
         return ""
-    unrated = sum(d.rating == UNRATED and not d.repaired_on for d in survey.left_out)
-    said = f"Only open defects of severity {survey.least_severity} or graver are listed."
-    said += f" Left out: {len(survey.left_out)}"
-    return said + (f", of which {unrated} unrated and so perhaps urgent." if unrated else ".")
+    return (
+        f"Only open defects of severity {survey.least_severity} or graver, and unrated ones, are"
+        f" listed. Left out: {len(survey.left_out)}."
+    )
 
 
 def incomplete(missing: int) -> list[str]:
