@@ -11,7 +11,7 @@ from linepatrol.core.errors import InputError
 from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.datasets.writing import plain_copy, write_dataset
 from linepatrol.model.loading import Place
-from linepatrol.survey.exports import formats, statements
+from linepatrol.survey.exports import formats, wording
 from linepatrol.survey.exports.labels import NOTE, checked_photos
 from linepatrol.survey.exports.photo_folders import PHOTOS, files_to_copy, write_photos
 from linepatrol.survey.exports.table import Tables, Which
@@ -126,15 +126,15 @@ def read_for_export(
 
 
 def warn_of_unknown_codes(survey: Survey) -> None:
-    if said := statements.unknown_codes(survey):
+    if said := wording.unknown_codes(survey):
         log.warning(f"{said} Rate them again in review, or add their codes to the profile.")
 
 
 def log_standing(survey: Survey) -> None:
     """What the files say too, for the person who is about to send them."""
-    log.log(logging.WARNING if survey.is_draft else logging.INFO, statements.standing(survey))
-    said = [statements.selection(survey), *statements.gaps(survey)]
-    for line in filter(None, [*said, statements.not_covered(survey)[0]]):
+    log.log(logging.WARNING if survey.is_draft else logging.INFO, wording.standing(survey))
+    said = [wording.selection(survey), *wording.gaps(survey)]
+    for line in filter(None, [*said, wording.not_covered(survey)[0]]):
         log.info(line)
 
 

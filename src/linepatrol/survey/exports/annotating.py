@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from linepatrol.pages.render import FOUND
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.tags import as_exif, as_xmp
-from linepatrol.survey.exports.report.typesetting import FONTS, fonts, missing_letters, printable
+from linepatrol.survey.exports.fonts import FONTS, fonts, missing_letters, printable
 from linepatrol.survey.pipeline import marked
 from linepatrol.survey.results.findings import Finding, Sighting
 from linepatrol.survey.store.schema import CONFIRMED

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from linepatrol.core.progress import OnProgress, Progress
 from linepatrol.pages.tables import encodable
-from linepatrol.survey.exports import statements
+from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.formats import FORMATS
 from linepatrol.survey.exports.photo_folders import PHOTOS, job_fields, named, write_photos
 from linepatrol.survey.exports.table import Tables
@@ -43,14 +43,14 @@ def write_delivery(survey: Survey, folder: Path, on_progress: OnProgress) -> lis
     title = order_title(survey.profile, "repaired_on")
     purposes = (purpose.format(repaired_on=title) for *_, purpose in FILES)
     lines = [
-        *statements.incomplete(len(faults)),
-        *statements.everything(survey),
+        *wording.incomplete(len(faults)),
+        *wording.everything(survey),
         "",
         *(f"{name}: {purpose}" for name, purpose in zip(names, purposes, strict=True)),
         f"{PHOTOS}: The photos by tower, with marked copies in 'annotated'.",
         "",
         "Keep these together in one folder, so that the links to the photos work.",
-        statements.MARK,
+        wording.MARK,
     ]
     (folder / README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
     return faults

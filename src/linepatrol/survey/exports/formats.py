@@ -14,8 +14,8 @@ from linepatrol.core.errors import InputError
 from linepatrol.core.folders import check_new_folder, new_folder, replacing
 from linepatrol.survey.exports import csv_file, gis, html_file, workbook
 from linepatrol.survey.exports.report import pdf
-from linepatrol.survey.exports.statements import MARK
 from linepatrol.survey.exports.table import Tables, Which
+from linepatrol.survey.exports.wording import MARK
 from linepatrol.survey.results.contents import Survey
 
 Result = TypeVar("Result")

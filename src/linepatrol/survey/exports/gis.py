@@ -17,7 +17,7 @@ import numpy as np
 from linepatrol.core.errors import LinepatrolError
 from linepatrol.pages.render import write_page
 from linepatrol.pages.tables import Value, encodable, xml_text
-from linepatrol.survey.exports import statements
+from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.report.pictures import Pictures
 from linepatrol.survey.exports.report.tower_map import COLOURS
 from linepatrol.survey.exports.table import Table, Tables, Which
@@ -41,8 +41,8 @@ def write_geojson(tables: Tables, path: Path) -> None:
         }
         for cells, point in _features(table)
     ]
-    head = {"type": "FeatureCollection", "name": tables.which, "generator": statements.MARK}
-    about = {"description": " ".join(statements.everything(tables.survey))}
+    head = {"type": "FeatureCollection", "name": tables.which, "generator": wording.MARK}
+    about = {"description": " ".join(wording.everything(tables.survey))}
     path.write_text(
         json.dumps(head | about | {"features": features}, ensure_ascii=False),
         "utf-8",
@@ -64,9 +64,9 @@ def write_kml(tables: Tables, path: Path, pictures: Mapping[int, str] | None = N
     write_page(
         path,
         "survey/map.kml",
-        name=statements.subject(survey) + " (draft)" * survey.is_draft,
-        mark=statements.MARK,
-        about=statements.everything(survey),
+        name=wording.subject(survey) + " (draft)" * survey.is_draft,
+        mark=wording.MARK,
+        about=wording.everything(survey),
         layers=[(name, table, _features(table)) for name, table in _layers(tables)],
         colours=[COLOURS[code] for code in STATES],
         style=lambda cells: STATES.index(state(cells)),
@@ -96,7 +96,7 @@ def write_kmz(tables: Tables, path: Path) -> None:
 def write_geopackage(tables: Tables, path: Path) -> None:
     from pyogrio import set_gdal_config_options
 
-    about = encodable(" ".join([*statements.everything(tables.survey), statements.MARK]))
+    about = encodable(" ".join([*wording.everything(tables.survey), wording.MARK]))
     # GDAL would stamp the file with the time, and so no two exports would be the same.
     set_gdal_config_options({"OGR_CURRENT_DATE": f"{tables.survey.changed}T00:00:00.000Z"})
     try:
@@ -118,7 +118,7 @@ def write_geopackage(tables: Tables, path: Path) -> None:
 
 def write_shapefiles(tables: Tables, path: Path) -> None:
     """A zip file of one for each layer, and a note of what the format has no room for."""
-    lines = [*statements.everything(tables.survey), f"Text is cut at {TEXT_BYTES} bytes."]
+    lines = [*wording.everything(tables.survey), f"Text is cut at {TEXT_BYTES} bytes."]
     options = {"DBF_DATE_LAST_UPDATE": str(tables.survey.changed), "RESIZE": "YES"}
     with _gdal_scratch("Shapefile") as scratch:
         for name, table in _layers(tables):
@@ -180,7 +180,7 @@ def _write_layer(
 def _write_archive(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
     """Its members bear no time, so that the same survey gives the same file."""
     with zipfile.ZipFile(path, "w") as archive:
-        archive.comment = statements.MARK.encode()
+        archive.comment = wording.MARK.encode()
         for name, content in members:
             (member := zipfile.ZipInfo(name)).external_attr = 0o644 << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)

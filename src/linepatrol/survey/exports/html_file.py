@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from linepatrol.pages.render import Picture, write_page
-from linepatrol.survey.exports import statements
+from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.report.contents import Report
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.table import Tables
@@ -51,7 +51,7 @@ def _write(survey: Survey, path: Path, is_own: bool) -> None:
         cover=report.cover(),
         front=front,
         map=front.map and Picture(front.map, "image/svg+xml", "").url,
-        mark="" if is_own else statements.MARK,
+        mark="" if is_own else wording.MARK,
         source=source,
         link=link if is_own else None,
         photo_paths={photo.id: photo.path for photo in survey.outcomes},

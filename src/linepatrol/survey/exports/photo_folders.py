@@ -12,7 +12,7 @@ from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, tracked
 from linepatrol.datasets.writing import distinct
 from linepatrol.pages.tables import encodable
-from linepatrol.survey.exports import statements
+from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.annotating import Marks, check_captions, write_annotated
 from linepatrol.survey.pipeline import marked
 from linepatrol.survey.results.contents import Inspected, Survey
@@ -66,7 +66,7 @@ def write_photos(survey: Survey, folder: Path, on_progress: OnProgress) -> list[
     folder.mkdir(parents=True, exist_ok=True)
     copies = tracked(in_parallel(copy, files), "copying", len(files), on_progress)
     faults = [fault for fault in copies if fault]
-    lines = [*statements.incomplete(len(faults)), *statements.everything(survey), statements.MARK]
+    lines = [*wording.incomplete(len(faults)), *wording.everything(survey), wording.MARK]
     lines += [f"Not copied: {file.path.name}: {reason}" for file, reason in faults]
     (folder / marked.README).write_text(encodable("\n".join(lines) + "\n"), "utf-8")
     return [f"{file.path}: {reason}" for file, reason in faults]

@@ -11,7 +11,7 @@ from typing import Any
 
 from linepatrol.core.parallel import in_parallel
 from linepatrol.pages.tables import Value, encodable
-from linepatrol.survey.exports import statements
+from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.columns import ORDERS, Column, Source
 from linepatrol.survey.exports.orders import gravest_first
 from linepatrol.survey.exports.report.contents import severity_colour
@@ -132,7 +132,7 @@ def new_book(path: Path, survey: Survey, is_draft: bool) -> Iterator[Book]:
     with xlsxwriter.Workbook(content := io.BytesIO(), options) as book:
         created = datetime.combine(survey.changed, time())
         status = "draft" if is_draft else ""
-        book.set_properties({"comments": statements.MARK, "status": status, "created": created})
+        book.set_properties({"comments": wording.MARK, "status": status, "created": created})
         yield Book(book, survey, is_draft)
     path.write_bytes(content.getbuffer())
 
@@ -148,7 +148,7 @@ def write_workbook(tables: Tables, path: Path) -> None:
         if tables.which != "refly":
             _add_towers(book, "Towers", tables["towers"])
         _add_towers(book, "Re-fly", tables["refly"])
-        book.about(statements.subject(survey), statements.everything(survey))
+        book.about(wording.subject(survey), wording.everything(survey))
 
 
 def order_title(profile: Profile, column: str) -> str:

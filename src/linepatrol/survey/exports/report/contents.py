@@ -11,7 +11,7 @@ from pathlib import Path
 from linepatrol.core.boxes import Detections
 from linepatrol.core.parallel import in_parallel
 from linepatrol.core.wording import counted
-from linepatrol.survey.exports import statements
+from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.orders import WorkOrder, gravest_first, standing_of, work_orders
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.report.pictures import Pictures, best_view
@@ -151,12 +151,12 @@ class Appendix:
 
 
 def cover_of(survey: Survey, title: str) -> Cover:
-    notices = [survey.notice, survey.is_draft and statements.standing(survey)]
-    notices += [statements.selection(survey), statements.unknown_codes(survey)]
+    notices = [survey.notice, survey.is_draft and wording.standing(survey)]
+    notices += [wording.selection(survey), wording.unknown_codes(survey)]
     details = survey.details
     return Cover(
         title=title,
-        subject=statements.subject(survey),
+        subject=wording.subject(survey),
         client=details.client,
         reference=details.reference,
         as_of=in_words(survey.changed),
@@ -164,7 +164,7 @@ def cover_of(survey: Survey, title: str) -> Cover:
         logo=survey.profile.logo,
         is_draft=survey.is_draft,
         notices=[text for text in notices if text],
-        details=[pair for pair in statements.details(survey) if pair[0] != "Line" and pair[1]],
+        details=[pair for pair in wording.details(survey) if pair[0] != "Line" and pair[1]],
     )
 
 
@@ -194,7 +194,7 @@ class Report:
             legend=[
                 (f"{state}: {n:,}", COLOURS[state], SHAPES[state]) for state, n in states.items()
             ],
-            not_covered=statements.not_covered(survey),
+            not_covered=wording.not_covered(survey),
             gravest=self._gravest(),
             no_work="" if urgent else self._no_work(),
         )
@@ -261,12 +261,12 @@ class Report:
         )
         method = {
             "Photos": " ".join(
-                [f"{survey.inspected:,} of {survey.photos:,} inspected.", *statements.gaps(survey)]
+                [f"{survey.inspected:,} of {survey.photos:,} inspected.", *wording.gaps(survey)]
             ),
-            "Review": statements.standing(survey),
+            "Review": wording.standing(survey),
             "Reviewed by": ", ".join(reviewers),
             "Sample check": str(survey.audit or ""),
-            "Model": statements.model_names(survey),
+            "Model": wording.model_names(survey),
             "Sensitivity": promise or "",
             "Program": f"linepatrol {version('linepatrol')}",
         }

@@ -11,7 +11,7 @@ import numpy as np
 from linepatrol.core.boxes import Box, Floats
 from linepatrol.pages.tables import xml_text
 from linepatrol.photos.earth import in_space, middle
-from linepatrol.survey.exports.report.typesetting import FONTS
+from linepatrol.survey.exports.fonts import FONTS
 from linepatrol.survey.towers import coverage, states
 from linepatrol.survey.towers.states import STATES, Tower
 

@@ -3,8 +3,6 @@
 Typst keeps a whole document and its decoded pictures in memory, so a long one is set in parts.
 """
 
-from __future__ import annotations
-
 import base64
 import json
 import re
@@ -12,27 +10,20 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from linepatrol.core.errors import LinepatrolError
+from linepatrol.survey.exports.fonts import FONTS, fonts, missing_letters, printable
+from linepatrol.survey.exports.report.contents import Cover
 from linepatrol.survey.exports.report.figure import Figure
-from linepatrol.survey.exports.statements import MARK
+from linepatrol.survey.exports.wording import MARK
 
-if TYPE_CHECKING:
-    import typst
-
-    from linepatrol.survey.exports.report.contents import Cover
-
-FONTS = ("Arial", "Liberation Sans", "DejaVu Sans")
-"""The last comes with matplotlib. Letters that it lacks are taken from any installed font."""
 PART = 1200
 """How much one part holds, in rows of a table."""
 PICTURE = 3
 """A small picture takes as much memory as so many rows."""
-_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _LONG_WORD = re.compile(r"[!-~\xc0-\u024f\u0370-\u052f]{19,}")
 _KEPT_FOR = 11
 """Typst frees what a compilation has cached only after so many others."""
@@ -49,41 +40,6 @@ class Block:
     content: object
     weight: int = 1
     anchors: Sequence[str] = ()
-
-
-@cache
-def fonts() -> typst.Fonts:
-    import matplotlib
-    import typst
-
-    return typst.Fonts(font_paths=[str(Path(matplotlib.get_data_path(), "fonts", "ttf"))])
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r", ""))
-
-
-def missing_letters(text: str) -> str:
-    """A few of those that no font has. Typst would print a box for each, and say nothing."""
-    if not (
-        missing := {letter for letter in set(text) if not letter.isascii() and letter.isalnum()}
-    ):
-        return ""
-    from matplotlib import font_manager
-
-    # DejaVu Sans has most, so it is asked first.
-    faces = sorted(fonts().fonts(), key=lambda face: face.family != FONTS[-1])
-    for path in dict.fromkeys(face.path for face in faces if face.path):
-        try:
-            font = font_manager.get_font(path)
-        except (OSError, RuntimeError):
-            continue
-        # This one has a box for every letter.
-        if font.family_name.startswith("Last Resort"):
-            continue
-        if not (missing := {letter for letter in missing if not font.get_char_index(ord(letter))}):
-            break
-    return " ".join(sorted(missing)[:12])
 
 
 def typeset(path: Path, cover: Cover, blocks: Iterable[Block]) -> None:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from linepatrol.core.boxes import Box
 from linepatrol.core.parallel import in_parallel
 from linepatrol.pages.render import write_page
-from linepatrol.survey.exports import statements
+from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.columns import REPORT_STATUS, Column, Source
 from linepatrol.survey.exports.csv_file import write_table
 from linepatrol.survey.exports.html_file import embedded
@@ -155,7 +155,7 @@ class ChangeReport:
             path,
             "survey/comparison.html",
             cover=self._cover,
-            mark=statements.MARK,
+            mark=wording.MARK,
             tiles=self._tiles,
             meanings=MEANINGS.items(),
             rows=list(map(_row, self._ordered)),
@@ -183,7 +183,7 @@ class ChangeReport:
         cover = cover_of(self.new, "Changes between two inspections")
         surveys = {"Before": self.old, "After": self.new}
         flights = [(when, survey.details.flown or "no date") for when, survey in surveys.items()]
-        drafts = [f"{when}: {statements.standing(s)}" for when, s in surveys.items() if s.is_draft]
+        drafts = [f"{when}: {wording.standing(s)}" for when, s in surveys.items() if s.is_draft]
         kept = [pair for pair in cover.details if pair[0] in ("Client", "Contractor", "Reference")]
         notices = [*dict.fromkeys(s.notice for s in surveys.values() if s.notice), *drafts]
         return replace(cover, details=[*flights, *kept], notices=notices, is_draft=bool(drafts))
