@@ -154,7 +154,7 @@ def test_the_page_says_overdue_and_not_complete(survey, line, tmp_path):
         with sync_playwright() as playwright:
             tab = Tab(playwright.chromium.launch(executable_path=program), server.address)
             tab.click("Towers", "Strings")
-            tab.shows(".repair", "overdue, was due 3 Jun 2025")
+            tab.shows(".repair", "overdue (3 Jun 2025)")
             shutil.rmtree(line)
             tab.click("Export", "Write the delivery")
             tab.shows(".note.bad", "is not complete. Photos missing: 4")

@@ -47,7 +47,7 @@ function RepairForm(defect) {
 /** @param {Defect} defect @param {boolean} isConfirmed */
 export function repairRow(defect, isConfirmed) {
   const { work_order: order, day, due, note } = defect.repair;
-  const open = due ? `${due < today() ? "overdue, was due" : "due"} ${onDay(due)}` : "open";
+  const open = !due ? "open" : due < today() ? `overdue (${onDay(due)})` : `due ${onDay(due)}`;
   const standing = day ? `repaired on ${onDay(day)}` : open;
   const ask = () => openDialog(`Work order ${order} is repaired`, () => h(RepairForm, defect));
   const action = day
