@@ -16,7 +16,7 @@ import numpy as np
 from linepatrol.core.boxes import Floats, inside
 from linepatrol.datasets.load import load_dataset
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.matching.overlap import Sketch, overlap
+from linepatrol.survey.geometry.overlap import Sketch, overlap
 
 Shot = tuple[Sketch, Floats, Floats]
 """With its defects and its strings."""

@@ -17,11 +17,11 @@ from pathlib import Path
 import numpy as np
 
 from linepatrol.core.boxes import Detections
+from linepatrol.photos.earth import east_and_north
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.matching.poses.cameras import Scene
-from linepatrol.survey.matching.poses.posing import Shot, pose
-from linepatrol.survey.matching.space.locating import Boxes, locate
-from linepatrol.survey.matching.storing import east_and_north
+from linepatrol.survey.geometry.poses.cameras import Scene
+from linepatrol.survey.geometry.poses.posing import Shot, pose
+from linepatrol.survey.geometry.space.locating import Boxes, locate
 
 TRIALS = 50
 

@@ -33,8 +33,12 @@ from .api.surveys.details import report_details as report_details
 from .api.surveys.export import Exported as Exported
 from .api.surveys.export import export as export
 from .api.surveys.inspect import inspect as inspect
+from .api.surveys.merge import Merged as Merged
+from .api.surveys.merge import merge as merge
 from .api.surveys.relink import Relinked as Relinked
 from .api.surveys.relink import relink as relink
+from .api.surveys.remove import Removed as Removed
+from .api.surveys.remove import remove as remove
 from .api.surveys.repair import Repairs as Repairs
 from .api.surveys.repair import reopen as reopen
 from .api.surveys.repair import repair as repair
@@ -56,7 +60,7 @@ from .model.card import Card as Card
 from .model.loading import Model as Model
 from .model.loading import load_model as load_model
 from .robustness.results import StressResult as StressResult
-from .survey.results.contents import Survey as Survey
-from .survey.results.details import Details as Details
-from .survey.results.findings import Finding as Finding
-from .survey.towers.states import Tower as Tower
+from .survey.record.details import Details as Details
+from .survey.record.findings import Finding as Finding
+from .survey.record.states import Tower as Tower
+from .survey.record.survey import Survey as Survey

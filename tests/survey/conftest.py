@@ -1,10 +1,10 @@
 import pytest
 from flown import BURN, CHIP, STRING, shoot, tower_list
+from linepatrol.survey.review.log import Step
 from painted import by_colour, paint
 
 import linepatrol
 from linepatrol.inference.looks import TwoLooks
-from linepatrol.survey.review.log import Step
 from linepatrol.survey.store.database import open_database, writing
 
 

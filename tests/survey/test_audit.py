@@ -1,10 +1,10 @@
 import pytest
 from flown import CHIP, STRING, shoot
+from linepatrol.survey.review import edits
 from painted import paint
 
 import linepatrol
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
+from linepatrol.survey.store.contents import read_survey
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 from flown import CHIP, STRING, place, shoot, tower_list
+from linepatrol.survey.review import edits
 from painted import save
 
 import linepatrol
@@ -11,8 +12,7 @@ from linepatrol import InputError
 from linepatrol.datasets.load import load_dataset
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.pipeline.quality import flaws_of, photo_flaw
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
+from linepatrol.survey.store.contents import read_survey
 
 
 def states(survey):

@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from linepatrol import InputError
-from linepatrol.survey.results.contents import read_survey
+from linepatrol.survey.store.contents import read_survey
 from linepatrol.survey.store.database import open_database, setting
 from linepatrol.survey.store.schema import metadata
 

@@ -5,13 +5,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 from flown import BURN, CHIP, STRING, shoot
-
-from linepatrol import Detections, InputError
 from linepatrol.survey.results.audit import interval
-from linepatrol.survey.results.compare import compare
-from linepatrol.survey.results.contents import read_survey
 from linepatrol.survey.review import edits
 from linepatrol.survey.review.log import Step
+
+from linepatrol import Detections, InputError
+from linepatrol.survey.record.compare import compare
+from linepatrol.survey.store.contents import read_survey
 
 
 @pytest.fixture

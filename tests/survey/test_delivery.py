@@ -13,6 +13,7 @@ import numpy as np
 import openpyxl
 import pytest
 from flown import place, tower_list
+from linepatrol.survey.review import edits
 from PIL import Image
 from pyogrio import raw
 from pypdf import PdfReader
@@ -27,9 +28,8 @@ from linepatrol.survey.exports import formats
 from linepatrol.survey.exports.annotating import write_annotated
 from linepatrol.survey.exports.columns import FINDING_COLUMNS
 from linepatrol.survey.exports.report import typesetting
-from linepatrol.survey.pipeline.marked import is_marked_copy
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
+from linepatrol.survey.store.contents import read_survey
+from linepatrol.survey.store.marked import is_marked_copy
 
 PROFILE = """
 client = "Grid & Co"

@@ -10,6 +10,8 @@ import pytest
 from flown import CHIP, STRING, shoot, tower_list
 from hypothesis import given
 from hypothesis import strategies as st
+from linepatrol.survey.review import edits
+from linepatrol.survey.review.log import Step
 from painted import paint, save
 from PIL import Image
 
@@ -20,10 +22,8 @@ from linepatrol.core.classes import assume_classes
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.exports.photo_folders import write_photos
 from linepatrol.survey.pipeline.quality import certain, flaws_of
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
-from linepatrol.survey.review.log import Step
-from linepatrol.survey.towers.coverage import SEEN, Evidence, PhotoEvidence, SignOff, cover
+from linepatrol.survey.record.coverage import SEEN, Evidence, PhotoEvidence, SignOff, cover
+from linepatrol.survey.store.contents import read_survey
 
 small = st.integers(0, 2)
 photos = st.builds(

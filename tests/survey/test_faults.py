@@ -13,10 +13,10 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import pytest
+from linepatrol.survey.review import edits
 
 import linepatrol
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
+from linepatrol.survey.store.contents import read_survey
 
 BIN = Path(sys.executable).parent
 COUNT = 48

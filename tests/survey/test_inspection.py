@@ -7,7 +7,7 @@ from PIL import Image
 
 from linepatrol import InputError, inspect
 from linepatrol.core.classes import assume_classes
-from linepatrol.survey.results.contents import read_survey
+from linepatrol.survey.store.contents import read_survey
 
 STRING = ("insulator", (100, 200, 700, 330))
 CHIP = ("broken", (300, 240, 340, 280))

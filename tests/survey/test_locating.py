@@ -10,10 +10,10 @@ from scipy.spatial.transform import Rotation
 from towered import DISCS, PITCH, STRINGS, disc_at, orbit, sighted
 
 from linepatrol.core.boxes import Detections
-from linepatrol.survey.matching.poses.cameras import Camera, Scene, about_up
-from linepatrol.survey.matching.poses.grounding import Fix, grounded
-from linepatrol.survey.matching.poses.posing import pairs_to_match
-from linepatrol.survey.matching.space.locating import Boxes, locate
+from linepatrol.survey.geometry.poses.cameras import Camera, Scene, about_up
+from linepatrol.survey.geometry.poses.grounding import Fix, grounded
+from linepatrol.survey.geometry.poses.posing import pairs_to_match
+from linepatrol.survey.geometry.space.locating import Boxes, locate
 
 seeds, few = st.integers(0, 10_000), settings(max_examples=12)
 ROUND = range(50, 410, 36)

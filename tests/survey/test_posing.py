@@ -5,17 +5,17 @@ from pathlib import Path
 
 import pytest
 from flown import tower_list
+from linepatrol.survey.matching import run
+from linepatrol.survey.review import edits
+from linepatrol.survey.review.log import Step
 from towered import orbit, photograph, sighted
 
 import linepatrol
 from linepatrol.datasets.load import load_dataset
 from linepatrol.survey.exports.orders import work_orders
-from linepatrol.survey.matching import run
-from linepatrol.survey.matching.poses import posing
-from linepatrol.survey.results.compare import compare
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
-from linepatrol.survey.review.log import Step
+from linepatrol.survey.geometry.poses import posing
+from linepatrol.survey.record.compare import compare
+from linepatrol.survey.store.contents import read_survey
 
 DEFECTS = [(4, 3), (4, 9), (5, 3)]
 LONE, SIZE = (3, 7), (1600, 1200)

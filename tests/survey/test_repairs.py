@@ -7,6 +7,8 @@ from datetime import date, datetime
 import openpyxl
 import pytest
 from flown import CHIP, STRING, place, shoot
+from linepatrol.survey.repairs.returned import read_returned
+from linepatrol.survey.review import edits
 from pypdf import PdfReader
 from towered import STRINGS
 
@@ -17,9 +19,7 @@ from linepatrol.api.surveys.deliver import deliver
 from linepatrol.api.surveys.details import report_details
 from linepatrol.api.surveys.export import export
 from linepatrol.api.surveys.repair import reopen, repair
-from linepatrol.survey.repairs.returned import read_returned
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
+from linepatrol.survey.store.contents import read_survey
 from linepatrol.survey.store.database import open_database, writing
 from linepatrol.survey.store.schema import sightings, spots, strings
 

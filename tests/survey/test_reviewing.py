@@ -2,6 +2,7 @@
 
 import pytest
 from flown import CHIP, STRING, shoot
+from linepatrol.survey.review import report
 
 from linepatrol import InputError, inspect
 from linepatrol.api.review import (
@@ -13,7 +14,6 @@ from linepatrol.api.review import (
     create_survey,
     open_survey,
 )
-from linepatrol.survey.review import report
 
 
 @pytest.fixture

@@ -7,16 +7,16 @@ from datetime import date
 import numpy as np
 import pytest
 from flown import shoot
+from linepatrol.survey.results.assessing import assess, suggestions
+from linepatrol.survey.review import edits
 
 import linepatrol
 from linepatrol import Detections, InputError
 from linepatrol.api.surveys.export import export
-from linepatrol.survey.results.assessing import assess, suggestions
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
+from linepatrol.survey.record.profile import Profile, read_profile
+from linepatrol.survey.record.states import read_towers
+from linepatrol.survey.store.contents import read_survey
 from linepatrol.survey.store.database import open_database
-from linepatrol.survey.store.profile import Profile, read_profile
-from linepatrol.survey.towers.states import read_towers
 
 
 @pytest.fixture

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import pytest
 from flown import BURN, CHIP, STRING, shoot, tower_list
+from linepatrol.survey.matching import run
 
 import linepatrol
 from linepatrol import Detections, InputError
 from linepatrol.api.review import Conflict, open_survey
-from linepatrol.survey.matching import run
 
 SEVERITIES = ["critical", "high", "medium", "low", ""]
 DECIDED = ("status", "severity", "note", "label")

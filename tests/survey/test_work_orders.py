@@ -6,6 +6,7 @@ import openpyxl
 import pyogrio
 import pytest
 from flown import CHIP, STRING, place, shoot, tower_list
+from linepatrol.survey.review import edits
 from PIL import Image
 from pyogrio import raw
 from pypdf import PdfReader
@@ -14,8 +15,7 @@ import linepatrol
 from linepatrol import InputError
 from linepatrol.datasets.load import load_dataset
 from linepatrol.survey.exports.formats import FORMATS, export
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
+from linepatrol.survey.store.contents import read_survey
 
 NOTE = '=1+1 <b>é</b> & #read("x") $a$ \x07'
 

@@ -5,16 +5,16 @@ from datetime import date, timedelta
 
 import pytest
 from flown import BURN, CHIP, STRING, shoot, tower_list
+from linepatrol.survey.review import edits
 
 import linepatrol
 from linepatrol.api.surveys.carry_over import carry_over
 from linepatrol.api.surveys.export import export
 from linepatrol.api.surveys.repair import reopen, repair
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.review import edits
+from linepatrol.survey.record.profile import Profile
+from linepatrol.survey.record.states import read_towers
+from linepatrol.survey.store.contents import read_survey
 from linepatrol.survey.store.database import open_database
-from linepatrol.survey.store.profile import Profile
-from linepatrol.survey.towers.states import read_towers
 
 NAMED = {"circuit": "1", "phase": "A", "position": "left"}
 SECOND_CHIP = ("broken", (400, 240, 440, 280))

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import linepatrol
 from linepatrol.datasets.drawn.flight import draw_flight
-from linepatrol.survey.results.contents import read_survey
+from linepatrol.survey.store.contents import read_survey
 
 
 def browse_to(tab, path):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from browsing import Server
-
 from linepatrol.survey.review.report import WITHDRAWN
+
 from linepatrol.web.server import make_app
 from linepatrol.web.workspace import Workspace
 

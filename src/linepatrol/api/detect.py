@@ -16,8 +16,8 @@ from linepatrol.core.progress import OnProgress, quiet, tracked
 from linepatrol.model.loading import Model, Place
 from linepatrol.photos.files import PhotoFile, Problem, find_photos
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.pipeline.marked import COMMENT, is_marked_copy
 from linepatrol.survey.store.layout import survey_pictures
+from linepatrol.survey.store.marked import COMMENT, is_marked_copy
 
 log = logging.getLogger(__name__)
 NOTE = """These photos are model-labelled, by {model}. No person has checked the boxes.

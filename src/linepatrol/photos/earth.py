@@ -33,6 +33,12 @@ def turn(to: Floats, start: Floats) -> Floats:
     return (to - start + 180) % 360 - 180
 
 
+def east_and_north(place: tuple[float, float], origin: tuple[float, float]) -> tuple[float, float]:
+    """In metres."""
+    east = turn(np.array(place[1]), np.array(origin[1])) * np.cos(np.radians(origin[0]))
+    return float(np.radians(east) * RADIUS), float(np.radians(place[0] - origin[0]) * RADIUS)
+
+
 def middle(places: ArrayLike) -> tuple[float, float]:
     x, y, z = in_space(places).mean(axis=0)
     return float(np.degrees(np.arctan2(z, np.hypot(x, y)))), float(np.degrees(np.arctan2(y, x)))

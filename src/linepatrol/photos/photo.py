@@ -290,3 +290,10 @@ class Photo:
         ) as error:
             reason = getattr(error, "strerror", None) or _DAMAGED
             raise PhotoError(self.name, reason) from error
+
+
+def unchanged(path: Path, digest: str) -> Photo:
+    """The photo at `path`, if it is still the one that had this digest."""
+    if (photo := Photo(path)).digest != digest:
+        raise PhotoError(photo.name, "another photo has taken this file's place")
+    return photo

@@ -1,6 +1,6 @@
 """What can be decided in an open survey."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from copy import copy
 from dataclasses import dataclass, field
@@ -8,18 +8,27 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Self
 
-import sqlalchemy as sa
-
 from linepatrol.api.review.reading import SurveyReader
 from linepatrol.core.boxes import Box
 from linepatrol.core.errors import InputError
 from linepatrol.core.wording import counted
-from linepatrol.survey.results.findings import homes
-from linepatrol.survey.review import edits
-from linepatrol.survey.review.history import describe
-from linepatrol.survey.review.log import Step, shows
-from linepatrol.survey.review.tower_views import TowerView
-from linepatrol.survey.review.versions import (
+from linepatrol.survey.record import deciding
+from linepatrol.survey.record.findings import Finding
+from linepatrol.survey.record.history import describe
+from linepatrol.survey.record.profile import Profile
+from linepatrol.survey.record.statements import CONFIRMED, REJECTED, Evidence, Said, Statement
+from linepatrol.survey.record.statements import Kind as Says
+from linepatrol.survey.store.conclusions import findings_by_id, on_orders, orders_in, structures
+from linepatrol.survey.store.contents import use_profile
+from linepatrol.survey.store.database import Db, Engine
+from linepatrol.survey.store.places import tower_to_move_to
+from linepatrol.survey.store.removing import entered_under
+from linepatrol.survey.store.saying import photo_ids, say
+from linepatrol.survey.store.settings import known_labels, stored_profile
+from linepatrol.survey.store.statements import of_step, on_photos, read_statements
+from linepatrol.survey.store.tower_views import TowerView
+from linepatrol.survey.store.towers import tower_rows
+from linepatrol.survey.store.versions import (
     Conflict,
     Kind,
     Versions,
@@ -27,11 +36,13 @@ from linepatrol.survey.review.versions import (
     touched_by,
     versions_of,
 )
-from linepatrol.survey.review.views import FindingView, PhotoView
-from linepatrol.survey.store.database import store_setting
-from linepatrol.survey.store.profile import Profile
-from linepatrol.survey.store.schema import CONFIRMED, REJECTED, spots, towers
-from linepatrol.survey.towers.register import title
+from linepatrol.survey.store.views import (
+    FindingView,
+    PhotoView,
+    StoredPhoto,
+    findings_of,
+    stored_photos,
+)
 
 
 @dataclass(frozen=True)
@@ -46,8 +57,15 @@ Versioned = FindingView | PhotoView | TowerView | Seen
 """A finding, photo or tower as it was read."""
 Targets = Versioned | Iterable[Versioned]
 _VIEWS = {"finding": FindingView, "photo": PhotoView, "tower": TowerView}
-_Done = tuple[str, list[int]]
-"""What an edit did, in words, and the findings that it made."""
+
+
+@dataclass(frozen=True)
+class _Edit:
+    """`words` say what it does. They may name, as {}, the findings of the spots `made`."""
+
+    statements: Sequence[Statement]
+    words: str
+    made: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -77,7 +95,7 @@ class OpenSurvey(SurveyReader):
             survey.undo(decision)
     """
 
-    def __init__(self, folder: Path, engine: sa.Engine, resources: ExitStack, who: str) -> None:
+    def __init__(self, folder: Path, engine: Engine, resources: ExitStack, who: str) -> None:
         super().__init__(folder, engine, resources)
         self.who = who
 
@@ -104,7 +122,7 @@ class OpenSurvey(SurveyReader):
         return self.decide(findings, status=CONFIRMED, severity=severity, note=note)
 
     def reject(self, findings: Targets, *, note: str | None = None) -> Decision:
-        """It is no defect. Reports leave it out, and no later model brings it back."""
+        """It is no defect, as far as these photos show. A new sighting brings it back to review."""
         return self.decide(findings, status=REJECTED, note=note)
 
     def decide(
@@ -137,25 +155,29 @@ class OpenSurvey(SurveyReader):
         if not (values := {name: text.strip() for name, text in given.items() if text is not None}):
             raise InputError("Give something to decide, such as `status=`.")
 
-        def edit(step: Step, ids: list[int]) -> _Done:
-            spared = edits.decide(step, ids, values, {"status": only_status} if only_status else {})
-            subject = f"Finding {ids[0]}"
-            if len(ids) > 1:
-                subject = counted(len(ids) - spared.left_alone, "finding")
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            profile, chosen = stored_profile(db), findings_by_id(db, ids)
+            deciding.check_values(values, known_labels(db) if label else (), profile)
+            is_naming = any(part is not None for part in (circuit, phase, position))
+            beside = on_orders(db, {one.work_order for one in chosen}) if is_naming else ()
+            done = deciding.decide(chosen, values, only_status or None, beside, profile)
+            subject = (
+                counted(len(ids) - done.left_alone, "finding") if ids[1:] else f"Finding {ids[0]}"
+            )
             words = f"{subject}: {shorten(describe(values), 90, placeholder='…')}"
-            if spared.left_alone:
-                words += f" ({spared.left_alone} had another decision, which stays)"
-            if spared.graver:
-                words += f" ({spared.graver} had a graver severity, which stays)"
-            return words, []
+            if done.left_alone:
+                words += f" ({done.left_alone} had another decision, which stays)"
+            if done.graver:
+                words += f" ({done.graver} had a graver severity, which stays)"
+            return _Edit(done.statements, words)
 
-        return self._save("decide", "finding", findings, edit)
+        return self._save("finding", findings, edit)
 
     def accept(self, findings: Targets, suggested: Mapping[int, str] | None = None) -> Decision:
         """Confirm each finding with the severity that is suggested for it, if one is.
 
         It is refused if a suggestion has changed, as it does when another disc of the string is
-        found to be damaged.
+        confirmed to be damaged.
 
         Args:
             suggested: The suggestions that were seen, by id, of findings given only as `Seen`.
@@ -166,14 +188,16 @@ class OpenSurvey(SurveyReader):
         listed = _listed(findings)
         shown = {view.id: view.suggested for view in listed if isinstance(view, FindingView)}
 
-        def edit(step: Step, ids: list[int]) -> _Done:
-            now = edits.accept(step, ids, shown | dict(suggested or {}))
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            made = deciding.accept(findings_by_id(db, ids), shown | dict(suggested or {}))
             if not ids[1:]:
-                return f"Finding {ids[0]}: confirmed, severity {now[ids[0]]} as suggested", []
-            left = f" ({len(ids) - len(now)} had none)" if len(now) < len(ids) else ""
-            return f"{counted(len(now), 'finding')}: confirmed, severity as suggested{left}", []
+                code = made[0].values["severity"]
+                return _Edit(made, f"Finding {ids[0]}: confirmed, severity {code} as suggested")
+            left = f" ({len(ids) - len(made)} had none)" if len(made) < len(ids) else ""
+            words = f"{counted(len(made), 'finding')}: confirmed, severity as suggested{left}"
+            return _Edit(made, words)
 
-        return self._save("decide", "finding", listed, edit)
+        return self._save("finding", listed, edit)
 
     def adjust(self, finding: Versioned, spot: int, box: Box) -> Decision:
         """Move the box of one sighting, to (x1, y1, x2, y2) in the photo's pixels.
@@ -182,11 +206,12 @@ class OpenSurvey(SurveyReader):
             survey.adjust(finding, finding.sightings[0].spot, (410, 220, 470, 290))
         """
 
-        def edit(step: Step, ids: list[int]) -> _Done:
-            edits.adjust(step, _sighting(step, ids[0], spot), box)
-            return f"Finding {ids[0]}: box moved", []
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            _, photo, seen = _sighting(db, ids[0], spot)
+            size = stored_photos(db, [photo])[0].size
+            return _Edit(deciding.adjust(seen, size, box), f"Finding {ids[0]}: box moved")
 
-        return self._save("box", "finding", finding, edit)
+        return self._save("finding", finding, edit)
 
     def draw(self, photo: Versioned, box: Box, label: str) -> Decision:
         """Add a defect that the model missed, as a confirmed finding.
@@ -195,47 +220,81 @@ class OpenSurvey(SurveyReader):
             (number,) = survey.draw(survey.photos()[0], (410, 220, 470, 290), "nest").findings
         """
 
-        def edit(step: Step, ids: list[int]) -> _Done:
-            number = edits.draw(step, ids[0], box, label)
-            return f"Finding {number}: drawn and confirmed, as {label}", [number]
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            deciding.check_values({"label": label}, known_labels(db), stored_profile(db))
+            if (stored := stored_photos(db, ids)[0]).values["removed"]:
+                raise InputError("That photo has been taken out of the survey. Put it back first.")
+            drawn = deciding.draw(stored.digest, stored.size, box, label)
+            return _Edit(
+                [drawn], f"Finding {{}}: drawn and confirmed, as {label}", [drawn.spots[0].spot]
+            )
 
-        return self._save("draw", "photo", photo, edit)
+        return self._save("photo", photo, edit)
 
     def join(self, findings: Targets) -> Decision:
-        """They are one defect. It gets the lowest number, the gravest severity and every note."""
+        """They are one defect. It has the lowest number, the gravest severity and every note."""
 
-        def edit(step: Step, ids: list[int]) -> _Done:
-            more = ". Their strings are now one work order" * edits.are_on_several_strings(
-                step, ids
-            )
-            number, listed = edits.join(step, ids), ", ".join(map(str, sorted(ids)))
-            return f"Findings {shorten(listed, 60)}: joined as finding {number}{more}", [number]
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            chosen = findings_by_id(db, ids)
+            firsts = {row.id: row.first for row in tower_rows(db, [f.tower_id for f in chosen])}
+            same = deciding.join(chosen, {firsts.get(one.tower_id or 0) for one in chosen})
+            is_on_several = len({one.work_order for one in chosen}) > 1
+            more = ". Their strings are now one work order" * is_on_several
+            listed = shorten(", ".join(map(str, sorted(ids))), 60)
+            words = f"Findings {listed}: joined as finding {{}}{more}"
+            return _Edit([same], words, [same.spots[0].spot])
 
-        return self._save("join", "finding", findings, edit)
+        return self._save("finding", findings, edit)
 
     def split(self, finding: Versioned, spot: int) -> Decision:
-        """That sighting is another defect. Both findings are then unreviewed.
+        """That sighting is another defect. Each part keeps what was decided on it.
 
         If a person joined it, all that it was joined with goes back to its own string. A finding's
-        only sighting is taken out of its work order.
+        only sighting is parted from last year's defect, or with none, taken out of its work order.
         """
 
-        def edit(step: Step, ids: list[int]) -> _Done:
-            numbers = edits.split(step, _sighting(step, ids[0], spot))
-            if len(numbers) == 1:
-                return f"Finding {ids[0]}: taken off its string", numbers
-            parts = " and ".join(map(str, sorted(numbers)))
-            return f"Finding {ids[0]}: split into {parts}, both unreviewed", numbers
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            whole, _, seen = _sighting(db, ids[0], spot)
+            said = Said.of(read_statements(db, on_photos([seen.photo])))
+            different = deciding.split(whole, seen, said)
+            rest = different.values["from"][:1]
+            what = "split into {}" if rest else "taken off its string"
+            return _Edit([different], f"Finding {ids[0]}: {what}", [seen.spot, *rest])
 
-        return self._save("split", "finding", finding, edit)
+        return self._save("finding", finding, edit)
 
     def check(self, photos: Targets, checked: bool = True) -> Decision:
         """A person has searched all of each photo for defects."""
-        return self._mark(photos, {"checked": checked})
+        return self._mark(photos, "checked", checked)
 
     def judge(self, photos: Targets, judgeable: bool | None) -> Decision:
         """Overrule whether each photo is good enough to judge. None goes back to the program's."""
-        return self._mark(photos, {"judgeable": judgeable})
+        return self._mark(photos, "judgeable", judgeable)
+
+    def remove(self, photos: Targets, removed: bool = True) -> Decision:
+        """Take photos out of the survey, with the findings that only they show, or put them back.
+
+        Example:
+            survey.remove(survey.photos("removed"), removed=False)
+        """
+
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            stored = stored_photos(db, ids)
+            keys = [photo.digest for photo in stored if photo.values["removed"] != removed]
+            return _removal(db, keys, removed, _photos(stored))
+
+        return self._save("photo", photos, edit)
+
+    def remove_files(
+        self, paths: Sequence[Path], removed: bool = True
+    ) -> tuple[Decision, list[Path]]:
+        """As `remove`, by their files or folders, so also those that can't be read. Gives those."""
+        with self.changing() as db:
+            chosen = [one for one in entered_under(db, paths) if one.is_removed != removed]
+            subject = chosen[0].path.name if len(chosen) == 1 else counted(len(chosen), "photo")
+            edit = _removal(db, [one.key for one in chosen], removed, subject)
+            step = say(db, self.author, edit.statements)
+            return self.decision(db, step, edit.words, [], {}), [one.path for one in chosen]
 
     def move(self, photos: Targets, tower: int | str) -> Decision:
         """Put photos at a tower, by its id or title. Without a tower list, a new name makes one.
@@ -244,40 +303,49 @@ class OpenSurvey(SurveyReader):
             survey.move(survey.photos(tower=0), "North / 12")
         """
 
-        def edit(step: Step, ids: list[int]) -> _Done:
-            home = edits.assign(step, ids, tower)
-            return f"{_photos(step, ids)}: now at {home}", []
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            stored = stored_photos(db, ids)
+            there, ref = tower_to_move_to(db, tower, [one.place for one in stored if one.place])
+            moves = [
+                Statement(Says.MOVE, {"moved": True}, photos=[photo.digest], tower=ref)
+                for photo in stored
+                if not there or photo.values["moved"] != there
+            ]
+            return _Edit(moves, f"{_photos(stored)}: now at {ref.title}")
 
-        return self._save("move", "photo", photos, edit)
+        return self._save("photo", photos, edit)
 
     def count_strings(self, towers: Targets, strings: int | None) -> Decision:
         """How many strings each tower has. It overrules the list; None goes back to that."""
 
-        def edit(step: Step, ids: list[int]) -> _Done:
-            edits.count_strings(step, ids, strings)
-            return f"{_towers(step, ids, 0)}: {describe({'counted': strings})}", []
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            chosen = structures(db, ids)
+            words = f"{_towers(chosen, len(ids))}: {describe({'count': strings})}"
+            return _Edit(list(deciding.count_strings(chosen, strings)), words)
 
-        return self._save("count", "tower", towers, edit)
+        return self._save("tower", towers, edit)
 
     def sign_off(self, towers: Targets, signed: bool = True) -> Decision:
         """A person saw every string in each tower's photos, so its coverage is "seen".
 
-        Among several, those with no photo that can be judged are left out.
+        That holds for the photos, unknowns and count that it has now. Among several, those with no
+        photo that can be judged are left out.
 
         Example:
             survey.sign_off([tower for tower in survey.towers() if tower.name == "12"])
         """
 
-        def edit(step: Step, ids: list[int]) -> _Done:
-            left = edits.sign_off(step, ids, signed)
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            done = deciding.sign_off(chosen := structures(db, ids), signed)
             words = "signed off" if signed else "sign-off withdrawn"
-            more = f" ({left} with no photo that can be judged left out)" if left else ""
-            return f"{_towers(step, ids, left)}: {words}{more}", []
+            if done.left_alone:
+                words += f" ({done.left_alone} with no photo that can be judged left out)"
+            return _Edit(done.statements, f"{_towers(chosen, len(ids) - done.left_alone)}: {words}")
 
-        return self._save("sign off", "tower", towers, edit)
+        return self._save("tower", towers, edit)
 
     def undo(self, decision: Decision, *, overriding: Conflict | None = None) -> Decision:
-        """Put back exactly what a decision changed. The log keeps both.
+        """Take a decision back, as if it had not been made. The history keeps both.
 
         Args:
             overriding: The `Conflict` that an earlier try raised, to undo in spite of it.
@@ -290,27 +358,45 @@ class OpenSurvey(SurveyReader):
             for kind in (*decision.versions, *newer)
         }
         with self.changing() as db:
-            if not (touched := touched_by(db, decision.step)):
+            if not (undoing := deciding.undo(made := of_step(db, decision.step))):
                 raise InputError(f"The survey has no decision {decision.step}.")
-            require(db, seen, touched)
-            edits.undo(step := Step(db, self.author, "undo"), decision.step)
-            now = {kind: versions_of(db, kind, versions) for kind, versions in seen.items()}
-            return self._decision(step, (f"Undone: {decision.summary}", []), now)
+            require(db, seen, touched_by(db, made))
+            step = say(db, self.author, undoing)
+            return self.decision(db, step, f"Undone: {decision.summary}", [], seen)
 
     def use_profile(self, profile: Profile) -> None:
         """`open_survey` calls this for its `profile`."""
         with self.changing() as db:
-            store_setting(db, "profile", profile.model_dump())
+            use_profile(db, profile)
 
-    def _mark(self, photos: Targets, values: dict[str, bool | None]) -> Decision:
-        def edit(step: Step, ids: list[int]) -> _Done:
-            edits.mark(step, ids, values)
-            return f"{_photos(step, ids)}: {describe(values)}", []
+    def decision(
+        self,
+        db: Db,
+        step: int | None,
+        summary: str,
+        findings: list[int],
+        named: Mapping[Kind, Collection[int]],
+    ) -> Decision:
+        """For the other modules of `api`: a step that has just been said, and what it `named`."""
+        versions = touched_by(db, of_step(db, step)) if step else {}
+        for kind, ids in named.items():
+            versions[kind] = versions_of(db, kind, ids) | versions.get(kind, {})
+        return Decision(step, summary, findings, versions)
 
-        return self._save("mark", "photo", photos, edit)
+    def _mark(self, photos: Targets, name: str, value: bool | None) -> Decision:
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            stored = stored_photos(db, ids)
+            marks = [
+                Statement(Says.MARK, {name: value}, photos=[photo.digest])
+                for photo in stored
+                if photo.values[name] != value
+            ]
+            return _Edit(marks, f"{_photos(stored)}: {describe({name: value})}")
+
+        return self._save("photo", photos, edit)
 
     def _save(
-        self, action: str, kind: Kind, targets: Targets, edit: Callable[[Step, list[int]], _Done]
+        self, kind: Kind, targets: Targets, edit: Callable[[Db, list[int]], _Edit]
     ) -> Decision:
         seen = _versions(kind, targets)
         with self.changing() as db:
@@ -318,13 +404,11 @@ class OpenSurvey(SurveyReader):
             require(db, {kind: seen}, {kind: now})
             if unknown := [key for key, version in now.items() if not version]:
                 raise InputError(f"The survey has no {kind} {unknown[0]}.")
-            done = edit(step := Step(db, self.author, action), list(seen))
-            return self._decision(step, done, {kind: versions_of(db, kind, seen)})
-
-    def _decision(self, step: Step, done: _Done, named: Versions) -> Decision:
-        touched = touched_by(step.db, step.number)
-        versions = {kind: named.get(kind, {}) | touched.get(kind, {}) for kind in named | touched}
-        return Decision(step.number if step.changed else None, *done, versions)
+            done = edit(db, list(seen))
+            step, made = say(db, self.author, done.statements), findings_of(db, done.made)
+            numbers = " and ".join(map(str, sorted(made)))
+            words = done.words.replace("{}", numbers, 1) if made else done.words
+            return self.decision(db, step, words, made, {kind: seen})
 
 
 def _listed(targets: Targets) -> list[Versioned]:
@@ -343,19 +427,33 @@ def _versions(kind: Kind, targets: Targets) -> dict[int, int]:
     return {target.id: target.version for target in listed}
 
 
-def _sighting(step: Step, finding: int, spot: int) -> int:
-    row = edits.row_of(step.db, spots, spot)
-    if row.finding != finding or not shows(row):
-        raise InputError(f"Finding {finding} has no sighting {spot}.")
-    return spot
+def _sighting(db: Db, number: int, spot: int) -> tuple[Finding, int, Evidence]:
+    """With its finding, and its photo's id."""
+    (finding,) = findings_by_id(db, [number])
+    for seen, evidence in zip(finding.sightings, finding.evidence(), strict=True):
+        if seen.spot == spot:
+            return finding, seen.photo_id, evidence
+    raise InputError(f"Finding {number} has no sighting {spot}.")
 
 
-def _photos(step: Step, ids: list[int]) -> str:
-    return counted(len(ids), "photo") if ids[1:] else homes(step.db, ids)[ids[0]].path.name
+def _removal(db: Db, keys: Sequence[str], removed: bool, subject: str) -> _Edit:
+    made = [Statement(Says.REMOVE, {"removed": removed}, photos=[key]) for key in keys]
+    words, leaving = f"{subject}: {describe({'removed': removed})}", set(keys)
+    lost = [
+        finding
+        for finding in on_orders(db, orders_in(db, photo_ids(db, made)))
+        if finding.status == CONFIRMED and not finding.repaired_on
+        if all(seen.digest in leaving for seen in finding.sightings)
+    ]
+    if removed and lost:
+        at = shorten(", ".join(dict.fromkeys(finding.tower.title for finding in lost)), 60)
+        words += f", with {counted(len(lost), 'confirmed finding')} at {at}"
+    return _Edit(made, words)
 
 
-def _towers(step: Step, ids: list[int], left_alone: int) -> str:
-    if ids[1:]:
-        return counted(len(ids) - left_alone, "tower")
-    row = edits.row_of(step.db, towers, ids[0])
-    return f"Tower {title(row.line, row.name)}"
+def _photos(stored: Sequence[StoredPhoto]) -> str:
+    return counted(len(stored), "photo") if stored[1:] else stored[0].path.name
+
+
+def _towers(chosen: Sequence[deciding.Structure], count: int) -> str:
+    return counted(count, "tower") if chosen[1:] else f"Tower {chosen[0][0].title}"

@@ -4,13 +4,26 @@ from dataclasses import dataclass
 from datetime import date
 
 from linepatrol.api.review.deciding import Decision, OpenSurvey, Seen
+from linepatrol.api.surveys.repair import mark
 from linepatrol.core.errors import InputError
-from linepatrol.survey.repairs.marking import mark_orders
-from linepatrol.survey.results.assessing import assess
-from linepatrol.survey.results.details import in_words, store_details
-from linepatrol.survey.review import handover
-from linepatrol.survey.review.handover import DetailView, RepairView
-from linepatrol.survey.review.versions import Change, Conflict
+from linepatrol.survey.record.details import NAMES, in_words
+from linepatrol.survey.record.orders import version_of
+from linepatrol.survey.record.statements import REJECTED
+from linepatrol.survey.store.conclusions import findings_by_id, on_orders
+from linepatrol.survey.store.database import Db
+from linepatrol.survey.store.details import read_details, store_details
+from linepatrol.survey.store.saying import say
+from linepatrol.survey.store.versions import Change, Conflict, require, versions_of
+
+
+@dataclass(frozen=True)
+class DetailView:
+    """One of the report's details, as it will be printed."""
+
+    id: int
+    version: int
+    name: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -21,32 +34,46 @@ class Handover:
 
     def details(self) -> list[DetailView]:
         with self.survey.reading() as db:
-            return handover.detail_views(db)
+            return _details(db)
 
     def set_detail(self, detail: Seen, text: str) -> Decision:
         """An empty text goes back to what the profile or the photos say."""
         with self.survey.changing() as db:
-            now = {view.id: view for view in handover.detail_views(db)}.get(detail.id)
-            if not now:
+            if not (now := {view.id: view for view in _details(db)}.get(detail.id)):
                 raise InputError(f"A report has no detail {detail.id}.")
-            _require(detail, handover.detail_change(now))
+            if now.version != detail.version:
+                about = f"the report's {now.name}", f"“{now.text}”"
+                change = Change("detail", now.id, now.version, *about, [])
+                raise Conflict([change], {"detail": {now.id: now.version}})
             store_details(db, {now.name: text})
-            versions = {now.id: handover.detail_views(db)[now.id].version}
+            versions = {now.id: _details(db)[now.id].version}
         return Decision(None, f"The report's {now.name} is saved", versions={"detail": versions})
 
     def mark_repaired(self, defect: Seen, day: date | None, note: str = "") -> Decision:
         """The whole work order of a defect, given with its repair's version. None reopens it."""
         with self.survey.changing() as db:
-            if not (assessed := assess(db, only=[defect.id]).get(defect.id)):
+            require(
+                db,
+                {"repair": {defect.id: defect.version}},
+                {"repair": versions_of(db, "repair", [defect.id])},
+            )
+            names = [finding.work_order for finding in findings_by_id(db, [defect.id])]
+            if not (order := [one for one in on_orders(db, names) if one.status != REJECTED]):
                 raise InputError(f"The survey has no work order {defect.id}.")
-            _require(defect, handover.repair_change(db, defect.id, RepairView.of(assessed)))
-            mark_orders(db, [defect.id], day, self.survey.author, note.strip())
-            now = RepairView.of(assess(db, only=[defect.id])[defect.id])
-        words = f"repaired on {in_words(day)}" if day else "open again"
-        versions = {defect.id: now.version}
-        return Decision(None, f"Work order {now.work_order}: {words}", [], {"repair": versions})
+            step = say(db, self.survey.author, mark(order, day, note.strip()))
+            words = f"repaired on {in_words(day)}" if day else "open again"
+            if day and any(
+                one.status != REJECTED and not one.repaired_on for one in on_orders(db, names)
+            ):
+                words += ", but a later photo shows damage, so it stays open"
+            summary = f"Work order {names[0]} at {order[0].tower.title}: {words}"
+            return self.survey.decision(
+                db, step, summary, [], {"repair": [one.id for one in order]}
+            )
 
 
-def _require(seen: Seen, now: Change) -> None:
-    if seen.version != now.version:
-        raise Conflict([now], {now.kind: {now.id: now.version}})
+def _details(db: Db) -> list[DetailView]:
+    texts = vars(read_details(db))
+    return [
+        DetailView(i, version_of(texts[name]), name, texts[name]) for i, name in enumerate(NAMES)
+    ]

@@ -9,11 +9,12 @@ from pathlib import Path
 from linepatrol.api.review.reading import SurveyReader
 from linepatrol.core.errors import InputError
 from linepatrol.photos.photo import MAX_BYTES
-from linepatrol.survey.review.overview import to_resume
-from linepatrol.survey.store import drops, unfinished
-from linepatrol.survey.store.database import DROPPED, is_being_inspected
+from linepatrol.survey.store import concluding, drops, unfinished
 from linepatrol.survey.store.drops import Drop, DroppedFile
+from linepatrol.survey.store.layout import DROPPED
 from linepatrol.survey.store.ledger import forget_gone
+from linepatrol.survey.store.opening import is_being_inspected
+from linepatrol.survey.store.overview import to_resume
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class Arrival(AbstractContextManager["Arrival"]):
         if not self._path.exists():
             self._draft.replace(self._path)
         with self._survey.changing() as db:
-            drops.arrive(db, self._number, self._path)
+            if drops.arrive(db, self._number, self._path):
+                concluding.settle(db)
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,9 @@ class Intake:
                 " was copied. Choose its folder instead."
             )
         with self.survey.changing() as db:
-            return drops.announce(db, self.survey.folder, files)
+            drop = drops.announce(db, self.survey.folder, files)
+            concluding.settle(db)
+        return drop
 
     def expect(self, number: int) -> Arrival:
         """The place for the bytes of an announced file."""
@@ -89,4 +93,11 @@ class Intake:
             raise InputError("An inspection is running. Wait for it, or cancel it.")
         with self.survey.changing() as db:
             forget_gone(db)
-            unfinished.end(db, self.survey.folder, [])
+            concluding.settle(db)
+            is_abandoned = not all(map(Path.exists, unfinished.read(db, self.survey.folder)))
+        if is_abandoned:
+            from linepatrol.survey.pipeline.inspection import place_and_match  # slow to import
+
+            place_and_match(self.survey.engine, self.survey.folder)
+            with self.survey.changing() as db:
+                unfinished.end(db, self.survey.folder, [])

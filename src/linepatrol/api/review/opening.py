@@ -1,17 +1,16 @@
 """Opening a survey, and making an empty one."""
 
-import getpass
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from linepatrol.api.review.deciding import OpenSurvey
 from linepatrol.api.review.places import require_parent
 from linepatrol.api.surveys.carry_over import CarriedOver, carry_over
+from linepatrol.api.surveys.signing import user_name
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
-from linepatrol.survey.store.database import claim_survey, open_database
-from linepatrol.survey.store.layout import SURVEY_FILE
-from linepatrol.survey.store.profile import read_profile
+from linepatrol.survey.store.opening import claim_survey, is_survey, open_database
+from linepatrol.survey.store.settings import read_profile
 
 
 def open_survey(
@@ -50,7 +49,7 @@ def create_survey(survey: Place, *, earlier: Place | None = None) -> CarriedOver
     """
     folder = Path(survey)
     require_parent(folder)
-    if (folder / SURVEY_FILE).exists():
+    if is_survey(folder):
         raise InputError(f"{folder} is a survey already. Open it, or choose another name.")
     if earlier:
         return carry_over(earlier, folder)
@@ -62,9 +61,3 @@ def create_survey(survey: Place, *, earlier: Place | None = None) -> CarriedOver
 def check_profile(profile: Place) -> None:
     """Raises what `open_survey` would about this file."""
     read_profile(Path(profile))
-
-
-def user_name() -> str:
-    with suppress(KeyError, OSError):
-        return getpass.getuser()
-    return "reviewer"

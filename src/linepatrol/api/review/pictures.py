@@ -4,7 +4,6 @@ import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -14,14 +13,11 @@ from linepatrol.core.boxes import Box, clip, sides
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place, load_model
 from linepatrol.pages.render import Picture
-from linepatrol.survey.results.findings import homes
-from linepatrol.survey.review.edits import row_of
-from linepatrol.survey.review.handover import carried_at
-from linepatrol.survey.review.log import Row
-from linepatrol.survey.store.history import carried_defects
-from linepatrol.survey.store.previews import previews, unchanged
-from linepatrol.survey.store.schema import box_of, files, photos, runs, spots
-from linepatrol.survey.store.thermal import read_thermal, thumbnail
+from linepatrol.photos.photo import unchanged
+from linepatrol.survey.store.conclusions import findings_by_id
+from linepatrol.survey.store.previews import previews
+from linepatrol.survey.store.thermal import thermal_path, thumbnail
+from linepatrol.survey.store.views import mark_of, stored_photos
 
 LARGEST = 4096
 _opened = lru_cache(6)(unchanged)
@@ -44,13 +40,14 @@ class SpotExplanation:
 
 def photo_part(survey: SurveyReader, photo: int, box: Box, width: int) -> bytes:
     """A JPEG of `box`, `width` pixels wide unless the photo has fewer."""
-    row, path = _photo(survey, photo)
-    inside = clip(np.array(box, float), (row.width, row.height))
+    with survey.reading() as db:
+        (stored,) = stored_photos(db, [photo])
+    inside = clip(np.array(box, float), stored.size)
     if not (extent := sides(inside)).min() > 0:
         raise InputError("That part is outside the photo.")
     scale = min(1, width / extent[0], LARGEST / extent.max())
     across, down = (extent * scale).round().clip(1).astype(int).tolist()
-    pixels = _opened(path, row.digest).view(tuple(inside.tolist()), (across, down))
+    pixels = _opened(stored.path, stored.digest).view(tuple(inside.tolist()), (across, down))
     Image.fromarray(pixels).save(encoded := io.BytesIO(), "JPEG", quality=90, subsampling=0)
     return encoded.getvalue()
 
@@ -58,9 +55,8 @@ def photo_part(survey: SurveyReader, photo: int, box: Box, width: int) -> bytes:
 def spot_previews(survey: SurveyReader, spot: int) -> tuple[bytes, bytes]:
     """JPEGs of a sighting: close up, and in its whole photo. They outlast the photo's file."""
     with survey.reading() as db:
-        mark = row_of(db, spots, spot)
-    row, path = _photo(survey, mark.photo_id)
-    if not (pictures := previews(survey.folder, path, row.digest, box_of(mark))):
+        mark, stored = mark_of(db, spot)
+    if not (pictures := previews(survey.folder, stored.path, stored.digest, mark.box)):
         raise InputError("The photo is no longer where it was inspected.")
     return pictures
 
@@ -68,7 +64,7 @@ def spot_previews(survey: SurveyReader, spot: int) -> tuple[bytes, bytes]:
 def carried_preview(survey: SurveyReader, defect: int) -> bytes:
     """The close-up that came with an earlier survey's open defect."""
     with survey.reading() as db:
-        listed = carried_at(db, carried_defects.c.id == defect)
+        listed = findings_by_id(db, [defect])
     for carried in listed:
         digest = carried.sightings[0].digest
         if pictures := previews(survey.folder, carried.photo, digest, carried.box):
@@ -78,8 +74,8 @@ def carried_preview(survey: SurveyReader, defect: int) -> bytes:
 
 def thermal_picture(survey: SurveyReader, frame: int) -> bytes:
     with survey.reading() as db:
-        frames = read_thermal(db, files.c.id == frame)
-    if not frames or not (picture := thumbnail(frames[0].path)):
+        path = thermal_path(db, frame)
+    if not path or not (picture := thumbnail(path)):
         raise InputError("The thermal frame can't be shown.")
     return picture
 
@@ -92,18 +88,16 @@ def explain_spot(survey: SurveyReader, spot: int, model: Sequence[Place] = ()) -
     from linepatrol.explanation.drawing import packed
 
     with survey.reading() as db:
-        mark = row_of(db, spots, spot)
-        run = row_of(db, runs, row_of(db, photos, mark.photo_id).run_id)
-    row, path = _photo(survey, mark.photo_id)
+        mark, stored = mark_of(db, spot)
     loaded, remark = None, ""
     try:
-        loaded = load_model(model or run.card.get("places", ()))
+        loaded = load_model(model or stored.card.get("places", ()))
     except InputError as error:
         remark = f"There is no heat map, because the model can't be loaded: {error}"
-    made = explain_box(_opened(path, row.digest), box_of(mark), mark.label, loaded)
+    made = explain_box(_opened(stored.path, stored.digest), mark.box, mark.label, loaded)
     if loaded and not made.heat:
         remark = f"There is no heat map, because the program does not look for {mark.label}."
-    elif loaded and loaded.digest != run.model:
+    elif loaded and loaded.digest != stored.model:
         remark = f"It is from {loaded.card.name}, which is not the model that inspected the photo."
     return SpotExplanation(
         heat=Picture(made.heat, "image/jpeg", "").url if made.heat else None,
@@ -113,8 +107,3 @@ def explain_spot(survey: SurveyReader, spot: int, model: Sequence[Place] = ()) -
         counts={kind: int(kept.sum()) for kind, kept in made.cloud.kept.items()},
         palette=VIRIDIS.tolist(),
     )
-
-
-def _photo(survey: SurveyReader, photo: int) -> tuple[Row, Path]:
-    with survey.reading() as db:
-        return row_of(db, photos, photo), homes(db, [photo])[photo].path

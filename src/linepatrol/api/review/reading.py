@@ -7,19 +7,21 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-import sqlalchemy as sa
-
-from linepatrol.core.errors import InputError, LinepatrolError
-from linepatrol.survey.results.contents import Survey, read_survey
-from linepatrol.survey.review import overview, queues, report, tower_views, views
-from linepatrol.survey.review.overview import AuditProgress, FileOutcome, Outcome, Overview
-from linepatrol.survey.review.queues import FindingFilter, PhotoKind, Queue
-from linepatrol.survey.review.tower_views import TowerContents, TowerView
-from linepatrol.survey.review.views import FindingView, PhotoView
-from linepatrol.survey.store.database import is_being_inspected, writing
-from linepatrol.survey.store.profile import UNRATED, stored_profile
-from linepatrol.survey.store.schema import CONFIRMED, REJECTED, UNREVIEWED
-from linepatrol.survey.towers.states import bare_towers
+from linepatrol.core.errors import InputError
+from linepatrol.survey.exports import own_report
+from linepatrol.survey.record.profile import UNRATED
+from linepatrol.survey.record.statements import CONFIRMED, REJECTED, UNREVIEWED
+from linepatrol.survey.record.survey import Survey
+from linepatrol.survey.store import overview, queues, tower_views, views
+from linepatrol.survey.store.conclusions import tower_titles
+from linepatrol.survey.store.contents import read_survey
+from linepatrol.survey.store.database import Db, Engine, writes_so_far
+from linepatrol.survey.store.opening import in_plain_words, is_being_inspected
+from linepatrol.survey.store.overview import AuditProgress, FileOutcome, Outcome, Overview
+from linepatrol.survey.store.queues import FindingFilter, PhotoKind, Queue
+from linepatrol.survey.store.settings import identity, stored_profile
+from linepatrol.survey.store.tower_views import TowerContents, TowerView
+from linepatrol.survey.store.views import FindingView, PhotoView
 
 AT_ONCE = 500
 
@@ -35,8 +37,8 @@ class _State:
 class SurveyReader:
     """Each call reads the survey as it is now. Several threads may share one reader."""
 
-    def __init__(self, folder: Path, engine: sa.Engine, resources: ExitStack) -> None:
-        self.folder, self._engine, self._resources = folder, engine, resources
+    def __init__(self, folder: Path, engine: Engine, resources: ExitStack) -> None:
+        self.folder, self.engine, self._resources = folder, engine, resources
         self._state = _State()
 
     def __enter__(self) -> Self:
@@ -120,7 +122,7 @@ class SurveyReader:
             return queues.finding_queue(db, only)
 
     def photos(self, kind: PhotoKind = "all", *, tower: int | None = None) -> list[PhotoView]:
-        """In the order taken. `kind` may be "no finding", "unchecked", "poor" or "audit".
+        """In the order taken. Other kinds: "no finding", "unchecked", "poor", "audit" or "removed".
 
         Example:
             print([photo.flaw for photo in survey.photos("poor")])
@@ -152,7 +154,7 @@ class SurveyReader:
     def tower_titles(self) -> dict[int, str]:
         """By id, which is 0 for "no tower"."""
         with self.reading() as db:
-            return {key or queues.NO_TOWER: tower.title for key, tower in bare_towers(db).items()}
+            return tower_titles(db)
 
     def tower_contents(self, tower: int) -> TowerContents:
         """The strings, findings and visits of the tower with this id."""
@@ -177,47 +179,45 @@ class SurveyReader:
             return overview.file_outcomes(db, outcome, start, count)
 
     @property
+    def identity(self) -> str:
+        """It tells this survey, and its copies, from any other that is made in its folder."""
+        with self.reading() as db:
+            return identity(db)
+
+    @property
     def is_report_current(self) -> bool:
         """If not, `report.html` is missing or only says that it is out of date."""
-        return report.is_current(self.folder)
+        return own_report.is_current(self.folder)
 
     def refresh_report(self) -> None:
         """Write `report.html` if it is out of date. A running inspection does that at its end."""
         if self.is_report_current or is_being_inspected(self.folder):
             return
-        if (counts := self.overview()).inspected or counts.not_inspected:
+        counts = self.overview()
+        if counts.inspected or counts.not_inspected or counts.last_step:
             with self._guarded():
-                report.refresh_report(self._engine, self.folder)
+                own_report.refresh_report(self.engine, self.folder)
 
     @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
+    def reading(self) -> Iterator[Db]:
         """For the other modules of `api`."""
-        with self._guarded(), self._engine.begin() as db:
+        with self._guarded(), self.engine.begin() as db:
             yield db
 
     @contextmanager
-    def changing(self) -> Iterator[sa.Connection]:
+    def changing(self) -> Iterator[Db]:
         """For the other modules of `api`: a transaction that withdraws the report if it writes."""
-        with self._guarded(), writing(self._engine) as db:
-            written = sa.select(sa.func.total_changes())
-            before = db.scalar(written)
+        with self._guarded(), own_report.changing(self.engine, self.folder) as db:
+            before = writes_so_far(db)
             yield db
-            if db.scalar(written) != before:
-                report.withdraw_report(self.folder)
-                self._state.has_changed = True
+            self._state.has_changed |= writes_so_far(db) != before
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         if self._state.is_closed:
             raise InputError("The survey is closed. Open it again.")
-        try:
+        with in_plain_words():
             yield
-        except OverflowError:
-            raise InputError("The survey has nothing with so large a number.") from None
-        except sa.exc.DBAPIError as error:
-            raise LinepatrolError(
-                f"The survey could not be read or saved: {error.orig}."
-            ) from error
 
 
 def _parts(ids: Collection[int]) -> Iterator[list[int]]:

@@ -7,13 +7,13 @@ from pathlib import Path
 from linepatrol.api.surveys.export import warn_of_unknown_codes
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
-from linepatrol.survey.exports.html_file import write_report
-from linepatrol.survey.repairs.carrying import copy_pictures, read_handover, store_handover
-from linepatrol.survey.repairs.linking import link_carried
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.store.database import claim_survey, open_database, sole_inspector, writing
-from linepatrol.survey.store.layout import SURVEY_FILE
-from linepatrol.survey.store.schema import PLACE, UNREVIEWED
+from linepatrol.survey.exports.own_report import changing, refresh_report
+from linepatrol.survey.store.contents import contents
+from linepatrol.survey.store.details import flown
+from linepatrol.survey.store.opening import claim_survey, open_database, reading, sole_inspector
+from linepatrol.survey.store.previews import copy_previews
+from linepatrol.survey.store.towers import tower_rows
+from linepatrol.survey.store.union import add_earlier, named_strings
 
 log = logging.getLogger(__name__)
 
@@ -34,40 +34,39 @@ class CarriedOver:
 
 
 def carry_over(old: Place, new: Place) -> CarriedOver:
-    """Give the survey `new` the open defects, string names, counts, towers and profile of `old`.
+    """Add what people have decided in the survey `old` to `new`, with its towers and profile.
 
-    `new` is created if need be, so call it before `inspect` or after. What `new` has of its own
-    stays. Call it again to bring in repairs that `old` has learnt of since. A carried defect stays
-    a work order until it is marked as repaired, whether or not the new flight shows it.
+    `new` is created if need be, so call it before `inspect` or after. It only adds, so it can be
+    called again, and for each copy of `old`, in any order. A carried defect stays a work order
+    under its name until it is marked as repaired, whether or not the new flight shows it.
 
     Example:
         linepatrol.carry_over("survey-2025", "survey-2026")
         linepatrol.inspect("flight-2026", "survey-2026")
     """
-    earlier, folder = read_survey(Path(old)), Path(new)
-    if earlier.folder.resolve() == folder.resolve():
+    source, folder = Path(old), Path(new)
+    if source.resolve() == folder.resolve():
         raise InputError("The old and the new survey are the same folder.")
-    exists = (folder / SURVEY_FILE).exists()
-    if exists and read_survey(folder).was_flown_before(earlier):
-        raise InputError(f"{new} was flown before {old}. Name the earlier survey first.")
-    handover = read_handover(earlier)
-    claim_survey(folder)
-    with sole_inspector(folder), open_database(folder, create=not exists) as engine:
-        copy_pictures(earlier, folder)
-        with writing(engine) as db:
-            towers = store_handover(db, handover)
-            link_carried(db)
-        write_report(later := read_survey(folder))
-    unreviewed = sum(
-        finding.status == UNREVIEWED and not finding.carried_from for finding in earlier.findings
-    )
-    if unreviewed:
+    with reading(source, scratch=True) as other:
+        earlier, names = contents(other, source), named_strings(other)
+        claim_survey(folder)
+        with sole_inspector(folder), open_database(folder, create=True) as engine:
+            with changing(engine, folder) as db:
+                if (ours := flown(db)) and (theirs := flown(other)) and ours[-1] < theirs[0]:
+                    raise InputError(
+                        f"{new} was flown before {old}. Name the earlier survey first."
+                    )
+                copy_previews(source, folder, (d for d in earlier.defects if d.is_vouched_for))
+                before = len(tower_rows(db))
+                add_earlier(db, other, earlier.name)
+                towers = len(tower_rows(db)) - before
+            later = refresh_report(engine, folder)
+    if earlier.unreviewed:
         log.warning(
-            f"Findings of {old} that no person has reviewed are not carried over: {unreviewed}."
-            " Review them there, and carry over again."
+            f"Findings of {old} that no person has reviewed are not carried over:"
+            f" {earlier.unreviewed}. Review them there, and carry over again."
         )
     warn_of_unknown_codes(later)
     still_open = [d for d in later.defects if d.carried_from and not d.repaired_on]
     seen_again = sum(not defect.is_carried for defect in still_open)
-    names = sum(any(string[part] for part in PLACE) for string in handover.strings)
-    return CarriedOver(towers, len(still_open), seen_again, names, unreviewed)
+    return CarriedOver(towers, len(still_open), seen_again, names, earlier.unreviewed)

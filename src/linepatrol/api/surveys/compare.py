@@ -10,12 +10,15 @@ from typing import Any
 from linepatrol.api.surveys.export import read_for_export
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
+from linepatrol.survey.exports.comparison import WRITERS, ChangeReport
 from linepatrol.survey.exports.formats import export_file
-from linepatrol.survey.exports.report.comparison import WRITERS, ChangeReport
-from linepatrol.survey.exports.statements import standing
-from linepatrol.survey.results import compare as comparing
-from linepatrol.survey.results.compare import KINDS, UNMATCHED, Change
-from linepatrol.survey.results.contents import read_survey
+from linepatrol.survey.exports.wording import standing
+from linepatrol.survey.record import compare as comparing
+from linepatrol.survey.record.compare import KINDS, UNMATCHED, Change
+from linepatrol.survey.store.conclusions import read_findings
+from linepatrol.survey.store.contents import contents
+from linepatrol.survey.store.opening import reading
+from linepatrol.survey.store.union import add_earlier
 
 log = logging.getLogger(__name__)
 
@@ -68,12 +71,16 @@ def compare(
     path = None if output is None else Path(output)
     if path and path.suffix.lower() not in WRITERS:
         raise InputError(f"{path}: the name must end in one of {', '.join(WRITERS)}.")
-    earlier, later = read_survey(Path(old)), read_for_export(new, None, paper, None)
+    later = read_for_export(new, None, paper, None)
+    with reading(Path(old), scratch=True) as other, reading(Path(new), scratch=True) as db:
+        earlier = contents(other, Path(old))
+        add_earlier(db, other, earlier.name, with_unreviewed=True)
+        united = read_findings(db)
     for survey in (survey for survey in (earlier, later) if survey.is_draft):
         log.warning(f"{survey.name}: {standing(survey)}")
     if later.was_flown_before(earlier):
         log.warning(f"{new} was flown before {old}, so new and gone are the wrong way round.")
-    changes = comparing.compare(earlier, later)
+    changes = comparing.compare(earlier, later, united)
     if any(change.kind == UNMATCHED for change in changes):
         log.info(
             "Unmatched findings may be new damage. To pair two, give both the same circuit, phase,"

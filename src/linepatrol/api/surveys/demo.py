@@ -8,7 +8,7 @@ from linepatrol.core.folders import claim_folder
 from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.datasets.drawn.flight import draw_flight
 from linepatrol.model.loading import Place
-from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.record.survey import Survey
 
 log = logging.getLogger(__name__)
 NOTICE = "This flight is drawn by a program. It shows how linepatrol works, not how accurate it is."

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from linepatrol.model.loading import Place
-from linepatrol.survey.exports.html_file import write_report
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.results.details import Details, read_details, store_details
-from linepatrol.survey.store.database import open_database, writing
-from linepatrol.survey.store.profile import stored_profile
+from linepatrol.survey.exports.own_report import changing, refresh_report
+from linepatrol.survey.record.details import Details
+from linepatrol.survey.store.details import read_details, store_details
+from linepatrol.survey.store.opening import open_database
 
 
 def report_details(
@@ -34,8 +33,7 @@ def report_details(
     with open_database(folder := Path(survey), to_read=not changes) as engine:
         if not changes:
             with engine.begin() as db:
-                return read_details(db, stored_profile(db))
-        with writing(engine) as db:
+                return read_details(db)
+        with changing(engine, folder) as db:
             store_details(db, changes)
-    write_report(contents := read_survey(folder))
-    return contents.details
+        return refresh_report(engine, folder).details

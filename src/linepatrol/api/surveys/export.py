@@ -15,9 +15,11 @@ from linepatrol.survey.exports import formats, wording
 from linepatrol.survey.exports.labels import NOTE, checked_photos
 from linepatrol.survey.exports.photo_folders import PHOTOS, files_to_copy, write_photos
 from linepatrol.survey.exports.table import Tables, Which
-from linepatrol.survey.pipeline import marked
-from linepatrol.survey.results.contents import Survey, defect_labels, read_survey
-from linepatrol.survey.store.profile import Paper, read_profile
+from linepatrol.survey.record.profile import Paper
+from linepatrol.survey.record.survey import Survey, defect_labels
+from linepatrol.survey.store import marked
+from linepatrol.survey.store.contents import read_survey
+from linepatrol.survey.store.settings import read_profile
 
 log = logging.getLogger(__name__)
 

@@ -11,12 +11,14 @@ from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.inference.devices import PROCESSOR, offered_device
 from linepatrol.model.loading import Model, Place
 from linepatrol.photos.files import find_photos, is_photo, walk
+from linepatrol.survey.exports.own_report import refresh_report
 from linepatrol.survey.pipeline.choice import choose_model
 from linepatrol.survey.pipeline.inspection import Given, Towers, run_inspection
-from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.record.profile import MOST_STRINGS
+from linepatrol.survey.record.survey import Survey
 from linepatrol.survey.store.layout import survey_pictures
 from linepatrol.survey.store.ledger import absolute
-from linepatrol.survey.store.profile import MOST_STRINGS, read_profile
+from linepatrol.survey.store.settings import read_profile
 from linepatrol.survey.towers.lists.fit import check_fit
 from linepatrol.survey.towers.lists.listing import read_tower_list
 from linepatrol.survey.towers.visits import REACH
@@ -105,5 +107,13 @@ def inspect(
     )
     given = Given(inputs, files, [path for path in map(absolute, beside) if path not in by_path])
     return run_inspection(
-        given, folder, model, naming, settings, scheduler, forget_missing, on_progress
+        given,
+        folder,
+        model,
+        naming,
+        settings,
+        scheduler,
+        forget_missing,
+        on_progress,
+        refresh_report,
     )

@@ -7,9 +7,9 @@ from pathlib import Path
 from linepatrol.api.arguments import as_paths
 from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.model.loading import Place
-from linepatrol.survey.exports.html_file import write_report
-from linepatrol.survey.results.contents import read_survey
+from linepatrol.survey.exports.own_report import refresh_report
 from linepatrol.survey.store import relinking
+from linepatrol.survey.store.opening import open_database
 
 
 @dataclass(frozen=True)
@@ -29,5 +29,6 @@ def relink(
         print(linepatrol.relink("survey", "/archive/flight-photos").missing)
     """
     counts = relinking.relink(Path(survey), as_paths(photos), on_progress)
-    write_report(read_survey(Path(survey)))
+    with open_database(Path(survey)) as engine:
+        refresh_report(engine, Path(survey))
     return Relinked(*counts)

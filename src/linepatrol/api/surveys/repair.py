@@ -1,34 +1,46 @@
 """`repair` and `reopen`: which of a survey's work orders are done."""
 
-import getpass
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
+from linepatrol.api.surveys.returned import returned_repairs
+from linepatrol.api.surveys.signing import user_name
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
-from linepatrol.survey.exports.html_file import write_report
-from linepatrol.survey.repairs.marking import mark_orders, store_repairs
-from linepatrol.survey.repairs.returned import read_returned
-from linepatrol.survey.results.contents import read_survey
-from linepatrol.survey.store.database import open_database, writing
-from linepatrol.survey.store.profile import read_profile
+from linepatrol.survey.exports.own_report import changing, refresh_report
+from linepatrol.survey.exports.returned import read_returned
+from linepatrol.survey.record import deciding
+from linepatrol.survey.record.findings import Finding
+from linepatrol.survey.record.statements import Statement
+from linepatrol.survey.store.database import Db
+from linepatrol.survey.store.opening import open_database
+from linepatrol.survey.store.orders import orders_called, the_one
+from linepatrol.survey.store.saying import say
+from linepatrol.survey.store.settings import read_profile, stored_profile
+
+Names = str | int | Iterable[str | int]
 
 
 @dataclass(frozen=True)
 class Repairs:
-    """The work orders that were `changed`, and how many are now `open` and `repaired`."""
+    """The work orders that were `changed`, and how many are now `open` and `repaired`.
 
-    changed: list[int]
+    `towers` gives each changed one's tower. Those `still_open` have damage in a photo that was
+    taken after the repair.
+    """
+
+    changed: list[str]
     open: int
     repaired: int
+    towers: dict[str, str]
+    still_open: list[str]
 
 
 def repair(
     survey: Place,
-    work_orders: int | Iterable[int] = (),
+    work_orders: Names = (),
     *,
     returned: Place | None = None,
     profile: Place | None = None,
@@ -38,57 +50,61 @@ def repair(
 ) -> Repairs:
     """Mark work orders as repaired: those given, or those that a `returned` workbook says are.
 
-    If any number or row is at fault, nothing is changed.
+    A repair covers only what was photographed by its day. If any name or row is at fault, nothing
+    is changed.
 
     Args:
+        work_orders: Their names, or the number of a finding of each.
         returned: The exported .xlsx or .csv, with a date or "yes" under "Repaired on".
         profile: The TOML file that it was exported with, if that was not the survey's own.
         on: The day of the repair, such as "2025-06-30". Default: today.
         name: Who says so. Default: the user's name.
 
     Example:
-        linepatrol.repair("survey", [12, 31], on="2025-06-30", note="string replaced")
+        linepatrol.repair("survey", ["K7QF-3MXD"], on="2025-06-30", note="string replaced")
         linepatrol.repair("survey", returned="work-orders.xlsx")
     """
-    numbers, folder = _as_numbers(work_orders), Path(survey)
-    if bool(numbers) == bool(returned):
-        raise InputError("Give either the numbers of work orders, or `returned=`.")
+    names = _as_names(work_orders)
+    if bool(names) == bool(returned):
+        raise InputError("Give either the names of work orders, or `returned=`.")
     if returned and (on or note):
         raise InputError("With `returned=`, the file gives the days and notes.")
     if profile and not returned:
         raise InputError("`profile=` goes with `returned=`.")
-    with open_database(folder) as engine:
-        if returned:
-            contents = read_survey(folder, read_profile(Path(profile)) if profile else None)
-            repairs = read_returned(Path(returned), contents)
-            orders = {defect.id: defect.work_order for defect in contents.defects}
-            changed = sorted({orders[change.defect] for change in repairs})
-            with writing(engine) as db:
-                store_repairs(db, repairs, _who(name))
-        else:
-            with writing(engine) as db:
-                changed = mark_orders(db, numbers, _as_day(on), _who(name), note)
-    return _reported(folder, changed)
+
+    def statements(db: Db) -> list[Statement]:
+        if not returned:
+            return _of_orders(db, names, _as_day(on), note)
+        titles = read_profile(Path(profile)) if profile else stored_profile(db)
+        return returned_repairs(db, read_returned(Path(returned), titles))
+
+    return _saved(Path(survey), name, statements)
 
 
-def reopen(survey: Place, work_orders: int | Iterable[int], *, name: str | None = None) -> Repairs:
-    """Take back the repair of work orders. The survey's log keeps both.
+def reopen(survey: Place, work_orders: Names, *, name: str | None = None) -> Repairs:
+    """Take back the repair of work orders. The survey's history keeps both.
 
     Example:
-        linepatrol.reopen("survey", 12)
+        linepatrol.reopen("survey", "K7QF-3MXD")
     """
-    if not (numbers := _as_numbers(work_orders)):
-        raise InputError("Give the numbers of the work orders to reopen.")
-    with open_database(folder := Path(survey)) as engine, writing(engine) as db:
-        changed = mark_orders(db, numbers, None, _who(name))
-    return _reported(folder, changed)
+    if not (names := _as_names(work_orders)):
+        raise InputError("Give the names of the work orders to reopen.")
+    return _saved(Path(survey), name, lambda db: _of_orders(db, names, None, ""))
 
 
-def _as_numbers(given: int | Iterable[int]) -> list[int]:
-    numbers = [given] if isinstance(given, int) else list(given)
-    if wrong := [number for number in numbers if not 0 < number < 2**63]:
-        raise InputError(f"The survey has no work order {wrong[0]}.")
-    return numbers
+def mark(order: Sequence[Finding], day: date | None, note: str) -> list[Statement]:
+    """With no `day` it is open again."""
+    return deciding.repair(order, day, note, date.today()) if day else deciding.reopen(order)
+
+
+def _of_orders(db: Db, names: Sequence[str], day: date | None, note: str) -> list[Statement]:
+    orders = (the_one(name, orders_called(db, name)) for name in names)
+    distinct = {order[0].work_order: order for order in orders}
+    return [statement for order in distinct.values() for statement in mark(order, day, note)]
+
+
+def _as_names(given: Names) -> list[str]:
+    return [str(given)] if isinstance(given, str | int) else list(map(str, given))
 
 
 def _as_day(given: date | str | None) -> date:
@@ -100,14 +116,19 @@ def _as_day(given: date | str | None) -> date:
         raise InputError(f"`on=` takes year-month-day, as in 2025-06-30, not '{given}'.") from None
 
 
-def _who(name: str | None) -> str:
-    with suppress(KeyError, OSError):
-        return name or getpass.getuser()
-    return "unknown"
-
-
-def _reported(folder: Path, changed: list[int]) -> Repairs:
-    write_report(contents := read_survey(folder))
-    every = {defect.work_order for defect in contents.defects}
-    still_open = {defect.work_order for defect in contents.defects if not defect.repaired_on}
-    return Repairs(changed, len(still_open), len(every - still_open))
+def _saved(folder: Path, who: str | None, statements: Callable[[Db], list[Statement]]) -> Repairs:
+    with open_database(folder) as engine:
+        with changing(engine, folder) as db:
+            say(db, who or user_name(), made := statements(db))
+        defects = refresh_report(engine, folder).defects
+    spots = {seen.spot for statement in made for seen in statement.spots}
+    touched = [d for d in defects if any(seen.key in spots for seen in d.every_sighting)]
+    towers = {
+        defect.work_order: defect.tower.title for defect in sorted(touched, key=lambda d: d.id)
+    }
+    still_open = {defect.work_order for defect in defects if not defect.repaired_on}
+    repaired = {defect.work_order for defect in defects} - still_open
+    seen_again = {defect.work_order for defect in defects if defect.seen_after_repair}
+    return Repairs(
+        list(towers), len(still_open), len(repaired), towers, [n for n in towers if n in seen_again]
+    )

@@ -129,6 +129,7 @@ def print_summary(survey: "linepatrol.Survey") -> None:
         (len(survey.not_inspected), "not inspected"),
         (len(survey.thermal), "more thermal, kept with their captures and not inspected"),
         (len(survey.skipped) - len(survey.thermal), "more skipped"),
+        (len(survey.removed), "more taken out of the survey; remove --undo puts them back"),
         (survey.copies, "more left out as exact copies"),
     ):
         if count:

@@ -13,7 +13,7 @@ from linepatrol.core.wording import counted
 
 def repair(
     survey: options.SurveyFolder,
-    work_orders: Annotated[list[int] | None, typer.Argument(help="Their numbers.")] = None,
+    work_orders: Annotated[list[str] | None, typer.Argument(help="Their names.")] = None,
     returned: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The .xlsx or .csv that the utility has filled in."),
@@ -29,22 +29,27 @@ def repair(
     reopen: Annotated[bool, typer.Option("--reopen", help="Take the repair back.")] = False,
     name: Annotated[str | None, typer.Option(help="Who says so. Default: your user name.")] = None,
 ) -> None:
-    """Mark work orders as repaired, by number or from the utility's returned workbook.
+    """Mark work orders as repaired, by name or from the utility's returned workbook.
 
-    Example: linepatrol repair survey 12 31 --on 2025-06-30
+    Example: linepatrol repair survey K7QF-3MXD --on 2025-06-30
     """
     if reopen and (returned or profile or on or note):
-        raise InputError("--reopen takes only the numbers of work orders.")
+        raise InputError("--reopen takes only the names of work orders.")
 
     from linepatrol.api.surveys import repair as api
 
-    numbers = work_orders or []
+    names = work_orders or []
     if reopen:
-        repairs = api.reopen(survey, numbers, name=name)
+        repairs = api.reopen(survey, names, name=name)
     else:
         repairs = api.repair(
-            survey, numbers, returned=returned, profile=profile, on=on, note=note, name=name
+            survey, names, returned=returned, profile=profile, on=on, note=note, name=name
         )
+    for order, tower in repairs.towers.items():
+        state = "reopened" if reopen else "repaired"
+        if order in repairs.still_open:
+            state = "seen again after repair, so it stays open"
+        result(f"Work order {order} at {tower}: {state}.")
     changed = counted(len(repairs.changed), "work order")
     result(
         f"{f'Reopened {changed}' if reopen else f'Marked {changed} as repaired'}."

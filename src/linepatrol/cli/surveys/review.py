@@ -33,7 +33,8 @@ def review(
 
     Example: linepatrol review survey
     """
-    from linepatrol.api.review.opening import check_profile, user_name
+    from linepatrol.api.review.opening import check_profile
+    from linepatrol.api.surveys.signing import user_name
     from linepatrol.web.server import serve
     from linepatrol.web.workspace import Workspace
 

@@ -12,9 +12,9 @@ from linepatrol.pages.render import FOUND
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.tags import as_exif, as_xmp
 from linepatrol.survey.exports.fonts import FONTS, fonts, missing_letters, printable
-from linepatrol.survey.pipeline import marked
-from linepatrol.survey.results.findings import Finding, Sighting
-from linepatrol.survey.store.schema import CONFIRMED
+from linepatrol.survey.record.findings import Finding, Sighting
+from linepatrol.survey.record.statements import CONFIRMED
+from linepatrol.survey.store import marked
 
 log = logging.getLogger(__name__)
 Marks = list[tuple[Finding, Sighting]]

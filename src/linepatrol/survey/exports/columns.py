@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from linepatrol.pages.tables import Value
-from linepatrol.survey.exports.orders import WorkOrder, check_code, standing_of
+from linepatrol.survey.exports.orders import WorkOrder, standing_of
 from linepatrol.survey.exports.photo_folders import PHOTOS, annotated_path, delivered_paths
-from linepatrol.survey.results.contents import Survey
-from linepatrol.survey.results.findings import Finding, Sighting
-from linepatrol.survey.towers.states import Tower
+from linepatrol.survey.record.findings import Finding, Sighting
+from linepatrol.survey.record.naming import check_code
+from linepatrol.survey.record.states import Tower
+from linepatrol.survey.record.survey import Survey
 
 Row = TypeVar("Row")
 
@@ -79,11 +80,6 @@ def _finding_numbers(order: WorkOrder, _: Source) -> str:
     return "; ".join(map(str, sorted(finding.id for finding in order.findings)))
 
 
-def _check(order: WorkOrder, _: Source) -> str:
-    first = min(order.findings, key=lambda finding: finding.id)
-    return check_code(first, first.id)
-
-
 REPORT_STATUS = "report_status"
 FINDINGS: tuple[Column[Finding], ...] = (
     Column("finding", int, lambda f, _: f.id),
@@ -102,7 +98,7 @@ FINDINGS: tuple[Column[Finding], ...] = (
     Column("y2", int, lambda f, _: round(f.box[3])),
     Column("position_of", str, lambda f, _: f.position_of, short="pos_of"),
     Column("line", str, lambda f, _: f.tower.line, 18),
-    Column("work_order", str, lambda f, _: str(f.work_order), 14),
+    Column("work_order", str, lambda f, _: f.work_order, 14),
     Column("circuit", str, lambda f, _: f.circuit),
     Column("phase", str, lambda f, _: f.phase),
     Column("position", str, lambda f, _: f.position),
@@ -134,6 +130,7 @@ FINDINGS: tuple[Column[Finding], ...] = (
     Column("first_seen", date, lambda f, _: f.first_seen),
     Column("carried_from", str, lambda f, _: f.carried_from, short="carried"),
     Column("photo_name", str, lambda f, _: f.photo.name, 20),
+    Column("remarks", str, lambda f, _: f.remarks, 28),
     Column(REPORT_STATUS, str, lambda _, source: source.status, short="report"),
 )
 TOWERS: tuple[Column[Tower], ...] = (
@@ -174,7 +171,7 @@ ORDERS: tuple[Column[WorkOrder], ...] = (
     Column("latitude", float, lambda o, _: _rounded(o.lead.latitude, 6), 12, "Latitude"),
     Column("longitude", float, lambda o, _: _rounded(o.lead.longitude, 6), 12, "Longitude"),
     Column("finding", str, _finding_numbers, 12, "Findings"),
-    Column("check", str, _check, 9, "Check"),
+    Column("check", str, lambda o, _: check_code(o.lead.sightings[0].digest), 9, "Check"),
 )
 """Those from the photo on are not printed."""
 FINDING_COLUMNS, TOWER_COLUMNS = (tuple(c.name for c in table) for table in (FINDINGS, TOWERS))

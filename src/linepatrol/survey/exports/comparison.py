@@ -1,15 +1,12 @@
 """Two surveys' changes as a report with pictures from before and after, or as a table."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-import sqlalchemy as sa
-
-from linepatrol.core.boxes import Box
 from linepatrol.core.parallel import in_parallel
 from linepatrol.pages.render import write_page
 from linepatrol.survey.exports import wording
@@ -22,8 +19,7 @@ from linepatrol.survey.exports.report.pictures import Pictures
 from linepatrol.survey.exports.report.typesetting import PICTURE, Block, in_pieces, typeset
 from linepatrol.survey.exports.table import Table
 from linepatrol.survey.exports.workbook import PICTURED, new_book
-from linepatrol.survey.matching.flights import Recogniser
-from linepatrol.survey.results.compare import (
+from linepatrol.survey.record.compare import (
     GONE,
     KINDS,
     NEW,
@@ -32,12 +28,11 @@ from linepatrol.survey.results.compare import (
     UNSEEN,
     Change,
 )
-from linepatrol.survey.results.contents import Survey
-from linepatrol.survey.results.findings import Finding
-from linepatrol.survey.results.recognising import Counterparts, batches_at
-from linepatrol.survey.store import schema
-from linepatrol.survey.store.database import open_database
-from linepatrol.survey.store.schema import CONFIRMED, photos, sightings
+from linepatrol.survey.record.findings import Finding
+from linepatrol.survey.record.statements import CONFIRMED
+from linepatrol.survey.record.survey import Survey
+from linepatrol.survey.store.contents import best_views
+from linepatrol.survey.towers.register import Counterparts, TowerRow
 
 MEANINGS = {
     NEW: "Only the later flight shows it.",
@@ -90,35 +85,22 @@ class _Flight:
     """One survey's pictures of what only the other has a finding for."""
 
     def __init__(self, survey: Survey) -> None:
-        self.pictures, self.towers = Pictures(survey), Counterparts(survey.towers)
-        size = (sightings.c.x2 - sightings.c.x1) + (sightings.c.y2 - sightings.c.y1)
-        query = sa.select(sightings).join(photos, schema.is_standing)
-        query = query.where(sightings.c.string_id > 0, ~sightings.c.stray)
-        with open_database(survey.folder, to_read=True) as engine, engine.begin() as db:
-            self.batches = batches_at(db)
-            rows = db.execute(query.order_by(sightings.c.flaw.is_(None), size))
-            self.views: dict[int, tuple[int, Box]] = {
-                row.string_id: (row.photo_id, schema.box_of(row)) for row in rows
-            }
+        self.pictures = Pictures(survey)
+        self.views = best_views(survey.folder)
+        rows = [TowerRow(t.id, *t.ref, None, None, {}, None) for t in survey.towers if t.id]
+        self.towers = Counterparts(rows)
 
     def own(self, finding: Finding) -> Figure | None:
         caption = f"Finding {finding.id}: {self.pictures.caption(finding.sightings[0])}"
         return self.pictures.close_up(finding, caption)
 
-    def place_of(
-        self, finding: Finding, pairs: Callable[[str, str], dict[int, int]]
-    ) -> Figure | None:
-        """Its string if that is recognised, and else its tower. `pairs` go from its batch."""
-        if not (tower := self.towers.of(finding.tower)):
-            return None
-        located = finding.located
-        for batch in self.batches[tower.id] if located else ():
-            string = located and pairs(located.batch, batch).get(located.string)
-            if string in self.views and (view := self.views[string or 0]):
-                figure = self.pictures.region(self.pictures.photos[view[0]], [view[1]], {})
-                if figure:
-                    return replace(figure, caption=f"The same string: {figure.caption}")
-        figure = self.pictures.visit(tower.id)
+    def place_of(self, change: Change) -> Figure | None:
+        """Its string if that is recognised, and else its tower."""
+        for photo, box in filter(None, map(self.views.get, change.twins)):
+            if figure := self.pictures.region(self.pictures.photos[photo], [box], {}):
+                return replace(figure, caption=f"The same string: {figure.caption}")
+        tower = self.towers.of(change.finding.tower.ref)
+        figure = self.pictures.visit(tower.id) if tower else None
         return figure and replace(figure, caption=f"The tower: {figure.caption}")
 
 
@@ -195,17 +177,12 @@ class ChangeReport:
 
     def _pairs(self) -> Iterator[Pair]:
         old, new = _Flight(self.old), _Flight(self.new)
-        strings = Recogniser.between(self.old, self.new)
-
-        def backwards(later: str, earlier: str) -> dict[int, int]:
-            return {now: was for was, now in strings.pairs(earlier, later).items()}
 
         def pair(change: Change) -> Pair:
-            finding = change.finding
             return Pair(
                 _row(change),
-                old.own(change.old) if change.old else old.place_of(finding, backwards),
-                new.own(change.new) if change.new else new.place_of(finding, strings.pairs),
+                old.own(change.old) if change.old else old.place_of(change),
+                new.own(change.new) if change.new else new.place_of(change),
                 is_first=change is self._ordered[0],
             )
 

@@ -9,7 +9,7 @@ from linepatrol.survey.exports.formats import FORMATS
 from linepatrol.survey.exports.photo_folders import PHOTOS, job_fields, named, write_photos
 from linepatrol.survey.exports.table import Tables
 from linepatrol.survey.exports.workbook import order_title
-from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.record.survey import Survey
 
 README = "README.txt"
 FILES = (

@@ -16,7 +16,7 @@ from linepatrol.survey.exports import csv_file, gis, html_file, workbook
 from linepatrol.survey.exports.report import pdf
 from linepatrol.survey.exports.table import Tables, Which
 from linepatrol.survey.exports.wording import MARK
-from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.record.survey import Survey
 
 Result = TypeVar("Result")
 FORMATS: dict[str, Callable[[Tables, Path], None]] = {

@@ -21,8 +21,8 @@ from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.report.pictures import Pictures
 from linepatrol.survey.exports.report.tower_map import COLOURS
 from linepatrol.survey.exports.table import Table, Tables, Which
-from linepatrol.survey.store.schema import CONFIRMED
-from linepatrol.survey.towers.states import STATES, TO_REVIEW, work_state
+from linepatrol.survey.record.statements import CONFIRMED
+from linepatrol.survey.record.states import STATES, TO_REVIEW, work_state
 
 Point = tuple[float, float]
 PICTURED = 2000

@@ -9,12 +9,12 @@ from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.report.contents import Report
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.table import Tables
-from linepatrol.survey.results.contents import Survey
+from linepatrol.survey.record.survey import Survey
 
 
-def write_report(survey: Survey, path: Path | None = None) -> None:
+def write_report(survey: Survey, path: Path) -> None:
     """It links to its pictures and photos, so `path` must be in the survey's folder."""
-    _write(survey, path or survey.report, is_own=True)
+    _write(survey, path, is_own=True)
 
 
 def write_html(tables: Tables, path: Path) -> None:

@@ -6,15 +6,13 @@ from itertools import cycle
 
 import numpy as np
 
-from linepatrol.core.boxes import Detections
+from linepatrol.core.boxes import Detections, hosts
 from linepatrol.core.errors import InputError, PhotoError
 from linepatrol.datasets.sample import Dataset, Sample, Truth
-from linepatrol.photos.photo import Photo
-from linepatrol.survey.results.contents import Inspected, Survey, defect_labels
-from linepatrol.survey.store.database import open_database
-from linepatrol.survey.store.previews import unchanged
-from linepatrol.survey.store.schema import UNFIT
-from linepatrol.survey.store.spots import on_strings, strings_in
+from linepatrol.photos.photo import Photo, unchanged
+from linepatrol.survey.record.coverage import UNFIT
+from linepatrol.survey.record.survey import Inspected, Survey, defect_labels
+from linepatrol.survey.store.contents import strings_in
 
 TURNS = ("train", "val", "test", "train", "train")
 NOTE = """\
@@ -43,12 +41,9 @@ def checked_photos(survey: Survey) -> Dataset:
     labelled = frozenset({*defect_labels(survey.models), *drawn, *parents})
     titles = {tower.id: tower.title for tower in survey.towers if tower.id}
     dataset, groups = Dataset(survey.name), defaultdict(list)
-    with open_database(survey.folder, to_read=True) as engine, engine.begin() as db:
-        strings = [
-            (strings_in(db, checked.id), strings_in(db, checked.id, faint=True))
-            for checked in chosen
-        ]
-    for checked, (sure, faint) in zip(chosen, strings, strict=True):
+    strings = strings_in(survey.folder, [checked.id for checked in chosen])
+    for checked in chosen:
+        sure, faint = strings[checked.id]
         try:
             photo = unchanged(checked.path, checked.digest)
         except PhotoError as error:
@@ -81,6 +76,6 @@ def _unsure(
     photo: Photo, defects: Detections, sure: Detections, faint: Detections, parents: set[str]
 ) -> Detections:
     """Where a string may be unlabelled: a defect off every string means that one was missed."""
-    if -1 not in on_strings([box for box, _, _ in defects], sure):
+    if -1 not in hosts(defects, sure):
         return faint
     return Detections.of(np.tile([0, 0, *photo.size], (len(parents), 1)), sorted(parents))

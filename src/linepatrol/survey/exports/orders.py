@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
 
-from linepatrol.survey.results.contents import Survey
-from linepatrol.survey.results.details import in_words
-from linepatrol.survey.results.findings import Finding
-from linepatrol.survey.store.profile import Profile
-from linepatrol.survey.store.schema import CONFIRMED
-from linepatrol.survey.towers.states import NEEDS_CREW, REPAIRED, TO_WATCH, work_state
+from linepatrol.survey.record.details import in_words
+from linepatrol.survey.record.findings import Finding
+from linepatrol.survey.record.profile import Profile
+from linepatrol.survey.record.statements import CONFIRMED
+from linepatrol.survey.record.states import NEEDS_CREW, REPAIRED, TO_WATCH, work_state
+from linepatrol.survey.record.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def work_orders(survey: Survey) -> dict[int | None, list[WorkOrder]]:
 
     by_name = defaultdict(list)
     for finding in sorted(survey.defects, key=gravity):
-        by_name[str(finding.work_order)].append(finding)
+        by_name[finding.work_order].append(finding)
     orders: dict[int | None, list[WorkOrder]] = {tower.id: [] for tower in survey.towers}
     for name, findings in by_name.items():
         orders[findings[0].tower.id].append(WorkOrder(name, findings))
@@ -94,12 +94,6 @@ def gravest_first(survey: Survey) -> list[WorkOrder]:
     )
 
 
-def check_code(defect: Finding, number: int) -> str:
-    """Tells a returned row from another survey's that has the same `number`, one of its spots'."""
-    seen = next((seen for seen in defect.sightings if seen.spot == number), defect.sightings[0])
-    return f"K{seen.digest[:5].upper()}"
-
-
 def standing_of(survey: Survey, order: WorkOrder) -> str:
     """What a reader must know before acting on it."""
     said, carried = [], [finding for finding in order.current if finding.carried_from]
@@ -110,4 +104,5 @@ def standing_of(survey: Survey, order: WorkOrder) -> str:
         said.append(f"open since {in_words(min(finding.first_seen for finding in carried))}")
         if any(finding.is_carried for finding in carried) and survey.outcomes:
             said.append("not recognised in this flight")
+    said += dict.fromkeys(finding.remarks for finding in order.current if finding.remarks)
     return "; ".join(said)

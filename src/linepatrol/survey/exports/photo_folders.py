@@ -1,6 +1,5 @@
 """The original photos in a folder for each tower, with marked copies of those with findings."""
 
-import re
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping
@@ -12,23 +11,20 @@ from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, tracked
 from linepatrol.datasets.writing import distinct
 from linepatrol.pages.tables import encodable
+from linepatrol.photos.photo import unchanged
 from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.annotating import Marks, check_captions, write_annotated
-from linepatrol.survey.pipeline import marked
-from linepatrol.survey.results.contents import Inspected, Survey
-from linepatrol.survey.store.previews import unchanged
-from linepatrol.survey.store.profile import FIELD
-from linepatrol.survey.store.thermal import ThermalFrame
-from linepatrol.survey.towers.states import Tower
+from linepatrol.survey.record.profile import FIELD
+from linepatrol.survey.record.states import Tower
+from linepatrol.survey.record.survey import Inspected, Survey, ThermalFrame
+from linepatrol.survey.store import marked
+from linepatrol.survey.store.layout import LONGEST, UNSAFE, file_name
 
 PHOTOS = "photos"
 """Their folder in a delivery."""
-LONGEST = 60
 """Of a name, or of a field in one. Windows takes paths of only 260 characters."""
 File = Inspected | ThermalFrame
 # Spreadsheets can't follow a link that has # or % in it.
-_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*#%\ud800-\udfff]')
-_DEVICE = re.compile(r"(?i)^(CON|PRN|AUX|NUL|COM\d|LPT\d)(?=\.|$)")
 
 
 def files_to_copy(survey: Survey) -> list[File]:
@@ -92,7 +88,7 @@ def delivered_paths(survey: Survey) -> tuple[dict[int, str], dict[int, str]]:
         stems = distinct(_stems(at_tower[tower.id], pattern, fields))
         for file, stem in zip(at_tower[tower.id], stems, strict=True):
             paths = thermal_paths if isinstance(file, ThermalFrame) else photo_paths
-            paths[file.id] = f"{home}/{stem}{_UNSAFE.sub('_', file.path.suffix)}"
+            paths[file.id] = f"{home}/{stem}{UNSAFE.sub('_', file.path.suffix)}"
     return photo_paths, thermal_paths
 
 
@@ -111,17 +107,6 @@ def named(pattern: str, fields: Mapping[str, str]) -> str:
     # Each field is cut short on its own, so that a long one can't push out those after it.
     longest = min(LONGEST, 2 * LONGEST // max(1, pattern.count("{")))
     return file_name(FIELD.sub(lambda field: fields[field[1]][:longest], pattern), 3 * LONGEST)
-
-
-def file_name(text: str, longest: int = LONGEST) -> str:
-    """Safe on Windows too.
-
-    >>> file_name("L1 / ../T<7>"), file_name("con"), file_name(".."), file_name("_README.txt")
-    ('L1 _ .._T_7', 'con_', 'unnamed', 'README.txt')
-    """
-    # Linux counts a name's bytes, and takes 255.
-    name = _UNSAFE.sub("_", text)[:longest].encode()[:220].decode(errors="ignore")
-    return _DEVICE.sub(r"\1_", name.strip(" ._") or "unnamed")
 
 
 def _folder_name(tower: Tower) -> str:

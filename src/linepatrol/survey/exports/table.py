@@ -8,7 +8,7 @@ from typing import Any, Literal
 from linepatrol.core.errors import InputError
 from linepatrol.pages.tables import Value
 from linepatrol.survey.exports.columns import FINDINGS, REPORT_STATUS, TOWERS, Column, Row, Source
-from linepatrol.survey.towers.states import Tower
+from linepatrol.survey.record.states import Tower
 
 Which = Literal["findings", "towers", "refly"]
 

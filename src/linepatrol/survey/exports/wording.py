@@ -1,9 +1,7 @@
 """What every export must say, whatever its format."""
 
-from typing import Any
-
 from linepatrol.core.wording import counted
-from linepatrol.survey.results.contents import Survey, defect_labels
+from linepatrol.survey.record.survey import Survey, defect_labels
 
 MARK = "linepatrol export"
 """In each export, so that it can be told from a user's own file."""
@@ -46,6 +44,8 @@ def standing(survey: Survey) -> str:
         said.append(f"Photos not inspected: {len(survey.not_inspected)} of {survey.photos}.")
     elif not survey.outcomes:
         said.append("No photo has been inspected yet.")
+    elif survey.is_unfinished:
+        said.append("An inspection has not ended. Run it again to resume it.")
     if count := survey.unreviewed:
         said.append(f"Findings still to be checked by a person: {count} of {total}.")
     return " ".join(said)
@@ -73,6 +73,7 @@ def gaps(survey: Survey) -> list[str]:
         "Photos with no string seen": len(survey.no_string),
         "Photos too poor to judge": len(survey.too_poor),
         "Photos with no tower": sum(photo.tower_id is None for photo in survey.outcomes),
+        "Photos taken out of the survey": len(survey.removed),
         "Towers to fly again": len(survey.refly),
         "Towers not verified": len(survey.unverified),
         "Thermal frames, not inspected for heat": len(survey.thermal),
@@ -113,19 +114,6 @@ def _unseen(survey: Survey) -> str:
 
 def model_names(survey: Survey) -> str:
     return "; ".join(f"{model['name']}, version {model['version']}" for model in survey.models)
-
-
-def scope(models: list[dict[str, Any]]) -> list[str]:
-    """For the operator: which defects the models cover, and the limits on their cards."""
-    if not (covered := defect_labels(models)):
-        return ["No photo has been inspected."]
-    names = " and ".join(model["name"] for model in models)
-    return [
-        f"The model ({names}) looks only for: {', '.join(covered)}. Any other defect is in this"
-        " report only if a person drew it. Insulators of a material or design that it was not"
-        " trained on are not covered. 'No defect seen' is not proof of health.",
-        *dict.fromkeys(limit for model in models for limit in model["limits"]),
-    ]
 
 
 def everything(survey: Survey) -> list[str]:

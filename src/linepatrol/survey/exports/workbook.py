@@ -18,8 +18,8 @@ from linepatrol.survey.exports.report.contents import severity_colour
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.report.pictures import Pictures
 from linepatrol.survey.exports.table import Table, Tables
-from linepatrol.survey.results.contents import Survey
-from linepatrol.survey.store.profile import Profile
+from linepatrol.survey.record.profile import Profile
+from linepatrol.survey.record.survey import Survey
 
 NARROW, UPRIGHT_TITLE = 5, 125
 """A column of up to so many characters has its title upright, in a row of so many pixels."""

@@ -7,8 +7,8 @@ from pathlib import Path
 from linepatrol.calibration.recall import CONFIDENCE, for_recall
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Model, Place, load_model
-from linepatrol.survey.store.database import open_database, setting
-from linepatrol.survey.store.layout import SURVEY_FILE
+from linepatrol.survey.store.opening import is_survey, reading
+from linepatrol.survey.store.settings import setting
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,7 @@ def choose_model(
 
 
 def _kept(folder: Path) -> Choice:
-    path = folder / SURVEY_FILE
-    if not path.is_file() or not path.stat().st_size:  # a first run may have been killed
+    if not is_survey(folder):
         return Choice()
-    with open_database(folder) as engine, engine.begin() as db:
+    with reading(folder) as db:
         return Choice(**setting(db, "model", {}))

@@ -15,9 +15,9 @@ from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.model.loading import Model
 from linepatrol.photos.files import PhotoFile
-from linepatrol.survey.matching.poses.posing import Shot, pose
-from linepatrol.survey.matching.run import Posed, Poses
+from linepatrol.survey.geometry.poses.posing import Shot, pose
 from linepatrol.survey.pipeline.looking import Looks, Seen, look
+from linepatrol.survey.pipeline.matching import Posed, Poses
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
-"""The inspection run: photos in, a survey with its report out."""
+"""The inspection run: photos in, observations out."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,32 +10,28 @@ from pathlib import Path
 
 from linepatrol.core.errors import LinepatrolError
 from linepatrol.core.parallel import in_parallel
-from linepatrol.core.progress import OnProgress, Progress, tracked
+from linepatrol.core.progress import OnProgress, Progress, quiet, tracked
 from linepatrol.model.loading import Model
 from linepatrol.photos.files import PhotoFile, Problem
-from linepatrol.survey.matching.run import Poses, match_photos
 from linepatrol.survey.pipeline.frame_tags import retag_frames
 from linepatrol.survey.pipeline.frames import frames_of
 from linepatrol.survey.pipeline.looking import Looks, Seen, look
+from linepatrol.survey.pipeline.matching import Poses, match_photos
 from linepatrol.survey.pipeline.recording import Recorder
-from linepatrol.survey.repairs.linking import link_carried
-from linepatrol.survey.results.contents import Survey
-from linepatrol.survey.review.report import REPORT, refresh_report
-from linepatrol.survey.store import unfinished
-from linepatrol.survey.store.database import (
-    claim_survey,
-    open_database,
-    sole_inspector,
-    store_setting,
-    writing,
-)
-from linepatrol.survey.store.layout import PREVIEWS
-from linepatrol.survey.store.ledger import Ledger, enter_others
+from linepatrol.survey.record.survey import Survey
+from linepatrol.survey.store import concluding, unfinished
+from linepatrol.survey.store.database import Engine, writing
+from linepatrol.survey.store.layout import REPORT
+from linepatrol.survey.store.ledger import Ledger, enter_others, inspected_paths
+from linepatrol.survey.store.opening import claim_survey, open_database, sole_inspector
+from linepatrol.survey.store.placing import add_list, enter_folders, place_photos
 from linepatrol.survey.store.previews import store
-from linepatrol.survey.towers.adding import add_list
-from linepatrol.survey.towers.by_folder import enter_folders
+from linepatrol.survey.store.settings import setting, store_setting
+from linepatrol.survey.store.towers import tower_rows
+from linepatrol.survey.towers.lists.fit import check_near
 from linepatrol.survey.towers.lists.listing import TowerList
-from linepatrol.survey.towers.placing import place_photos
+from linepatrol.survey.towers.register import LIST
+from linepatrol.survey.towers.visits import REACH
 
 log = logging.getLogger(__name__)
 
@@ -68,15 +64,17 @@ def run_inspection(
     scheduler: str | None,
     forget_missing: bool,
     on_progress: OnProgress,
+    report: Callable[[Engine, Path], Survey],
 ) -> Survey:
-    """Those of `settings` that are not empty replace the survey's own."""
+    """Those of `settings` that are not empty replace the survey's own. `report` is called last."""
     with ExitStack() as stack:
         spread = stack.enter_context(_cluster(scheduler, model)) if scheduler else None
         looks, poses = spread or (None, None)
         claim_survey(folder)
         stack.enter_context(sole_inspector(folder))
-        is_new = not any((folder / name).exists() for name in (REPORT, PREVIEWS))
-        engine = stack.enter_context(open_database(folder, create=is_new))
+        engine = stack.enter_context(open_database(folder, create=True))
+        if not towers.listed:
+            _check_against_own_list(engine, given.files)
         with writing(engine) as db:
             for name, value in settings.items():
                 if value:
@@ -87,20 +85,40 @@ def run_inspection(
                 log.info(f"The survey also keeps the {kept} towers of its earlier lists.")
             enter_others(db, given.others)
             unfinished.begin(db, folder, given.inputs, by_folder=bool(towers.roots))
-        # If this run is cut short, an older report must not pass for the whole survey.
-        (folder / REPORT).unlink(missing_ok=True)
+            concluding.settle(db)
+            # If this run is cut short, an older report must not pass for the whole survey.
+            (folder / REPORT).unlink(missing_ok=True)
         run = _Run(Recorder(engine, model), folder, looks, on_progress, towers.roots)
         try:
             run.look_at_all(given.files, forget_missing)
         finally:  # what was inspected before a Ctrl-C can be reviewed by tower
             run.name_towers()
-            with writing(engine) as db:
-                place_photos(db)
+            _place(engine)
         match_photos(engine, folder, poses, on_progress)
         with writing(engine) as db:
-            link_carried(db)
             unfinished.end(db, folder, given.inputs)
-        return refresh_report(engine, folder)
+        return report(engine, folder)
+
+
+def place_and_match(engine: Engine, folder: Path) -> None:
+    """The last stages of a run, for one whose photos have gone for good."""
+    with sole_inspector(folder):
+        _place(engine)
+        match_photos(engine, folder, None, quiet)
+
+
+def _place(engine: Engine) -> None:
+    with writing(engine) as db:
+        place_photos(db)
+        concluding.settle(db)
+
+
+def _check_against_own_list(engine: Engine, files: list[PhotoFile]) -> None:
+    with engine.begin() as db:
+        listed = [row for row in tower_rows(db) if row.source == LIST]
+        known, reach = inspected_paths(db) if listed else set(), setting(db, "reach", REACH)
+    if listed:
+        check_near(listed, [file for file in files if file.path not in known], reach)
 
 
 def _cluster(address: str, model: Model) -> AbstractContextManager[tuple[Looks, Poses]]:
@@ -132,6 +150,8 @@ class _Run:
         waiting = {video: PhotoFile(video, Problem.WAITING) for video in videos}
         ledger = self._enter([waiting.get(file.path, file) for file in listed])
         self.name_towers()
+        with writing(self.recorder.engine) as db:
+            concluding.settle(db)  # the files that it has yet to reach count against their towers
         self._look(ledger)
         for video in videos:
             entries = frames_of(video, self.folder, self.on_progress)
@@ -144,6 +164,7 @@ class _Run:
         if self.roots:
             with writing(self.recorder.engine) as db:
                 enter_folders(db, self.roots, self.sources)
+                concluding.settle(db)
 
     def _enter(self, listed: list[PhotoFile], addition: bool = False) -> Ledger:
         return Ledger(self.recorder.engine, listed, self.recorder.run, addition)

@@ -10,8 +10,8 @@ from linepatrol.model.loading import Model
 from linepatrol.photos.files import PhotoFile, Problem
 from linepatrol.photos.photo import Photo
 from linepatrol.photos.tags import Tags
-from linepatrol.survey.pipeline.marked import is_marked_copy
 from linepatrol.survey.pipeline.quality import flaws_of, photo_flaw
+from linepatrol.survey.store.marked import is_marked_copy
 from linepatrol.survey.store.previews import draw_previews, draw_sketch
 
 KEPT = 0.5

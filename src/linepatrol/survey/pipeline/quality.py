@@ -7,10 +7,8 @@ from numpy.typing import NDArray
 
 from linepatrol.core.boxes import Detections, Floats, Pixels, areas, clip, inside, sides
 from linepatrol.photos.photo import Photo
+from linepatrol.survey.record.coverage import BLURRED, DARK, DISTANT, GLARE, HAZY
 
-DARK, GLARE, HAZY, DISTANT, BLURRED = "dark", "overexposed", "hazy", "distant", "blurred"
-FAINT = "faint"
-"""Of a string that scores under the model's threshold."""
 LIGHTEST = 110
 """Of 255: the brightest hundredth of the string's box must reach this."""
 WHITE, FULL = 0.25, 0.4

@@ -16,10 +16,10 @@ import sqlalchemy as sa
 
 from linepatrol.core.errors import InputError
 from linepatrol.photos.files import PhotoFile, Problem, find_photos, is_photo
-from linepatrol.survey.exports.photo_folders import file_name
-from linepatrol.survey.store.database import DROPPED
-from linepatrol.survey.store.ledger import enter_others, new_entry, problem_columns
-from linepatrol.survey.store.schema import drops, files
+from linepatrol.survey.store.database import Db
+from linepatrol.survey.store.layout import DROPPED, file_name
+from linepatrol.survey.store.ledger import enter_others, file_key, new_entry, problem_columns
+from linepatrol.survey.store.schema import drops, files, is_kept
 
 NOT_COPIED = "its copy into the survey was not finished; drop it on the page again"
 DEEPEST = 8
@@ -45,7 +45,7 @@ class Drop:
     folders: list[Path]
 
 
-def announce(db: sa.Connection, survey: Path, dropped: Sequence[DroppedFile]) -> Drop:
+def announce(db: Db, survey: Path, dropped: Sequence[DroppedFile]) -> Drop:
     home, known = survey.resolve() / DROPPED, db.execute(drops.select()).all()
     rows = _known_again(known, dropped)
     same = (row for row, file in zip(rows, dropped, strict=True) if row and row.name == file.name)
@@ -62,33 +62,40 @@ def announce(db: sa.Connection, survey: Path, dropped: Sequence[DroppedFile]) ->
         new = drops.insert().values(**vars(file), path=path, arrived=False)
         numbers.append(db.execute(new.returning(drops.c.id)).scalar_one())
         promised = problem_columns(PhotoFile(home / path, Problem.WAITING, NOT_COPIED))
-        db.execute(files.insert(), promised | {"path": home / path, "replaced": False})
+        db.execute(files.insert(), promised | {"path": home / path, "key": file_key(home / path)})
     return Drop(numbers, [home / name for name in sorted(batches)])
 
 
-def awaited(db: sa.Connection, survey: Path, number: int) -> tuple[Path, int]:
+def awaited(db: Db, survey: Path, number: int) -> tuple[Path, int]:
     """Where the file goes, and its size."""
     if not (row := db.execute(drops.select().where(drops.c.id == number)).first()):
         raise InputError("That file is not part of a drop. Drop the photos again.")
     return survey.resolve() / DROPPED / row.path, row.size
 
 
-def arrive(db: sa.Connection, number: int, path: Path) -> None:
+def arrive(db: Db, number: int, path: Path) -> bool:
+    """Gives whether it was the last that was awaited. Until then, all count against every tower."""
     db.execute(drops.update().where(drops.c.id == number), {"arrived": True})
     db.execute(files.delete().where(files.c.path == path, files.c.photo_id.is_(None)))
-    if db.scalar(sa.select(sa.exists().where(files.c.path == path))):
-        return  # it was inspected, and its copy has been put back
-    if is_photo(path) or find_photos([path])[0].problem:
-        waiting = problem_columns(PhotoFile(path, Problem.WAITING))
-        db.execute(files.insert(), new_entry(path) | waiting)
-    else:
-        enter_others(db, [path])
+    # If it is still entered, it was inspected, and its copy has been put back.
+    if not db.scalar(sa.select(sa.exists().where(files.c.path == path))):
+        if is_photo(path) or find_photos([path])[0].problem:
+            waiting = problem_columns(PhotoFile(path, Problem.WAITING))
+            db.execute(files.insert(), new_entry(path) | waiting)
+        else:
+            enter_others(db, [path])
+    return not db.scalar(sa.select(sa.exists().where(~drops.c.arrived)))
 
 
-def waiting_folders(db: sa.Connection, survey: Path) -> list[Path]:
+def waiting_folders(db: Db, survey: Path) -> list[Path]:
     """Those of drops with files that are copied and not yet inspected."""
     home = survey.resolve() / DROPPED
-    waits = files.c.problem == Problem.WAITING, files.c.stamp.is_not(None), ~files.c.replaced
+    waits = (
+        files.c.problem == Problem.WAITING,
+        files.c.stamp.is_not(None),
+        ~files.c.replaced,
+        is_kept,
+    )
     inside = sa.func.instr(files.c.path, sa.literal(home, files.c.path.type)) == 1
     paths = db.scalars(sa.select(files.c.path).where(*waits, inside))
     return sorted({home / p.relative_to(home).parts[0] for p in paths if p.is_relative_to(home)})

@@ -14,8 +14,9 @@ from sqlalchemy.dialects.sqlite import insert
 from linepatrol.core.errors import PhotoError
 from linepatrol.photos.files import REASONS, PhotoFile, Problem
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.store.database import chunks, writing
-from linepatrol.survey.store.schema import drops, files, other_files, photos
+from linepatrol.survey.record.observations import key_of
+from linepatrol.survey.store.database import Db, Engine, writing
+from linepatrol.survey.store.schema import drops, files, is_kept, other_files, photos
 
 HEAD_BYTES = 4096
 
@@ -27,17 +28,16 @@ class Ledger:
     """
 
     def __init__(
-        self, engine: sa.Engine, listed: Sequence[PhotoFile], run: int, addition: bool = False
+        self, engine: Engine, listed: Sequence[PhotoFile], run: str, addition: bool = False
     ) -> None:
         self.engine = engine
         self.todo: list[Path] = []
         self._same: set[Path] = set()  # folders that still hold a file entered earlier
         with writing(engine) as db:
-            query = sa.select(files, photos.c.run_id, photos.c.tagged).outerjoin(photos)
+            query = sa.select(files, photos.c.run, is_kept.label("is_kept")).outerjoin(photos)
             query = query.where(~files.c.replaced)
-            paths = (item.path for item in listed)
             parts = (
-                [query.where(files.c.path.in_(c)) for c in chunks(paths)] if addition else [query]
+                [query.where(files.c.path == item.path) for item in listed] if addition else [query]
             )
             known = {row.path: row for part in parts for row in db.execute(part)}
             for item in listed:
@@ -47,7 +47,7 @@ class Ledger:
                 )
                 if row and row.stamp == now:
                     self._same.update(item.path.parents)
-                    if row.run_id == run and row.tagged and not row.problem:
+                    if (row.run == run and not row.problem) or not row.is_kept:
                         continue
                     change = files.update().where(files.c.id == row.id)
                     db.execute(change, state if row.taken else state | _whereabouts(item.path))
@@ -92,7 +92,7 @@ class Ledger:
                 forget_gone(db)
 
 
-def forget_gone(db: sa.Connection) -> None:
+def forget_gone(db: Db) -> None:
     """Stop listing as not inspected the files that are no longer there, or never arrived."""
     db.execute(drops.delete().where(~drops.c.arrived))
     for row in db.execute(files.select().where(files.c.problem.is_not(None))).all():
@@ -103,11 +103,33 @@ def forget_gone(db: sa.Connection) -> None:
 
 
 def new_entry(path: Path) -> dict[str, object]:
-    known = {"path": path, "stamp": stamp(path), "head": _head(path), "replaced": False}
+    stamped, head = stamp(path), _head(path)
+    known = {"path": path, "stamp": stamped, "head": head, "key": file_key(path, stamped, head)}
     return known | _whereabouts(path)
 
 
-def enter_others(db: sa.Connection, paths: Iterable[Path]) -> None:
+def file_key(path: Path, stamped: str | None = None, head: str | None = None) -> str:
+    """It stays the same when the file's folder is moved, but not when the file is mended."""
+    return key_of(path.parent.name, path.name, size_of(stamped), head)
+
+
+def size_of(stamped: str | None) -> str:
+    return (stamped or "").partition(" ")[0]
+
+
+def enter_outcome(db: Db, file: PhotoFile, photo: int | None = None) -> None:
+    values = problem_columns(file) | ({"photo_id": photo} if photo else {})
+    db.execute(files.update().where(files.c.path == file.path, ~files.c.replaced), values)
+
+
+def inspected_paths(db: Db) -> set[Path]:
+    """With those of the files that a person has taken out."""
+    is_done = files.c.photo_id.is_not(None) | ~is_kept | (files.c.problem == Problem.STOOD_FOR)
+    rows = db.execute(sa.select(files.c.path, files.c.stamp).where(is_done, ~files.c.replaced))
+    return {path for path, stamped in rows if size_of(stamped) == size_of(stamp(path))}
+
+
+def enter_others(db: Db, paths: Iterable[Path]) -> None:
     """Files that are no pictures need no look, but a person may wonder what became of them."""
     if rows := [{"path": path} for path in paths]:
         db.execute(insert(other_files).on_conflict_do_nothing(), rows)

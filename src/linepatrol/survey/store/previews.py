@@ -13,9 +13,10 @@ from linepatrol.core.boxes import Box
 from linepatrol.core.errors import PhotoError
 from linepatrol.core.folders import replacing
 from linepatrol.pages.render import FOUND
-from linepatrol.photos.photo import Photo
+from linepatrol.photos.photo import Photo, unchanged
 from linepatrol.photos.pictures import close_up, overviews
 from linepatrol.photos.warping import glance
+from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.store.layout import PREVIEWS
 
 SKETCH = 800
@@ -36,7 +37,9 @@ def draw_previews(photo: Photo, boxes: Iterable[Box]) -> dict[str, bytes]:
     return pictures
 
 
-def previews(folder: Path, path: Path, digest: str, box: Box) -> tuple[bytes, bytes] | None:
+def previews(
+    folder: Path, path: Path, digest: str, box: Box, keep: bool = True
+) -> tuple[bytes, bytes] | None:
     """Drawn again if they are not stored; None if the photo is gone too."""
     close, whole = (folder / name for name in preview_names(digest, box))
     with suppress(FileNotFoundError):
@@ -46,15 +49,20 @@ def previews(folder: Path, path: Path, digest: str, box: Box) -> tuple[bytes, by
     except PhotoError:
         return None
     with suppress(OSError):  # the survey may be read-only
-        store(folder, pictures)
+        store(folder, pictures if keep else {})
     first, second = pictures.values()
     return first, second
 
 
-def unchanged(path: Path, digest: str) -> Photo:
-    if (photo := Photo(path)).digest != digest:
-        raise PhotoError(photo.name, "another photo has taken this file's place")
-    return photo
+def copy_previews(source: Path, folder: Path, findings: Iterable[Finding]) -> None:
+    """Another survey's pictures of its findings, so that it can be archived."""
+    for finding in findings:
+        for seen in finding.every_sighting:
+            names = preview_names(seen.digest, seen.box)
+            is_needed = seen is finding.sightings[0] or (source / names[0]).exists()
+            if is_needed and not (folder / names[1]).exists():
+                made = previews(source, seen.photo, seen.digest, seen.box, keep=False)
+                store(folder, dict(zip(names, made, strict=True)) if made else {})
 
 
 def draw_sketch(photo: Photo) -> dict[str, bytes]:

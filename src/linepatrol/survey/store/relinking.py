@@ -8,9 +8,10 @@ from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, tracked
 from linepatrol.photos.files import find_photos
 from linepatrol.photos.photo import Photo
-from linepatrol.survey.store.database import open_database, sole_inspector, writing
+from linepatrol.survey.store.database import writing
 from linepatrol.survey.store.layout import FRAMES, survey_pictures
-from linepatrol.survey.store.ledger import absolute, stamp
+from linepatrol.survey.store.ledger import absolute, size_of, stamp
+from linepatrol.survey.store.opening import open_database, sole_inspector
 from linepatrol.survey.store.schema import files, photos
 
 
@@ -26,7 +27,7 @@ def relink(survey: Path, places: Sequence[Path], on_progress: OnProgress) -> tup
         }
         safe = set(present.values())
         lost = {row.digest: row for row in rows if row.digest not in safe}
-        sizes = {_size(row.stamp) for row in lost.values()}
+        sizes = {size_of(row.stamp) for row in lost.values()}
         paths = [
             absolute(file.path) for file in find_photos(places, survey_pictures) if not file.problem
         ]
@@ -35,7 +36,7 @@ def relink(survey: Path, places: Sequence[Path], on_progress: OnProgress) -> tup
             *(row.path for row in lost.values()),
             *survey.resolve().glob(f"{FRAMES}/*/*.jpg"),
         ]
-        paths = [path for path in paths if path not in present and _size(stamp(path)) in sizes]
+        paths = [path for path in paths if path not in present and size_of(stamp(path)) in sizes]
         count = len(lost)
         digests = tracked(in_parallel(_digest, paths), "searching", len(paths), on_progress)
         for path, digest in zip(paths, digests, strict=True):
@@ -45,10 +46,6 @@ def relink(survey: Path, places: Sequence[Path], on_progress: OnProgress) -> tup
                     moved = {"path": path, "stamp": stamp(path), "replaced": False}
                     db.execute(files.update().where(files.c.id == row.id), moved)
     return count - len(lost), len(lost)
-
-
-def _size(stamped: str | None) -> str:
-    return (stamped or "").partition(" ")[0]
 
 
 def _digest(path: Path) -> str:

@@ -2,44 +2,30 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 from PIL import Image, ImageOps
 
 from linepatrol.photos.files import Problem, capture
 from linepatrol.photos.photo import FORMATS
-from linepatrol.survey.store.schema import files, photos
+from linepatrol.survey.record.survey import ThermalFrame
+from linepatrol.survey.store.database import Condition, Db
+from linepatrol.survey.store.schema import files, photo_states
 
 TOGETHER = 2
 """Seconds. One press of the shutter gives frames this close in time."""
 LENSES = "ZVW"
 """The visible lenses, by which of them a thermal frame is counted with."""
-Row = sa.Row[Any]
 is_thermal = (files.c.problem == Problem.THERMAL) & ~files.c.replaced
 
 
-@dataclass(frozen=True)
-class ThermalFrame:
-    """`twin` is the id of its capture's visible photo. Its tower is that one's, or its folder's."""
-
-    id: int
-    path: Path
-    twin: int | None
-    tower_id: int | None
-
-
-def pair_thermal(db: sa.Connection, entries: Sequence[Row]) -> None:
+def pair_thermal(db: Db) -> None:
     """By name where the maker's names say so, and else by time within one folder."""
-    if not (
-        frames := [row for row in entries if row.problem == Problem.THERMAL and not row.replaced]
-    ):
+    if not (frames := db.execute(files.select().where(is_thermal)).all()):
         return
     by_capture, by_folder = defaultdict(list), defaultdict(list)
-    for row in (row for row in entries if row.photo_id and not row.replaced):
+    for row in db.execute(files.select().where(files.c.photo_id > 0, ~files.c.replaced)):
         by_folder[row.path.parent].append(row)
         if (named := capture(row.path)) and named[1] in LENSES:
             by_capture[named[0]].append((LENSES.index(named[1]), row.photo_id))
@@ -56,15 +42,21 @@ def pair_thermal(db: sa.Connection, entries: Sequence[Row]) -> None:
             db.execute(files.update().where(files.c.id == frame.id), {"twin_id": twin})
 
 
-def read_thermal(db: sa.Connection, *only: sa.ColumnElement[bool]) -> list[ThermalFrame]:
+def read_thermal(db: Db, *only: Condition) -> list[ThermalFrame]:
     """By path. Copies of a frame count once."""
-    tower = sa.func.coalesce(photos.c.tower_id, files.c.folder_tower).label("tower")
+    tower = sa.func.coalesce(photo_states.c.tower_id, files.c.folder_tower).label("tower")
     query = sa.select(*files.c["id", "path", "twin_id", "head"], tower)
-    query = query.outerjoin(photos, photos.c.id == files.c.twin_id).where(is_thermal, *only)
+    query = query.outerjoin(photo_states, photo_states.c.id == files.c.twin_id)
+    query = query.where(is_thermal, photo_states.c.is_removed.is_not(True), *only)
     rows = db.execute(query.order_by(files.c.id.desc()))
     once = {(row.head or row.id, row.path.name, row.twin_id): row for row in rows}
     frames = (ThermalFrame(r.id, r.path, r.twin_id, r.tower) for r in once.values())
     return sorted(frames, key=lambda frame: frame.path)
+
+
+def thermal_path(db: Db, frame: int) -> Path | None:
+    path: Path | None = db.scalar(sa.select(files.c.path).where(files.c.id == frame, is_thermal))
+    return path
 
 
 def thumbnail(path: Path, side: int = 640) -> bytes | None:

@@ -3,19 +3,18 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import sqlalchemy as sa
-
-from linepatrol.survey.store.database import setting, store_setting
+from linepatrol.survey.store.database import Db
+from linepatrol.survey.store.settings import setting, store_setting
 
 _NAME = "unfinished"
 
 
-def begin(db: sa.Connection, survey: Path, inputs: Iterable[Path], by_folder: bool) -> None:
+def begin(db: Db, survey: Path, inputs: Iterable[Path], by_folder: bool) -> None:
     begun = {_key(survey, path): by_folder for path in inputs}
     store_setting(db, _NAME, setting(db, _NAME, {}) | begun)
 
 
-def end(db: sa.Connection, survey: Path, inputs: Iterable[Path]) -> None:
+def end(db: Db, survey: Path, inputs: Iterable[Path]) -> None:
     """What is inside a folder that is done is done too, and what has gone can't be resumed."""
     done = [path.resolve() for path in inputs]
     left = {
@@ -26,7 +25,7 @@ def end(db: sa.Connection, survey: Path, inputs: Iterable[Path]) -> None:
     store_setting(db, _NAME, left)
 
 
-def read(db: sa.Connection, survey: Path) -> dict[Path, bool]:
+def read(db: Db, survey: Path) -> dict[Path, bool]:
     """For each, whether its folders name the towers."""
     return {survey.resolve() / key: by_folder for key, by_folder in setting(db, _NAME, {}).items()}
 

@@ -2,31 +2,17 @@
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import sqlalchemy as sa
 
 from linepatrol.photos.earth import in_space, metres, middle
 from linepatrol.photos.tags import Position
-from linepatrol.survey.pipeline.marked import is_exported
-from linepatrol.survey.store.schema import files, photos, towers
-from linepatrol.survey.towers.register import (
-    ELSEWHERE,
-    FOLDER,
-    LIST,
-    PERSON,
-    by_name,
-    listed_as,
-    new_tower,
-    title,
-)
-from linepatrol.survey.towers.visits import SITE
+from linepatrol.survey.towers.register import ELSEWHERE, FOLDER, LIST, TowerRow, by_name
+from linepatrol.survey.towers.visits import SITE, Tagged
 
 SAME_SPOT = 5
 """Metres. Two towers are not photographed from one spot."""
@@ -36,78 +22,28 @@ _PART_FOLDER = re.compile(
     r"|close[ _-]?up|detail|overview|left|right|top|middle|bottom)s?"
     r"|(phase|circuit|side)[ _-]?\w{1,2}"
 )
-Row = sa.Row[Any]
 Key = tuple[str, str]
 """A line and a name."""
 
 
-def enter_folders(db: sa.Connection, inputs: Sequence[Path], folders: Mapping[Path, Path]) -> None:
+class FolderTree:
     """A photo's folder is its tower, and the folders between that and the input are its line.
 
-    A folder that is named as one listed tower is that tower. `folders` gives, for each that
-    holds photos, the one whose name counts: for frames, their video's.
+    `entries` give each file's folder, and its position. `keys` gives each folder's tower, or None
+    for photos that lie beside the towers' folders.
     """
-    current = db.execute(files.select().where(~files.c.replaced).order_by(files.c.id)).all()
-    entries = [row for row in current if row.path.parent in folders]
-    known = db.execute(towers.select()).all()
-    tree = _Tree(inputs, [(folders[row.path.parent], row) for row in entries], known)
-    named = {row.id: key for row in entries if (key := tree.keys[folders[row.path.parent]])}
-    ids, namesakes = {(row.line, row.name): row.id for row in known}, by_name(known)
-    for key in sorted(set(named.values()) - ids.keys(), key=_natural):
-        ids[key] = listed_as(namesakes, *key) or new_tower(db, *key, FOLDER)
-    if not (tower_of := {entry: ids[key] for entry, key in named.items()}):
-        return
-    rows = [{"file": entry, "folder_tower": tower} for entry, tower in tower_of.items()]
-    db.execute(files.update().where(files.c.id == sa.bindparam("file")), rows)
-    _place(db)
-
-
-def _place(db: sa.Connection) -> None:
-    """Of the folders that hold copies of a photo, the most like a tower's takes it.
-
-    One that is left with nothing, such as a selection of the best photos, is no tower.
-    """
-    query = sa.select(*files.c["photo_id", "path"], *towers.c["id", "name", "source"])
-    query = query.join_from(files, towers, towers.c.id == files.c.folder_tower)
-    rows = db.execute(query.where(~files.c.replaced).order_by(files.c.id)).all()
-    holders: dict[int, dict[int, Row]] = defaultdict(dict)
-    for row in (row for row in rows if row.photo_id):
-        holders[row.photo_id].setdefault(row.id, row)
-    own = Counter(next(iter(holding)) for holding in holders.values() if len(holding) == 1)
-
-    in_export = cache(is_exported)
-
-    def likeness(row: Row) -> tuple[bool, bool, bool, bool]:
-        is_numbered = any(map(str.isdigit, row.name))
-        return not in_export(row.path.parent), row.source == LIST, is_numbered, own[row.id] > 0
-
-    chosen = {photo: max(holding.values(), key=likeness) for photo, holding in holders.items()}
-    if chosen:
-        free = photos.c.placed_by.is_distinct_from(PERSON)
-        change = photos.update().where(photos.c.id == sa.bindparam("photo"), free)
-        placed = [{"photo": photo, "tower_id": row.id} for photo, row in chosen.items()]
-        db.execute(change.values(placed_by=FOLDER), placed)
-    # A tower's folder that holds only another's photos stays, as not photographed.
-    originals = (row for row in rows if not in_export(row.path.parent))
-    kept = {row.id for row in originals if not row.photo_id or any(map(str.isdigit, row.name))}
-    kept |= set(db.scalars(sa.select(photos.c.tower_id).distinct()))
-    for tower in {row.id for row in rows if row.source == FOLDER} - kept:
-        db.execute(files.update().where(files.c.folder_tower == tower), {"folder_tower": None})
-        db.execute(towers.delete().where(towers.c.id == tower))
-
-
-class _Tree:
-    """`keys` gives each folder's tower, or None for photos that lie beside the towers' folders."""
 
     def __init__(
-        self, inputs: Sequence[Path], entries: Sequence[tuple[Path, Row]], known: Sequence[Row]
+        self,
+        inputs: Sequence[Path],
+        entries: Sequence[tuple[Path, Position | None]],
+        known: Sequence[TowerRow],
     ) -> None:
         self.roots = [path.resolve() for path in inputs if path.is_dir()]
         self.namesakes = by_name(known)
         self.places: dict[Path, list[Position]] = defaultdict(list)
-        for folder, row in entries:
-            here = [] if row.latitude is None else [(row.latitude, row.longitude)]
-            self.places[_off_card(folder)] += here
+        for folder, place in entries:
+            self.places[_off_card(folder)] += [place] if place else []
         homes = {folder: self._home(folder) for folder in self.places}
         lines = {above for home in homes.values() for above in home.parents}
         named = {
@@ -157,7 +93,7 @@ class _Tree:
         self,
         named: Mapping[Path, tuple[Path, Key]],
         middles: Mapping[Path, Position],
-        known: Sequence[Row],
+        known: Sequence[TowerRow],
     ) -> set[Path]:
         """The inputs that are lines of their own: a tower of theirs has a namesake far away."""
         stored = {(row.line, row.name): row for row in known}
@@ -170,8 +106,7 @@ class _Tree:
                 alike[key].append((root, middles[home]))
         for key, namesakes in alike.items():
             row = stored.get(key)
-            if row and row.source == FOLDER and row.latitude is not None:
-                there = row.latitude, row.longitude
+            if row and row.source == FOLDER and (there := _position(row)):
                 lines |= {root for root, here in namesakes if metres(here, there) > ELSEWHERE}
                 continue
             for (a, here), (b, there) in combinations(namesakes, 2):
@@ -182,23 +117,24 @@ class _Tree:
 class FolderCheck:
     """What GPS says of the towers that folders have given to `rows`, which are photos."""
 
-    def __init__(self, rows: Sequence[Row], known: Sequence[Row], reach: float) -> None:
+    def __init__(self, rows: Sequence[Tagged], known: Sequence[TowerRow], reach: float) -> None:
         self.towers, self.reach, cameras = {row.id: row for row in known}, reach, defaultdict(list)
         for row in rows:
-            if row.placed_by == FOLDER and row.latitude is not None:
-                cameras[row.tower_id].append((row.latitude, row.longitude))
+            if row.folder_tower and (place := _position(row)):
+                cameras[row.folder_tower].append(place)
         self.places = {tower: _middle(positions) for tower, positions in cameras.items()}
-        listed = (row for row in known if row.source == LIST and row.latitude is not None)
-        self.places |= {row.id: (row.latitude, row.longitude) for row in listed}
+        self.places |= {r.id: place for r in known if r.source == LIST and (place := _position(r))}
         self.ids = list(self.places)
         self.points = in_space(np.array(list(self.places.values())).reshape(-1, 2))
 
-    def __call__(self, visit: Sequence[Row], by_gps: int | None) -> tuple[str | None, int | None]:
+    def __call__(
+        self, visit: Sequence[Tagged], named: int, by_gps: int | None
+    ) -> tuple[str | None, int | None]:
         """The doubt about a visit's tower, and the other tower that its findings may be of."""
-        tower = self.towers[visit[0].tower_id]
-        if not (cameras := [(r.latitude, r.longitude) for r in visit if r.latitude is not None]):
+        tower = self.towers[named]
+        if not (cameras := list(filter(None, map(_position, visit)))):
             return None, None
-        other = by_gps if by_gps != (tower.structure or tower.id) else None
+        other = by_gps if by_gps != tower.first else None
         away = float(metres(cameras, self.places[tower.id]).min())
         if away > (0.6 if other else 1) * self.reach:
             rival = other or self._nearest(_middle(cameras), tower.id, self.reach)
@@ -207,13 +143,17 @@ class FolderCheck:
             return None, None
         twin = self._nearest(self.places[tower.id], tower.id, SAME_SPOT)
         if twin and (row := self.towers[twin]).source != LIST:
-            return f"the photos of {title(row.line, row.name)} were taken at the same place", twin
+            return f"the photos of {row.title} were taken at the same place", twin
         return None, other
 
     def _nearest(self, place: Position, besides: int, within: float) -> int | None:
         away = np.linalg.norm(self.points - in_space(place), axis=1)
         near = (self.ids[i] for i in np.argsort(away)[:2].tolist() if away[i] <= within)
         return next((tower for tower in near if tower != besides), None)
+
+
+def _position(row: Tagged | TowerRow) -> Position | None:
+    return None if row.latitude is None or row.longitude is None else (row.latitude, row.longitude)
 
 
 def _middle(places: Sequence[Position]) -> Position:
@@ -237,6 +177,6 @@ def _text(name: str) -> str:
     return os.fsencode(name).decode(errors="replace")
 
 
-def _natural(key: Key) -> list[str]:
+def natural(key: Key) -> list[str]:
     """T2 comes before T10."""
     return [re.sub(r"\d+", lambda digits: digits[0].zfill(12), part) for part in key]

@@ -1,12 +1,10 @@
-"""Which towers an uninspected file or an unplaced photo may be of.
+"""Which towers an uninspected file or an unplaced photo may be of."""
 
-It is worked out at each reading, so it follows when a person moves a visit.
-"""
-
+import hashlib
 import os
 from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import takewhile
@@ -14,25 +12,31 @@ from operator import eq
 from typing import Any, NamedTuple
 
 import numpy as np
-import sqlalchemy as sa
 
 from linepatrol.core.boxes import Floats
 from linepatrol.photos.earth import in_space, metres
-from linepatrol.photos.files import Problem
-from linepatrol.survey.store import schema
-from linepatrol.survey.store.database import setting
-from linepatrol.survey.store.schema import REJECTED, files, outcomes, photos, spots, towers
-from linepatrol.survey.towers.coverage import UNPLACED, UNREACHED, UNREAD
-from linepatrol.survey.towers.visits import PAUSE, REACH
+from linepatrol.survey.towers.register import TowerRow
+from linepatrol.survey.towers.visits import PAUSE
 
+UNREAD, UNREACHED, UNPLACED = "unread", "unreached", "unplaced"
+"""A file that could not be inspected, one that a run has yet to come to, and a photo with no sure
+tower."""
 FASTEST = 40
 """Metres a second. A position that a drone could not have got to is a false one."""
-# As bytes, since making a path of each of many thousands would take longer than all the rest.
-_PATH = sa.type_coerce(files.c.path, sa.LargeBinary)
 _SEPARATOR = os.fsencode(os.sep)
 
 
-class _File(NamedTuple):
+class Unknown(NamedTuple):
+    """`key` names the file, or so many that a run has not reached."""
+
+    reason: str
+    key: str
+    files: int = 1
+
+
+class File(NamedTuple):
+    """Its path is bytes, since making many thousands of paths would take longer than the rest."""
+
     path: bytes
     latitude: float | None
     longitude: float | None
@@ -48,62 +52,50 @@ class _File(NamedTuple):
     def place(self) -> Floats:
         return np.array([self.latitude, self.longitude], float)
 
-    def folders_shared(self, other: "_File") -> int:
+    def folders_shared(self, other: "File") -> int:
         return sum(takewhile(bool, map(eq, self.parts[:-1], other.parts[:-1])))
 
 
-def count_unknowns(db: sa.Connection) -> dict[int, Counter[str]]:
-    """For each tower's id, how many of each kind count against it."""
-    counts: dict[int, Counter[str]] = defaultdict(Counter)
-    has_finding = sa.exists().where(
-        spots.c.photo_id == photos.c.id, schema.is_shown, spots.c.status != REJECTED
-    )
-    for rival in db.scalars(sa.select(photos.c.rival).where(photos.c.rival > 0, has_finding)):
-        counts[rival][UNPLACED] += 1
-    unknown = list(_unknown(db, has_finding.correlate(photos)))
-    placed = _Placed(db)
-    for file, kind in unknown:
-        for tower in placed.near(file, kind):
-            counts[tower][kind] += 1
-    # With no position or folder to go by, what a run has not reached may be of any tower.
-    adrift = sum(
-        kind == UNREACHED and file.latitude is None and not file.folder_tower
-        for file, kind in unknown
-    )
-    for tower in db.scalars(sa.select(towers.c.id)) if adrift else ():
-        counts[tower][UNREACHED] = max(counts[tower][UNREACHED], adrift)
-    return counts
+def unknowns_by_tower(
+    unknown: Sequence[tuple[File, Unknown]],
+    placed: Callable[[], Iterable[File]],
+    towers: Sequence[TowerRow],
+    reach: float,
+) -> dict[int, list[Unknown]]:
+    """`placed` gives the photos that have a tower."""
+    around, adrift = _Placed(placed, towers, reach), []
+    against: dict[int, list[Unknown]] = defaultdict(list)
+    unreached: dict[int, list[Unknown]] = defaultdict(list)
+    for file, one in unknown:
+        # With no position or folder to go by, what a run has not reached may be of any tower.
+        if one.reason == UNREACHED and file.latitude is None and not file.folder_tower:
+            adrift.append(one)
+            continue
+        for tower in around.near(file, one.reason):
+            (unreached if one.reason == UNREACHED else against)[tower].append(one)
+    for tower, waiting in unreached.items():
+        against[tower].append(_together(waiting))
+    if adrift:
+        anywhere = _together(adrift)
+        for row in towers:
+            against[row.id].append(anywhere)
+    return against
 
 
-def _unknown(db: sa.Connection, has_finding: sa.Exists) -> Iterator[tuple[_File, str]]:
-    is_waiting = (files.c.problem == Problem.WAITING) & ~files.c.replaced
-    unread = sa.select(
-        is_waiting, _PATH, *files.c["latitude", "longitude", "taken", "folder_tower"]
-    )
-    for waits, *file in db.execute(unread.where(files.c.problem.is_not(None), ~files.c.skipped)):
-        yield _File(*file), UNREACHED if waits else UNREAD
-    # A photo of a span, far from any tower and with no string in it, tells against none.
-    matters = photos.c.latitude.is_(None) | outcomes.c.strings.is_distinct_from(0) | has_finding
-    is_new = photos.c.visit.is_(None)
-    unplaced = (
-        sa.select(is_new, _PATH, *photos.c["latitude", "longitude", "taken"])
-        .add_columns(files.c.folder_tower)
-        .select_from(schema.with_outcomes.join(files, files.c.photo_id == photos.c.id))
-        .where(photos.c.tower_id.is_(None), is_new | matters)
-        .where(photos.c.judgeable.is_not(False) | has_finding | is_new)
-        .group_by(photos.c.id)
-    )
-    for waits, *file in db.execute(unplaced):
-        yield _File(*file), UNREACHED if waits else UNPLACED
+def _together(waiting: Sequence[Unknown]) -> Unknown:
+    digest = hashlib.sha256(" ".join(sorted(one.key for one in waiting)).encode())
+    return Unknown(UNREACHED, digest.hexdigest()[:20], len(waiting))
 
 
 class _Placed:
     """The photos that have a tower, and the towers that have a position."""
 
-    def __init__(self, db: sa.Connection) -> None:
-        self.db, self.reach = db, setting(db, "reach", REACH)
+    def __init__(
+        self, placed: Callable[[], Iterable[File]], towers: Sequence[TowerRow], reach: float
+    ) -> None:
+        self.placed, self.towers, self.reach = placed, towers, reach
 
-    def near(self, file: _File, kind: str) -> set[int]:
+    def near(self, file: File, kind: str) -> set[int]:
         if kind == UNREACHED and file.latitude is not None and not file.folder_tower:
             return set(self._around(file))
         beside = self._beside(file)
@@ -116,50 +108,46 @@ class _Placed:
         return near | set(self._around(file)[:1])
 
     @cached_property
-    def _files(self) -> list[_File]:
-        query = sa.select(_PATH, *photos.c["latitude", "longitude", "taken"])
-        query = query.add_columns(files.c.folder_tower, photos.c.tower_id).join_from(files, photos)
-        rows = self.db.execute(query.where(photos.c.tower_id > 0))
-        return sorted((_File(*row) for row in rows), key=lambda file: (file.parts, file.tower))
+    def _files(self) -> list[File]:
+        return sorted(self.placed(), key=lambda file: (file.parts, file.tower))
 
     @cached_property
-    def _by_time(self) -> list[_File]:
+    def _by_time(self) -> list[File]:
         return sorted((f for f in self._files if f.taken), key=lambda f: f.taken or datetime.min)
 
     @cached_property
     def _towers(self) -> tuple[np.ndarray, Any]:
         from scipy.spatial import KDTree  # slow to import
 
-        query = sa.select(*towers.c["id", "latitude", "longitude"])
-        rows = self.db.execute(query.where(towers.c.latitude.is_not(None))).all()
+        rows = [(r.id, r.latitude, r.longitude) for r in self.towers if r.latitude is not None]
         table = np.array(rows, float).reshape(-1, 3)
         return table[:, 0].astype(int), KDTree(in_space(table[:, 1:]))
 
-    def _beside(self, file: _File) -> list[_File]:
+    def _beside(self, file: File) -> list[File]:
         """Of the photos before and after it by name, those that share most of its path."""
         at = bisect_left(self._files, file.parts, key=lambda other: other.parts)
         both = self._files[max(0, at - 1) : at + 1]
         depths = [file.folders_shared(other) for other in both]
         return [other for other, depth in zip(both, depths, strict=True) if depth == max(depths)]
 
-    def _at_the_time(self, file: _File) -> list[_File]:
+    def _at_the_time(self, file: File) -> list[File]:
         if not file.taken:
             return []
         at = bisect_left(self._by_time, file.taken, key=lambda other: other.taken or datetime.min)
         return [o for o in self._by_time[max(0, at - 1) : at + 1] if _seconds(file, o) <= PAUSE]
 
-    def _is_close(self, file: _File, other: _File) -> bool:
+    def _is_close(self, file: File, other: File) -> bool:
         if other.latitude is None:
             return True
         away = metres(file.place, other.place)
         return bool(away <= 2 * self.reach or away > FASTEST * (_seconds(file, other) + 5))
 
-    def _around(self, file: _File) -> list[int]:
+    def _around(self, file: File) -> list[int]:
         """The towers within reach, nearest first."""
         ids, tree = self._towers
         away, near = tree.query(in_space(file.place), 8, distance_upper_bound=self.reach)
         return list(ids[near[np.isfinite(away)]].tolist())
 
 
-def _seconds(a: _File, b: _File) -> float:
+def _seconds(a: File, b: File) -> float:
     return abs((a.taken - b.taken).total_seconds()) if a.taken and b.taken else np.inf

@@ -8,7 +8,10 @@ tower stays with it while it passes close to the parallel line's.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import groupby, pairwise
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +32,21 @@ LOOKS_AWAY, LASER_HIT, LASER_SHORT = 4.0, 1.0, 2.0
 CHANGE, CHANGE_AFTER_PAUSE = 5.0, 1.5
 CLEAR = 0.6
 """The least lead over the next tower, in cost a photo, that leaves no doubt."""
+
+
+class Tagged(NamedTuple):
+    """A photo's tags. The target is the laser's, and `folder_tower` the id that a folder names."""
+
+    id: int
+    path: Path
+    taken: datetime | None
+    latitude: float | None
+    longitude: float | None
+    yaw: float | None
+    pitch: float | None
+    target_latitude: float | None
+    target_longitude: float | None
+    folder_tower: int | None
 
 
 @dataclass(frozen=True)

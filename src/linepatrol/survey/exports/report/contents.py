@@ -16,16 +16,15 @@ from linepatrol.survey.exports.orders import WorkOrder, gravest_first, standing_
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.exports.report.pictures import Pictures, best_view
 from linepatrol.survey.exports.report.tower_map import COLOURS, SHAPES, draw_map
-from linepatrol.survey.results.contents import Survey
-from linepatrol.survey.results.details import in_words
-from linepatrol.survey.results.findings import Finding
-from linepatrol.survey.store.database import open_database
-from linepatrol.survey.store.profile import Profile, Rule
-from linepatrol.survey.store.schema import CONFIRMED
-from linepatrol.survey.store.spots import strings_in
-from linepatrol.survey.towers.coverage import NOT_PHOTOGRAPHED
+from linepatrol.survey.record.coverage import NOT_PHOTOGRAPHED
+from linepatrol.survey.record.details import in_words
+from linepatrol.survey.record.findings import Finding
+from linepatrol.survey.record.profile import Profile, Rule
+from linepatrol.survey.record.statements import CONFIRMED
+from linepatrol.survey.record.states import NEEDS_CREW, REPAIRED, TO_REVIEW, TO_WATCH, Tower
+from linepatrol.survey.record.survey import Survey
+from linepatrol.survey.store.contents import strings_in
 from linepatrol.survey.towers.register import title as title_of
-from linepatrol.survey.towers.states import NEEDS_CREW, REPAIRED, TO_REVIEW, TO_WATCH, Tower
 
 DETAILED = 1000
 """With more work orders than this, the stored previews stand for their strings' pictures."""
@@ -402,9 +401,9 @@ class Report:
         orders = [order for orders in self._at_tower.values() for order in orders]
         if not self.is_detailed or len(orders) > DETAILED:
             return {}
-        photos = {best_view(order.current)[0][1].photo_id for order in orders} - {0}
-        with open_database(self.survey.folder, to_read=True) as engine, engine.begin() as db:
-            return {photo: strings_in(db, photo) for photo in photos}
+        photos = {best_view(order.current)[0][1].photo_id for order in orders}
+        own = photos & self._pictures.photos.keys()
+        return {photo: sure for photo, (sure, _) in strings_in(self.survey.folder, own).items()}
 
     def _sheet(self, tower: Tower, strings: dict[int, Detections]) -> TowerSheet:
         coverage = "; ".join(filter(None, [tower.coverage, tower.remarks]))

@@ -10,20 +10,20 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from linepatrol.core.boxes import Box, Detections
+from linepatrol.core.boxes import Box, Detections, hosts
 from linepatrol.core.errors import PhotoError
 from linepatrol.pages.render import FOUND
+from linepatrol.photos.photo import unchanged
 from linepatrol.photos.pictures import overview, surroundings
 from linepatrol.survey.exports.photo_folders import delivered_paths
 from linepatrol.survey.exports.report.figure import Figure
-from linepatrol.survey.results.contents import Inspected, Survey
-from linepatrol.survey.results.details import in_words
-from linepatrol.survey.results.findings import Finding, Sighting
-from linepatrol.survey.store import schema
+from linepatrol.survey.record.coverage import BLIND, WIDE
+from linepatrol.survey.record.details import in_words
+from linepatrol.survey.record.findings import Finding, Sighting
+from linepatrol.survey.record.survey import Inspected, Survey, ThermalFrame
 from linepatrol.survey.store.layout import PREVIEWS
-from linepatrol.survey.store.previews import preview_names, previews, store, unchanged
-from linepatrol.survey.store.spots import on_strings
-from linepatrol.survey.store.thermal import ThermalFrame, thumbnail
+from linepatrol.survey.store.previews import preview_names, previews, store
+from linepatrol.survey.store.thermal import thumbnail
 
 
 def best_view(findings: Sequence[Finding]) -> list[tuple[Finding, Sighting]]:
@@ -55,10 +55,10 @@ class Pictures:
     def string(self, view: list[tuple[Finding, Sighting]], strings: Detections) -> Figure | None:
         """A `best_view` with its findings numbered. `strings` are that photo's."""
         seen, boxes = view[0][1], [seen.box for _, seen in view]
-        hosts = [host for host in on_strings(boxes, strings) if host >= 0]
+        on = [i for i in hosts(Detections.of(boxes, [""] * len(boxes)), strings).tolist() if i >= 0]
         return self.region(
             seen,
-            [*boxes, *map(tuple, strings.boxes[hosts].tolist())],
+            [*boxes, *map(tuple, strings.boxes[on].tolist())],
             {str(finding.id): seen.box for finding, seen in view},
         )
 
@@ -144,7 +144,7 @@ class Pictures:
 
 
 def _as_proof(photo: Inspected) -> tuple[bool, bool, int]:
-    is_spoilt = photo.flaw not in (None, schema.WIDE, schema.BLIND)
+    is_spoilt = photo.flaw not in (None, WIDE, BLIND)
     return photo.is_doubtful, is_spoilt, -(photo.strings or 0)
 
 

@@ -12,8 +12,8 @@ from linepatrol.core.boxes import Box, Floats
 from linepatrol.pages.tables import xml_text
 from linepatrol.photos.earth import in_space, middle
 from linepatrol.survey.exports.fonts import FONTS
-from linepatrol.survey.towers import coverage, states
-from linepatrol.survey.towers.states import STATES, Tower
+from linepatrol.survey.record import coverage, states
+from linepatrol.survey.record.states import STATES, Tower
 
 COLOURS = {
     states.NEEDS_CREW: "#b42318",

@@ -1,4 +1,4 @@
-"""Alembic's entry point: migrate on the connection that `survey.database` hands over."""
+"""Alembic's entry point: migrate on the connection that `store.opening` hands over."""
 
 from alembic import context
 

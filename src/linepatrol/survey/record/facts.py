@@ -1,0 +1,166 @@
+"""All that one tower's conclusion rests on, and what follows from it for each photo and spot."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linepatrol.core.boxes import Box
+from linepatrol.survey.record.observations import (
+    Link,
+    LocatedString,
+    ModelBox,
+    OnDisc,
+    PhotoFacts,
+    Spot,
+)
+from linepatrol.survey.record.profile import Profile
+from linepatrol.survey.record.statements import (
+    CONFIRMED,
+    PLACE,
+    REJECTED,
+    SIGNING,
+    UNREVIEWED,
+    Said,
+    Standing,
+    Statement,
+    values_of,
+)
+from linepatrol.survey.towers.register import TowerRef, TowerRow
+from linepatrol.survey.towers.unknowns import Unknown
+
+
+class Flight(NamedTuple):
+    """A survey, as the later ones of its line know it."""
+
+    name: str
+    profile: Profile
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a survey's towers share. `own` is its key among the `flights`.
+
+    `parts` are the labels of defects of a string. `strings` is the count of a tower that has none,
+    and `strings_before` the same as an earlier survey had it.
+    """
+
+    own: str
+    flights: Mapping[str, Flight]
+    parts: Collection[str]
+    strings: int | None = None
+    strings_before: int | None = None
+
+    @property
+    def profile(self) -> Profile:
+        return self.flights[self.own].profile
+
+
+@dataclass(frozen=True)
+class Facts:
+    """One structure, with a row in `towers` for each circuit; or some photos that have no tower.
+
+    `known_as` are the references to it that statements may use. `unknowns` are the files and
+    photos that may be of it.
+    """
+
+    setting: Setting
+    towers: Sequence[TowerRow]
+    photos: Sequence[PhotoFacts]
+    statements: Collection[Statement]
+    links: Collection[Link] = ()
+    strings: Mapping[str, LocatedString] = field(default_factory=dict)
+    known_as: Collection[TowerRef] = ()
+    unknowns: Collection[Unknown] = ()
+
+
+@dataclass(slots=True, eq=False)
+class SpotNow:
+    """A spot as it stands by itself. `reported` is the standing model's box of it, if it has one.
+
+    `signed` are the statements of those who have looked at it. `vouched` has the label, disc and
+    string's name that they gave it, which no matching may contradict. `hosts` are the strings that
+    it is on in its photo, as (model, index of the box).
+    """
+
+    spot: Spot
+    photo: PhotoFacts
+    is_own: bool
+    is_shown: bool
+    reported: ModelBox | None
+    standing: Standing
+    signed: list[Statement]
+    status: str
+    label: str
+    box: Box
+    vouched: dict[str, str]
+    hosts: list[tuple[str, int]] = field(default_factory=list)
+
+    @property
+    def is_apart(self) -> bool:
+        """Whether a person has said that matching put it on the wrong string."""
+        return "apart" in self.standing
+
+    @property
+    def host(self) -> int | None:
+        """In the standing look."""
+        return next((index for run, index in self.hosts if run == self.photo.run), None)
+
+    @property
+    def located(self) -> OnDisc | None:
+        """One that was drawn after matching is on the string that it was drawn on."""
+        placing, host = self.photo.placing, self.host
+        on = placing.spots.get(self.spot.key)
+        if not on and host is not None:
+            on = OnDisc(placing.strings.get(host))
+        return on if on and on.string and not self.is_apart else None
+
+
+def is_removed(photo: PhotoFacts, said: Said) -> bool:
+    """A confirmation that the remover did not know of keeps the photo in."""
+    removals = said.standing(photo.digest).get("removed", ())
+    if not removals or not all(removal.values["removed"] for removal in removals):
+        return False
+    return all(
+        any(verdict.id in removal.seen for removal in removals)
+        for spot in photo.spots
+        for verdict in said.standing(spot.key).get("status", ())
+        if verdict.values["status"] == CONFIRMED
+    )
+
+
+def spots_now(photo: PhotoFacts, said: Said, is_own: bool, is_out: bool) -> Iterator[SpotNow]:
+    """What was said of a photo that `is_out` of the survey has no effect, but for its names."""
+    reported = {box.spot: box for box in photo.look.boxes}
+    spots = []
+    for spot in photo.spots:
+        about = [] if is_out else said.about.get(spot.key, [])
+        standing = said.standing(spot.key) if about else {}
+        signed = [statement for statement in about if statement.kind in SIGNING]
+        model = reported.get(spot.key)
+        # Once a person has looked at it, no model moves its box.
+        box = model.box if model else spot.box
+        if signed:
+            box = next(seen.box for seen in signed[0].spots if seen.spot == spot.key)
+        x1, y1, x2, y2 = [box, *values_of(standing, "box")][-1]
+        status, vouched = _status(standing), {}
+        for name in ("label", "disc", *PLACE) if standing else ():
+            if given := [value for value in values_of(standing, name) if value]:
+                vouched[name] = given[-1]
+        if status != UNREVIEWED and "label" not in vouched:
+            verdict = standing["status"][-1]
+            vouched["label"] = next(seen.label for seen in verdict.spots if seen.spot == spot.key)
+        is_shown, label = not is_out and bool(model or signed), vouched.get("label", spot.label)
+        now = spot, photo, is_own, is_shown, model, standing, signed, status, label
+        spots.append(SpotNow(*now, (x1, y1, x2, y2), vouched))
+    for run, look in sorted(photo.looks.items()) if spots else ():
+        for one, host in zip(spots, look.hosts([one.box for one in spots]), strict=True):
+            one.hosts += [] if host is None else [(run, host)]
+    yield from spots
+
+
+def _status(standing: Standing) -> str:
+    """Of several, the one that makes the most work."""
+    said = values_of(standing, "status")
+    return next(
+        (status for status in (CONFIRMED, UNREVIEWED, REJECTED) if status in said), UNREVIEWED
+    )

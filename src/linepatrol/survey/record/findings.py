@@ -1,0 +1,209 @@
+"""A finding is one defect, with a sighting in every photo that shows it."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from pathlib import Path
+
+from linepatrol.core.boxes import Box
+from linepatrol.core.wording import counted
+from linepatrol.survey.record.details import in_words
+from linepatrol.survey.record.statements import CONFIRMED, Clash, Evidence
+from linepatrol.survey.record.states import Tower
+
+_SIDES = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
+_UNTIL_READ = Tower(None)
+
+
+@dataclass
+class Sighting:
+    """`score` is None if a person drew the box. The position and time are the camera's.
+
+    `spot` is its number in this survey, and `key` its name in every survey.
+    """
+
+    spot: int
+    key: str
+    photo_id: int
+    digest: str
+    box: Box
+    score: float | None
+    latitude: float | None
+    longitude: float | None
+    taken: datetime | None
+    photo: Path = Path()
+
+
+@dataclass(frozen=True)
+class OnString:
+    """Where a defect is in space: `along` its string, from 0 at the tower end to 1.
+
+    `height` is in metres above the take-off point, and `bearing` is from the tower's middle.
+    `twins` gives the same string in each other batch of located strings that has it.
+    """
+
+    string: str = field(compare=False)
+    batch: str = field(compare=False)
+    along: float | None
+    height: float | None
+    bearing: float | None
+    twins: dict[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def side(self) -> str:
+        return "" if self.bearing is None else _SIDES[round(self.bearing / 45) % 8]
+
+    def __str__(self) -> str:
+        height = "" if self.height is None else f"{self.height:.0f} m above take-off"
+        return ", ".join(filter(None, [self.side and f"{self.side} side", height]))
+
+
+@dataclass
+class Finding:
+    """One defect. `photo` and `box` are its best sighting's, and `score` is the highest."""
+
+    id: int
+    label: str
+    score: float | None
+    status: str
+    severity: str
+    """A person's, in this survey or an earlier one, or "unrated"."""
+    suggested: str
+    """By the profile's rules: until a person rates it, or if the damage has grown since."""
+    note: str
+    work_order: str
+    """The name of its string's order, which stays the same from year to year."""
+    circuit: str
+    phase: str
+    position: str
+    decided_by: str | None
+    decided_at: str | None
+    sightings: list[Sighting]
+    """The best first, in the latest flight that shows it."""
+    earlier: list[Sighting]
+    """Those in the flights before."""
+    is_carried: bool
+    """Whether only an earlier survey has seen it."""
+    carried_from: str
+    """The name of the earlier survey in which it was first confirmed."""
+    views: int | None
+    """How many photos show its place clearly, if that is known."""
+    located: OnString | None
+    disc: int | None
+    """From the tower end."""
+    discs: int | None
+    damaged_discs: int
+    first_seen: date
+    due: date | None
+    repaired_on: date | None
+    repair_note: str
+    seen_after_repair: date | None
+    """The day on which its string was marked as repaired, if a later photo still shows it."""
+    rejected_by: list[str]
+    """Who rejected some of its sightings, without having seen the others."""
+    clashes: list[Clash]
+    tower_id: int | None
+    is_listed: bool
+    """What earlier surveys left unconfirmed, or closed, is kept only to be recognised."""
+    version: int = field(compare=False)
+    repair_version: int = field(compare=False)
+    """Of all that a repair of its work order would cover."""
+    typed: dict[str, str] = field(compare=False)
+    """The values that a person has given to all of its `sightings`."""
+    damage_counts: tuple[tuple[int, int], tuple[int, int]] = field(compare=False)
+    """Damaged discs with its label and with any: as a suggestion counts them, and as shown."""
+    named_by: list[str] = field(compare=False)
+    """The ids of the statements that gave its work order its name."""
+    tower: Tower = field(default_factory=lambda: _UNTIL_READ, compare=False)
+
+    @property
+    def every_sighting(self) -> list[Sighting]:
+        return [*self.sightings, *self.earlier]
+
+    def evidence(self, with_earlier: bool = False) -> list[Evidence]:
+        """What a person who decides on it has been shown."""
+        shown = self.every_sighting if with_earlier else self.sightings
+        return [Evidence(seen.key, seen.digest, self.label, seen.box) for seen in shown]
+
+    @property
+    def photo(self) -> Path:
+        return self.sightings[0].photo
+
+    @property
+    def box(self) -> Box:
+        return self.sightings[0].box
+
+    @property
+    def taken_at(self) -> datetime | None:
+        """Of its best sighting, by the camera's clock."""
+        return self.sightings[0].taken
+
+    @property
+    def position_of(self) -> str:
+        """Whose the `latitude` and `longitude` are: "tower" or "camera"."""
+        if self.tower.position_of == "tower":
+            return "tower"
+        return "" if self.sightings[0].latitude is None else "camera"
+
+    @property
+    def latitude(self) -> float | None:
+        return self.tower.latitude if self.position_of == "tower" else self.sightings[0].latitude
+
+    @property
+    def longitude(self) -> float | None:
+        return self.tower.longitude if self.position_of == "tower" else self.sightings[0].longitude
+
+    @property
+    def rating(self) -> str:
+        """The severity that is suggested, or else a person's."""
+        return self.suggested or self.severity
+
+    @property
+    def rating_in_words(self) -> str:
+        return f"{self.suggested} (suggested)" if self.suggested else self.severity
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether a person has confirmed it, in this survey or an earlier one."""
+        return self.status == CONFIRMED
+
+    @property
+    def damage(self) -> str:
+        """How much of its string is damaged, in words."""
+        return damage_in_words(self.damaged_discs, self.discs)
+
+    @property
+    def seen(self) -> str:
+        """How many views show it, in words."""
+        count = len(self.sightings)
+        of = f" of {self.views}" if self.views else ""
+        return f"seen in {count}{of} view{'s' * ((self.views or count) > 1)}"
+
+    @property
+    def whereabouts(self) -> str:
+        """Where on the tower it is, in words."""
+        disc = f"disc {self.disc} from the tower end" if self.disc else ""
+        return ", ".join(filter(None, [str(self.located or ""), disc]))
+
+    @property
+    def place(self) -> str:
+        """Its string, in words."""
+        parts = {"circuit": self.circuit, "phase": self.phase, "": self.position}
+        return ", ".join(f"{key} {text}".strip() for key, text in parts.items() if text)
+
+    @property
+    def remarks(self) -> str:
+        """What its reader must know of its past."""
+        said = list(map(str, self.clashes))
+        if self.seen_after_repair:
+            said.insert(0, f"seen again after repair on {in_words(self.seen_after_repair)}")
+        if self.rejected_by:
+            said.append(f"rejected by {' and '.join(self.rejected_by)} in only some of these views")
+        return "; ".join(said)
+
+
+def damage_in_words(count: int, discs: int | None) -> str:
+    if not count:
+        return ""
+    if discs:
+        return f"{count} of {discs} discs damaged"
+    return f"{counted(count, 'disc')} damaged, total not counted"

@@ -1,0 +1,195 @@
+"""What the program has seen. Observations are only added, and are named by their content."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from linepatrol.core.axes import Axis
+from linepatrol.core.boxes import Box, Detections, hosts, iou
+
+SAME_SPOT = 0.3
+"""The IoU at which another model's box of the same label is taken for the same place."""
+FAINT = "faint"
+"""The flaw of a string that scores under the model's threshold."""
+Points = list[list[float]]
+
+
+def key_of(*content: object) -> str:
+    """A name that is the same in every survey that has this content."""
+    return hashlib.sha256(ascii(content).encode()).hexdigest()[:20]
+
+
+class ModelBox(NamedTuple):
+    """One detection. A defect that reaches its threshold has a `spot`, which is that one's key.
+
+    A string has `certain`: whether it is surely one more than the photo's others. Its `flaw` is
+    why it can't be judged, and its `axis` has its path, its discs' width and their centres.
+    """
+
+    label: str
+    score: float
+    box: Box
+    axis: tuple[Points, float, Points | None] | None = None
+    discs: int | None = None
+    disc: int | None = None
+    flaw: str | None = None
+    certain: bool | None = None
+    spot: str | None = None
+
+    @property
+    def is_string(self) -> bool:
+        return self.certain is not None
+
+    @property
+    def is_reported_string(self) -> bool:
+        return self.is_string and self.flaw != FAINT
+
+
+class Look(NamedTuple):
+    """What one model saw in a photo. `strings` is None if it has no class for them."""
+
+    strings: int | None
+    flaw: str | None
+    boxes: list[ModelBox]
+
+    def hosts(self, boxes: Sequence[Box]) -> list[int | None]:
+        """For each box, the index in `self.boxes` of the reported string that it is on."""
+        strings = [i for i, box in enumerate(self.boxes) if box.is_reported_string]
+        if not strings:
+            return [None] * len(boxes)
+        parts = Detections.of(boxes, [""] * len(boxes))
+        on = hosts(parts, as_detections([self.boxes[i] for i in strings]))
+        return [strings[i] if i >= 0 else None for i in on.tolist()]
+
+
+class Spot(NamedTuple):
+    """A label at a place in one photo, as it was first seen or drawn. It outlasts models.
+
+    `id` is its number in one survey, and `photo` a digest. `observed` is when its run began.
+    """
+
+    id: int
+    key: str
+    photo: str
+    label: str
+    box: Box
+    observed: str
+
+
+class LocatedString(NamedTuple):
+    """A string in space. Only those of one `batch` that are `counted` are surely distinct.
+
+    `height` is in metres above the take-off point, and `bearing` is from the tower's middle.
+    `reach` leads from its middle to its line end, in metres east, north and up.
+    """
+
+    key: str
+    batch: str
+    counted: bool
+    discs: int | None
+    latitude: float | None = None
+    longitude: float | None = None
+    height: float | None = None
+    bearing: float | None = None
+    reach: tuple[float, float, float] | None = None
+
+
+class OnDisc(NamedTuple):
+    """A spot is `along` a located string, from 0 at the tower end to 1. `views` show its place."""
+
+    string: str | None
+    disc: int | None = None
+    along: float | None = None
+    views: int | None = None
+
+
+class Placing(NamedTuple):
+    """Where matching has put one photo's boxes. Strings go by their index in the standing look.
+
+    Other views make the `strays` a piece of a string, or nothing.
+    """
+
+    strings: dict[int, str]
+    strays: list[int]
+    spots: dict[str, OnDisc]
+
+
+UNPLACED = Placing({}, [], {})
+
+
+class Link(NamedTuple):
+    """Matching's proposal that two spots are one defect, or else that they are on one string."""
+
+    is_defect: bool
+    a: str
+    b: str
+
+
+@dataclass(frozen=True)
+class PhotoFacts:
+    """A photo of the survey named `flight`, with its `looks` by model. That of `run` stands.
+
+    `day` is when it was taken, or with no time, inspected. `doubt` is why its tower may be wrong.
+    """
+
+    id: int
+    digest: str
+    flight: str
+    day: date
+    taken: datetime | None
+    latitude: float | None
+    longitude: float | None
+    tower_id: int | None
+    doubt: str | None
+    has_zoom_twin: bool
+    is_matched: bool
+    run: str
+    looks: Mapping[str, Look]
+    placing: Placing
+    spots: Sequence[Spot]
+
+    @property
+    def look(self) -> Look:
+        return self.looks[self.run]
+
+
+def spot_key(photo: str, label: str, box: Box) -> str:
+    return key_of(photo, label, *(round(edge * 10) for edge in box))
+
+
+def spots_for(photo: str, defects: Detections, known: Sequence[Spot]) -> list[str]:
+    """The key of each defect's spot: a known one of its label at its place, or else a new one."""
+    overlap = iou(defects.boxes, np.array([spot.box for spot in known]).reshape(-1, 4))
+    chosen: dict[int, str] = {}
+    for i, j in np.column_stack(np.unravel_index(np.argsort(-overlap, None), overlap.shape)):
+        is_alike = overlap[i, j] >= SAME_SPOT and known[j].label == defects.labels[i]
+        if is_alike and known[j].key not in chosen.values():
+            chosen.setdefault(int(i), known[j].key)
+    return [
+        chosen.get(i) or spot_key(photo, label, box) for i, (box, _, label) in enumerate(defects)
+    ]
+
+
+def as_boxes(detections: Detections) -> list[ModelBox]:
+    boxes = []
+    for i, (box, score, label) in enumerate(detections):
+        discs, disc = int(detections.discs[i]) or None, int(detections.disc[i]) or None
+        traced = None
+        if (axis := detections.axes[i]) is not None:
+            centres = None if axis.discs is None else axis.discs.round(1).tolist()
+            traced = axis.path.round(1).tolist(), axis.width, centres
+        boxes.append(ModelBox(label, score, box, traced, discs, disc))
+    return boxes
+
+
+def as_detections(boxes: Sequence[ModelBox]) -> Detections:
+    labels, scores = [box.label for box in boxes], [box.score for box in boxes]
+    return replace(
+        Detections.of([box.box for box in boxes], labels, scores),
+        discs=np.array([box.discs or 0 for box in boxes], np.intp),
+        disc=np.array([box.disc or 0 for box in boxes], np.intp),
+    ).with_axes([Axis.of(*box.axis) if box.axis else None for box in boxes])

@@ -1,1 +1,0 @@
-"""Reading a survey: findings, the audit, and changes since another."""

@@ -1,1 +1,0 @@
-"""What a person sees and decides while reviewing a survey."""

@@ -1,0 +1,66 @@
+"""Survey format 4: observations, statements, and a cache of what follows from them."""
+
+import json
+import logging
+import secrets
+from itertools import groupby
+from pathlib import Path
+
+from alembic import op
+
+from linepatrol.core.wording import counted
+from linepatrol.survey.record.observations import key_of
+from linepatrol.survey.store.migrations.from_format_3 import decisions
+from linepatrol.survey.store.migrations.from_format_3.carried import Carrier
+from linepatrol.survey.store.migrations.from_format_3.observations import take_observations
+from linepatrol.survey.store.migrations.from_format_3.tables import Tables
+
+revision = "4"
+down_revision = "3"
+
+log = logging.getLogger("linepatrol")
+DROPPED = (
+    *("decisions", "repairs", "carried_defects", "carried_strings", "carried_towers", "sightings"),
+    *("spots", "strings", "outcomes", "files", "photos", "towers"),
+)
+"""Each comes before the tables that it refers to."""
+
+
+def upgrade() -> None:
+    run = op.get_bind().exec_driver_sql
+    old = {
+        table: [dict(row) for row in run(f"SELECT * FROM {table} ORDER BY rowid").mappings()]
+        for table in (*DROPPED, "runs", "settings")
+    }
+    identity = secrets.token_hex(10)
+    if old["photos"]:
+        identity = key_of(old["runs"][0]["started"], old["photos"][0]["digest"])
+    tables = Tables(old, identity)
+    reopened = take_observations(tables)
+    carried = Carrier(tables).take()
+    reopened += decisions.take_decisions(tables)
+    decisions.take_repairs(tables, carried.repairs)
+    decisions.take_names(tables, carried.former)
+    lapsed = decisions.take_towers(tables, carried.counts)
+    tables.new["settings"].append({"name": "identity", "value": json.dumps(identity)})
+
+    for table in DROPPED:
+        run(f"DROP TABLE {table}")
+    for statement in Path(__file__).with_suffix(".sql").read_text("utf-8").split(";")[:-1]:
+        run(statement)
+    for table, rows in sorted(tables.new.items(), key=lambda item: item[0] == "files"):
+        for names, alike in groupby(rows, tuple):
+            columns, marks = ", ".join(f'"{name}"' for name in names), ", ".join("?" * len(names))
+            # Only a row that is named by its content can be there already.
+            insert = f"INSERT INTO {table} ({columns}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+            run(insert, [tuple(row.values()) for row in alike])
+    if reopened:
+        log.warning(
+            f"To review again in this older survey: {counted(reopened, 'finding')} that a"
+            " rejection hid, although its reviewer had not seen them."
+        )
+    if lapsed:
+        log.warning(
+            f"Lapsed in this older survey: {counted(lapsed, 'sign-off')} that can't be tied to"
+            " the photos that were seen. The towers' remarks name them. Look, and sign off again."
+        )
