@@ -1,7 +1,7 @@
 """Time the review page and the CSV export on a survey of 50,000 photos and 45,000 findings.
 
 The findings that are looked at are real, in byte-distinct copies of the photos given. The rest
-are rows with lower scores. It needs Chromium.
+are rows with lower scores, 20 to each tower. It needs Chromium.
 
     python benchmarks/review_speed.py FULL_SIZE_PHOTOS
 """
@@ -15,11 +15,10 @@ import time
 from pathlib import Path
 
 import numpy as np
+from long_line import grow
 from playwright.sync_api import sync_playwright
 
 import linepatrol
-from linepatrol.survey.store import schema
-from linepatrol.survey.store.database import open_database, writing
 
 PHOTOS, FINDINGS, TOWERS, REAL, STEPS = 50_000, 45_000, 2500, 40, 25
 SHOWN = "body[aria-busy=false] #viewer[aria-busy=false] img"
@@ -45,35 +44,7 @@ def build(source: Path, home: Path) -> Path:
         sys.exit(
             f"These photos give only {len(survey.findings)} findings; over {STEPS} are needed."
         )
-    first, rng = 1000, np.random.default_rng(0)
-    ids, made = range(first, first + PHOTOS - REAL), FINDINGS - len(survey.findings)
-    box = dict(zip(schema.EDGES, (10, 10, 90, 90), strict=True))
-    rows = {
-        schema.towers: [
-            {"id": n, "line": "L", "name": f"{n:04}", "source": "list", "rank": n}
-            | {"latitude": 44 + n / 1e3, "longitude": -99, "extra": {"kind": "lattice"}}
-            for n in range(first, first + TOWERS)
-        ],
-        schema.photos: [
-            {"id": n, "digest": f"{n:064x}", "width": 5472, "height": 3648, "run_id": 1}
-            | {"latitude": 44, "longitude": -99, "tower_id": n % TOWERS + first, "visit": n // 20}
-            for n in ids
-        ],
-        schema.files: [
-            {"path": home / f"{n // 999}/DJI_{n}.JPG", "photo_id": n, "skipped": 0, "replaced": 0}
-            for n in ids
-        ],
-        schema.outcomes: [{"photo_id": n, "run_id": 1, "strings": 2} for n in ids],
-        schema.spots: [
-            {"id": n, "finding": n, "string": n, "photo_id": int(rng.integers(first, ids.stop))}
-            | {"label": "broken", "score": rng.uniform(0.01, 0.05), "standing": True, **box}
-            for n in ids[:made]
-        ],
-    }
-    with open_database(survey.folder) as engine, writing(engine) as db:
-        for table, made_up in rows.items():
-            db.execute(table.insert(), made_up)
-    survey.report.unlink()
+    grow(survey.folder, TOWERS, PHOTOS, FINDINGS - len(survey.findings))
     return survey.folder
 
 

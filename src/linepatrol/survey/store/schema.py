@@ -264,7 +264,7 @@ finding_states = sa.Table(
     _text("body"),
     sa.Index(
         "ix_finding_states_queue",
-        *("is_carried", "rank", "status", "label", "severity", "tower_id", "likelihood", "version"),
+        *("rank", "is_carried", "status", "label", "severity", "tower_id", "likelihood", "version"),
     ),
 )
 

@@ -7,7 +7,7 @@ CREATE TABLE finding_states (
     INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (id)
 );
 CREATE INDEX ix_finding_states_photo_id ON finding_states (photo_id);
-CREATE INDEX ix_finding_states_queue ON finding_states (is_carried, rank, status, label, severity,
+CREATE INDEX ix_finding_states_queue ON finding_states (rank, is_carried, status, label, severity,
     tower_id, likelihood, version);
 CREATE INDEX ix_finding_states_tower_id ON finding_states (tower_id);
 CREATE INDEX ix_finding_states_work_order ON finding_states (work_order);
