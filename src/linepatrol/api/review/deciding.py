@@ -286,11 +286,16 @@ class OpenSurvey(SurveyReader):
         return self._save("photo", photos, edit)
 
     def remove_files(
-        self, paths: Sequence[Path], removed: bool = True
+        self, paths: Sequence[Path], removed: bool = True, *, only_unread: bool = False
     ) -> tuple[Decision, list[Path]]:
-        """As `remove`, by their files or folders, so also those that can't be read. Gives those."""
+        """As `remove`, by their files or folders, so also those that can't be read. Gives those.
+
+        Args:
+            only_unread: Leave alone an inspected photo, which another card may have at that path.
+        """
         with self.changing() as db:
-            chosen = [one for one in entered_under(db, paths) if one.is_removed != removed]
+            entered = entered_under(db, paths, only_unread)
+            chosen = [one for one in entered if one.is_removed != removed]
             subject = chosen[0].path.name if len(chosen) == 1 else counted(len(chosen), "photo")
             edit = _removal(db, [one.key for one in chosen], removed, subject)
             step = say(db, self.author, edit.statements)

@@ -1,11 +1,15 @@
 """Handing an open survey's work over: the report's details, and repairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from pathlib import Path
 
 from linepatrol.api.review.deciding import Decision, OpenSurvey, Seen
 from linepatrol.api.surveys.repair import mark
+from linepatrol.api.surveys.returned import returned_repairs
 from linepatrol.core.errors import InputError
+from linepatrol.core.wording import counted
+from linepatrol.survey.exports.returned import read_returned
 from linepatrol.survey.record.details import NAMES, in_words
 from linepatrol.survey.record.orders import version_of
 from linepatrol.survey.record.statements import REJECTED
@@ -13,6 +17,7 @@ from linepatrol.survey.store.conclusions import findings_by_id, on_orders
 from linepatrol.survey.store.database import Db
 from linepatrol.survey.store.details import read_details, store_details
 from linepatrol.survey.store.saying import say
+from linepatrol.survey.store.settings import stored_profile
 from linepatrol.survey.store.versions import Change, Conflict, require, versions_of
 
 
@@ -24,6 +29,15 @@ class DetailView:
     version: int
     name: str
     text: str
+
+
+@dataclass(frozen=True)
+class RepairedOrder:
+    """It `is_open` if a later photo shows damage, or if the repair left some of it out."""
+
+    work_order: str
+    tower: str
+    is_open: bool
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,19 @@ class Handover:
             return self.survey.decision(
                 db, step, summary, [], {"repair": [one.id for one in order]}
             )
+
+    def read_returned(self, returned: Path) -> tuple[Decision, list[RepairedOrder]]:
+        """A returned workbook's repairs, as one decision. Rows that are passed over are logged."""
+        with self.survey.changing() as db:
+            made = returned_repairs(db, read_returned(returned, stored_profile(db)))
+            decision = self.survey.decision(db, say(db, self.survey.author, made), "", [], {})
+            changed = findings_by_id(db, decision.versions.get("repair", {}))
+            towers = {one.work_order: one.tower.title for one in changed}
+            left = (one for one in on_orders(db, towers) if one.status != REJECTED)
+            still_open = {one.work_order for one in left if not one.repaired_on}
+        orders = [RepairedOrder(name, at, name in still_open) for name, at in towers.items()]
+        summary = f"{returned.name} changed {counted(len(orders), 'work order')}"
+        return replace(decision, summary=summary), orders
 
 
 def _details(db: Db) -> list[DetailView]:

@@ -16,6 +16,7 @@ from linepatrol.survey.store import overview, queues, tower_views, views
 from linepatrol.survey.store.conclusions import tower_titles
 from linepatrol.survey.store.contents import read_survey
 from linepatrol.survey.store.database import Db, Engine, writes_so_far
+from linepatrol.survey.store.layout import SURVEY_FILE
 from linepatrol.survey.store.opening import in_plain_words, is_being_inspected
 from linepatrol.survey.store.overview import AuditProgress, FileOutcome, Outcome, Overview
 from linepatrol.survey.store.queues import FindingFilter, PhotoKind, Queue
@@ -39,7 +40,7 @@ class SurveyReader:
 
     def __init__(self, folder: Path, engine: Engine, resources: ExitStack) -> None:
         self.folder, self.engine, self._resources = folder, engine, resources
-        self._state = _State()
+        self._state, self._file = _State(), _file_number(folder)
 
     def __enter__(self) -> Self:
         return self
@@ -185,13 +186,18 @@ class SurveyReader:
             return identity(db)
 
     @property
+    def is_in_place(self) -> bool:
+        """Whether its folder still has the file that was opened, and not none, or another."""
+        return _file_number(self.folder) == self._file
+
+    @property
     def is_report_current(self) -> bool:
         """If not, `report.html` is missing or only says that it is out of date."""
         return own_report.is_current(self.folder)
 
     def refresh_report(self) -> None:
         """Write `report.html` if it is out of date. A running inspection does that at its end."""
-        if self.is_report_current or is_being_inspected(self.folder):
+        if not self.is_in_place or self.is_report_current or is_being_inspected(self.folder):
             return
         counts = self.overview()
         if counts.inspected or counts.not_inspected or counts.last_step:
@@ -216,8 +222,21 @@ class SurveyReader:
     def _guarded(self) -> Iterator[None]:
         if self._state.is_closed:
             raise InputError("The survey is closed. Open it again.")
+        if not self.is_in_place:
+            raise InputError(
+                f"{self.folder} has been moved, deleted or replaced since it was opened."
+                " Open the survey again."
+            )
         with in_plain_words():
             yield
+
+
+def _file_number(folder: Path) -> int | None:
+    """No other file gets it while this one is open."""
+    try:
+        return (folder / SURVEY_FILE).stat().st_ino
+    except OSError:
+        return None
 
 
 def _parts(ids: Collection[int]) -> Iterator[list[int]]:

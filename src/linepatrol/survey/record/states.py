@@ -137,6 +137,13 @@ class Tower:
         return self.id is not None and self.coverage not in (SEEN, UNVERIFIED)
 
     @property
+    def lapse(self) -> str:
+        """`lapsed`, in words."""
+        if not self.lapsed:
+            return ""
+        return f"the sign-off by {self.lapsed[0]} has lapsed: {_LAPSES[self.lapsed[1]]}"
+
+    @property
     def remarks(self) -> str:
         """Why it has its coverage."""
         reasons, said = self.covered.reasons, []
@@ -145,7 +152,7 @@ class Tower:
         elif self.strings is not None and not self.expected:
             said.append("no count of its strings is given")
         if self.lapsed:
-            said.append(f"the sign-off by {self.lapsed[0]} has lapsed: {_LAPSES[self.lapsed[1]]}")
+            said.append(self.lapse)
         said += map(str, self.clashes)
         if self.strings is not None and self.strings < (self.expected or 0):
             said += [] if coverage.UNMATCHED in reasons else [self._short]

@@ -20,12 +20,13 @@ class Entered(NamedTuple):
     is_removed: bool
 
 
-def entered_under(db: Db, given: Sequence[Path]) -> list[Entered]:
+def entered_under(db: Db, given: Sequence[Path], only_unread: bool = False) -> list[Entered]:
     """Each is a file or a folder, which may be gone. A path's last parts do if they fit one."""
     query = sa.select(files.c.path, files.c.key, ~is_kept).where(files.c.problem.is_not(None))
     entered = [Entered(*row) for row in db.execute(query.where(~files.c.skipped))]
     query = sa.select(files.c.path, photos.c.digest, photo_states.c.is_removed)
-    entered += [Entered(*row) for row in db.execute(query.select_from(with_states.join(files)))]
+    if not only_unread:
+        entered += [Entered(*row) for row in db.execute(query.select_from(with_states.join(files)))]
     by_path: dict[Path, list[Entered]] = {}
     for one in entered:
         for path in (one.path, *one.path.parents):

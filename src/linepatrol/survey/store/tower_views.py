@@ -46,6 +46,7 @@ class TowerView:
     coverage: str
     needs_flying: bool
     remarks: str
+    lapse: str
     signed_by: str | None
     expected: int | None
     strings: int | None

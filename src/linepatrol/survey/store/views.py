@@ -114,7 +114,8 @@ class FindingView:
     Until then one may be `suggested`, for the `damage` to its string of so many `discs`.
     `disc` is as a person gave it, and `at_disc` that or else the program's count, both from the
     tower end. `string` names its work order, and `beside` are the other findings on that.
-    `remarks` tell of a clash, a repair or an earlier rejection.
+    `remarks` tell of a clash, a repair or an earlier rejection. One that `is_carried` has been seen
+    only by an earlier survey.
     """
 
     id: int
@@ -127,6 +128,7 @@ class FindingView:
     damage: str
     discs: int | None
     repair: RepairView
+    is_carried: bool
     carried_from: str
     remarks: str
     note: str
@@ -162,6 +164,7 @@ def finding_views(db: Db, ids: Collection[int]) -> list[FindingView]:
     copied += ["remarks", "circuit", "phase", "position", "seen", "whereabouts", "tower_id"]
     return [
         FindingView(
+            is_carried=one.is_carried,
             severity="" if one.severity == UNRATED else one.severity,
             damage=damage_in_words(one.damage_counts[0 if one.suggested else 1][1], one.discs),
             repair=RepairView.of(one),
