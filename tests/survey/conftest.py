@@ -1,20 +1,28 @@
 import pytest
 from flown import BURN, CHIP, STRING, shoot, tower_list
-from linepatrol.survey.review.log import Step
-from painted import by_colour, paint
+from painted import by_colour, paint, painted_model
 
 import linepatrol
 from linepatrol.inference.looks import TwoLooks
-from linepatrol.survey.store.database import open_database, writing
+
+
+def watching(model, detector):
+    model.looked = []
+    model.detector = lambda photo: model.looked.append(photo.name) or detector(photo)
+    return model
 
 
 @pytest.fixture
 def model():
-    """The default model's card around a detector of painted photos. `looked` lists its calls."""
-    model = linepatrol.load_model()
-    detector, model.looked = TwoLooks(by_colour, model.classes, model.card.looks), []
-    model.detector = lambda photo: model.looked.append(photo.name) or detector(photo)
-    return model
+    """It finds boxes in painted photos, and no axes or discs. `looked` lists its calls."""
+    model = painted_model()
+    return watching(model, TwoLooks(by_colour, model.classes, model.card.looks))
+
+
+@pytest.fixture
+def following(model):
+    """Makes `model` follow strings, as the shipped one does. `CHIP` is on disc 6 of 14."""
+    return watching(model, model.looks)
 
 
 @pytest.fixture
@@ -41,11 +49,20 @@ def run_line(line, tmp_path, model):
 
 @pytest.fixture
 def act(tmp_path):
-    """Makes one edit as a reviewer. Gives the step's number and the edit's result."""
+    """Makes one decision of `OpenSurvey`, on findings, photos or towers that are given by id."""
 
-    def act(edit, *arguments, survey="survey", who="ann"):
-        with open_database(tmp_path / survey) as engine, writing(engine) as db:
-            step = Step(db, who, edit.__name__)
-            return step.number, edit(step, *arguments)
+    def read(opened, verb, given):
+        if verb == "undo":
+            return given
+        ids = [given] if isinstance(given, int) else given
+        if verb in ("draw", "check", "judge", "move"):
+            return opened.photos_by_id(ids)
+        if verb in ("count_strings", "sign_off"):
+            return opened.towers(ids)
+        return [opened.finding(number) for number in ids]
+
+    def act(verb, given, *arguments, survey="survey", **values):
+        with linepatrol.open_survey(tmp_path / survey, who="ann") as opened:
+            return getattr(opened, verb)(read(opened, verb, given), *arguments, **values)
 
     return act
