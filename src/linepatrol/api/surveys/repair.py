@@ -93,8 +93,12 @@ def reopen(survey: Place, work_orders: Names, *, name: str | None = None) -> Rep
 
 
 def mark(order: Sequence[Finding], day: date | None, note: str) -> list[Statement]:
-    """With no `day` it is open again."""
-    return deciding.repair(order, day, note, date.today()) if day else deciding.reopen(order)
+    """With no `day` it is open again. Earlier repairs of its string stay as they are."""
+    current = [finding for finding in order if finding.is_listed] or order
+    if not day:
+        return deciding.reopen(current)
+    due = [finding for finding in current if not finding.repaired_on] or current
+    return deciding.repair(due, day, note, date.today())
 
 
 def _of_orders(db: Db, names: Sequence[str], day: date | None, note: str) -> list[Statement]:

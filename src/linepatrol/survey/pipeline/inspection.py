@@ -74,7 +74,7 @@ def run_inspection(
         stack.enter_context(sole_inspector(folder))
         engine = stack.enter_context(open_database(folder, create=True))
         if not towers.listed:
-            _check_against_own_list(engine, given.files)
+            _check_against_own_list(engine, folder, given.files)
         with writing(engine) as db:
             for name, value in settings.items():
                 if value:
@@ -113,12 +113,14 @@ def _place(engine: Engine) -> None:
         concluding.settle(db)
 
 
-def _check_against_own_list(engine: Engine, files: list[PhotoFile]) -> None:
+def _check_against_own_list(engine: Engine, folder: Path, files: list[PhotoFile]) -> None:
+    """Those that a run has been let in with are not checked again."""
     with engine.begin() as db:
-        listed = [row for row in tower_rows(db) if row.source == LIST]
-        known, reach = inspected_paths(db) if listed else set(), setting(db, "reach", REACH)
-    if listed:
-        check_near(listed, [file for file in files if file.path not in known], reach)
+        if not (listed := [row for row in tower_rows(db) if row.source == LIST]):
+            return
+        known = inspected_paths(db) | {path.resolve() for path in unfinished.read(db, folder)}
+        reach = setting(db, "reach", REACH)
+    check_near(listed, [f for f in files if known.isdisjoint((f.path, *f.path.parents))], reach)
 
 
 def _cluster(address: str, model: Model) -> AbstractContextManager[tuple[Looks, Poses]]:

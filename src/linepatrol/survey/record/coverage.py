@@ -13,7 +13,7 @@ BLIND = "the model looks for no strings"
 NOT_SPOILT = (WIDE, NO_STRING, BLIND)
 """A person could still judge such a photo."""
 DARK, GLARE, HAZY, DISTANT, BLURRED = "dark", "overexposed", "hazy", "distant", "blurred"
-NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, UNVERIFIED, SEEN = COVERAGES = (
+NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, UNVERIFIED, SEEN = (
     *("not photographed", "could not judge", "partly seen", "not verified", "seen"),
 )
 DOUBTFUL, UNMATCHED = "doubtful", "unmatched"

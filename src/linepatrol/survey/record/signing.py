@@ -1,5 +1,6 @@
 """People's words on a whole tower: how many strings it has, and that they have seen them all."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from linepatrol.survey.record.facts import Facts
@@ -71,12 +72,22 @@ def _lapse(signed: Statement, now: TowerEvidence) -> Lapse | None:
 
 
 def _listed(facts: Facts) -> tuple[int | None, bool]:
-    """The count that the lists or the settings give, and whether this survey was given it."""
+    """The count that the lists or the settings give, and whether this survey was given one.
+
+    An earlier survey's never lowers that.
+    """
     setting, rows = facts.setting, facts.towers
-    usual = setting.strings or setting.strings_before
-    counts = [count for row in rows if (count := row.expected or row.expected_before)]
-    is_listed_anew = any(row.expected for row in rows)
-    if len(counts) == len(rows):
-        return sum(counts), is_listed_anew
-    # Each row gives its own circuit's strings, so with one blank the sum is not known.
-    return max(usual, sum(counts)) if usual else None, is_listed_anew or bool(setting.strings)
+    now = _whole([row.expected for row in rows], setting.strings)
+    if all(row.expected for row in rows):
+        return now, True
+    counts = [row.expected or row.expected_before for row in rows]
+    before = _whole(counts, None if setting.strings else setting.strings_before)
+    return max(now or 0, before or 0) or None, bool(now)
+
+
+def _whole(counts: Sequence[int | None], usual: int | None) -> int | None:
+    """Each row gives its own circuit's strings, so with one blank the sum is not known."""
+    known = sum(filter(None, counts))
+    if all(counts):
+        return known
+    return max(usual, known) if usual else None

@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from linepatrol.core.errors import InputError
 from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.naming import LENGTH, name_for
-from linepatrol.survey.record.statements import REJECTED, Kind, Statement, not_overruled
-from linepatrol.survey.store.conclusions import on_orders
+from linepatrol.survey.record.statements import CONFIRMED, REJECTED, Kind, Statement, not_overruled
+from linepatrol.survey.store.conclusions import read_findings
 from linepatrol.survey.store.database import Db, one_of
-from linepatrol.survey.store.schema import spot_states, spots, statements
+from linepatrol.survey.store.schema import finding_states, spot_states, spots, statements
 from linepatrol.survey.store.statements import on_photos, read_statements
 
 Order = list[Finding]
@@ -32,12 +32,12 @@ def orders_called(db: Db, given: str, is_finding: bool = False) -> list[Order]:
     ]
     names = set(db.scalars(_SPOTS.where(one_of(spots.c.key, holders))))
     if not name.isdigit():
-        if exact := _open_to_repair(db, [name]):
+        if exact := _orders(db, [name]):
             return exact
         names = names or set(db.scalars(_SPOTS.where(spots.c.name == name)))
     elif not holders and len(name) < 16:
         names = set(db.scalars(_SPOTS.where(spots.c.id == int(name))))
-    return _open_to_repair(db, names)
+    return _orders(db, names)
 
 
 def the_one(given: str, candidates: Sequence[Order]) -> Order:
@@ -90,9 +90,11 @@ def reopenings(db: Db, finding: Finding) -> list[tuple[Statement, Statement]]:
     ]
 
 
-def _open_to_repair(db: Db, names: Collection[str]) -> list[Order]:
+def _orders(db: Db, names: Collection[str]) -> list[Order]:
+    """With what earlier surveys have closed, which a running workbook still lists."""
+    is_real = finding_states.c.is_listed | (finding_states.c.status == CONFIRMED)
+    named = one_of(finding_states.c.work_order, names), finding_states.c.status != REJECTED
     orders = defaultdict(list)
-    for finding in sorted(on_orders(db, names), key=lambda finding: finding.id):
-        if finding.status != REJECTED:
-            orders[finding.work_order].append(finding)
+    for finding in sorted(read_findings(db, *named, is_real), key=lambda finding: finding.id):
+        orders[finding.work_order].append(finding)
     return list(orders.values())

@@ -18,7 +18,14 @@ from linepatrol.survey.store.observations import homes
 from linepatrol.survey.store.schema import files, is_standing, looks, photo_states, photos, towers
 from linepatrol.survey.store.settings import identity, setting, store_setting
 from linepatrol.survey.store.thermal import pair_thermal
-from linepatrol.survey.store.towers import enter_list, find_structures, new_tower, tower_rows
+from linepatrol.survey.store.towers import (
+    INHERITED,
+    enter_list,
+    find_structures,
+    new_tower,
+    take_over,
+    tower_rows,
+)
 from linepatrol.survey.towers.by_folder import FolderTree, natural
 from linepatrol.survey.towers.lists.listing import TowerList
 from linepatrol.survey.towers.placing import Proposal, propose
@@ -54,6 +61,7 @@ def place_photos(db: Db) -> None:
 
 def add_list(db: Db, listed: TowerList, reach: float | None, replace: bool) -> int:
     """Gives how many towers of earlier lists stay. It raises if photos would lose their tower."""
+    inherited = [row for row in tower_rows(db, setting(db, INHERITED, [])) if row.source == LIST]
     earlier = {row.id: row for row in tower_rows(db) if row.source == LIST}
     if earlier and not replace:
         place_photos(db)
@@ -61,8 +69,9 @@ def add_list(db: Db, listed: TowerList, reach: float | None, replace: bool) -> i
     before = {photo: tower for photo, tower in db.execute(placed) if tower in earlier}
     store_setting(db, "reach", reach := reach or setting(db, "reach", REACH))
     heirs = enter_list(db, listed, replace)
-    now = {row.id: row for row in tower_rows(db) if row.source == LIST}
     keys = {(tower.line, tower.name) for tower in listed.towers}
+    take_over(db, inherited, keys, in_use=set(before.values()))
+    now = {row.id: row for row in tower_rows(db) if row.source == LIST}
     staying = {key for key, row in now.items() if row.ref[:2] not in keys}
     renamed = {
         row.structure
@@ -70,11 +79,6 @@ def add_list(db: Db, listed: TowerList, reach: float | None, replace: bool) -> i
         if row.id not in earlier and row.structure in staying
         if row.line == now[row.first].line
     }
-    if superseded := renamed - set(before.values()):
-        # No photo is at these, as when last year's list came first. Their new names take over.
-        db.execute(towers.delete().where(one_of(towers.c.id, superseded)))
-        find_structures(db)
-        staying -= superseded
     if replace or not before:
         return len(staying)
     place_photos(db)

@@ -1,6 +1,6 @@
 """The survey's table of towers, and entering a list in it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import sqlalchemy as sa
@@ -8,12 +8,14 @@ from sqlalchemy.dialects.sqlite import insert
 
 from linepatrol.survey.store.database import Db, next_number, one_of, update_each
 from linepatrol.survey.store.schema import files, photos, towers
+from linepatrol.survey.store.settings import store_setting
 from linepatrol.survey.towers.lists.listing import TowerList
 from linepatrol.survey.towers.register import (
     CLUSTER,
     ELSEWHERE,
     FORMER,
     LIST,
+    Counterparts,
     TowerRef,
     TowerRow,
     apart,
@@ -22,6 +24,8 @@ from linepatrol.survey.towers.register import (
     structures,
 )
 
+INHERITED = "inherited towers"
+"""The setting with the ids of those that only an earlier survey's list has given."""
 STRUCTURE = sa.func.coalesce(towers.c.structure, towers.c.id)
 
 
@@ -72,6 +76,28 @@ def enter_list(db: Db, listed: TowerList, replace: bool) -> dict[int, int]:
             db.execute(towers.delete().where(towers.c.id == old.id))
     find_structures(db)
     return heirs
+
+
+def take_over(
+    db: Db,
+    inherited: Sequence[TowerRow],
+    listed: Collection[tuple[str, str]],
+    in_use: Collection[int],
+) -> None:
+    """The towers that are now `listed` replace the `inherited` ones that they are, by any name."""
+    this_years = Counterparts([row for row in tower_rows(db) if row.ref[:2] in listed])
+    heirs = [(row, heir) for row in inherited if (heir := this_years.of(row.ref))]
+    update_each(
+        db, towers, {heir.id: {"expected_before": row.expected_before} for row, heir in heirs}
+    )
+    gone = {row.id for row, _ in heirs if row.ref[:2] not in listed and row.id not in in_use}
+    db.execute(towers.delete().where(one_of(towers.c.id, gone)))
+    store_setting(
+        db,
+        INHERITED,
+        [row.id for row in inherited if row.id not in gone and row.ref[:2] not in listed],
+    )
+    find_structures(db)
 
 
 def find_structures(db: Db) -> None:

@@ -16,7 +16,7 @@ from linepatrol.survey.store.placing import place_photos
 from linepatrol.survey.store.schema import files, photos, spot_states, spots, statements, towers
 from linepatrol.survey.store.settings import identity, setting, store_setting, stored_profile
 from linepatrol.survey.store.statements import add_statements, place_key, read_statements
-from linepatrol.survey.store.towers import find_structures, new_tower, tower_rows
+from linepatrol.survey.store.towers import INHERITED, find_structures, new_tower, tower_rows
 from linepatrol.survey.towers.register import FOLDER, FORMER, LIST, PERSON, Counterparts, TowerRow
 
 _OF_ONE_JOB = ("reference", "pilot", "aircraft", "flown")
@@ -229,6 +229,8 @@ def _take_towers(db: Db, other: Db, is_this_years: bool) -> None:
         ]
         add_new(db, towers, rows)
         find_structures(db)
+        if not is_this_years:
+            store_setting(db, INHERITED, [row.id for row in tower_rows(db)])
     counterparts, learnt = Counterparts(tower_rows(db)), {}
     for row in (row for row in theirs if counts(row)["expected_before"]):
         if same := counterparts.of(row.ref):
