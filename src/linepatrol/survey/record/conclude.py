@@ -147,7 +147,7 @@ def is_judged(string: ModelBox, judgeable: bool | None) -> bool:
 def _findings(
     spots: Sequence[SpotNow], facts: Facts, said: Said
 ) -> tuple[list[Finding], list[SpotOutcome]]:
-    names, twins = Names(said), find_twins(facts.strings) if spots else {}
+    names, twins = Names(said, spots), find_twins(facts.strings) if spots else {}
     findings, outcomes = [], []
     for string in group(spots, facts, said, twins):
         order, finding_of = Order(string, facts, names, twins), dict[int, Finding]()

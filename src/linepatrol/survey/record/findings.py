@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from linepatrol.core.boxes import Box
 from linepatrol.core.wording import counted
@@ -12,6 +13,13 @@ from linepatrol.survey.record.states import Tower
 
 _SIDES = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 _UNTIL_READ = Tower(None)
+
+
+class Claims(NamedTuple):
+    """The ids of all that has been `said` of a work order's name, and the `spots` that claim it."""
+
+    said: list[str]
+    spots: list[str]
 
 
 @dataclass
@@ -111,8 +119,8 @@ class Finding:
     """The values that a person has given to all of its `sightings`."""
     damage_counts: tuple[tuple[int, int], tuple[int, int]] = field(compare=False)
     """Damaged discs with its label and with any: as a suggestion counts them, and as shown."""
-    named_by: list[str] = field(compare=False)
-    """The ids of the statements that gave its work order its name."""
+    names: dict[str, Claims] = field(compare=False)
+    """Those that its work order holds for good."""
     tower: Tower = field(default_factory=lambda: _UNTIL_READ, compare=False)
 
     @property

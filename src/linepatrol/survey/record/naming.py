@@ -1,6 +1,6 @@
 """Work orders' names. They come from content, so copies and later years need not agree on them.
 
-Once an order has a confirmed defect, a statement gives it its name for good.
+Each confirmed spot then claims its order's name, in a statement, so that the name lasts.
 """
 
 import hashlib
@@ -10,8 +10,15 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from linepatrol.survey.record.facts import SpotNow
-from linepatrol.survey.record.findings import Finding
-from linepatrol.survey.record.statements import CONFIRMED, Kind, Said, Statement, not_overruled
+from linepatrol.survey.record.findings import Claims, Finding
+from linepatrol.survey.record.statements import (
+    CONFIRMED,
+    Evidence,
+    Kind,
+    Said,
+    Statement,
+    not_overruled,
+)
 
 LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 SIGNS = f"{LETTERS}23456789"
@@ -39,58 +46,87 @@ def check_code(digest: str) -> str:
 
 
 class Names:
-    """Where two copies or surveys gave one name to two orders, the first keeps it."""
+    """Which string holds each name that has been claimed, among those of one tower.
 
-    def __init__(self, said: Said) -> None:
-        self.giving: dict[str, list[Statement]] = defaultdict(list)
+    Its first claim says which tower that is. There it goes to the first claim that is confirmed.
+    """
+
+    def __init__(self, said: Said, spots: Sequence[SpotNow]) -> None:
+        giving = defaultdict(list)
         for statement in said.of_kind(Kind.NAME):
-            self.giving[statement.values["name"]].append(statement)
-        self.held = defaultdict(list)
-        for name, statements in self.giving.items():
-            self.held[not_overruled(statements)[0].spots[0].spot].append(name)
+            giving[statement.values["name"]].append(statement)
+        self.first = {name: statements[0] for name, statements in giving.items()}
+        self.held: dict[str, dict[str, Claims]] = defaultdict(dict)
+        here = {one.spot.key: one for one in spots}
+        for name, statements in giving.items():
+            standing = not_overruled(statements)
+            settled = [statement for statement in reversed(standing) if statement.seen]
+            keys = list(dict.fromkeys(seen.spot for s in (*settled, *standing) for seen in s.spots))
+            if keys[0] in here:
+                confirmed = (key for key in keys if key in here and here[key].status == CONFIRMED)
+                claims = Claims([statement.id for statement in statements], keys)
+                self.held[next(confirmed, keys[0])][name] = claims
 
-    def of(self, string: Sequence[SpotNow]) -> tuple[str, list[str]]:
-        """Its oldest name, and the ids of the statements that gave it, if any have."""
-        held = [
-            (one.is_own, self.giving[name][0].at, name)
-            for one in string
-            for name in self.held.get(one.spot.key, ())
-        ]
+    def of(self, string: Sequence[SpotNow], own: str) -> tuple[str, dict[str, Claims]]:
+        """The name that it goes by, which is its oldest, and all that it holds."""
+        held = {
+            n: claims for one in string for n, claims in self.held.get(one.spot.key, {}).items()
+        }
         if held:
-            name = min(held)[2]
-            return name, [statement.id for statement in self.giving[name]]
+            return min(held, key=lambda n: (self.first[n].flight == own, self.first[n].at, n)), held
         oldest_first = sorted(string, key=_age)
         free = itertools.chain(
             (name_for(one.spot.key) for one in oldest_first),
             (f"{name_for(oldest_first[0].spot.key)}-{n}" for n in itertools.count(2)),
         )
-        return next(name for name in free if name not in self.giving), []
+        return next(name for name in free if name not in self.first), {}
 
 
-def lasting_names(before: Sequence[Finding], after: Sequence[Finding]) -> Iterator[Statement]:
-    """Names for the orders that a decision has left with a confirmed defect and no name for good.
+def settle_names(before: Sequence[Finding], after: Sequence[Finding]) -> Iterator[Statement]:
+    """Where a decision has taken an order apart, each of its names goes to one part for good.
 
-    Where an order has come apart, its name stays with what is confirmed, and at its tower.
+    That is the part that is still confirmed, and then the one that has stayed at the tower.
     """
-    earlier = {seen.key: finding for finding in before for seen in finding.every_sighting}
+    orders = _orders(after)
+    order_of = {
+        seen.key: finding.work_order for finding in after for seen in finding.every_sighting
+    }
+    confirmed = {spot.spot for spot in _confirmed(after)}
+    for was in _orders(before).values():
+        parts = {order_of.get(seen.key, "") for finding in was for seen in finding.every_sighting}
+        still = {order_of[spot.spot] for spot in _confirmed(was) if spot.spot in confirmed}
+        for name, claims in was[0].names.items() if parts - {""} else ():
+            merits = {
+                part: (part in still, lead.tower_id == was[0].tower_id, name in lead.names, part)
+                for part in parts - {""}
+                if (lead := orders[part][0])
+            }
+            heir = orders[max(merits, key=merits.__getitem__)]
+            rivals = {order_of.get(key) for key in claims.spots} - {None, heir[0].work_order}
+            if rivals or name not in heir[0].names:
+                spots = _confirmed(heir) or heir[0].evidence()
+                yield Statement(Kind.NAME, {"name": name}, spots, seen=claims.said)
+
+
+def claim_names(findings: Sequence[Finding]) -> Iterator[Statement]:
+    """For the confirmed spots that have not claimed their order's name yet."""
+    for name, order in _orders(findings).items():
+        claimed = order[0].names[name].spots if name in order[0].names else ()
+        if spots := [spot for spot in _confirmed(order) if spot.spot not in claimed]:
+            spots.sort(key=lambda spot: name_for(spot.spot) != name)
+            yield Statement(Kind.NAME, {"name": name}, spots)
+
+
+def _orders(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
     orders = defaultdict(list)
-    for finding in (finding for finding in after if finding.status == CONFIRMED):
+    for finding in findings:
         orders[finding.work_order].append(finding)
-    homes = {name: findings[0].tower_id for name, findings in orders.items()}
-    for name, findings in orders.items():
-        if findings[0].named_by:
-            continue
-        tower, seen = findings[0].tower_id, list[str]()
-        spots = [spot for finding in findings for spot in finding.evidence(with_earlier=True)]
-        for was in (earlier[spot.spot] for spot in spots if spot.spot in earlier):
-            is_free = was.work_order not in homes
-            has_left = homes.get(was.work_order) != was.tower_id == tower
-            if was.status == CONFIRMED and was.named_by and (is_free or has_left):
-                name, seen = was.work_order, was.named_by
-                homes[name] = tower
-                break
-        holder = max(spots, key=lambda spot: name_for(spot.spot) == name)
-        yield Statement(Kind.NAME, {"name": name}, [holder], seen=seen)
+    return orders
+
+
+def _confirmed(findings: Sequence[Finding]) -> list[Evidence]:
+    confirmed = (finding for finding in findings if finding.status == CONFIRMED)
+    return [spot for finding in confirmed for spot in finding.evidence(with_earlier=True)]
 
 
 def _age(one: SpotNow) -> tuple[bool, str, datetime, str]:

@@ -71,7 +71,7 @@ class Order:
         self.facts, self.twins = facts, twins
         self.spots = [one for defect in string for one in defect]
         self.shown = sorted(one.spot.key for one in self.spots if one.is_shown)
-        self.name, self.named_by = names.of(self.spots)
+        self.name, self.names = names.of(self.spots, facts.setting.own)
         self.place = {part: vouched(self.spots, part) for part in PLACE}
         self.defects = [_Defect(d, facts) for d in string if any(one.is_shown for one in d)]
         counting = [defect for defect in self.defects if defect.counts] or self.defects
@@ -166,7 +166,7 @@ class Order:
             repair_version=version_of(self.name, self.shown, repair.day, repair.note),
             typed=typed,
             damage_counts=(rating.basis, shown_damage),
-            named_by=self.named_by,
+            names=self.names,
         )
 
     def _located(self, defect: _Defect) -> OnString | None:

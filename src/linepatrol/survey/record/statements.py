@@ -26,7 +26,7 @@ class Kind(StrEnum):
     SAME = "same"  # parts: the spots of each finding that is joined
     DIFFERENT = "different"  # from: the spots that its own are not; apart: off its string too
     STRING = "string"  # PLACE, for the findings that only share a string with the one in hand
-    NAME = "name"  # name: the work order that has its spot is called so
+    NAME = "name"  # name: its spots claim it for their work order
     REPAIR = "repair"  # repaired: a day, or None to open it again; repair_note
     MARK = "mark"  # checked, judgeable
     MOVE = "move"  # moved, to its `tower`

@@ -66,6 +66,14 @@ def orders_in(db: Db, photos: Iterable[int]) -> set[str]:
     return set(db.scalars(names))
 
 
+def findings_around(db: Db, photos: Collection[int]) -> list[Finding]:
+    """All at the structures of these photos, and for one that has none, on its strings."""
+    firsts = sa.select(photo_states.c.structure).where(one_of(photo_states.c.id, photos))
+    there = sa.select(photo_states.c.id).where(photo_states.c.structure.in_(firsts))
+    names = orders_in(db, {*photos, *db.scalars(there)})
+    return read_findings(db, one_of(finding_states.c.work_order, names))
+
+
 def read_towers(db: Db, only: Collection[int | None] | None = None) -> list[Tower]:
     """In the list's order. With `only`, those towers and the rest of their structures."""
     query = sa.select(tower_states.c.body).join(towers, towers.c.id == tower_states.c.id)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from linepatrol.core.errors import InputError
 from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.naming import LENGTH, name_for
-from linepatrol.survey.record.statements import CONFIRMED, REJECTED, Kind, Statement, not_overruled
+from linepatrol.survey.record.statements import CONFIRMED, REJECTED, Kind, Statement
 from linepatrol.survey.store.conclusions import read_findings
 from linepatrol.survey.store.database import Db, one_of
 from linepatrol.survey.store.schema import finding_states, spot_states, spots, statements
@@ -27,15 +27,14 @@ def orders_called(db: Db, given: str, is_finding: bool = False) -> list[Order]:
     if len(name) == LENGTH - 1 and not name.isdigit():
         name = f"{name[:4]}-{name[4:]}"
     giving = [] if is_finding else read_statements(db, statements.c.name == name[:LENGTH])
-    holders = [
-        s.spots[0].spot for s in not_overruled([s for s in giving if s.values["name"] == name])
-    ]
-    names = set(db.scalars(_SPOTS.where(one_of(spots.c.key, holders))))
+    claims = [seen.spot for s in giving if s.values["name"] == name for seen in s.spots]
+    names = set(db.scalars(_SPOTS.where(one_of(spots.c.key, claims))))
     if not name.isdigit():
-        if exact := _orders(db, [name]):
-            return exact
-        names = names or set(db.scalars(_SPOTS.where(spots.c.name == name)))
-    elif not holders and len(name) < 16:
+        holding = [order for order in _orders(db, names) if name in order[0].names]
+        if found := _orders(db, [name]) or holding:
+            return found
+        names = set() if claims else set(db.scalars(_SPOTS.where(spots.c.name == name)))
+    elif not claims and len(name) < 16:
         names = set(db.scalars(_SPOTS.where(spots.c.id == int(name))))
     return _orders(db, names)
 

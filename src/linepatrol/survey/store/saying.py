@@ -8,11 +8,11 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from linepatrol.survey.record.naming import lasting_names
+from linepatrol.survey.record.naming import claim_names, settle_names
 from linepatrol.survey.record.observations import Spot
 from linepatrol.survey.record.statements import Kind, Statement
 from linepatrol.survey.store import concluding
-from linepatrol.survey.store.conclusions import on_orders, orders_in
+from linepatrol.survey.store.conclusions import findings_around
 from linepatrol.survey.store.database import Db, among, now, one_of
 from linepatrol.survey.store.observations import add_spots
 from linepatrol.survey.store.places import resolve_places
@@ -30,7 +30,7 @@ def say(db: Db, who: str, drafts: Sequence[Statement]) -> int | None:
         return None
     made = _signed(db, who, drafts)
     named = photo_ids(db, made)
-    before = on_orders(db, orders_in(db, named))
+    before = findings_around(db, named)
     step = add_statements(db, made)
     drawn = (one for one in made if one.kind == Kind.DRAW)
     add_spots(db, (Spot(0, *seen, one.at) for one in drawn for seen in one.spots))
@@ -40,9 +40,12 @@ def say(db: Db, who: str, drafts: Sequence[Statement]) -> int | None:
         resolve_places(db, keys := {place_key(one.tower) for one in made if one.tower})
         at = [row.tower_id for row in among(db, places.c.key, keys) if row.tower_id]
         conclude = partial(concluding.refresh, db, at=at)
-    if names := _signed(db, who, list(lasting_names(before, conclude(named)))):
-        add_statements(db, names, step)
-        concluding.refresh(db, {*named, *photo_ids(db, names)})
+    after = conclude(named)
+    around = {*named, *(finding.sightings[0].photo_id for finding in before)}
+    for naming in (partial(settle_names, before), claim_names):
+        if names := _signed(db, who, list(naming(after))):
+            add_statements(db, names, step)
+            after = concluding.refresh(db, {*around, *photo_ids(db, names)})
     return step
 
 
