@@ -16,7 +16,14 @@ from linepatrol.survey.record import deciding
 from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.history import describe
 from linepatrol.survey.record.profile import Profile
-from linepatrol.survey.record.statements import CONFIRMED, REJECTED, Evidence, Said, Statement
+from linepatrol.survey.record.statements import (
+    CONFIRMED,
+    REJECTED,
+    UNREVIEWED,
+    Evidence,
+    Said,
+    Statement,
+)
 from linepatrol.survey.record.statements import Kind as Says
 from linepatrol.survey.store.conclusions import findings_by_id, on_orders, orders_in, structures
 from linepatrol.survey.store.contents import use_profile
@@ -169,6 +176,8 @@ class OpenSurvey(SurveyReader):
                 words += f" ({done.left_alone} had another decision, which stays)"
             if done.graver:
                 words += f" ({done.graver} had a graver severity, which stays)"
+            if status == UNREVIEWED and any(one.carried_from and one.earlier for one in chosen):
+                words += " (what an earlier survey has confirmed stays confirmed)"
             return _Edit(done.statements, words)
 
         return self._save("finding", findings, edit)

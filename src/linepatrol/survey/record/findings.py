@@ -61,7 +61,9 @@ class OnString:
         return "" if self.bearing is None else _SIDES[round(self.bearing / 45) % 8]
 
     def __str__(self) -> str:
-        height = "" if self.height is None else f"{self.height:.0f} m above take-off"
+        height = ""
+        if self.height is not None:
+            height = f"{abs(self.height):.0f} m {'below' if self.height < 0 else 'above'} take-off"
         return ", ".join(filter(None, [self.side and f"{self.side} side", height]))
 
 
