@@ -1,10 +1,11 @@
 import pytest
 from flown import CHIP, STRING, shoot
-from linepatrol.survey.review import edits
 from painted import paint
+from reviewed import survey_in
 
 import linepatrol
-from linepatrol.survey.store.contents import read_survey
+
+pytestmark = pytest.mark.usefixtures("following")
 
 
 @pytest.fixture
@@ -20,47 +21,47 @@ def photos(tmp_path, model):
 
 @pytest.fixture
 def audit(tmp_path):
-    return lambda: read_survey(tmp_path / "survey").audit
+    return lambda: survey_in(tmp_path / "survey").audit
 
 
 def test_it_counts_only_an_unbroken_random_run_and_the_models_labels(photos, act, audit):
     _, (first, second, third), _ = photos
-    act(edits.decide, [1, 2], {"status": "confirmed"}, {})
-    act(edits.mark, [third], {"checked": True})
+    act("decide", [1, 2], status="confirmed")
+    act("check", [third])
     assert audit() is None
-    act(edits.mark, [first], {"checked": True})
-    act(edits.draw, first, (0, 0, 9, 9), "broken")
-    act(edits.draw, second, (0, 0, 9, 9), "nest")
+    act("check", [first])
+    act("draw", first, (0, 0, 9, 9), "broken")
+    act("draw", second, (0, 0, 9, 9), "nest")
     assert (audit().unflagged, audit().sample, audit().missed_in_all) == (3, 1, (3, 1, 3))
     assert audit().miss_rate == pytest.approx((3 / 5, 1 / 3, 3 / 5))
-    act(edits.mark, [second], {"checked": True})
+    act("check", [second])
     assert audit().missed_in_all == (1, 1, 1)
     assert "broken or flashover only" in str(audit())
 
 
 def test_what_a_person_drew_is_no_catch(photos, act, audit):
     flagged, sound, _ = photos
-    act(edits.decide, [1, 2], {"status": "rejected"}, {})
+    act("decide", [1, 2], status="rejected")
     for photo in flagged:
-        act(edits.draw, photo, (0, 0, 9, 9), "broken")
-    act(edits.mark, sound, {"checked": True})
+        act("draw", photo, (0, 0, 9, 9), "broken")
+    act("check", sound)
     assert (audit().caught, audit().miss_rate) == (0, (1, 1, 1))
 
 
 def test_no_rate_is_given_while_it_would_be_unsound(photos, act, audit):
     flagged, sound, _ = photos
-    act(edits.mark, sound, {"checked": True})
-    act(edits.draw, sound[0], (0, 0, 9, 9), "broken")
+    act("check", sound)
+    act("draw", sound[0], (0, 0, 9, 9), "broken")
     assert (audit().miss_rate, "until every finding is reviewed" in str(audit())) == (None, True)
-    act(edits.decide, [1], {"status": "confirmed"}, {})
-    act(edits.decide, [2], {"status": "rejected"}, {})
+    act("decide", [1], status="confirmed")
+    act("decide", [2], status="rejected")
     assert (audit().miss_rate, audit().withheld) == (None, "rejected unchecked")
-    act(edits.mark, flagged, {"checked": True})
+    act("check", flagged)
     assert audit().miss_rate == (0.5, 0.5, 0.5)
 
 
 def test_photos_that_cannot_be_judged_neither_block_it_nor_count_as_clean(photos, act, audit):
     _, (first, *rest), dark = photos
-    act(edits.mark, [first], {"judgeable": False})
-    act(edits.mark, [*rest, *dark], {"checked": True})
+    act("judge", [first], False)
+    act("check", [*rest, *dark])
     assert (audit().sample, audit().unflagged, audit().left_out) == (2, 2, 2)

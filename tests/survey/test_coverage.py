@@ -4,15 +4,16 @@ import cv2
 import numpy as np
 import pytest
 from flown import CHIP, STRING, place, shoot, tower_list
-from linepatrol.survey.review import edits
 from painted import save
+from reviewed import survey_in
 
 import linepatrol
 from linepatrol import InputError
 from linepatrol.datasets.load import load_dataset
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.pipeline.quality import flaws_of, photo_flaw
-from linepatrol.survey.store.contents import read_survey
+
+pytestmark = pytest.mark.usefixtures("following")
 
 
 def states(survey):
@@ -63,11 +64,11 @@ def test_a_doubtful_visit_clears_no_tower_until_a_person_places_it(run_line, lin
     tower_list(line / "towers.csv", [("a", 0, 0), ("b", 297, 0), ("c", 303, 1)])
     survey = run_line()
     assert [t.state for t in survey.towers[1:3]] == ["could not judge", "not photographed"]
-    act(edits.assign, [survey.outcomes[2].id], "c")
-    for again in (read_survey(tmp_path / "survey"), run_line()):
+    act("move", [survey.outcomes[2].id], "c")
+    for again in (survey_in(tmp_path / "survey"), run_line()):
         assert [t.state for t in again.towers[1:3]] == ["not photographed", "no defect seen"]
     with pytest.raises(InputError, match="no tower 'd'"):
-        act(edits.assign, [1], "d")
+        act("move", [1], "d")
 
 
 def test_without_a_list_sites_keep_their_numbers_until_one_replaces_them(run_line, line):
@@ -124,7 +125,7 @@ def test_a_folder_of_unreadable_photos_or_of_another_line_clears_no_tower(line, 
 
 
 def test_a_persons_placing_follows_its_tower_into_a_new_list(run_line, line, act):
-    act(edits.assign, [run_line().outcomes[0].id], "10")
+    act("move", [run_line().outcomes[0].id], "10")
     tower_list(line / "towers.csv", [("007", 0, 0, "N"), ("10", 900, 0, "N")], "tower,lat,lon,line")
     assert [(t.title, t.photos) for t in run_line(replace_towers=True).towers] == [
         ("N / 007", 1),

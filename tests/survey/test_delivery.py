@@ -13,10 +13,10 @@ import numpy as np
 import openpyxl
 import pytest
 from flown import place, tower_list
-from linepatrol.survey.review import edits
 from PIL import Image
 from pyogrio import raw
 from pypdf import PdfReader
+from reviewed import survey_in
 
 from linepatrol import InputError, LinepatrolError
 from linepatrol.api.surveys.carry_over import carry_over
@@ -28,9 +28,9 @@ from linepatrol.survey.exports import formats
 from linepatrol.survey.exports.annotating import write_annotated
 from linepatrol.survey.exports.columns import FINDING_COLUMNS
 from linepatrol.survey.exports.report import typesetting
-from linepatrol.survey.store.contents import read_survey
 from linepatrol.survey.store.marked import is_marked_copy
 
+pytestmark = pytest.mark.usefixtures("following")
 PROFILE = """
 client = "Grid & Co"
 reference = 4471
@@ -48,9 +48,9 @@ Due = "Fällig"
 @pytest.fixture
 def survey(run_line, act, tmp_path):
     run_line()
-    act(edits.decide, [1], {"status": "confirmed", "severity": "critical", "note": "it's <b>"}, {})
-    act(edits.decide, [2], {"status": "confirmed", "severity": "low"}, {})
-    act(edits.draw, 3, (200, 240, 260, 280), "nest")
+    act("decide", [1], status="confirmed", severity="critical", note="it's <b>")
+    act("decide", [2], status="confirmed", severity="low")
+    act("draw", 3, (200, 240, 260, 280), "nest")
     return tmp_path / "survey"
 
 
@@ -133,17 +133,18 @@ def test_photos_beside_a_file_are_where_it_says(survey, tmp_path):
     assert [(tmp_path / "out" / row["photo"]).is_file() for row in rows(written.file)] == [True] * 3
 
 
-def test_only_the_urgent_are_exported_and_the_file_says_so(survey, tmp_path):
+def test_only_the_urgent_and_the_unrated_are_exported_and_the_file_says_so(survey, tmp_path):
     urgent = deliver(survey, tmp_path / "out", severity="High")
-    assert [row["finding"] for row in rows(urgent.folder / "findings.csv")] == ["1"]
-    assert [path.name for path in urgent.folder.glob("photos/*/")] == ["007"]
-    assert "Left out: 2, of which 1 unrated" in pages(urgent.folder / "report.pdf")[0]
+    assert [row["finding"] for row in rows(urgent.folder / "findings.csv")] == ["3", "1"]
+    assert sorted(path.name for path in urgent.folder.glob("photos/*/")) == ["007", "b_8"]
+    assert "and unrated ones, are listed. Left out: 1." in pages(urgent.folder / "report.pdf")[0]
     with pytest.raises(InputError, match="one of critical, high, medium, low"):
         export(survey, tmp_path / "a.csv", severity="grave")
 
 
 def test_an_empty_selection_is_no_all_clear(survey, act, tmp_path):
-    act(edits.decide, [1], {"severity": "medium"}, {})
+    for number in (1, 3):
+        act("decide", number, severity="medium")
     export(survey, tmp_path / "a.pdf", severity="high")
     front = pages(tmp_path / "a.pdf")[0]
     assert "No open defect is high or graver." in front
@@ -156,7 +157,7 @@ def test_another_profiles_codes_count_as_the_gravest(survey, run_line, tmp_path,
     (profile := tmp_path / "p.toml").write_text(
         'severities = [{code = "P1", days = 1}, {code = "P2", days = 90, crew = false}]'
     )
-    dues = {"critical": "2025-06-02", "low": "2025-06-02"}
+    dues = {"critical": "2025-06-02", "low": "2025-06-02", "unrated": ""}
     if path == "stored":
         run_line(profile=profile)
     elif path == "carried":
@@ -192,9 +193,9 @@ def test_no_file_is_titled_by_the_surveys_folder(run_line, tmp_path):
 
 @pytest.mark.parametrize("part", [typesetting.PART, 200])
 def test_the_page_column_gives_each_work_orders_own_page(survey, tmp_path, monkeypatch, part):
-    contents = read_survey(survey)
+    contents = survey_in(survey)
     chip = next(finding for finding in contents.findings if finding.id == 1)
-    findings = [replace(chip, id=n, work_order=n) for n in range(101, 110)]
+    findings = [replace(chip, id=n, work_order=str(n)) for n in range(101, 110)]
     monkeypatch.setattr(typesetting, "PART", part)
     formats.export(replace(contents, findings=findings), tmp_path / "a.pdf")
     texts = pages(tmp_path / "a.pdf")
@@ -221,7 +222,7 @@ def test_kml_escapes_an_apostrophe_once(survey, tmp_path):
 
 
 def test_an_annotated_copy_keeps_position_and_time_and_writes_other_scripts(survey, tmp_path):
-    finding = next(finding for finding in read_survey(survey).findings if finding.id == 1)
+    finding = next(finding for finding in survey_in(survey).findings if finding.id == 1)
 
     def drawn(label):
         marks = [(replace(finding, label=label), finding.sightings[0])]
@@ -258,10 +259,10 @@ def test_details_come_from_a_person_then_the_profile_then_the_photos(run_line, t
 def test_every_critical_tower_is_on_the_first_two_pages_of_a_report_set_in_parts(
     survey, tmp_path, monkeypatch
 ):
-    contents = read_survey(survey)
+    contents = survey_in(survey)
     chip = next(finding for finding in contents.findings if finding.id == 1)
     towers = [replace(chip.tower, id=n, name=f"T{n}x", line="L" * 70) for n in range(1, 61)]
-    findings = [replace(chip, id=t.id, work_order=t.id, tower=t) for t in towers]
+    findings = [replace(chip, id=t.id, work_order=str(t.id), tower=t) for t in towers]
     monkeypatch.setattr(typesetting, "PART", 700)
     for _ in range(2):
         assert not formats.export(

@@ -2,18 +2,15 @@
 
 import random
 import shutil
-import sqlite3
-from contextlib import closing
-from dataclasses import replace
+from collections import Counter
 
 import pytest
 from flown import CHIP, STRING, shoot, tower_list
 from hypothesis import given
 from hypothesis import strategies as st
-from linepatrol.survey.review import edits
-from linepatrol.survey.review.log import Step
 from painted import paint, save
 from PIL import Image
+from reviewed import survey_in
 
 import linepatrol
 from linepatrol import Detections, InputError
@@ -22,8 +19,8 @@ from linepatrol.core.classes import assume_classes
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.exports.photo_folders import write_photos
 from linepatrol.survey.pipeline.quality import certain, flaws_of
-from linepatrol.survey.record.coverage import SEEN, Evidence, PhotoEvidence, SignOff, cover
-from linepatrol.survey.store.contents import read_survey
+from linepatrol.survey.record.coverage import SEEN, PhotoEvidence, cover
+from linepatrol.survey.towers.unknowns import UNPLACED, UNREACHED, UNREAD
 
 small = st.integers(0, 2)
 photos = st.builds(
@@ -34,40 +31,35 @@ photos = st.builds(
     st.sampled_from([False, False, True]),
     st.sampled_from([True, True, True, False]),
 )
-evidence = st.builds(
-    Evidence,
-    st.lists(photos, max_size=5),
-    st.none() | st.integers(1, 3),
-    *[st.sampled_from([0, 0, 0, 1])] * 3,
-    st.none() | st.builds(SignOff, st.just("ann"), small, small),
+KINDS = UNREAD, UNREACHED, UNPLACED
+evidence = st.fixed_dictionaries(
+    {
+        "photos": st.lists(photos, max_size=5),
+        "expected": st.none() | st.integers(1, 3),
+        "unknowns": st.fixed_dictionaries(dict.fromkeys(KINDS, st.sampled_from([0, 0, 0, 1]))),
+    }
 )
 
 
-@given(evidence, small, small, small)
-def test_more_unknowns_never_clear_a_tower(known, unread, unreached, unplaced):
-    worse = replace(
-        known,
-        unread=known.unread + unread,
-        unreached=known.unreached + unreached,
-        unplaced=known.unplaced + unplaced,
-    )
-    assert cover(worse).code != SEEN or cover(known).code == SEEN
-    assert cover(worse).code != SEEN or worse.signed or not worse.unknowns
+@given(evidence, st.fixed_dictionaries(dict.fromkeys(KINDS, small)))
+def test_more_unknowns_never_clear_a_tower(known, more):
+    unknowns = Counter(known["unknowns"]) + Counter(more)
+    worse = cover(**known | {"unknowns": unknowns})
+    assert (worse.code == SEEN) == (cover(**known).code == SEEN and not unknowns)
 
 
 @given(evidence, photos, st.booleans())
 def test_a_photo_that_is_spoilt_or_in_doubt_adds_nothing(known, photo, is_spoilt):
-    known = replace(known, signed=None)
     photo = photo._replace(flaw="dark") if is_spoilt else photo._replace(is_doubtful=True)
-    more = cover(replace(known, photos=[*known.photos, photo]))
-    assert (more.strings, more.code == SEEN) == (cover(known).strings, cover(known).code == SEEN)
+    before, more = cover(**known), cover(**known | {"photos": [*known["photos"], photo]})
+    assert (more.strings, more.code == SEEN) == (before.strings, before.code == SEEN)
 
 
 @given(evidence, st.integers(0, 99))
 def test_neither_order_nor_a_repeated_photo_changes_the_count(known, seed):
-    shuffled = random.Random(seed).sample(known.photos, len(known.photos))
-    assert cover(replace(known, photos=shuffled)) == cover(known)
-    assert cover(replace(known, photos=known.photos * 2)).strings == cover(known).strings
+    shuffled = random.Random(seed).sample(known["photos"], len(known["photos"]))
+    assert cover(**known | {"photos": shuffled}) == cover(**known)
+    assert cover(**known | {"photos": known["photos"] * 2}).strings == cover(**known).strings
 
 
 @given(st.lists(st.tuples(st.sets(st.integers(0, 7)), st.sampled_from(["a", "b", None]))))
@@ -76,11 +68,11 @@ def test_strings_seen_never_exceeds_the_true_strings_shown(shots):
         PhotoEvidence(None, len(true), frozenset((batch, n) for n in true if batch))
         for true, batch in shots
     ]
-    assert cover(Evidence(shown)).strings <= len(set().union(*(true for true, _ in shots)))
+    assert cover(shown).strings <= len(set().union(*(true for true, _ in shots)))
 
 
 @pytest.fixture
-def run(tmp_path, model):
+def run(tmp_path, following):
     """Inspects `in`, with towers T1 and T2 listed or named by folders. Gives them by title."""
     listed = tower_list(tmp_path / "towers.csv", [("T1", 0, 0), ("T2", 300, 0)])
 
@@ -88,7 +80,7 @@ def run(tmp_path, model):
         options = {"towers": listed if "L" in how else None, "strings": 1} | options
         paths = [tmp_path / name for name in inputs.split()]
         survey = linepatrol.inspect(
-            paths, tmp_path / "survey", model, towers_from_folders="F" in how, **options
+            paths, tmp_path / "survey", following, towers_from_folders="F" in how, **options
         )
         return {tower.title: tower for tower in survey.towers}
 
@@ -111,7 +103,7 @@ def states(towers):
 
 def test_without_a_count_a_tower_is_neither_cleared_nor_flown_again(run, shot, act, tmp_path):
     def now():
-        return read_survey(tmp_path / "survey").towers[0]
+        return survey_in(tmp_path / "survey").towers[0]
 
     shot("1.jpg")
     tower = run(strings=None)["T1"]
@@ -119,21 +111,23 @@ def test_without_a_count_a_tower_is_neither_cleared_nor_flown_again(run, shot, a
     (tmp_path / "p.toml").write_text("strings = 3")
     assert run(strings=None, profile=tmp_path / "p.toml")["T1"].remarks == "1 of 3 strings seen"
     assert [run(strings=count)["T1"].expected for count in (2, None)] == [2, 2]
-    step, _ = act(edits.count_strings, [tower.id], 1)
+    decision = act("count_strings", [tower.id], 1)
     assert (now().state, run()["T1"].state) == ("no defect seen",) * 2
-    act(Step.undo, step)
+    act("undo", decision)
     run(strings=2)
-    act(edits.sign_off, [tower.id], True)
+    act("sign_off", [tower.id], True)
     assert (now().state, now().remarks) == (
         "no defect seen",
         "signed off by ann; 1 of 2 strings seen",
     )
     (tmp_path / "in/2.jpg").touch()
-    assert run(strings=2)["T1"].state == "partly seen"
+    lapsed = run(strings=2)["T1"]
+    assert (lapsed.state, lapsed.lapsed) == ("partly seen", ("ann", "unknowns"))
     with pytest.raises(InputError, match="no photo"):
-        act(edits.sign_off, [tower.id + 1], True)
+        act("sign_off", [tower.id + 1], True)
 
 
+@pytest.mark.usefixtures("following")
 def test_a_sign_off_in_bulk_passes_over_a_spoilt_tower_and_ends_with_a_photo_marked_unfit(
     run_line, tmp_path
 ):
@@ -189,8 +183,8 @@ def test_any_file_that_was_not_inspected_counts_against_its_tower(run, shot, tmp
 def test_an_unread_file_follows_its_visit(run, shot, act, tmp_path):
     shot("1.jpg"), (tmp_path / "in/2.jpg").touch()
     run()
-    act(edits.assign, [1], "T2")
-    remarks = [tower.remarks for tower in read_survey(tmp_path / "survey").towers]
+    act("move", [1], "T2")
+    remarks = [tower.remarks for tower in survey_in(tmp_path / "survey").towers]
     assert remarks == ["", "1 photo not inspected"]
 
 
@@ -218,9 +212,7 @@ def test_what_a_stopped_run_has_not_reached_is_not_to_be_flown_again(run, shot, 
     shot("T1/1.jpg"), shot("T1/2.jpg"), shot("T2/3.jpg", east=300)
     with pytest.raises(KeyboardInterrupt):
         run(how, on_progress=stop)
-    assert [tower.state for tower in read_survey(tmp_path / "survey").towers] == [
-        "not verified"
-    ] * 2
+    assert [tower.state for tower in survey_in(tmp_path / "survey").towers] == ["not verified"] * 2
     assert set(states(run(how)).values()) == {"no defect seen"}
 
 
@@ -283,12 +275,12 @@ def test_only_a_name_known_to_be_a_sound_part_is_a_component():
 def test_another_lines_list_adds_and_one_that_displaces_photos_is_refused(run, shot, act, tmp_path):
     shot("a/1.jpg", [STRING, CHIP]), shot("b/2.jpg", east=9000)
     run(inputs="in/a")
-    act(edits.decide, [1], {"status": "confirmed"}, {})
+    act("decide", [1], status="confirmed")
     clashing = tower_list(tmp_path / "clash.csv", [("T1", 9000, 0)])
-    before = read_survey(tmp_path / "survey")
+    before = survey_in(tmp_path / "survey")
     with pytest.raises(InputError, match=r"take 1 of .* \(T1\).* `replace_towers=`"):
         run(inputs="in/b", towers=clashing)
-    assert (read_survey(tmp_path / "survey"), before.report.exists()) == (before, True)
+    assert (survey_in(tmp_path / "survey"), before.report.exists()) == (before, True)
     south = tower_list(tmp_path / "south.csv", [("T1", 9000, 0, "S")], "tower,lat,lon,line")
     assert states(run(inputs="in/b", towers=south)) == {
         "T1": "needs a crew",
@@ -302,7 +294,7 @@ def test_another_lines_list_adds_and_one_that_displaces_photos_is_refused(run, s
 def test_an_export_among_the_photos_adds_no_finding_and_no_tower(run, shot, tmp_path, how):
     shot("T1/1.jpg", [STRING, CHIP])
     before = run(how)
-    write_photos(read_survey(tmp_path / "survey"), tmp_path / "in/out", lambda *_: None)
+    write_photos(survey_in(tmp_path / "survey"), tmp_path / "in/out", lambda *_: None)
     marked = tmp_path / "in/out/T1/annotated/1.jpg"
     shutil.copy(marked, tmp_path / "in/T1/sent.jpg")
     with Image.open(marked) as image:  # as an earlier release wrote it
@@ -317,19 +309,9 @@ def test_a_thermal_frame_stays_with_its_capture(run, shot, tmp_path):
     shot("DJI_0001_V.JPG", [STRING, CHIP])
     Image.new("RGB", (64, 51)).save(tmp_path / "in/DJI_0001_T.JPG", xmp=xmp)
     assert states(run()) == {"T1": "to review", "T2": "no defect seen"}
-    survey = read_survey(tmp_path / "survey")
+    survey = survey_in(tmp_path / "survey")
     assert (survey.summary()["thermal"], survey.photos) == (2, 2)
     assert "The thermal frame taken with finding 1" in survey.report.read_text("utf-8")
     assert write_photos(survey, out := tmp_path / "out", lambda *_: None) == []
     for copy in ("T1/DJI_0001_T.JPG", "T2/heat.jpg"):
         assert (out / copy).read_bytes() == (tmp_path / "in" / copy[3:]).read_bytes()
-
-
-def test_photos_of_an_earlier_format_are_judged_when_inspected_again(run, shot, act, tmp_path):
-    shot("1.jpg", [STRING, CHIP])
-    run()
-    act(edits.decide, [1], {"status": "rejected"}, {})
-    with closing(sqlite3.connect(tmp_path / "survey/survey.sqlite")) as db:
-        db.executescript("UPDATE photos SET tagged = 0; UPDATE sightings SET certain = NULL")
-    assert read_survey(tmp_path / "survey").towers[0].state == "not verified"
-    assert (run()["T1"].state, read_survey(tmp_path / "survey").rejected) == ("no defect seen", 1)

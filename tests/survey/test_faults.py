@@ -13,10 +13,9 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import pytest
-from linepatrol.survey.review import edits
+from reviewed import survey_in
 
 import linepatrol
-from linepatrol.survey.store.contents import read_survey
 
 BIN = Path(sys.executable).parent
 COUNT = 48
@@ -40,7 +39,7 @@ def same(survey, other):
 def recorded(survey):
     address = f"file:{survey}/survey.sqlite?mode=rw"
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
-        return db.execute("SELECT count(*) FROM outcomes").fetchone()[0]
+        return db.execute("SELECT count(*) FROM looks").fetchone()[0]
     return 0
 
 
@@ -69,10 +68,10 @@ def test_twenty_kills_lose_no_photo_and_no_decision(many, act, tmp_path):
         if recorded(survey):
             notes += 1
             for checked in (True, False):  # a decision that changes nothing is not logged
-                act(edits.mark, [1], {"checked": checked})
+                act("check", 1, checked)
     same(linepatrol.inspect(photos, survey), unbroken)
-    with closing(sqlite3.connect(survey / "survey.sqlite")) as db:
-        assert db.execute("SELECT count(*) FROM decisions").fetchone()[0] == 2 * notes > 30
+    with linepatrol.open_survey(survey) as opened:
+        assert opened.overview().last_step == 2 * notes > 30
 
 
 @pytest.mark.parametrize("limit", [3000, 100_000])
@@ -117,7 +116,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_survey(many, tmp_path):
         assert recorded(survey) < COUNT
         doomed.kill()
         assert run.wait(120) == 0
-    same(read_survey(survey), unbroken)
+    same(survey_in(survey), unbroken)
 
 
 def test_two_processes_train_one_model_and_resume_after_a_kill(flight, tiny_recipe, tmp_path):

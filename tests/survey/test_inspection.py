@@ -2,16 +2,15 @@ import shutil
 
 import pytest
 from filelock import FileLock
+from flown import BURN, CHIP, STRING
 from painted import save
 from PIL import Image
+from reviewed import survey_in
 
 from linepatrol import InputError, inspect
 from linepatrol.core.classes import assume_classes
-from linepatrol.survey.store.contents import read_survey
 
-STRING = ("insulator", (100, 200, 700, 330))
-CHIP = ("broken", (300, 240, 340, 280))
-BURN = ("flashover", (500, 240, 540, 280))
+pytestmark = pytest.mark.usefixtures("following")
 
 
 @pytest.fixture
@@ -60,7 +59,7 @@ def test_an_interrupted_run_says_so_and_resumes_to_the_same_survey(run, photos, 
 
     with pytest.raises(KeyboardInterrupt):
         run(on_progress=stop)
-    partial = read_survey(tmp_path / "survey")
+    partial = survey_in(tmp_path / "survey")
     assert (partial.photos, partial.inspected) == (4, 1)
     assert "not reached" in partial.not_inspected[0].reason
     resumed, unbroken = run(), inspect(photos, tmp_path / "other", model)

@@ -24,13 +24,13 @@ def moved(pixels):
 
 
 @pytest.fixture
-def pair(tmp_path, model):
+def pair(tmp_path, following):
     def inspect(first, second, east=3):
         for n, pixels in enumerate((first, second)):
             shoot(tmp_path / f"in/{n}.jpg", [], n * east, -12, n * 5, pixels=pixels)
         towers = [("a", 0, 0, 2), ("b", 300, 0, 2)]
         listed = tower_list(tmp_path / "t.csv", towers, "tower,lat,lon,strings")
-        return linepatrol.inspect(tmp_path / "in", tmp_path / "survey", model, towers=listed)
+        return linepatrol.inspect(tmp_path / "in", tmp_path / "survey", following, towers=listed)
 
     return inspect
 
@@ -75,7 +75,7 @@ def test_real_defects_join_with_themselves_and_with_no_other(shared, tmp_path):
 
 @pytest.mark.parametrize(("lowered", "joined"), [(0, [[306, 382]]), (36, [])])
 def test_real_shots_of_one_string_join_although_the_ground_has_moved_behind_it(
-    shared, tmp_path, lowered, joined
+    shared, model, tmp_path, lowered, joined
 ):
     """With the true boxes, so that no change of model moves it; or with one photo's a disc lower.
 
@@ -86,7 +86,6 @@ def test_real_shots_of_one_string_join_although_the_ground_has_moved_behind_it(
     objects = second.truth.objects
     down = np.outer(objects.among(["flashover"]), [0, lowered, 0, lowered])
     boxes = {"130012": first.truth.objects, "130013": objects.with_boxes(objects.boxes + down)}
-    model = linepatrol.load_model()
     model.detector = lambda photo: boxes[Path(photo.name).stem]
     findings = linepatrol.inspect([first.path, second.path], tmp_path / "survey", model).findings
     lefts = [sorted(round(sighting.box[0]) for sighting in f.sightings) for f in findings]

@@ -5,17 +5,15 @@ from pathlib import Path
 
 import pytest
 from flown import tower_list
-from linepatrol.survey.matching import run
-from linepatrol.survey.review import edits
-from linepatrol.survey.review.log import Step
+from painted import painted_model
+from reviewed import survey_in
 from towered import orbit, photograph, sighted
 
 import linepatrol
 from linepatrol.datasets.load import load_dataset
 from linepatrol.survey.exports.orders import work_orders
 from linepatrol.survey.geometry.poses import posing
-from linepatrol.survey.record.compare import compare
-from linepatrol.survey.store.contents import read_survey
+from linepatrol.survey.pipeline import matching
 
 DEFECTS = [(4, 3), (4, 9), (5, 3)]
 LONE, SIZE = (3, 7), (1600, 1200)
@@ -28,7 +26,7 @@ LATER = {
 @pytest.fixture(scope="module")
 def flown(tmp_path_factory):
     """The photos, and a function that inspects some with a model that sees these defects."""
-    home, model = tmp_path_factory.mktemp("tower"), linepatrol.load_model()
+    home, model = tmp_path_factory.mktemp("tower"), painted_model()
     for second, (name, view) in enumerate(VIEWS.items()):
         photograph(home / "in" / name, view, 5 * second)
     for second, (name, view) in enumerate(LATER.items()):
@@ -75,7 +73,7 @@ def test_a_defect_that_other_views_do_not_show_ranks_last_and_stays(posed):
 
 
 def test_a_second_run_poses_nothing_again(flown, copied, posed, monkeypatch):
-    monkeypatch.setattr(run, "pose", None)
+    monkeypatch.setattr(matching, "pose", None)
     again = flown[1](flown[0] / "in", copied, strings=12)
     assert again.findings == posed.findings
     assert (again.towers[0].coverage, again.towers[0].remarks) == (
@@ -91,35 +89,36 @@ def test_failing_to_pose_loses_no_finding_and_decided_ones_join_later(
     with monkeypatch.context() as patch:
         patch.setattr(posing.sys, "executable", shutil.which("false"))
         patch.setattr(posing, "EVERY_PAIR", 0)
-        patch.setattr(run, "join_overlapping", lambda *_: None)
+        patch.setattr(matching, "overlapping", lambda *_: [])
         apart = inspect(home / "in", tmp_path / "survey", DEFECTS[:1])
     assert "T1 could not be posed" in caplog.messages[-1]
     twins = [one.id for one in apart.findings if one.photo.name != "2.jpg"]
     assert len(apart.findings) == len(VIEWS) + 1
-    step, _ = act(
-        edits.decide, twins[:1], {"status": "confirmed", "label": "nest", "note": "a"}, {}
-    )
-    act(edits.decide, twins[1:2], {"status": "rejected"}, {})
+    decision = act("decide", twins[:1], status="confirmed", label="nest", note="a")
+    act("decide", twins[1:2], status="rejected")
     joined = inspect(home / "in", tmp_path / "survey", DEFECTS[:1])
     one = next(one for one in joined.findings if one.status == "confirmed")
     assert (len(one.sightings), one.label, one.note, one.decided_by) == (5, "nest", "a", "ann")
     assert (len(joined.findings), joined.rejected) == (2, 1)
-    act(Step.undo, step)
-    undone = read_survey(tmp_path / "survey")
+    act("undo", decision)
+    undone = survey_in(tmp_path / "survey")
     assert [(f.status, f.label) for f in undone.findings] == [("unreviewed", "broken")] * 2
     assert undone.towers[0].confirmed == 0
 
 
 def test_what_a_person_split_is_not_joined_again(flown, copied, posed, act):
-    act(edits.split, posed.findings[0].sightings[-1].spot)
-    act(edits.draw, 1, (5, 5, 30, 30), "nest")  # so that the tower is matched again
+    act("split", posed.findings[0].id, posed.findings[0].sightings[-1].spot)
+    act("draw", 1, (5, 5, 30, 30), "nest")  # so that the tower is matched again
     assert len(flown[1](flown[0] / "in", copied).findings) == len(posed.findings) + 2
 
 
 def test_new_damage_does_not_hide_behind_old(flown, posed, tmp_path):
     home, inspect = flown
     later = inspect(home / "later", tmp_path / "later", [(4, 3), (4, 12), (2, 3)])
-    changes = [(c.kind, (c.old or c.new).disc) for c in compare(posed, later)]
+    changes = [
+        (c.kind, (c.old or c.new).disc)
+        for c in linepatrol.compare(posed.folder, later.folder).changes
+    ]
     assert sorted(changes) == [
         ("new", 3),
         ("new", 12),
@@ -129,7 +128,7 @@ def test_new_damage_does_not_hide_behind_old(flown, posed, tmp_path):
 
 
 def test_the_real_flight_with_its_labels_for_a_model(shared, tmp_path):
-    flight, model = shared / "data/flight", linepatrol.load_model()
+    flight, model = shared / "data/flight", painted_model()
     truth = {sample.path.name: sample.truth.objects for sample in load_dataset(flight).samples}
     model.detector = lambda photo: truth[Path(photo.name).name]
     survey = linepatrol.inspect(

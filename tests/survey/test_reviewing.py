@@ -2,7 +2,6 @@
 
 import pytest
 from flown import CHIP, STRING, shoot
-from linepatrol.survey.review import report
 
 from linepatrol import InputError, inspect
 from linepatrol.api.review import (
@@ -14,6 +13,9 @@ from linepatrol.api.review import (
     create_survey,
     open_survey,
 )
+from linepatrol.survey.exports import own_report
+
+pytestmark = pytest.mark.usefixtures("following")
 
 
 @pytest.fixture
@@ -181,7 +183,7 @@ def test_repairs_and_details_are_refused_when_stale(ann, bo):
         (lambda s: s.move(s.photos()[0], "typo"), "no tower 'typo'"),
         (lambda s: s.signed_by(" ").confirm(s.finding(1)), "`who=`"),
         (lambda s: s.findings(status="open"), "`status=`"),
-        (lambda s: s.finding(2**70), "so large"),
+        (lambda s: s.finding(2**70), f"no finding {2**70}"),
     ],
 )
 def test_a_mistake_is_named_and_changes_nothing(ann, decide, words):
@@ -193,7 +195,7 @@ def test_a_mistake_is_named_and_changes_nothing(ann, decide, words):
 def test_the_report_is_withdrawn_by_a_decision_and_written_on_closing(ann):
     path = ann.folder / "report.html"
     ann.confirm(ann.finding(1), note="first note")
-    assert path.read_bytes() == report.WITHDRAWN
+    assert path.read_bytes() == own_report.WITHDRAWN
     ann.close()
     assert "first note" in path.read_text("utf-8")
     with pytest.raises(InputError, match="closed"):
@@ -201,7 +203,7 @@ def test_the_report_is_withdrawn_by_a_decision_and_written_on_closing(ann):
 
 
 def test_a_report_that_a_decision_overtook_is_not_put_in_place(ann, bo, monkeypatch):
-    write = report.write_report
+    write = own_report.write_report
 
     def slowly(*arguments):
         write(*arguments)
@@ -209,7 +211,7 @@ def test_a_report_that_a_decision_overtook_is_not_put_in_place(ann, bo, monkeypa
 
     ann.confirm(ann.finding(1))
     with monkeypatch.context() as patch:
-        patch.setattr(report, "write_report", slowly)
+        patch.setattr(own_report, "write_report", slowly)
         ann.refresh_report()
     assert not ann.is_report_current
     assert not list(ann.folder.glob("*.partial"))

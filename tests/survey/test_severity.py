@@ -6,17 +6,14 @@ from datetime import date
 
 import numpy as np
 import pytest
-from flown import shoot
-from linepatrol.survey.results.assessing import assess, suggestions
-from linepatrol.survey.review import edits
+from flown import CHIP, STRING, shoot
+from reviewed import survey_in
 
 import linepatrol
 from linepatrol import Detections, InputError
 from linepatrol.api.surveys.export import export
-from linepatrol.survey.record.profile import Profile, read_profile
-from linepatrol.survey.record.states import read_towers
-from linepatrol.survey.store.contents import read_survey
-from linepatrol.survey.store.database import open_database
+from linepatrol.survey.record.profile import Profile
+from linepatrol.survey.store.settings import read_profile
 
 
 @pytest.fixture
@@ -52,16 +49,32 @@ def damaged(tmp_path, model):
         (4, 0, "critical", date(2025, 6, 3), "4 discs damaged, total not counted"),
     ],
 )
-def test_the_usual_rules_go_by_discs(damaged, broken, discs, severity, due, words):
-    findings = damaged([("broken", n + 1) for n in range(broken)], discs).findings
+def test_the_usual_rules_go_by_discs(damaged, act, broken, discs, severity, due, words):
+    survey = damaged([("broken", n + 1) for n in range(broken)], discs)
+    assert {(f.suggested, f.damage) for f in survey.findings} == {("medium", words)}
+    act("confirm", [finding.id for finding in survey.findings])
+    findings = survey_in(survey.folder).findings
     assert {(f.severity, f.suggested, f.due, f.damage) for f in findings} == {
         ("unrated", severity, due, words)
     }
 
 
-def test_burns_do_not_raise_a_chip_and_a_disc_counts_once(damaged, tmp_path):
+def test_the_rules_go_by_the_discs_that_the_detector_counts(following, act, tmp_path):
+    """The burn is on the first chip's disc."""
+    defects = [CHIP, ("flashover", (302, 285, 338, 325)), ("broken", (400, 240, 440, 280))]
+    photo = shoot(tmp_path / "in/1.jpg", [STRING, *defects], 0, -12, 0)
+    survey = linepatrol.inspect(photo, tmp_path / "survey", following)
+    act("confirm", [1, 2, 3])
+    assert sorted((f.label, f.suggested, f.damage) for f in survey_in(survey.folder).findings) == [
+        *[("broken", "high", "2 of 14 discs damaged")] * 2,
+        ("flashover", "low", "2 of 14 discs damaged"),
+    ]
+
+
+def test_burns_do_not_raise_a_chip_and_a_disc_counts_once(damaged, act, tmp_path):
     survey = damaged([("broken", 1), *(("flashover", n) for n in range(1, 6))])
-    assert {(f.label, f.suggested, f.damaged_discs) for f in survey.findings} == {
+    act("confirm", [finding.id for finding in survey.findings])
+    assert {(f.label, f.suggested, f.damaged_discs) for f in survey_in(survey.folder).findings} == {
         ("broken", "medium", 5),
         ("flashover", "low", 5),
     }
@@ -75,14 +88,16 @@ def test_burns_do_not_raise_a_chip_and_a_disc_counts_once(damaged, tmp_path):
 
 def test_a_suggestion_follows_decisions_and_is_the_same_for_one_finding_as_for_all(damaged, act):
     survey = damaged([("broken", n) for n in (1, 2, 3, 4)])
-    act(edits.decide, [1], {"status": "rejected"}, {})
-    act(edits.decide, [2], {"status": "confirmed", "severity": "low"}, {})
-    act(edits.draw, 1, (600, 210, 640, 250), "nest")
-    with open_database(survey.folder) as engine, engine.begin() as db:
-        assert suggestions(db) == {3: "high", 4: "high"}
-        assert suggestions(db, [2, 4]) == {4: "high"}
-        assert assess(db, only=[4])[4] == assess(db)[4]
-        assert (assess(db)[4].work_order, assess(db)[4].damaged_discs) == (2, 3)
+    act("decide", [1], status="rejected")
+    act("decide", [2], status="confirmed", severity="low")
+    act("draw", 1, (600, 210, 640, 250), "nest")
+    with linepatrol.open_survey(survey.folder) as opened:
+        wanted = {1: "", 2: "", 3: "high", 4: "high", 5: ""}
+        assert {view.id: view.suggested for view in opened.findings()} == wanted
+        assert {number: opened.finding(number).suggested for number in wanted} == wanted
+        every = {finding.id: finding for finding in opened.contents().findings}
+    assert (every[3].suggested, every[4].suggested, every[4].damaged_discs) == ("high", "high", 3)
+    assert every[2].work_order == every[4].work_order != every[5].work_order
 
 
 def test_a_profiles_own_rules_hold_and_the_gravest_wins(damaged):
@@ -101,16 +116,17 @@ def test_a_profiles_own_rules_hold_and_the_gravest_wins(damaged):
     }
 
 
+@pytest.mark.usefixtures("following")
 def test_only_an_accepted_severity_calls_off_the_crew(run_line, act, tmp_path):
     run_line()
     states = []
-    act(edits.decide, [1], {"status": "rejected"}, {})
+    act("decide", [1], status="rejected")
     for values in ({"status": "confirmed"}, {"severity": "low"}, {"severity": "medium"}):
-        act(edits.decide, [2], values, {})
-        states.append(read_survey(tmp_path / "survey").towers[0].state)
+        act("decide", [2], **values)
+        states.append(survey_in(tmp_path / "survey").towers[0].state)
     assert states == ["needs a crew", "to watch", "needs a crew"]
-    with open_database(tmp_path / "survey") as engine, engine.begin() as db:
-        assert read_towers(db, only=[1, 3]) == read_towers(db)[:3:2]
+    with linepatrol.open_survey(tmp_path / "survey") as opened:
+        assert opened.towers([1, 3]) == opened.towers()[:3:2]
 
 
 def test_an_older_profile_gains_the_usual_periods_but_other_codes_get_no_rule():

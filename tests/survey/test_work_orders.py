@@ -6,17 +6,17 @@ import openpyxl
 import pyogrio
 import pytest
 from flown import CHIP, STRING, place, shoot, tower_list
-from linepatrol.survey.review import edits
 from PIL import Image
 from pyogrio import raw
 from pypdf import PdfReader
+from reviewed import survey_in
 
 import linepatrol
 from linepatrol import InputError
 from linepatrol.datasets.load import load_dataset
 from linepatrol.survey.exports.formats import FORMATS, export
-from linepatrol.survey.store.contents import read_survey
 
+pytestmark = pytest.mark.usefixtures("following")
 NOTE = '=1+1 <b>é</b> & #read("x") $a$ \x07'
 
 
@@ -28,12 +28,10 @@ def reviewed(run_line, act, tmp_path):
         'client = "A & B"\nlogo = "logo.png"\nseverities = [{code = 1, action = "Go now"}]'
     )
     run_line(profile=tmp_path / "p.toml")
-    act(
-        edits.decide, [1], {"status": "confirmed", "severity": "1", "note": NOTE, "phase": "L1"}, {}
-    )
-    act(edits.decide, [2], {"status": "rejected"}, {})
-    act(edits.draw, 3, (200, 240, 260, 280), "nest")
-    return read_survey(tmp_path / "survey")
+    act("decide", [1], status="confirmed", severity="1", note=NOTE, phase="L1")
+    act("decide", [2], status="rejected")
+    act("draw", 3, (200, 240, 260, 280), "nest")
+    return survey_in(tmp_path / "survey")
 
 
 def test_the_table_has_the_tower_its_columns_and_the_decision(reviewed, tmp_path):
@@ -57,7 +55,12 @@ def test_the_workbook_has_crops_and_no_formula(reviewed, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "f.xlsx")
     assert book.sheetnames == ["Work orders", "Findings", "Towers", "Re-fly", "About"]
     header, chip, _ = book.active.values
-    wanted = {"Work order": 1, "Tower": "007", "Severity": "1", "Action": "Go now"}
+    wanted = {
+        "Work order": reviewed.findings[1].work_order,
+        "Tower": "007",
+        "Severity": "1",
+        "Action": "Go now",
+    }
     assert wanted.items() <= dict(zip(header, chip, strict=True)).items()
     setup = book.active.page_setup
     assert (setup.orientation, setup.paperSize, book.active.print_title_rows) == (
@@ -101,7 +104,8 @@ def test_the_pdf_leads_with_the_work_and_is_a_draft_until_all_is_reviewed(review
     front, towers, appendix = (" ".join(page.extract_text().split()) for page in pages)
     for words in ("A & B", "1 Jun 2025", "drawn flight", "2 of 4 towers must be flown again"):
         assert words in front
-    assert front.index("1 007 1 1 disc damaged") < front.index("unrated <b>8 3")
+    nest, chip = (finding.work_order for finding in reviewed.findings)
+    assert front.index(f"1 007 {chip} 1 of 14 discs damaged") < front.index(f"unrated <b>8 {nest}")
     assert "10 not photographed" in front
     assert all(words in towers for words in ("007", NOTE[:-2], "Go now", "phase L1", "<b>8"))
     assert "flashover" not in towers
@@ -109,8 +113,8 @@ def test_the_pdf_leads_with_the_work_and_is_a_draft_until_all_is_reviewed(review
     # The logo; and for each of two towers its visit, its string and a close-up.
     assert [len(page.images) for page in pages] == [1, 6, 0]
     assert "DRAFT" not in front
-    act(edits.decide, [2], {"status": "unreviewed"}, {})
-    export(read_survey(tmp_path / "survey"), tmp_path / "f.pdf")
+    act("decide", [2], status="unreviewed")
+    export(survey_in(tmp_path / "survey"), tmp_path / "f.pdf")
     assert all("DRAFT" in page.extract_text() for page in PdfReader(tmp_path / "f.pdf").pages)
 
 
@@ -156,8 +160,8 @@ def test_labels_are_only_of_fully_checked_photos(reviewed, act, cli, tmp_path, k
     assert (
         "No photo is fully" in cli("export", "survey", "--labels", kind, "-o", "set", code=2).stderr
     )
-    act(edits.mark, [1, 2, 3], {"checked": True})
-    act(edits.decide, [3], {"status": "unreviewed"}, {})
+    act("check", [1, 2, 3])
+    act("decide", [3], status="unreviewed")
     cli("export", "survey", "--labels", kind, "-o", "set")
     (samples,) = load_dataset(tmp_path / "set").splits.values()
     written = [(s.path.name, s.group, sorted(s.truth.objects.labels)) for s in samples]
@@ -168,8 +172,8 @@ def test_labels_hold_whole_towers_out(run_line, line, act, cli, tmp_path):
     for n in range(10):
         shoot(line / f"t{n}.jpg", [STRING, CHIP], 2000 + n // 2 * 300, -12, 1000 + 9 * n)
     survey = run_line(towers=tower_list(line / "t.csv", [(n, 2000 + n * 300, 0) for n in range(5)]))
-    act(edits.decide, [finding.id for finding in survey.findings], {"status": "confirmed"}, {})
-    act(edits.mark, [photo.id for photo in survey.outcomes[4:]], {"checked": True})
+    act("decide", [finding.id for finding in survey.findings], status="confirmed")
+    act("check", [photo.id for photo in survey.outcomes[4:]])
     cli("export", "survey", "--labels", "coco", "-o", "set")
     splits = load_dataset(tmp_path / "set").splits
     counts = {name: (len(part), len({s.group for s in part})) for name, part in splits.items()}
@@ -184,16 +188,16 @@ def test_a_review_fine_tunes_the_default_model_which_keeps_all_its_classes(
     survey = linepatrol.inspect(flight, tmp_path / "survey", towers=flight.parent / "towers.csv")
     for label, status in (("broken", "confirmed"), ("flashover", "rejected")):
         act(
-            edits.decide,
+            "decide",
             [f.id for f in survey.findings if f.label == label],
-            {"status": status},
-            {},
+            status=status,
         )
     for photo in survey.outcomes:  # so that whichever tower is held out has a defect
-        act(edits.draw, photo.id, (10, 10, 50, 50), "broken")
-    act(edits.mark, [photo.id for photo in survey.outcomes], {"checked": True})
+        act("draw", photo.id, (10, 10, 50, 50), "broken")
+    act("check", [photo.id for photo in survey.outcomes])
     cli("export", "survey", "--labels", "coco", "-o", "checked")
     done = cli("train", "checked", "-o", "mine", "--from", "default", "--epochs", 1)
     assert "default goes on finding flashover" in done.stderr
     assert "Held-out towers: 1," in done.stdout
-    assert linepatrol.load_model(tmp_path / "mine").classes.defects == ["broken", "flashover"]
+    kept = linepatrol.load_model(tmp_path / "mine").classes.defects
+    assert sorted(kept) == sorted(linepatrol.load_model().classes.defects)

@@ -5,16 +5,13 @@ from datetime import date, timedelta
 
 import pytest
 from flown import BURN, CHIP, STRING, shoot, tower_list
-from linepatrol.survey.review import edits
+from reviewed import survey_in
 
 import linepatrol
 from linepatrol.api.surveys.carry_over import carry_over
 from linepatrol.api.surveys.export import export
 from linepatrol.api.surveys.repair import reopen, repair
 from linepatrol.survey.record.profile import Profile
-from linepatrol.survey.record.states import read_towers
-from linepatrol.survey.store.contents import read_survey
-from linepatrol.survey.store.database import open_database
 
 NAMED = {"circuit": "1", "phase": "A", "position": "left"}
 SECOND_CHIP = ("broken", (400, 240, 440, 280))
@@ -27,17 +24,20 @@ def day(year):
 
 
 @pytest.fixture
-def fly(tmp_path, model, act):
+def fly(tmp_path, following):
     """A flight of one string, on `day(year)`, whose findings a person has placed on their discs."""
 
     def fly(year, defects=(CHIP,)):
         seconds = (day(year) - date(2025, 6, 1)).total_seconds()
         photo = shoot(tmp_path / f"in{year}/1.jpg", [STRING, *defects], 0, -12, seconds)
         towers = tower_list(tmp_path / "towers.csv", [("7", 0, 0)])
-        survey = linepatrol.inspect(photo, tmp_path / str(year), model, towers=towers, strings=1)
-        for finding in survey.findings:
-            place = NAMED | {"disc": DISCS[round(finding.box[0] / 100)]}
-            act(edits.decide, [finding.id], place, {}, survey=str(year))
+        survey = linepatrol.inspect(
+            photo, tmp_path / str(year), following, towers=towers, strings=1
+        )
+        with linepatrol.open_survey(survey.folder) as opened:
+            for finding in survey.findings:
+                disc = DISCS[round(finding.box[0] / 100)]
+                opened.decide(opened.finding(finding.id), disc=disc, **NAMED)
         return survey.folder
 
     return fly
@@ -46,7 +46,7 @@ def fly(tmp_path, model, act):
 @pytest.fixture
 def decide(act):
     def decide(folder, number=1, **values):
-        act(edits.decide, [number], {"status": "confirmed"} | values, {}, survey=folder.name)
+        act("decide", number, **{"status": "confirmed"} | values, survey=folder.name)
 
     return decide
 
@@ -56,14 +56,14 @@ def standing(defect):
 
 
 def only(folder):
-    (defect,) = read_survey(folder).defects
+    (defect,) = survey_in(folder).defects
     return defect
 
 
 def state(folder):
-    with open_database(folder) as engine, engine.begin() as db:
-        (tower,) = read_towers(db, only=[1])
-    assert tower == read_survey(folder).towers[0]
+    with linepatrol.open_survey(folder) as survey:
+        (tower,) = survey.towers([1])
+        assert tower.state == survey.contents().towers[0].state
     return tower.state
 
 
@@ -83,13 +83,17 @@ def test_a_rating_and_its_note_last(fly, decide, tmp_path, severity, days, work)
 
 
 def test_new_damage_suggests_a_graver_severity_which_stays_a_suggestion(fly, decide, tmp_path):
+    def chip(folder):
+        return standing(next(defect for defect in survey_in(folder).defects if defect.disc == 4))
+
     decide(old := fly(0), severity="low")
     carry_over(old, new := fly(1, [CHIP, SECOND_CHIP]))
-    (chip,) = (defect for defect in read_survey(new).defects if defect.carried_from)
+    assert (chip(new), state(new)) == (standing(only(old)), "to review")
+    decide(new, next(f.id for f in survey_in(new).findings if f.disc == 7), severity="low")
     wanted = ("low", "high", day(1) + timedelta(30), day(0), "")
-    assert (standing(chip), state(new)) == (wanted, "needs a crew")
+    assert (chip(new), state(new)) == (wanted, "needs a crew")
     carry_over(new, last := tmp_path / "last")
-    assert (standing(only(last)), state(last)) == (wanted, "needs a crew")
+    assert (chip(last), state(last)) == (wanted, "needs a crew")
 
 
 def test_a_due_date_that_a_person_put_off_is_carried(fly, decide, tmp_path):
@@ -104,8 +108,7 @@ def test_a_finding_that_stands_for_two_defects_has_the_gravest(fly, decide, act)
     decide(old := fly(0, [CHIP, SECOND_CHIP]), severity="low")
     decide(old, 2, severity="critical")
     carry_over(old, new := fly(1, [CHIP, SECOND_CHIP]))
-    act(edits.decide, [1, 2], {"disc": ""}, {}, survey=new.name)
-    act(edits.join, [1, 2], survey=new.name)
+    act("join", [1, 2], survey=new.name)
     assert standing(only(new))[:3] == ("critical", "", day(0) + timedelta(2))
 
 
@@ -136,14 +139,25 @@ def test_a_repair_passes_through_a_flight_that_missed_the_defect(fly, decide):
     repair(first, 1, on=day(2) + timedelta(1))
     carry_over(first, second)
     carry_over(second, third)
-    assert read_survey(second).defects == []
+    assert survey_in(second).defects == []
     assert (only(third).severity, only(third).repaired_on) == ("critical", day(2) + timedelta(1))
+
+
+def test_a_defect_seen_after_its_repair_is_carried_although_no_one_confirmed_it_again(
+    fly, decide, tmp_path
+):
+    decide(old := fly(0), severity="critical")
+    repair(old, 1, on=(on := day(0) + timedelta(10)))
+    carry_over(old, new := fly(1))
+    carry_over(new, last := tmp_path / "last")
+    for folder in (new, last):
+        assert (only(folder).seen_after_repair, state(folder)) == (on, "needs a crew")
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_no_open_defect_is_lost_lowered_or_put_off(fly, decide, tmp_path, seed):
     def still_open(folder):
-        defects = read_survey(folder).defects
+        defects = survey_in(folder).defects
         return {d.disc: d for d in defects if d.is_vouched_for and not d.repaired_on}
 
     rng, profile, old = random.Random(seed), Profile(), None
@@ -158,12 +172,12 @@ def test_no_open_defect_is_lost_lowered_or_put_off(fly, decide, tmp_path, seed):
             assert (now[disc].severity, now[disc].note) == (was.severity, was.note)
             assert now[disc].due <= was.due
             assert now[disc].first_seen == was.first_seen
-        for finding in read_survey(new).findings:
+        for finding in survey_in(new).findings:
             rated = {"severity": rng.choice(profile.codes), "note": f"year {year}"}
             if (values := rng.choice([None, {}, rated, {"status": "rejected"}])) is not None:
                 decide(new, finding.id, **values)
         assert still_open(new).keys() >= before.keys()
-        if (defects := read_survey(new).defects) and rng.random() < 0.25:
+        if (defects := survey_in(new).defects) and rng.random() < 0.25:
             repair(new, defects[0].id, on=day(year) + timedelta(10))
         carry_over(new, unflown := tmp_path / f"after{year}")
         handed, own = ({k: standing(d) for k, d in still_open(f).items()} for f in (unflown, new))
@@ -179,5 +193,5 @@ def test_the_review_shows_an_inherited_severity_and_a_bulk_rating_does_not_lower
         assert (heir.label, heir.severity) == ("broken", "critical")
         assert [finding.label for finding in review.findings(severity="unrated")] == ["flashover"]
         review.confirm(review.findings(), severity="low")
-    rated = {defect.label: defect.severity for defect in read_survey(new).defects}
+    rated = {defect.label: defect.severity for defect in survey_in(new).defects}
     assert rated == {"broken": "critical", "flashover": "low"}
