@@ -29,7 +29,7 @@ from linepatrol.survey.store.conclusions import findings_by_id, on_orders, order
 from linepatrol.survey.store.contents import use_profile
 from linepatrol.survey.store.database import Db, Engine
 from linepatrol.survey.store.places import tower_to_move_to
-from linepatrol.survey.store.removing import entered_under
+from linepatrol.survey.store.removing import to_put_back, to_take_out
 from linepatrol.survey.store.saying import photo_ids, say
 from linepatrol.survey.store.settings import known_labels, stored_profile
 from linepatrol.survey.store.statements import of_step, on_photos, read_statements
@@ -303,12 +303,13 @@ class OpenSurvey(SurveyReader):
             only_unread: Leave alone an inspected photo, which another card may have at that path.
         """
         with self.changing() as db:
-            entered = entered_under(db, paths, only_unread)
-            chosen = [one for one in entered if one.is_removed != removed]
+            asked = db, self.folder, paths, only_unread
+            chosen, spared = to_take_out(*asked) if removed else (to_put_back(*asked), 0)
             subject = chosen[0].path.name if len(chosen) == 1 else counted(len(chosen), "photo")
             edit = _removal(db, [one.key for one in chosen], removed, subject)
             step = say(db, self.author, edit.statements)
-            return self.decision(db, step, edit.words, [], {}), [one.path for one in chosen]
+            words = edit.words + f" ({spared} that are also elsewhere stay)" * bool(spared)
+            return self.decision(db, step, words, [], {}), [one.path for one in chosen]
 
     def move(self, photos: Targets, tower: int | str) -> Decision:
         """Put photos at a tower, by its id or title. Without a tower list, a new name makes one.
@@ -452,17 +453,13 @@ def _sighting(db: Db, number: int, spot: int) -> tuple[Finding, int, Evidence]:
 
 def _removal(db: Db, keys: Sequence[str], removed: bool, subject: str) -> _Edit:
     made = [Statement(Says.REMOVE, {"removed": removed}, photos=[key]) for key in keys]
-    words, leaving = f"{subject}: {describe({'removed': removed})}", set(keys)
-    lost = [
-        finding
-        for finding in on_orders(db, orders_in(db, photo_ids(db, made)))
-        if finding.status == CONFIRMED and not finding.repaired_on
-        if all(seen.digest in leaving for seen in finding.sightings)
-    ]
-    if removed and lost:
+    words = f"{subject}: {describe({'removed': removed})}"
+    shown = on_orders(db, orders_in(db, photo_ids(db, made))) if removed else []
+    kept, lost = deciding.outlast(shown, set(keys))
+    if lost:
         at = shorten(", ".join(dict.fromkeys(finding.tower.title for finding in lost)), 60)
         words += f", with {counted(len(lost), 'confirmed finding')} at {at}"
-    return _Edit(made, words)
+    return _Edit([*made, *kept], words)
 
 
 def _photos(stored: Sequence[StoredPhoto]) -> str:

@@ -1,6 +1,5 @@
 """Saving a video's chosen frames in the survey, where they are inspected as photos."""
 
-import hashlib
 import re
 from pathlib import Path
 
@@ -12,16 +11,15 @@ from linepatrol.core.progress import OnProgress
 from linepatrol.photos.files import PhotoFile, Problem
 from linepatrol.photos.subtitles import track_of
 from linepatrol.photos.tags import as_exif, as_xmp
-from linepatrol.survey.store.layout import FRAMES
+from linepatrol.survey.store.layout import frames_home
 
 DONE = "frames.txt"
-SAMPLE = 2**20
 
 
 def frames_of(video: Path, survey: Path, on_progress: OnProgress) -> list[PhotoFile]:
     """The video's own entry, then its frames. Frames that were saved before are used again."""
     try:
-        home = survey.resolve() / FRAMES / _identity(video)
+        home = frames_home(survey, video)
     except OSError as error:
         return [PhotoFile.unreadable(video, error.strerror)]
     names, problem = (
@@ -38,17 +36,6 @@ def frames_of(video: Path, survey: Path, on_progress: OnProgress) -> list[PhotoF
         PhotoFile.unreadable(video, problem) if problem else stands_for,
         *(PhotoFile(home / n) for n in names),
     ]
-
-
-def _identity(video: Path) -> str:
-    """From its size and pieces spread through it, since hashing it all would double the reading."""
-    size = video.stat().st_size
-    digest = hashlib.sha256(str(size).encode())
-    with video.open("rb") as file:
-        for part in range(17):
-            file.seek(max(0, size - SAMPLE) * part // 16)
-            digest.update(file.read(SAMPLE))
-    return digest.hexdigest()[:16]
 
 
 def _save(video: Path, home: Path, on_progress: OnProgress) -> tuple[list[str], str | None]:

@@ -77,7 +77,8 @@ def compare(old: Survey, new: Survey, united: Iterable[Finding]) -> list[Change]
             changes.append(Change(name, PERSISTING, was, now, _repair(was)))
         elif unsure := may_be(was, candidates[where(was)]):
             unpaired[where(was)].append(was)
-            changes.append(Change(name, UNMATCHED, was, None, _may_be("new", unsure), twins(was)))
+            said = "; ".join(filter(None, [_may_be("new", unsure), _repair(was)]))
+            changes.append(Change(name, UNMATCHED, was, None, said, twins(was)))
         else:
             why = _unproven(towers.get(own.tower.id) if own.tower.id else None)
             said = "; ".join(filter(None, [why, _repair(was)]))

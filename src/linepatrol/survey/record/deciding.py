@@ -158,6 +158,24 @@ def split(finding: Finding, spot: Evidence, said: Said) -> Statement:
     )
 
 
+def outlast(
+    findings: Sequence[Finding], leaving: Collection[str]
+) -> tuple[list[Statement], list[Finding]]:
+    """What keeps defects confirmed in their other photos, and the open ones that have no other."""
+    kept, lost = [], []
+    for finding in (finding for finding in findings if finding.status == CONFIRMED):
+        rest = [seen for seen in finding.sightings if seen.digest not in leaving]
+        if not rest and not finding.repaired_on:
+            lost.append(finding)
+        elif rest and rest != finding.sightings and finding.typed.get("status") != CONFIRMED:
+            values = {"status": CONFIRMED, "label": finding.label, "note": finding.typed["note"]}
+            values |= {} if finding.severity == UNRATED else {"severity": finding.severity}
+            kept.append(
+                _decision(replace(finding, sightings=rest), values, finding.damage_counts[1])
+            )
+    return kept, lost
+
+
 def repair(order: Sequence[Finding], day: date, note: str, today: date) -> list[Statement]:
     """Of those of a work order's findings that were photographed by that day."""
     # Where the repair was made, it may be tomorrow already.

@@ -82,22 +82,35 @@ class Names:
         return next(name for name in free if name not in self.first), {}
 
 
-def settle_names(before: Sequence[Finding], after: Sequence[Finding]) -> Iterator[Statement]:
+def settle_names(
+    made: Sequence[Statement], before: Sequence[Finding], after: Sequence[Finding]
+) -> Iterator[Statement]:
     """Where a decision has taken an order apart, each of its names goes to one part for good.
 
-    That is the part that is still confirmed, and then the one that has stayed at the tower.
+    That is the part that is still confirmed, then the one that has stayed at the tower, and then
+    the one that the statements just `made` have not taken off the string.
     """
     orders = _orders(after)
     order_of = {
         seen.key: finding.work_order for finding in after for seen in finding.every_sighting
     }
     confirmed = {spot.spot for spot in _confirmed(after)}
+    sending = (s for s in made if s.kind != Kind.STRING and s.values.keys() & {"label", *PLACE})
+    staying = confirmed - {spot.spot for statement in sending for spot in statement.spots}
     for was in _orders(before).values():
+        tower = was[0].tower_id
         parts = {order_of.get(seen.key, "") for finding in was for seen in finding.every_sighting}
         still = {order_of[spot.spot] for spot in _confirmed(was) if spot.spot in confirmed}
+        left = {order_of[spot.spot] for spot in _confirmed(was) if spot.spot in staying}
         for name, claims in was[0].names.items() if parts - {""} else ():
             merits = {
-                part: (part in still, lead.tower_id == was[0].tower_id, name in lead.names, part)
+                part: (
+                    part in still,
+                    lead.tower_id == tower,
+                    part in left,
+                    name in lead.names,
+                    part,
+                )
                 for part in parts - {""}
                 if (lead := orders[part][0])
             }

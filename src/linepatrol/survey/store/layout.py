@@ -1,11 +1,13 @@
 """The names in a survey's folder."""
 
+import hashlib
 import re
 from collections.abc import Collection
+from pathlib import Path
 
 SURVEY_FILE = "survey.sqlite"
 PREVIEWS, FRAMES, DROPPED, REPORT = "previews", "frames", "dropped", "report.html"
-LONGEST = 60
+LONGEST, SAMPLE = 60, 2**20
 UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*#%\ud800-\udfff]')
 _DEVICE = re.compile(r"(?i)^(CON|PRN|AUX|NUL|COM\d|LPT\d)(?=\.|$)")
 
@@ -13,6 +15,17 @@ _DEVICE = re.compile(r"(?i)^(CON|PRN|AUX|NUL|COM\d|LPT\d)(?=\.|$)")
 def survey_pictures(files: Collection[str]) -> Collection[str]:
     """Beside these `files`, the subfolders that hold a survey's own pictures and no photos."""
     return (PREVIEWS, FRAMES) if SURVEY_FILE in files else ()
+
+
+def frames_home(survey: Path, video: Path) -> Path:
+    """Named by its size and pieces of it, since hashing it all would double the reading."""
+    size = video.stat().st_size
+    digest = hashlib.sha256(str(size).encode())
+    with video.open("rb") as file:
+        for part in range(17):
+            file.seek(max(0, size - SAMPLE) * part // 16)
+            digest.update(file.read(SAMPLE))
+    return survey.resolve() / FRAMES / digest.hexdigest()[:16]
 
 
 def file_name(text: str, longest: int = LONGEST) -> str:
