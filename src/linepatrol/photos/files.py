@@ -148,6 +148,10 @@ def walk(folder: Path, on_error: Callable[[OSError], None], skip: Skip) -> Itera
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith(_CLUTTER))
 
 
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in _VIDEOS.split()
+
+
 def is_photo(path: Path) -> bool:
     return path.suffix.lower().strip() in PHOTO_SUFFIXES
 
@@ -163,7 +167,7 @@ def _in_folder(folder: Path, skip: Skip) -> Iterator[PhotoFile]:
 
 
 def _by_name(path: Path) -> PhotoFile:
-    if path.suffix.lower() in _VIDEOS.split():
+    if is_video(path):
         return PhotoFile(path, Problem.VIDEO)
     return PhotoFile.unreadable(path, why) if (why := _unreadable(path)) else PhotoFile(path)
 
