@@ -58,7 +58,7 @@ def carry_over(old: Place, new: Place) -> CarriedOver:
                     )
                 copy_previews(source, folder, (d for d in earlier.defects if d.is_vouched_for))
                 before = len(tower_rows(db))
-                add_earlier(db, other, earlier.name)
+                add_earlier(db, other, source, folder)
                 towers = len(tower_rows(db)) - before
             later = refresh_report(engine, folder)
     if earlier.unreviewed:

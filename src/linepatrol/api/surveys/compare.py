@@ -74,7 +74,7 @@ def compare(
     later = read_for_export(new, None, paper, None)
     with reading(Path(old), scratch=True) as other, reading(Path(new), scratch=True) as db:
         earlier = contents(other, Path(old))
-        add_earlier(db, other, earlier.name, with_unreviewed=True)
+        add_earlier(db, other, Path(old), None)
         united = read_findings(db)
     for survey in (survey for survey in (earlier, later) if survey.is_draft):
         log.warning(f"{survey.name}: {standing(survey)}")

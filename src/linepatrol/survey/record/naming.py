@@ -13,6 +13,7 @@ from linepatrol.survey.record.facts import SpotNow
 from linepatrol.survey.record.findings import Claims, Finding
 from linepatrol.survey.record.statements import (
     CONFIRMED,
+    PLACE,
     Evidence,
     Kind,
     Said,

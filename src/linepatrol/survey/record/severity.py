@@ -35,13 +35,13 @@ class Rating:
 
 
 def by_flight(shown: Sequence[SpotNow]) -> list[list[SpotNow]]:
-    """Oldest first, and without earlier flights in which no one confirmed it."""
+    """Oldest first, from the one in which it was first confirmed. With none, only the last."""
     parts = defaultdict(list)
     for one in shown:
         parts[one.photo.flight].append(one)
     every = sorted(parts.values(), key=lambda p: (p[0].is_own, _first_day(p), p[0].photo.flight))
-    known = [p for p in every if p[0].is_own or any(one.status == CONFIRMED for one in p)]
-    return known or every
+    confirmed = (i for i, part in enumerate(every) if any(one.status == CONFIRMED for one in part))
+    return every[next(confirmed, -1) :]
 
 
 def rate(

@@ -178,10 +178,13 @@ def _store(
         rows[spot_states] += [spot._asdict() for spot in conclusion.spots]
         rows[finding_states] += [_row(one, work_of(one, facts)) for one in conclusion.findings]
         for row, tower in zip(facts.towers, conclusion.towers, strict=True):
+            # A folder whose photos have all been taken out was no tower of this line.
+            is_emptied = any(photo.is_removed for photo in conclusion.photos) and not facts.unknowns
+            is_awaited = row.source == LIST or (row.source == FOLDER and not is_emptied)
             own = list(facts.unknowns) if row.id == row.first else []
             rows[tower_states].append(
                 {"id": row.id, "given": _given(row, facts.known_as), "version": tower.version}
-                | {"is_listed": bool(tower.photos or tower.work) or row.source in (LIST, FOLDER)}
+                | {"is_listed": bool(tower.photos or tower.work) or is_awaited}
                 | {"unknowns": _UNKNOWNS.dump_json(own).decode()}
                 | {"body": TOWER.dump_json(tower).decode()}
                 | {"evidence": EVIDENCE.dump_json(conclusion.evidence).decode()}

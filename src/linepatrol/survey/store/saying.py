@@ -42,7 +42,7 @@ def say(db: Db, who: str, drafts: Sequence[Statement]) -> int | None:
         conclude = partial(concluding.refresh, db, at=at)
     after = conclude(named)
     around = {*named, *(finding.sightings[0].photo_id for finding in before)}
-    for naming in (partial(settle_names, before), claim_names):
+    for naming in (partial(settle_names, made, before), claim_names):
         if names := _signed(db, who, list(naming(after))):
             add_statements(db, names, step)
             after = concluding.refresh(db, {*around, *photo_ids(db, names)})

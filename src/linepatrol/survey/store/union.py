@@ -1,5 +1,6 @@
 """Carrying over and merging: adding another survey's statements, and the observations they name."""
 
+import shutil
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -7,19 +8,22 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from linepatrol.survey.record.observations import key_of
 from linepatrol.survey.record.statements import CONFIRMED, PLACE, Statement
 from linepatrol.survey.store import concluding, schema, unfinished
 from linepatrol.survey.store.conclusions import read_findings
 from linepatrol.survey.store.database import Db, add_new, among, one_of, put, update_each
+from linepatrol.survey.store.inheriting import FolderTowers, take_settings, take_towers
+from linepatrol.survey.store.layout import DROPPED, FRAMES
+from linepatrol.survey.store.ledger import stamp
 from linepatrol.survey.store.observations import add_spots, homes, spots_in
 from linepatrol.survey.store.placing import place_photos
-from linepatrol.survey.store.schema import files, photos, spot_states, spots, statements, towers
-from linepatrol.survey.store.settings import identity, setting, store_setting, stored_profile
+from linepatrol.survey.store.schema import files, photos, spot_states, spots, statements
+from linepatrol.survey.store.settings import identity, stored_profile
 from linepatrol.survey.store.statements import add_statements, place_key, read_statements
-from linepatrol.survey.store.towers import INHERITED, find_structures, new_tower, tower_rows
-from linepatrol.survey.towers.register import FOLDER, FORMER, LIST, PERSON, Counterparts, TowerRow
+from linepatrol.survey.store.towers import tower_rows
+from linepatrol.survey.towers.register import FORMER, PERSON
 
-_OF_ONE_JOB = ("reference", "pilot", "aircraft", "flown")
 _LOCAL = dict.fromkeys(("tower_id", "visit", "doubt", "rival", "zoom_id"))
 """What placing proposes again here."""
 
@@ -32,12 +36,12 @@ def is_copy(db: Db, other: Db) -> bool:
 
 def add_copy(db: Db, other: Db, folders: tuple[Path, Path]) -> int:
     """All of its photos come along, and are this survey's own. Gives how many steps it gained."""
-    _take_settings(db, other, is_of_this_job=True)
-    _take_towers(db, other, is_this_years=True)
+    take_settings(db, other, is_of_this_job=True)
+    take_towers(db, other, is_this_years=True)
     _add_photos(
         db, other, db_flight := identity(db), other.scalars(sa.select(photos.c.digest)).all()
     )
-    _add_files(db, other)
+    _add_files(db, other, folders)
     gained = _add_statements(db, other, db_flight)
     is_unmatched = photos.c.matched_with.is_(None), photos.c.flight == db_flight
     if db.scalar(sa.select(sa.exists().where(*is_unmatched))):
@@ -50,16 +54,19 @@ def add_copy(db: Db, other: Db, folders: tuple[Path, Path]) -> int:
     return gained
 
 
-def add_earlier(db: Db, other: Db, name: str, with_unreviewed: bool = False) -> None:
-    """The photos that come along are those of the strings that people have confirmed or named."""
+def add_earlier(db: Db, other: Db, source: Path, folder: Path | None) -> None:
+    """The photos that come along are those of the strings that people have confirmed or named.
+
+    With no `folder`, the survey is a scratch copy to compare in, and all findings come.
+    """
     key, profile = identity(other), stored_profile(other)
     if key != identity(db):
         rules = profile.model_dump_json(include={"severities", "rules"})
-        put(db, schema.flights, [{"key": key, "name": name, "profile": rules}])
-    _take_settings(db, other, is_of_this_job=False)
-    _take_towers(db, other, is_this_years=False)
+        put(db, schema.flights, [{"key": key, "name": source.resolve().name, "profile": rules}])
+    take_settings(db, other, is_of_this_job=False)
+    take_towers(db, other, is_this_years=False)
     orders = sa.select(spot_states.c.work_order).join(spots, spots.c.id == spot_states.c.id)
-    if not with_unreviewed:
+    if folder:
         said = filter(_is_lasting, read_statements(other))
         orders = orders.where(one_of(spots.c.key, {seen.spot for s in said for seen in s.spots}))
     named = sa.select(spots.c.photo).distinct().join(spot_states, spots.c.id == spot_states.c.id)
@@ -67,7 +74,7 @@ def add_earlier(db: Db, other: Db, name: str, with_unreviewed: bool = False) -> 
     _add_photos(db, other, key, other.scalars(named).all())
     _add_statements(db, other, key)
     if key == identity(db):  # it was copied to start this one, so its photos are this one's own
-        _add_files(db, other)
+        _add_files(db, other, (folder, source) if folder else None)
         place_photos(db)
     concluding.forget(db)
     concluding.settle(db)
@@ -104,7 +111,7 @@ def _add_photos(db: Db, other: Db, flight: str, digests: Collection[str]) -> Non
     known = {row.digest: row for row in among(db, photos.c.digest, digests)}
     there, paths = {row.id: row for row in tower_rows(other)}, homes(other)
     resolved = {row.key: row.tower_id for row in other.execute(schema.places.select())}
-    folder_tower, new, changed = _FolderTowers(db, other), list[dict[str, Any]](), {}
+    folder_tower, new, changed = FolderTowers(db, other), list[dict[str, Any]](), {}
     for row in sorted(among(other, photos.c.digest, digests), key=lambda row: row.id):
         values = row._asdict() | _LOCAL | {"flight": flight if row.flight == theirs else row.flight}
         del values["id"]
@@ -150,12 +157,13 @@ def _precedence(photo: dict[str, Any], own: str) -> tuple[bool, str, str]:
     return photo["flight"] == own, photo["looked_at"], photo["matched_at"] or ""
 
 
-def _add_files(db: Db, other: Db) -> None:
+def _add_files(db: Db, other: Db, folders: tuple[Path, Path] | None) -> None:
     """Those of photos that have none here, and those that the copy could not inspect."""
+    batches: dict[str, str] = {}
     ours, ids = db.execute(files.select()).all(), _own_photos(db)
     homed, taken = {row.photo_id for row in ours}, {row.path for row in ours if not row.replaced}
     heads = {(row.head, row.path.name) for row in ours if row.head}
-    keys, folder_tower, rows = {row.key for row in ours}, _FolderTowers(db, other), []
+    keys, folder_tower, rows = {row.key for row in ours}, FolderTowers(db, other), []
     theirs = files.select().add_columns(photos.c.digest).outerjoin(photos).order_by(files.c.id)
     for row in other.execute(theirs):
         if row.digest:
@@ -167,73 +175,23 @@ def _add_files(db: Db, other: Db) -> None:
         if is_new:
             values = {name: getattr(row, name) for name in files.c.keys() if name != "id"}  # noqa: SIM118
             values |= {"photo_id": ids.get(row.digest), "twin_id": None}
-            values |= {"replaced": row.replaced or row.path in taken}
+            values |= _brought_in(row.path, *folders, batches) if folders else {}
+            values |= {"replaced": row.replaced or values["path"] in taken}
             rows.append(values | {"folder_tower": folder_tower(row.folder_tower)})
     add_new(db, files, rows)
 
 
-class _FolderTowers:
-    """This survey's id for a tower that one of the other's folders names."""
-
-    def __init__(self, db: Db, other: Db) -> None:
-        self.db, self.theirs = db, {row.id: row for row in tower_rows(other)}
-        ours = tower_rows(db)
-        self.counterparts, self.ids = Counterparts(ours), {row.ref[:2]: row.id for row in ours}
-
-    def __call__(self, tower: int | None) -> int | None:
-        if not (row := self.theirs.get(tower or 0)):
-            return None
-        if (name := row.ref[:2]) not in self.ids:
-            same = self.counterparts.of(row.ref, by_position=False)
-            self.ids[name] = (
-                same.id if same else new_tower(self.db, row.ref._replace(source=FOLDER))
-            )
-        return self.ids[name]
-
-
-def _take_settings(db: Db, other: Db, is_of_this_job: bool) -> None:
-    """What the survey has of its own stays."""
-    theirs = {name: setting(other, name) for name in ("reach", "strings", "strings before")}
-    theirs |= {name: setting(other, name, {}) for name in ("profile", "details")}
-    if not is_of_this_job:
-        usual = theirs.pop("strings") or theirs["profile"].pop("strings", None)
-        theirs["strings before"] = usual or theirs["strings before"]
-        for name in ("profile", "details"):
-            left_out = (*_OF_ONE_JOB, "strings")
-            theirs[name] = {
-                key: value for key, value in theirs[name].items() if key not in left_out
-            }
-    for name, value in theirs.items():
-        if value and not setting(db, name):
-            store_setting(db, name, value)
-
-
-def _take_towers(db: Db, other: Db, is_this_years: bool) -> None:
-    """A survey with no list takes the other's, unless that is last year's and it has its photos.
-
-    Otherwise it only learns the counts that its towers had.
-    """
-    ours = tower_rows(db)
-    theirs = [row for row in tower_rows(other) if row.source in (LIST, FOLDER)]
-
-    def counts(row: TowerRow) -> dict[str, int | None]:
-        if is_this_years:
-            return {"expected": row.expected, "expected_before": row.expected_before}
-        return {"expected": None, "expected_before": row.expected or row.expected_before}
-
-    if not any(row.source == LIST for row in ours) and (is_this_years or not _own_photos(db)):
-        first = len(ours) + 1
-        rows = [
-            row.ref._asdict() | counts(row) | {"extra": row.extra, "rank": rank}
-            for rank, row in enumerate(theirs, first)
-        ]
-        add_new(db, towers, rows)
-        find_structures(db)
-        if not is_this_years:
-            store_setting(db, INHERITED, [row.id for row in tower_rows(db)])
-    counterparts, learnt = Counterparts(tower_rows(db)), {}
-    for row in (row for row in theirs if counts(row)["expected_before"]):
-        if same := counterparts.of(row.ref):
-            most = max(counts(row)["expected_before"] or 0, same.expected_before or 0)
-            learnt[same.id] = {"expected_before": most}
-    update_each(db, towers, learnt)
+def _brought_in(path: Path, folder: Path, source: Path, batches: dict[str, str]) -> dict[str, Any]:
+    """A dropped photo or a video's frame is only inside the other survey, so it is copied."""
+    if not path.is_relative_to(source.resolve()) or not path.is_file():
+        return {}
+    kind, batch, *rest = (*path.relative_to(source.resolve()).parts, "")
+    if kind not in (DROPPED, FRAMES):
+        return {}
+    if kind == DROPPED:  # both may have a drop of that day
+        batch = batches.setdefault(batch, f"{batch}-{key_of(rest, stamp(path))[:6]}")
+    (copy := folder.resolve().joinpath(kind, batch, *rest)).parent.mkdir(
+        parents=True, exist_ok=True
+    )
+    shutil.copy2(path, copy)
+    return {"path": copy, "stamp": stamp(copy)}
