@@ -25,7 +25,8 @@ def returned_repairs(db: Db, rows: Iterable[Returned]) -> list[Statement]:
     for row in rows:
         try:
             # A workbook has a defect on two sheets, and the first is the one to fill in.
-            meant = [finding for finding in _meant(db, row) if finding.id not in read]
+            whole = _meant(db, row)
+            meant = [finding for finding in whole if finding.id not in read]
             read |= {finding.id for finding in meant}
             reasons = {finding.id: _passed_over(db, row, finding) for finding in meant}
             notes |= dict.fromkeys(f"{row.place}: {why}" for why in reasons.values() if why)
@@ -35,8 +36,13 @@ def returned_repairs(db: Db, rows: Iterable[Returned]) -> list[Statement]:
                 if row.is_repaired and not reasons[finding.id]
                 if not finding.repaired_on or row.day not in (None, finding.repaired_on)
             ]
-            today = date.today()
-            statements += deciding.repair(due, row.day or today, row.note, today) if due else []
+            day = row.day or date.today()
+            if due and not deciding.shown_by(due, day) and deciding.shown_by(whole, day):
+                notes[
+                    f"{row.place}: {_about(due[0])} stays open, since a later photo shows damage."
+                ] = None
+            elif due:
+                statements += deciding.repair(due, day, row.note, date.today())
         except InputError as error:
             raise InputError(f"{row.place}: {error} Nothing was changed.") from None
     for note in first_few(list(notes)):
@@ -72,15 +78,19 @@ def _findings(db: Db, row: Returned) -> list[Finding]:
 
     if not (candidates := list(filter(is_ours, candidates))):
         raise InputError(f"this is not the survey's work order {name}. Is it another's file?")
-    order = orders.the_one(name, candidates)
-    if row.findings and not (order := orders.numbered(db, order, row.findings)):
+    if not row.findings:
+        return orders.the_one(name, candidates)
+    # An order that has come apart since it was delivered is still known by its findings.
+    parts = [part for order in candidates if (part := orders.numbered(db, order, row.findings))]
+    if not parts:
         raise InputError(f"none of its findings is in work order {name} any more.")
-    return order
+    listed = [finding for part in parts for finding in part]
+    return listed if len(listed) <= len(row.findings) else orders.the_one(name, parts)
 
 
 def _passed_over(db: Db, row: Returned, finding: Finding) -> str:
     """Why the row does not hold for this finding, if the person who imports it should know."""
-    about = f"work order {finding.work_order} at {finding.tower.title}"
+    about = _about(finding)
     if finding.repaired_on:
         stays = f"{about} stays repaired, although the file says no. To open it, use `reopen=`."
         return "" if row.is_repaired else stays
@@ -95,3 +105,7 @@ def _passed_over(db: Db, row: Returned, finding: Finding) -> str:
     if not row.day and finding.seen_after_repair:
         return f"{about} stays open: it was {finding.remarks}. Give the day of its new repair."
     return ""
+
+
+def _about(finding: Finding) -> str:
+    return f"work order {finding.work_order} at {finding.tower.title}"

@@ -176,6 +176,12 @@ def outlast(
     return kept, lost
 
 
+def shown_by(findings: Sequence[Finding], day: date) -> set[str]:
+    """The keys of their sightings that were not photographed after that day."""
+    every = (seen for finding in findings for seen in finding.every_sighting)
+    return {seen.key for seen in every if not seen.taken or seen.taken.date() <= day}
+
+
 def repair(order: Sequence[Finding], day: date, note: str, today: date) -> list[Statement]:
     """Of those of a work order's findings that were photographed by that day."""
     # Where the repair was made, it may be tomorrow already.
@@ -184,15 +190,14 @@ def repair(order: Sequence[Finding], day: date, note: str, today: date) -> list[
     if len(note) > LONGEST["note"]:
         raise InputError(f"`note=` can have at most {LONGEST['note']:,} characters.")
     values, statements = {"repaired": day.isoformat(), "repair_note": note}, []
-    taken = {seen.key: seen.taken for finding in order for seen in finding.every_sighting}
-    later = {key: time.date() for key, time in taken.items() if time and time.date() > day}
-    if len(later) == len(taken):
+    if not (earlier := shown_by(order, day)):
+        first = min(seen.taken for one in order for seen in one.every_sighting if seen.taken)
         raise InputError(
             f"Work order {order[0].work_order} can't have been repaired on {in_words(day)}: a"
-            f" photo of {in_words(min(later.values()))} shows the defect."
+            f" photo of {in_words(first)} shows the defect."
         )
     for finding in order:
-        covered = [seen for seen in finding.evidence(with_earlier=True) if seen.spot not in later]
+        covered = [seen for seen in finding.evidence(with_earlier=True) if seen.spot in earlier]
         is_whole = len(covered) == len(finding.every_sighting)
         if is_whole:
             is_new = (finding.repaired_on, finding.repair_note) != (day, note)

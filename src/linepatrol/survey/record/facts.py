@@ -101,6 +101,14 @@ class SpotNow:
         return "apart" in self.standing
 
     @property
+    def score(self) -> float | None:
+        """The standing model's, or else an earlier one's. None if only a person has drawn it."""
+        if self.reported:
+            return self.reported.score
+        boxes = (box for look in self.photo.looks.values() for box in look.boxes)
+        return max((box.score for box in boxes if box.spot == self.spot.key), default=None)
+
+    @property
     def host(self) -> int | None:
         """In the standing look."""
         return next((index for run, index in self.hosts if run == self.photo.run), None)

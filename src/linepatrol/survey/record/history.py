@@ -63,9 +63,11 @@ def describe(values: Mapping[str, Any]) -> str:
     >>> describe({"status": "confirmed", "severity": "high", "note": "", "phase": "L1"})
     'confirmed, severity high, no note, phase “L1”'
     """
+    if "remark" in values:
+        return str(values["remark"])
     words = []
     for name, value in values.items():
-        if name in ("status", "remark"):
+        if name == "status":
             words.append(value)
         elif name in ("severity", "label", "disc"):
             words.append(f"{name} {value}" if value else f"no {name}")

@@ -129,7 +129,7 @@ class Order:
         return Finding(
             id=min(one.spot.id for one in numbered),
             label=defect.label,
-            score=max((one.reported.score for one in latest if one.reported), default=None),
+            score=max((one.score for one in latest if one.score is not None), default=None),
             status=defect.status,
             severity=rating.severity or UNRATED,
             suggested=rating.suggested,
@@ -179,12 +179,11 @@ class Order:
 def _clarity(one: SpotNow) -> tuple[float, str]:
     """A sure box that is also large is the best to judge by."""
     x1, y1, x2, y2 = one.box
-    score = one.reported.score if one.reported else 1
-    return score * math.sqrt(math.hypot(x2 - x1, y2 - y1)), one.spot.key
+    return (one.score or 1) * math.sqrt(math.hypot(x2 - x1, y2 - y1)), one.spot.key
 
 
 def _sighting(one: SpotNow) -> Sighting:
-    photo, score = one.photo, one.reported.score if one.reported else None
+    photo, score = one.photo, one.score
     camera = photo.latitude, photo.longitude, photo.taken
     return Sighting(one.spot.id, one.spot.key, photo.id, photo.digest, one.box, score, *camera)
 

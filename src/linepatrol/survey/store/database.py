@@ -21,8 +21,9 @@ def writing(engine: Engine) -> AbstractContextManager[Db]:
 
 def one_of(column: sa.ColumnElement[Any], keys: Iterable[object]) -> Condition:
     """As `in_`, however many keys there are."""
-    each = sa.func.json_each(json.dumps(list(keys))).table_valued("value")
-    return column.in_(sa.select(each.c.value))
+    listed = sa.bindparam("keys", json.dumps(list(keys)), unique=True)
+    each = sa.text("(SELECT value FROM json_each(:keys))").bindparams(listed)
+    return column.bool_op("IN")(each)
 
 
 def among(db: Db, column: sa.Column[Any], keys: Iterable[object]) -> Sequence[Row]:
