@@ -1,3 +1,4 @@
+import json
 import os
 import sqlite3
 from contextlib import closing
@@ -7,10 +8,16 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from linepatrol import InputError
+from linepatrol import InputError, open_survey
+from linepatrol.survey.record.statements import Kind
+from linepatrol.survey.store.conclusions import read_findings
 from linepatrol.survey.store.contents import read_survey
-from linepatrol.survey.store.database import open_database, setting
+from linepatrol.survey.store.opening import open_database
 from linepatrol.survey.store.schema import metadata
+from linepatrol.survey.store.settings import setting
+from linepatrol.survey.store.statements import read_statements
+
+SPLIT_AT = "2027-01-02T00:00:00+00:00"
 
 
 def test_the_migrations_build_the_schema(tmp_path):
@@ -89,13 +96,29 @@ def test_format_2_keeps_its_log_its_splits_and_its_recall_and_clears_no_tower(tm
     with closing(sqlite3.connect(tmp_path / "survey.sqlite")) as db:
         db.executescript(Path(__file__).with_name("format_2.sql").read_text())
         db.execute("UPDATE runs SET card = json_set(card, '$.limits[#]', ?)", [promise])
-        db.execute("UPDATE decisions SET action = 'split' WHERE id = 1")
+        alone = {"finding": 3, "string": 2, "decided_by": "bo", "decided_at": SPLIT_AT}
+        db.execute(
+            f"UPDATE spots SET ({', '.join(alone)}) = (?, ?, ?, ?) WHERE id = 3",
+            list(alone.values()),
+        )
+        before = dict.fromkeys(alone) | {"finding": 1, "string": 1}
+        db.execute(
+            "INSERT INTO decisions VALUES (99, 99, ?, 'bo', 'split', 2, 3, NULL, ?, ?)",
+            [SPLIT_AT, json.dumps(before), json.dumps(alone)],
+        )
         db.commit()
-        log = db.execute("SELECT *, NULL FROM decisions").fetchall()
     with open_database(tmp_path) as engine, engine.begin() as db:
-        assert db.exec_driver_sql("SELECT * FROM decisions").all() == log
-        assert db.exec_driver_sql("SELECT id FROM spots WHERE apart").all() == [(log[0][6],)]
         assert setting(db, "model") == {"places": ["default"], "recall": 0.9, "confidence": 0.95}
+        assert [split.values for split in read_statements(db) if split.kind == Kind.DIFFERENT] == [
+            {"apart": True, "from": [read_findings(db)[0].sightings[0].key]}
+        ]
+    with open_survey(tmp_path) as survey:
+        assert [(event.who, event.what) for event in survey.finding(3).history] == [
+            ("bo", "split it"),
+            ("reviewer", "confirmed, severity high, note “chipped”"),
+            ("reviewer", "phase “L1”"),
+            ("reviewer", "joined findings"),
+        ]
     assert read_survey(tmp_path).towers[0].coverage == "not verified"
 
 

@@ -2,159 +2,154 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from linepatrol.survey.record.observations import key_of
+from linepatrol.survey.record.statements import PLACE
+from linepatrol.survey.store.migrations.from_format_3.observations import as_strings
 from linepatrol.survey.store.migrations.from_format_3.tables import (
-    PLACE,
+    LONG_AGO,
+    NO_ONE,
     Row,
     Tables,
     grouped,
+    handed_on,
     ref_of,
+    shows,
 )
 
-RUN, STRING = "carried", "string"
-BEFORE = "2000-01-01T00:00:00+00:00"
-
-
-@dataclass
-class Carried:
-    """By a defect's number: the ids of its `repairs`, and its order's `former` number.
-
-    `counts` are by the line and name that a tower has here.
-    """
-
-    repairs: dict[int, list[str]] = field(default_factory=dict)
-    former: dict[int, int] = field(default_factory=dict)
-    counts: dict[tuple[str, str], tuple[str, int]] = field(default_factory=dict)
+STRING = "string"
+_UNLOCATED = dict.fromkeys(("discs", "latitude", "longitude", "height", "bearing", "reach"))
 
 
 class Carrier:
-    def __init__(self, tables: Tables) -> None:
-        self.tables, self.carried = tables, Carried()
-        self.own = {photo["digest"] for photo in tables.photos.values()}
-        self.photos: dict[str, Row] = {}
-        self.boxes: dict[str, list[list[Any]]] = defaultdict(list)
-        self.placed: dict[str, dict[str, list[Any]]] = defaultdict(dict)
-        self.strings: dict[str, dict[str, list[Any]]] = defaultdict(dict)
-        self.parts, self.flights = {STRING}, dict[str, str]()
-        here = {(tower["line"], tower["name"]): tower for tower in tables.towers.values()}
-        self.refs = {
-            row["key"]: ref_of(here.get((row["at_line"], row["at_name"]), row))
-            if row["name"]
-            else None
-            for row in tables.old["carried_towers"]
-        }
+    """Each old row gains what was `said` for it, and a defect its `tower_id` and its `heir`."""
 
-    def take(self) -> Carried:
-        old, new = self.tables.old, self.tables.new
-        for row in (row for row in old["carried_towers"] if row["counted"] and row["name"]):
-            about: Row = {
-                "tower": (ref := self.refs[row["key"]]),
-                "flight": self._flight("earlier"),
-            }
-            key = self.tables.say("count", {"count": row["counted"]}, "", BEFORE, **about)
-            self.carried.counts[tuple(ref[:2])] = key, row["counted"]  # type: ignore[index]
-        free = max(
-            [
-                10**6,
-                *(row["id"] for row in old["carried_defects"]),
-                *(r["defect"] for r in old["repairs"]),
-            ]
-        )
-        for number, row in enumerate(old["carried_strings"], free + 1):
-            self._string(row, number)
-        for row in old["carried_defects"]:
-            self._defect(row)
-        for rows in grouped(old["carried_defects"], "string").values():
-            self.tables.link(False, [row["id"] for row in rows])
-            first = min(rows, key=lambda row: int(row["key"].split()[-1]))
-            self.carried.former[first["id"]] = int(first["key"].split()[-1])
-        profile = self.tables.settings.get("profile", {})
-        rules = json.dumps(
-            {name: profile[name] for name in ("severities", "rules") if name in profile}
-        )
-        new["flights"] += [
-            {"key": k, "name": name, "profile": rules} for k, name in self.flights.items()
-        ]
-        if self.photos:
-            classes = {label: {"role": "defect", "part_of": STRING} for label in sorted(self.parts)}
-            card = json.dumps({"name": RUN, "classes": classes, "limits": []})
-            new["runs"].append({"model": RUN, "card": card, "started": BEFORE})
-        new["batches"] += [
-            {"batch": b, "strings": json.dumps([*s.values()])} for b, s in self.strings.items()
-        ]
-        for digest, photo in self.photos.items():
-            new["photos"].append(photo)
-            boxes, placing = (
-                json.dumps(self.boxes[digest]),
-                json.dumps([{}, [], self.placed[digest]]),
-            )
-            new["looks"].append({"photo": digest, "run": RUN, "boxes": boxes})
-            if photo.get("batch"):
-                new["placings"].append({"photo": digest, "batch": photo["batch"], "body": placing})
-        return self.carried
+    def __init__(self, tables: Tables) -> None:
+        self.tables, self.defects = tables, tables.old["carried_defects"]
+        self.towers = {row["key"]: row for row in tables.old["carried_towers"]}
+        here = {(tower["line"], tower["name"]): tower for tower in tables.towers.values()}
+        for row in self.towers.values():
+            same = here.get((row["at_line"], row["at_name"]), row)
+            row |= {"tower_id": same.get("id"), "ref": ref_of(same) if row["name"] else None}
+        for row in self.defects:
+            row["facts"] = json.loads(row["facts"])
+        repaired = (row["defect"] for row in tables.old["repairs"])
+        self.numbers = count(max([10**6, *repaired, *(row["id"] for row in self.defects)]) + 1)
+        self.run, self.batches = self._run(), self._batches()
+
+    def take(self) -> None:
+        tables = self.tables
+        for row in (row for row in self.towers.values() if row["counted"] and row["ref"]):
+            about: Row = {"tower": row["ref"], "flight": self._flight("earlier")}
+            row["said"] = tables.say("count", {"count": row["counted"]}, NO_ONE, **about)
+        for rows in grouped(self.defects, "string").values():
+            first = min((row["key"] for row in rows), key=_number)
+            for row in rows:
+                self._defect(row, first)
+            tables.link(False, rows)
+        for row in (row for row in tables.old["carried_strings"] if any(map(row.get, PLACE))):
+            flight, key = self._flight("earlier"), key_of(row["batch"], row["id"])
+            spot = self._hidden(key, row["tower"], flight, [row["batch"], row["id"]])
+            place = {part: row[part] for part in PLACE if row[part]}
+            tables.say("string", place, NO_ONE, [spot], flight=flight)
+
+    def _run(self) -> str:
+        """Its card has the defects of a string that the survey's own models don't know."""
+        parts = {STRING, *(row["label"] for row in self.defects if row["facts"]["is_on_disc"])}
+        for run in self.tables.old["runs"]:
+            parts -= json.loads(run["card"])["classes"].keys() - {STRING}
+        classes = {label: {"role": "defect", "part_of": STRING} for label in sorted(parts)}
+        card = json.dumps({"name": "carried", "classes": classes, "limits": []})
+        if self.defects or self.tables.old["carried_strings"]:
+            self.tables.new["runs"].append({"model": key_of(card), "card": card, "started": ""})
+        return key_of(card)
+
+    def _batches(self) -> dict[str, str]:
+        """Gives their new names. They are only part of the earlier survey's, which may follow."""
+        batches, names = defaultdict[str, dict[int, Row]](dict), {}
+        for row in self.tables.old["carried_strings"]:
+            batches[row["batch"]][row["id"]] = _UNLOCATED | row | {"counted": True}
+        for row in self.defects:
+            if on := row["facts"]["located"]:
+                unknown = _UNLOCATED | {"id": on["string"], "counted": False}
+                string = batches[on["batch"]].setdefault(on["string"], unknown)
+                string |= {"discs": row["discs"], "height": on["height"], "bearing": on["bearing"]}
+        for old, strings in batches.items():
+            names[old] = batch = key_of(as_strings(old, rows := list(strings.values())))
+            stored = json.dumps(as_strings(batch, rows))
+            self.tables.new["batches"].append({"batch": batch, "strings": stored})
+        return names
 
     def _flight(self, name: str) -> str:
-        self.flights[key := key_of("carried from", name)] = name
-        return key
+        """Its key sorts after the real flight's: this survey's people have seen only this one."""
+        flight = {"key": f"~{name}", "name": name, "profile": self.tables.rules}
+        self.tables.new["flights"].append(flight)
+        return flight["key"]
 
-    def _photo(self, digest: str, tower: str, **values: object) -> Row:
-        place = self.refs[tower] and json.dumps(self.refs[tower])
-        photo = {
-            "digest": digest,
-            "width": 0,
-            "height": 0,
-            "run": RUN,
-            "looked_at": "",
-            "place": place,
-        }
-        return {} if digest in self.own else self.photos.setdefault(digest, photo | values)
+    def _photo(self, spot: int, tower: str, photo: Row, boxes: list[Any], on: list[Any]) -> None:
+        """`on` is empty, or has the spot's batch, its string, and its place along that."""
+        (key, digest, *_), new = self.tables.evidence[spot], self.tables.new
+        ref, batch = self.towers[tower]["ref"], self.batches[on[0]] if on else None
+        new["photos"].append(
+            {"digest": digest, "width": 0, "height": 0, "run": self.run, "looked_at": ""}
+            | {"place": ref and json.dumps(ref), "batch": batch}
+            | photo
+        )
+        new["looks"].append({"photo": digest, "run": self.run, "boxes": json.dumps(boxes)})
+        if on:
+            body = json.dumps([{}, [], {key: [f"{batch}/{on[1]}", *on[2:]]}])
+            new["placings"].append({"photo": digest, "batch": batch, "body": body})
 
-    def _string(self, row: Row, number: int) -> None:
-        """A string's name is kept on a spot that is never shown."""
-        key, batch = f"{row['batch']}/{row['id']}", row["batch"]
-        where = row["latitude"], row["longitude"], row["height"], None, json.loads(row["reach"])
-        self.strings[batch][key] = [key, batch, True, None, *where]
-        if place := {part: row[part] for part in PLACE if row[part]}:
-            digest, flight = key_of(key), self._flight("earlier")
-            self._photo(digest, row["tower"], flight=flight, day=BEFORE[:10], batch=batch, path=b"")
-            form = {"label": STRING, "box": [0, 0, 1, 1]}
-            self.placed[digest][self.tables.add_spot(number, digest, form, form, BEFORE)] = [key]
-            self.tables.say("string", place, "", BEFORE, [number], flight=flight)
+    def _hidden(self, digest: str, tower: str, flight: str, on: list[Any]) -> Row:
+        """A spot that is never shown. It keeps a string's name, or a number."""
+        key, number = key_of(digest), next(self.numbers)
+        self.tables.add_spot(number, key, digest, (STRING, [0, 0, 1, 1]), observed=LONG_AGO)
+        self._photo(number, tower, {"flight": flight, "day": LONG_AGO[:10], "path": b""}, [], on)
+        return {"id": number}
 
-    def _defect(self, row: Row) -> None:
-        facts, number, flight = json.loads(row["facts"]), row["id"], self._flight(row["survey"])
-        digest, box, score, latitude, longitude = facts["sighting"]
-        taken = facts["taken"] and facts["taken"].replace("T", " ")
-        about = {"flight": flight, "day": row["first_seen"], "taken": taken, "path": row["photo"]}
-        photo = self._photo(digest, row["tower"], latitude=latitude, longitude=longitude, **about)
-        form = {"label": row["label"], "box": box}
-        key = self.tables.add_spot(number, digest, form, form, BEFORE)
-        if score is not None:
-            self.boxes[digest].append([row["label"], score, box, *[None] * 5, key])
-        if facts["is_on_disc"]:
-            self.parts.add(row["label"])
-            self.boxes[digest].append([STRING, 1, box, None, row["discs"], None, None, True])
-        if (on := facts["located"]) and photo.setdefault("batch", on["batch"]) == on["batch"]:
-            name = f"{on['batch']}/{on['string']}"
-            string = self.strings[on["batch"]].setdefault(
-                name, [name, on["batch"], False, *[None] * 6]
-            )
-            string[3], string[6:8] = row["discs"], (on["height"], on["bearing"])
-            self.placed[digest][key] = [name, row["disc"], on["along"]]
+    def _defect(self, row: Row, order: str) -> None:
+        """`order` is the key of its order's first defect."""
+        tables, facts, flight = self.tables, row["facts"], self._flight(row["survey"])
+        digest, box, _, latitude, longitude = facts["sighting"]
+        key, photo = handed_on(digest, form := (row["label"], box))
+        if key in tables.keys:
+            key, photo = handed_on(digest, form, row["key"])
+        score, former = facts["score"], _number(row["key"])
+        tables.add_spot(row["id"], key, photo, form, observed=LONG_AGO, numbered=former)
+        boxes = [] if score is None else [[row["label"], score, box, *[None] * 5, key]]
+        boxes += [[STRING, 1, box, None, row["discs"], None, None, True]] if row["discs"] else []
+        on = facts["located"]
+        self._photo(
+            *(row["id"], row["tower"]),
+            {"flight": flight, "day": row["first_seen"], "taken": facts["taken"]}
+            | {"path": row["photo"], "latitude": latitude, "longitude": longitude},
+            boxes,
+            [on["batch"], on["string"], row["disc"], on["along"]] if on else [],
+        )
         values = {"status": "confirmed", "severity": row["severity"], "note": facts["note"]}
-        values |= {name: str(row[name]) for name in ("disc", *PLACE) if row[name]}
+        values |= {name: str(row[name]) for name in PLACE + ("disc",) * (not on) if row[name]}
         values |= {"suggested": facts.get("suggested", ""), "due": row["due"]}
         values |= {"damage": facts["rated_damage"]} if facts.get("rated_damage") else {}
-        signature = facts["decided_by"] or "", facts["decided_at"] or BEFORE
-        said = self.tables.say("decide", values, *signature, [number], flight=flight)
+        # Its note has taken in those of its own survey, so it comes just after them.
+        second = facts["decided_at"] or f"{row['first_seen']}T00:00:00"
+        by = {"who": facts["decided_by"] or NO_ONE["who"], "at": f"{second[:19]}.999999+00:00"}
+        row["said"] = [tables.say("decide", values, by, [row], flight=flight)]
         if day := facts.get("repaired_on"):
             repair = {"repaired": day, "repair_note": facts["repair_note"]}
-            self.carried.repairs[number] = [
-                self.tables.say("repair", repair, *signature, [number], flight=flight)
-            ]
-        if row["spot_id"] in self.tables.evidence:
-            self.tables.link(True, [number, row["spot_id"]])
-            self.tables.overruled[row["spot_id"]].append(said)
+            row["said"] += [tables.say("repair", repair, NO_ONE, [row], flight=flight)]
+        # Its own survey's workbooks name it by these numbers, and by that defect's photo.
+        tables.link(True, [row, named := self._hidden(f"{order} {key}", row["tower"], flight, [])])
+        for number in {former, _number(order)}:
+            tables.say("name", {"name": str(number)}, NO_ONE, [named], flight="")
+        spot = tables.spots.get(row["spot_id"])
+        row |= {"tower_id": self.towers[row["tower"]]["tower_id"], "heir": None}
+        if spot and shows(spot) and spot["status"] != "rejected":
+            row["heir"] = spot["finding"]
+            tables.link(True, [row, spot])
+
+
+def _number(key: str) -> int:
+    """A carried defect's key is a photo's digest, and the number that it had."""
+    return int(key.split()[-1])

@@ -2,18 +2,17 @@
 
 import json
 import logging
-import secrets
 from itertools import groupby
 from pathlib import Path
 
 from alembic import op
 
 from linepatrol.core.wording import counted
-from linepatrol.survey.record.observations import key_of
-from linepatrol.survey.store.migrations.from_format_3 import decisions
 from linepatrol.survey.store.migrations.from_format_3.carried import Carrier
+from linepatrol.survey.store.migrations.from_format_3.findings import take_findings
 from linepatrol.survey.store.migrations.from_format_3.observations import take_observations
 from linepatrol.survey.store.migrations.from_format_3.tables import Tables
+from linepatrol.survey.store.migrations.from_format_3.towers import take_towers
 
 revision = "4"
 down_revision = "3"
@@ -32,17 +31,11 @@ def upgrade() -> None:
         table: [dict(row) for row in run(f"SELECT * FROM {table} ORDER BY rowid").mappings()]
         for table in (*DROPPED, "runs", "settings")
     }
-    identity = secrets.token_hex(10)
-    if old["photos"]:
-        identity = key_of(old["runs"][0]["started"], old["photos"][0]["digest"])
-    tables = Tables(old, identity)
-    reopened = take_observations(tables)
-    carried = Carrier(tables).take()
-    reopened += decisions.take_decisions(tables)
-    decisions.take_repairs(tables, carried.repairs)
-    decisions.take_names(tables, carried.former)
-    lapsed = decisions.take_towers(tables, carried.counts)
-    tables.new["settings"].append({"name": "identity", "value": json.dumps(identity)})
+    reopened = take_observations(tables := Tables(old))
+    Carrier(tables).take()
+    reopened += take_findings(tables)
+    lapsed = take_towers(tables)
+    tables.new["settings"].append({"name": "identity", "value": json.dumps(tables.identity)})
 
     for table in DROPPED:
         run(f"DROP TABLE {table}")
