@@ -456,9 +456,10 @@ def _removal(db: Db, keys: Sequence[str], removed: bool, subject: str) -> _Edit:
     words = f"{subject}: {describe({'removed': removed})}"
     shown = on_orders(db, orders_in(db, photo_ids(db, made))) if removed else []
     kept, lost = deciding.outlast(shown, set(keys))
-    if lost:
-        at = shorten(", ".join(dict.fromkeys(finding.tower.title for finding in lost)), 60)
-        words += f", with {counted(len(lost), 'confirmed finding')} at {at}"
+    for status in (CONFIRMED, UNREVIEWED):
+        if at := [finding.tower.title for finding in lost if finding.status == status]:
+            towers = shorten(", ".join(dict.fromkeys(at)), 60)
+            words += f", with {counted(len(at), f'{status} finding')} at {towers}"
     return _Edit([*made, *kept], words)
 
 

@@ -4,9 +4,13 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from linepatrol.api.surveys.export import warn_of_unknown_codes
 from linepatrol.core.errors import InputError
+from linepatrol.core.wording import first_few
 from linepatrol.model.loading import Place
+from linepatrol.photos.earth import nearest
 from linepatrol.survey.exports.own_report import changing, refresh_report
 from linepatrol.survey.store.contents import contents
 from linepatrol.survey.store.details import flown
@@ -14,8 +18,12 @@ from linepatrol.survey.store.opening import claim_survey, open_database, reading
 from linepatrol.survey.store.previews import copy_previews
 from linepatrol.survey.store.towers import tower_rows
 from linepatrol.survey.store.union import add_earlier, named_strings
+from linepatrol.survey.towers.register import FORMER, PERSON, TowerRow
 
 log = logging.getLogger(__name__)
+
+OTHER_LINE = 300_000
+"""Metres between two surveys' nearest towers."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,11 @@ def carry_over(old: Place, new: Place) -> CarriedOver:
                     raise InputError(
                         f"{new} was flown before {old}. Name the earlier survey first."
                     )
+                if (away := _apart(tower_rows(db), tower_rows(other))) > OTHER_LINE:
+                    raise InputError(
+                        f"The towers of {old} are {away / 1000:,.0f} km from those of {new}, so it is"
+                        " of another line. Nothing was changed."
+                    )
                 copy_previews(source, folder, (d for d in earlier.defects if d.is_vouched_for))
                 before = len(tower_rows(db))
                 add_earlier(db, other, source, folder)
@@ -66,7 +79,23 @@ def carry_over(old: Place, new: Place) -> CarriedOver:
             f"Findings of {old} that no person has reviewed are not carried over:"
             f" {earlier.unreviewed}. Review them there, and carry over again."
         )
+    strays = (
+        d.tower for d in later.carried if d.tower.source in (FORMER, PERSON) and not d.tower.photos
+    )
+    if later.outcomes and (titles := list(dict.fromkeys(tower.title for tower in strays))):
+        log.warning(
+            f"Carried defects are at towers that {new} has under no name or position, and are"
+            f" listed there: {', '.join(first_few(titles))}."
+        )
     warn_of_unknown_codes(later)
     still_open = [d for d in later.defects if d.carried_from and not d.repaired_on]
     seen_again = sum(not defect.is_carried for defect in still_open)
     return CarriedOver(towers, len(still_open), seen_again, names, earlier.unreviewed)
+
+
+def _apart(ours: list[TowerRow], theirs: list[TowerRow]) -> float:
+    """In metres, or 0 if either has no position."""
+    a, b = (
+        np.array([r.ref[3:] for r in rows if r.latitude is not None]) for rows in (ours, theirs)
+    )
+    return float(nearest(a, b, 1)[0].min()) if len(a) and len(b) else 0

@@ -8,6 +8,8 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+
 from linepatrol.core.errors import LinepatrolError
 from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, Progress, quiet, tracked
@@ -73,8 +75,7 @@ def run_inspection(
         claim_survey(folder)
         stack.enter_context(sole_inspector(folder))
         engine = stack.enter_context(open_database(folder, create=True))
-        if not towers.listed:
-            _check_against_own_list(engine, folder, given.files)
+        _check_new_photos(engine, folder, given.files, towers)
         with writing(engine) as db:
             for name, value in settings.items():
                 if value:
@@ -113,14 +114,16 @@ def _place(engine: Engine) -> None:
         concluding.settle(db)
 
 
-def _check_against_own_list(engine: Engine, folder: Path, files: list[PhotoFile]) -> None:
-    """Those that a run has been let in with are not checked again."""
+def _check_new_photos(engine: Engine, folder: Path, files: list[PhotoFile], towers: Towers) -> None:
+    """Against the survey's lists and the given one. What a run has been let in with is not new."""
     with engine.begin() as db:
-        if not (listed := [row for row in tower_rows(db) if row.source == LIST]):
+        if not (places := [r.ref[3:] for r in tower_rows(db) if r.source == LIST]):
             return
         known = inspected_paths(db) | {path.resolve() for path in unfinished.read(db, folder)}
-        reach = setting(db, "reach", REACH)
-    check_near(listed, [f for f in files if known.isdisjoint((f.path, *f.path.parents))], reach)
+        reach = towers.reach or setting(db, "reach", REACH)
+    places += towers.listed.places.tolist() if towers.listed else []
+    new = [file for file in files if known.isdisjoint((file.path, *file.path.parents))]
+    check_near(np.array(places, float), new, reach)
 
 
 def _cluster(address: str, model: Model) -> AbstractContextManager[tuple[Looks, Poses]]:

@@ -163,11 +163,15 @@ def outlast(
 ) -> tuple[list[Statement], list[Finding]]:
     """What keeps defects confirmed in their other photos, and the open ones that have no other."""
     kept, lost = [], []
-    for finding in (finding for finding in findings if finding.status == CONFIRMED):
+    for finding in (finding for finding in findings if finding.status != REJECTED):
         rest = [seen for seen in finding.sightings if seen.digest not in leaving]
         if not rest and not finding.repaired_on:
             lost.append(finding)
-        elif rest and rest != finding.sightings and finding.typed.get("status") != CONFIRMED:
+        elif (
+            rest
+            and rest != finding.sightings
+            and finding.status == CONFIRMED != finding.typed.get("status")
+        ):
             values = {"status": CONFIRMED, "label": finding.label, "note": finding.typed["note"]}
             values |= {} if finding.severity == UNRATED else {"severity": finding.severity}
             kept.append(

@@ -159,6 +159,7 @@ def _precedence(photo: dict[str, Any], own: str) -> tuple[bool, str, str]:
 
 def _add_files(db: Db, other: Db, folders: tuple[Path, Path] | None) -> None:
     """Those of photos that have none here, and those that the copy could not inspect."""
+    _drop_mended(db, other)
     batches: dict[str, str] = {}
     ours, ids = db.execute(files.select()).all(), _own_photos(db)
     homed, taken = {row.photo_id for row in ours}, {row.path for row in ours if not row.replaced}
@@ -179,6 +180,16 @@ def _add_files(db: Db, other: Db, folders: tuple[Path, Path] | None) -> None:
             values |= {"replaced": row.replaced or values["path"] in taken}
             rows.append(values | {"folder_tower": folder_tower(row.folder_tower)})
     add_new(db, files, rows)
+
+
+def _drop_mended(db: Db, other: Db) -> None:
+    """The copy has inspected a photo at the path of an unread file, and no longer lists that."""
+    theirs, known = other.execute(files.select()).all(), set(db.scalars(sa.select(files.c.key)))
+    mended = {row.path for row in theirs if row.photo_id and row.key not in known}
+    listed = {row.key for row in theirs}
+    unread = db.execute(files.select().where(files.c.photo_id.is_(None), schema.is_unread))
+    gone = [row.id for row in unread if row.path in mended and row.key not in listed]
+    db.execute(files.delete().where(one_of(files.c.id, gone)))
 
 
 def _brought_in(path: Path, folder: Path, source: Path, batches: dict[str, str]) -> dict[str, Any]:

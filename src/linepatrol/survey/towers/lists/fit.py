@@ -15,7 +15,6 @@ from linepatrol.photos.photo import Photo
 from linepatrol.photos.subtitles import track_of
 from linepatrol.photos.tags import Tags, directions_missing
 from linepatrol.survey.towers.lists.listing import TowerList
-from linepatrol.survey.towers.register import TowerRow
 
 ENOUGH = 0.2
 """With a smaller share of the photos near a tower, the list is taken to be wrong."""
@@ -54,10 +53,9 @@ def check_fit(listed: TowerList, files: Sequence[PhotoFile], reach: float) -> st
     return f"{start}. {counts}: median {np.median(near):.0f} m, at most {near.max():.0f} m.{rest}"
 
 
-def check_near(towers: Sequence[TowerRow], files: Sequence[PhotoFile], reach: float) -> None:
+def check_near(places: Floats, files: Sequence[PhotoFile], reach: float) -> None:
     """The same check, for more photos and the lists that a survey already has."""
     cameras = np.array([tags.position for tags in _all_tags(files) if tags.position])
-    places = np.array([(tower.latitude, tower.longitude) for tower in towers], float)
     away = _away(cameras, places) if len(cameras) else np.empty(0)
     if (near := (away <= reach).sum()) < ENOUGH * len(away):
         raise InputError(
