@@ -66,8 +66,8 @@ def carry_over(old: Place, new: Place) -> CarriedOver:
                     )
                 if (away := _apart(tower_rows(db), tower_rows(other))) > OTHER_LINE:
                     raise InputError(
-                        f"The towers of {old} are {away / 1000:,.0f} km from those of {new}, so it is"
-                        " of another line. Nothing was changed."
+                        f"The towers of {old} are {away / 1000:,.0f} km from those of {new}, so"
+                        " it is of another line. Nothing was changed."
                     )
                 copy_previews(source, folder, (d for d in earlier.defects if d.is_vouched_for))
                 before = len(tower_rows(db))

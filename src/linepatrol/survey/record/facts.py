@@ -28,6 +28,8 @@ from linepatrol.survey.record.statements import (
 from linepatrol.survey.towers.register import TowerRef, TowerRow
 from linepatrol.survey.towers.unknowns import Unknown
 
+_VOUCHED = ("label", "disc", *PLACE)
+
 
 class Flight(NamedTuple):
     """A survey, as the later ones of its line know it."""
@@ -137,13 +139,15 @@ def is_removed(photo: PhotoFacts, said: Said) -> bool:
 
 
 def spots_now(photo: PhotoFacts, said: Said, is_own: bool, is_out: bool) -> Iterator[SpotNow]:
-    """What was said of a photo that `is_out` of the survey has no effect, but for its names."""
+    """Of a photo that `is_out` of the survey, all that counts is which strings its spots are on."""
     reported = {box.spot: box for box in photo.look.boxes}
     spots = []
     for spot in photo.spots:
-        about = [] if is_out else said.about.get(spot.key, [])
+        about = said.about.get(spot.key, [])
         standing = said.standing(spot.key) if about else {}
-        signed = [statement for statement in about if statement.kind in SIGNING]
+        signed = [statement for statement in about if statement.kind in SIGNING and not is_out]
+        if is_out:
+            standing = {name: standing[name] for name in (*_VOUCHED, "apart") if name in standing}
         model = reported.get(spot.key)
         # Once a person has looked at it, no model moves its box.
         box = model.box if model else spot.box
@@ -151,7 +155,7 @@ def spots_now(photo: PhotoFacts, said: Said, is_own: bool, is_out: bool) -> Iter
             box = next(seen.box for seen in signed[0].spots if seen.spot == spot.key)
         x1, y1, x2, y2 = [box, *values_of(standing, "box")][-1]
         status, vouched = _status(standing), {}
-        for name in ("label", "disc", *PLACE) if standing else ():
+        for name in _VOUCHED if standing else ():
             if given := [value for value in values_of(standing, name) if value]:
                 vouched[name] = given[-1]
         if status != UNREVIEWED and "label" not in vouched:

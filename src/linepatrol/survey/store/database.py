@@ -21,7 +21,7 @@ def writing(engine: Engine) -> AbstractContextManager[Db]:
 
 def one_of(column: sa.ColumnElement[Any], keys: Iterable[object]) -> Condition:
     """As `in_`, however many keys there are."""
-    listed = sa.bindparam("keys", json.dumps(list(keys)), unique=True)
+    listed = sa.bindparam("keys", json.dumps(list(keys)), sa.Text, unique=True)
     each = sa.text("(SELECT value FROM json_each(:keys))").bindparams(listed)
     return column.bool_op("IN")(each)
 
