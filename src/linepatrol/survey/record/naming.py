@@ -62,9 +62,14 @@ class Names:
         for name, statements in giving.items():
             standing = not_overruled(statements)
             settled = [statement for statement in reversed(standing) if statement.seen]
-            keys = list(dict.fromkeys(seen.spot for s in (*settled, *standing) for seen in s.spots))
+            ranked = [*settled, *standing]
+            keys = list(dict.fromkeys(seen.spot for s in ranked for seen in s.spots))
             if keys[0] in here:
-                confirmed = (key for key in keys if key in here and here[key].status == CONFIRMED)
+                # Two surveys may each have given one number, to different orders.
+                own = (
+                    seen.spot for s in ranked if s.flight == ranked[0].flight for seen in s.spots
+                )
+                confirmed = (key for key in own if key in here and here[key].status == CONFIRMED)
                 claims = Claims([statement.id for statement in statements], keys)
                 self.held[next(confirmed, keys[0])][name] = claims
 
