@@ -68,7 +68,8 @@ def rate(
             if rated and is_lower and rated.id not in (new.id, *new.seen):
                 rating.clashes += Clash.among("severity", [rated, new])
             else:
-                rated, profile = new, setting.flights[new.flight].profile
+                rated = new
+                profile = profile if part[0].is_own else setting.flights[new.flight].profile
                 due = None if is_lower else rating.due
                 rating = Rating(new.values["severity"], due=due, clashes=rating.clashes)
         rating.basis = damage_in(part)
