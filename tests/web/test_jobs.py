@@ -180,6 +180,12 @@ def test_a_failed_inspection_says_so_and_a_corrected_list_is_read_afresh(tab, in
     tab.shows("#standing", "more.csv lists 3 towers")
     tab.shows("#standing", "Finished")
 
+    tab.fill("Tower list", "")
+    tab.fill("Folder of photos", str(shoot(tmp_path / "far/1.jpg", [], 2_700_000, 0, 0).parent))
+    tab.click("Start")
+    tab.shows("#standing [role=alert]", "km. Nothing was changed. If they are of another line")
+    tab.shows(".outcomes", "Inspected 6 of 6 photos")
+
 
 def test_a_drop_that_is_cut_short_and_repeated_counts_each_photo_once(open_tab, tmp_path):
     card = [save(tmp_path / f"card/{n:02}.jpg", [], ground=n, size=(96, 64)) for n in range(40)]

@@ -1,3 +1,5 @@
+import dataclasses
+import re
 import signal
 import socket
 import time
@@ -6,9 +8,14 @@ from pathlib import Path
 
 import pytest
 from browsing import Server
-from linepatrol.survey.review.report import WITHDRAWN
 
-from linepatrol.web.server import make_app
+from linepatrol.api.review.handing import DetailView, RepairedOrder
+from linepatrol.api.review.places import Listing, Recent
+from linepatrol.api.surveys.carry_over import CarriedOver
+from linepatrol.api.surveys.deliver import Delivered
+from linepatrol.survey.exports.own_report import WITHDRAWN
+from linepatrol.survey.store import overview, tower_views, versions, views
+from linepatrol.web.server import STATIC, make_app
 from linepatrol.web.workspace import Workspace
 
 
@@ -24,6 +31,20 @@ def api(server, survey):
 
 def decision(reader, **values):
     return {"who": "ann", "seen": {1: reader.finding(1).version}, **values}
+
+
+def test_the_pages_types_have_the_fields_that_the_server_sends():
+    text = (STATIC / "answers.d.ts").read_text("utf-8")
+    bodies = dict(re.findall(r"^interface (\w+) \{$(.*?)^\}", text, re.M | re.S))
+    known = vars(overview) | vars(tower_views) | vars(versions) | vars(views)
+    others = DetailView, RepairedOrder, Listing, Recent, CarriedOver, Delivered
+    known |= {kind.__name__: kind for kind in others}
+    mirrored = [name for name in bodies if dataclasses.is_dataclass(known.get(name))]
+    assert len(mirrored) > 20
+    for name in mirrored:
+        sent = {field.name for field in dataclasses.fields(known[name])}
+        sent |= {"job", "report_error"} if name == "Overview" else set()
+        assert set(re.findall(r"^  (\w+):", bodies[name], re.M)) == sent, name
 
 
 def test_nothing_answers_without_the_token_or_to_another_site(client, api, reader):

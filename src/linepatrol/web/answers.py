@@ -1,6 +1,10 @@
 """Results and errors as JSON, with parameters named as the page's fields."""
 
 import json
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import PurePath
 
@@ -40,6 +44,28 @@ def for_the_page(message: str) -> str:
         return f"{value} under {label}" if value else label
 
     return reworded(message, wording)
+
+
+class _Warnings(logging.Handler):
+    """Other requests log in other threads."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.thread, self.lines = threading.get_ident(), list[str]()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self.thread:
+            self.lines.append(for_the_page(record.getMessage()))
+
+
+@contextmanager
+def gathered_warnings() -> Iterator[list[str]]:
+    """Those that this request logs meanwhile, in the page's words."""
+    (log := logging.getLogger("linepatrol")).addHandler(handler := _Warnings())
+    try:
+        yield handler.lines
+    finally:
+        log.removeHandler(handler)
 
 
 def answer(result: object, status: int = 200) -> Response:

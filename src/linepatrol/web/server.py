@@ -22,7 +22,15 @@ from linepatrol.api.review.pictures import photo_part
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.web.answers import refusal
 from linepatrol.web.guard import Guard
-from linepatrol.web.routes import deciding, exporting, inspecting, pictures, reading, start
+from linepatrol.web.routes import (
+    deciding,
+    exporting,
+    inspecting,
+    pictures,
+    reading,
+    removing,
+    start,
+)
 from linepatrol.web.workspace import Workspace
 
 STATIC = Path(__file__).with_name("static")
@@ -31,7 +39,7 @@ STATIC = Path(__file__).with_name("static")
 def make_app(work: Workspace, token: str, port: int) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.workspace = work
-    for module in (deciding, reading, pictures, inspecting, exporting, start):
+    for module in (deciding, removing, reading, pictures, inspecting, exporting, start):
         app.include_router(module.routes)
 
     @app.get("/")

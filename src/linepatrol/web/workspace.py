@@ -3,7 +3,7 @@
 import hashlib
 import os
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +23,7 @@ class Desk:
     """An open survey. It writes the report again whenever the reviewers pause."""
 
     def __init__(self, survey: OpenSurvey) -> None:
-        self.survey = survey
+        self.survey, self.identity = survey, survey.identity
         self.job: Job | None = None
         self.report_error = ""
         self._pause = PAUSE
@@ -31,8 +31,14 @@ class Desk:
         self._scheduling, self._writing = threading.Lock(), threading.Lock()
         self.after_inspection()
 
+    @property
+    def is_current(self) -> bool:
+        """Whether its folder still holds the survey that was opened."""
+        return self.survey.is_in_place and self.survey.identity == self.identity
+
     def after_inspection(self) -> None:
-        self._pause = PAUSE + PAUSE_PER_PHOTO * self.survey.overview().inspected
+        with suppress(InputError):  # it was deleted meanwhile
+            self._pause = PAUSE + PAUSE_PER_PHOTO * self.survey.overview().inspected
         self.after_change()
 
     def after_change(self) -> None:
@@ -79,13 +85,22 @@ class Workspace:
     _opening: threading.Lock = field(default_factory=threading.Lock)
 
     def open(self, folder: Path, is_new: bool = False) -> str:
-        """Gives the survey's key."""
-        key = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:10]
+        """Gives the survey's key, under which a browser keeps its pictures and unsaved notes.
+
+        So whatever takes a survey's place in its folder, even its own copy, gets another key.
+        """
+        home = folder.resolve()
         with self._opening:
-            if key not in self.desks:
+            key = next((k for k, desk in self.desks.items() if desk.survey.folder == home), None)
+            if not key or not self.desks[key].is_current:
                 profile = self.profile if is_new or not self.desks else None
-                self.desks[key] = Desk(open_survey(folder, who=self.who, profile=profile))
-        remember(self.desks[key].survey.folder)
+                desk = Desk(open_survey(folder, who=self.who, profile=profile))
+                old, name = key, os.fsencode(f"{home}\0{desk.identity}\0{key or ''}")
+                self.desks[key := hashlib.sha256(name).hexdigest()[:10]] = desk
+                if old:
+                    self.first = key if self.first == old else self.first
+                    self.desks.pop(old).close()
+        remember(home)
         return key
 
     def close(self) -> None:
@@ -102,10 +117,18 @@ async def _workspace(request: Request) -> Workspace:
 Work = Annotated[Workspace, Depends(_workspace)]
 
 
-async def _desk(work: Work, key: str) -> Desk:
-    if key not in work.desks:
-        raise InputError("That survey is not open. Open it from the start screen.")
-    return work.desks[key]
+def _desk(work: Work, key: str) -> Desk:
+    if not (desk := work.desks.get(key)):
+        raise InputError(
+            "That survey is not open, or another has taken its place."
+            " Open it from the start screen."
+        )
+    if not desk.is_current:
+        raise InputError(
+            f"The survey in {desk.survey.folder} has been moved, deleted or replaced since this tab"
+            " opened it. Open it from the start screen."
+        )
+    return desk
 
 
 AtDesk = Annotated[Desk, Depends(_desk)]

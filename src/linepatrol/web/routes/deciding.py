@@ -5,20 +5,15 @@ from datetime import date
 from typing import Annotated
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, Field, FiniteFloat, StringConstraints
+from pydantic import Field, FiniteFloat, StringConstraints
 
 from linepatrol.api.review import Decision, Handover, Kind, OpenSurvey, Seen
 from linepatrol.web.answers import answer
-from linepatrol.web.routes.shapes import SURVEY, Id
+from linepatrol.web.routes.shapes import SURVEY, Id, Name, Signed
 from linepatrol.web.workspace import AtDesk, Desk
 
 routes = APIRouter(prefix=f"{SURVEY}/decisions")
-Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 Box = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
-
-
-class Signed(BaseModel, extra="forbid"):
-    who: Name
 
 
 class Several(Signed):
@@ -66,6 +61,10 @@ class Checking(Several):
 
 class Judging(Several):
     judgeable: bool | None
+
+
+class Removing(Several):
+    removed: bool
 
 
 class Moving(Several):
@@ -150,6 +149,11 @@ def check(desk: AtDesk, body: Checking) -> Response:
 @routes.post("/judge")
 def judge(desk: AtDesk, body: Judging) -> Response:
     return _saved(desk, body, lambda survey: survey.judge(body.targets, body.judgeable))
+
+
+@routes.post("/remove")
+def remove(desk: AtDesk, body: Removing) -> Response:
+    return _saved(desk, body, lambda survey: survey.remove(body.targets, body.removed))
 
 
 @routes.post("/move")

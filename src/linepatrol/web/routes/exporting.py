@@ -13,8 +13,8 @@ from pydantic import BaseModel, StringConstraints
 from linepatrol.api.review import Handover
 from linepatrol.api.review.places import require_parent, typed_path
 from linepatrol.core.errors import InputError
-from linepatrol.web.answers import answer
-from linepatrol.web.routes.shapes import SURVEY, Typed
+from linepatrol.web.answers import answer, gathered_warnings
+from linepatrol.web.routes.shapes import SURVEY, Signed, Typed
 from linepatrol.web.workspace import AtDesk
 
 routes = APIRouter(prefix=SURVEY)
@@ -27,8 +27,7 @@ class Delivering(BaseModel, extra="forbid"):
     paper: Literal["", "a4", "letter"] = ""
 
 
-class Returning(BaseModel, extra="forbid"):
-    who: Typed
+class Returning(Signed):
     returned: Typed
 
 
@@ -50,9 +49,11 @@ def delivery(desk: AtDesk, body: Delivering) -> Response:
 
 @routes.post("/returned")
 def returned(desk: AtDesk, body: Returning) -> Response:
-    from linepatrol.api.surveys.repair import repair
-
-    return answer(repair(desk.survey.folder, returned=typed_path(body.returned), name=body.who))
+    handover = Handover(desk.survey.signed_by(body.who))
+    with gathered_warnings() as warnings:
+        decision, orders = handover.read_returned(typed_path(body.returned))
+    desk.after_change()
+    return answer(vars(decision) | {"orders": orders, "warnings": warnings})
 
 
 @routes.get("/export/{table}.{suffix}")

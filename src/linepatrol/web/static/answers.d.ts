@@ -69,6 +69,7 @@ interface PhotoView {
   tower: string;
   doubt: string | null;
   checked: boolean;
+  is_removed: boolean;
   flaw: string | null;
   judgeable: boolean | null;
   thermal: number | null;
@@ -98,6 +99,7 @@ interface CarriedView {
   severity: string;
   where: string;
   carried_from: string;
+  remarks: string;
   repair: RepairView;
 }
 
@@ -111,6 +113,7 @@ interface DetailView {
 interface CarriedOver {
   towers: number;
   defects: number;
+  seen_again: number;
   string_names: number;
   unreviewed: number;
 }
@@ -135,7 +138,9 @@ interface FindingView {
   suggested: string;
   damage: string;
   repair: RepairView;
+  is_carried: boolean;
   carried_from: string;
+  remarks: string;
   note: string;
   circuit: string;
   phase: string;
@@ -166,6 +171,7 @@ interface TowerView {
   coverage: string;
   needs_flying: boolean;
   remarks: string;
+  lapse: string;
   signed_by: string | null;
   expected: number | null;
   strings: number | null;
@@ -235,6 +241,25 @@ interface Decision {
   versions: Versions;
 }
 
+interface RepairedOrder {
+  work_order: string;
+  tower: string;
+  is_open: boolean;
+}
+
+/** The reading of a returned workbook. The `warnings` are about rows that were passed over. */
+interface Returned extends Decision {
+  orders: RepairedOrder[];
+  warnings: string[];
+}
+
+/** How many findings only some photos show, and the `first` few that are confirmed. */
+interface Loss {
+  confirmed: number;
+  unreviewed: number;
+  first: FindingView[];
+}
+
 interface Change {
   kind: keyof Versions;
   id: number;
@@ -244,9 +269,16 @@ interface Change {
   history: HistoryEvent[];
 }
 
+interface FileOutcome {
+  path: string;
+  outcome: string;
+  reason: string | null;
+  photo: number | null;
+}
+
 interface FileOutcomes {
   counts: [outcome: string, count: number][];
-  files: { path: string; outcome: string; reason: string | null; photo: number | null }[];
+  files: FileOutcome[];
 }
 
 interface FolderEntry {

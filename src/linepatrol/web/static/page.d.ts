@@ -24,8 +24,11 @@ interface PageScreen {
   key?: string;
   /** Fetch what the place needs. */
   load(): Promise<unknown>;
-  /** Fetch again what a decision, or else an inspection, may have changed. */
-  refresh(decision?: Decision): Promise<unknown>;
+  /**
+   * Fetch again what a decision, or else an inspection, may have changed. The finding on show may
+   * have become part of its `heir`.
+   */
+  refresh(decision?: Decision, heir?: number): Promise<unknown>;
   view(): Child;
   actions(): Action[];
 }
@@ -39,8 +42,8 @@ interface Command {
   /** The key of the draft that it saves. */
   draft?: string;
   usesSelection?: boolean;
-  /** For what has no step in the log: the body of the same request that takes it back. */
-  reverse?: Record<string, unknown>;
+  /** Where it is posted, if it is about files, which have no versions. */
+  route?: string;
   /** The saved decision that it takes back. */
   undoes?: Done;
   /** Runs as soon as it is saved. */
@@ -162,6 +165,8 @@ interface State {
     written?: Delivered;
     fault?: Fault;
   };
+  /** The workbook that was read last, until that is undone. */
+  returned: Returned | null;
 }
 
 /** From clouds.js, which the reports share. */

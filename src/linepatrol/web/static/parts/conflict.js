@@ -8,6 +8,14 @@ import { el } from "./dom.js";
 import { closeUp } from "./pictures.js";
 import { capital, counted, number } from "./words.js";
 
+/** What may have changed, when no one has decided on it. @type {Record<string, string>} */
+const UNSIGNED = {
+  finding: "Its views, box or string have changed.",
+  repair: "Its findings have changed.",
+  photo: "Its findings or its tower have changed.",
+  tower: "Its photos, the files near it or its count have changed.",
+};
+
 /** @param {Command} command */
 function wordsFor({ verb, body }) {
   /** @type {Record<string, string>} */
@@ -17,6 +25,7 @@ function wordsFor({ verb, body }) {
     adjust: "move its box",
     draw: `draw a box, as ${body.label}`,
     move: "move to another tower",
+    remove: body.removed ? "take out of the survey" : "put back",
     repair: body.day ? `repaired on ${body.day}` : "open",
     accept: "accept the suggested severity",
     check: body.checked ? "checked" : "not checked",
@@ -39,9 +48,7 @@ function theirs({ kind, id, title, now, history, version }) {
     el(
       "div.stack",
       el("p", el("b", capital(title)), ` is now ${now}.`),
-      history.length
-        ? historyList(history.slice(0, 3))
-        : kind !== "detail" && el("small", "An inspection changed its views, box or string."),
+      history.length ? historyList(history.slice(0, 3)) : el("small", UNSIGNED[kind]),
     ),
   );
 }

@@ -87,6 +87,22 @@ export function findingBadge({ status, severity, suggested, repair }, isShort = 
   return badge(status, [status, rating].filter(Boolean).join(", "));
 }
 
+/** What must not be missed about a defect or a tower. @param {string | undefined} remarks */
+export const remarkNote = (remarks) =>
+  remarks ? el("p.note.warn.remarks", `${capital(remarks)}.`) : null;
+
+/** The same, in a row of a list. @param {string} remarks */
+export const remarkFlag = (remarks) => remarks && el("b.flag", { title: capital(remarks) }, "!");
+
+/** @param {FindingView} finding */
+export const seenAgainNote = ({ carried_from, repair }) =>
+  carried_from
+    ? el(
+        "p.note.again",
+        `Seen again: the defect of ${carried_from}, work order ${repair.work_order}.`,
+      )
+    : null;
+
 /** @param {[string, Child][]} rows */
 export function facts(rows) {
   const given = rows.filter(([, value]) => value);

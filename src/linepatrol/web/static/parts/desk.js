@@ -36,11 +36,12 @@ export function foldActions() {
  * @param {import("./list.js").ListProps} parts.list
  * @param {Child} parts.tools Above the stage.
  * @param {Child} parts.stage
+ * @param {Child} [parts.notes] Under the stage, so that they show even if the panel is folded.
  * @param {Child} parts.caption Says what the decisions go to, unless there is a selection.
  * @param {Child} parts.decisions
  * @param {Child} parts.panel
  */
-export function desk({ list, tools, stage, caption, decisions, panel }) {
+export function desk({ list, tools, stage, notes, caption, decisions, panel }) {
   const [folds, moves] = [foldActions(), listActions(list.kind)];
   const [{ size }, { length }] = [state.selection, state.queue.ids];
   const position = currentIndex() >= 0 && `${number(currentIndex() + 1)} of ${number(length)}`;
@@ -55,7 +56,7 @@ export function desk({ list, tools, stage, caption, decisions, panel }) {
       el("div.middle", {}, tools),
       button(folds.panel, "bare"),
     ),
-    el("div.scene", {}, stage),
+    el("div.scene", {}, stage, el("div.notes", {}, notes)),
     el(
       "div.bar",
       { class: size > 0 && "bulk" },

@@ -3,7 +3,7 @@
 import { currentScreen } from "../store/current.js";
 import { discard, saveDraft, strandedDrafts } from "../store/drafts.js";
 import { keyName, tabActions, undoAction } from "../store/keys.js";
-import { isInspecting } from "../store/overview.js";
+import { findingsIn, isInspecting } from "../store/overview.js";
 import { enter, go } from "../store/place.js";
 import { state, update } from "../store/state.js";
 import { useErrorBoundary } from "../vendor/hooks.js";
@@ -99,8 +99,8 @@ function header() {
 }
 
 /** @param {Overview} overview */
-function tally({ unreviewed, confirmed, rejected }) {
-  const [done, total] = [confirmed + rejected, unreviewed + confirmed + rejected];
+function tally(overview) {
+  const [done, total] = [overview.confirmed + overview.rejected, findingsIn(overview)];
   if (!total) return null;
   return el(
     "div.tally",
@@ -110,7 +110,7 @@ function tally({ unreviewed, confirmed, rejected }) {
 }
 
 /** What Inspect has to say, on every screen. @param {Overview} overview */
-function warning({ job, not_inspected: unread }) {
+function warning({ job, not_inspected: unread, can_resume }) {
   const act = () => enter("inspect");
   if (state.copying) return button({ title: "Copying photos…", act }, "chip");
   if (job && isInspecting()) {
@@ -118,9 +118,9 @@ function warning({ job, not_inspected: unread }) {
     return button({ title: `Inspecting${share}`, act }, "chip");
   }
   if (job?.state === "failed") return button({ title: "Inspection failed", act }, "chip bad");
-  return (
-    unread > 0 && button({ title: `${counted(unread, "file")} not inspected`, act }, "chip warn")
-  );
+  if (unread)
+    return button({ title: `${counted(unread, "file")} not inspected`, act }, "chip warn");
+  return can_resume && button({ title: "Draft: inspection unfinished", act }, "chip warn");
 }
 
 function toast() {

@@ -16,7 +16,6 @@ function mark({ id, repair }, day, note) {
     verb: "repair",
     seen: { repair: { [id]: repair.version } },
     body: { day, note },
-    reverse: { day: repair.day, note: repair.note },
     onSaved: closeDialog,
   });
 }
@@ -27,7 +26,7 @@ function RepairForm(defect) {
   const [note, setNote] = useState("");
   return form(
     () => (day ? mark(defect, day, note) : update({ fault: { text: "Give the day." } })),
-    el("p.soft", "This goes for every defect on the string."),
+    el("p.soft", "This goes for every defect of the order that was photographed by that day."),
     field(
       "Repaired on",
       el("input", {

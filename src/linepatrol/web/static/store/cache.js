@@ -37,7 +37,8 @@ export function need(kind, ids) {
       const byId = new Map(views.map((view) => [view.id, view]));
       for (const id of wanted.filter((id) => !stale.includes(id))) {
         const view = byId.get(id);
-        if (view) state.cache[kind].set(id, view);
+        // What only an earlier survey has seen is shown at its tower, and is in no list.
+        if (view && !view.is_carried) state.cache[kind].set(id, view);
         else forget(kind, id);
       }
       update();

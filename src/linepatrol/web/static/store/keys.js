@@ -52,7 +52,14 @@ export function onKey(event, everywhere) {
 
 /** @param {string} key */
 export function keyName(key) {
-  const names = { Escape: "Esc", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
+  const names = {
+    Escape: "Esc",
+    Delete: "Del",
+    ArrowLeft: "←",
+    ArrowRight: "→",
+    ArrowUp: "↑",
+    ArrowDown: "↓",
+  };
   return key
     .split(/\+(?=.)/)
     .map((part) => names[/** @type {keyof typeof names} */ (part)] ?? part)

@@ -44,5 +44,13 @@ async function poll() {
   if (hasEnded || state.overview?.last_step !== before.last_step) outdate(currentId());
   const hasNews = state.overview?.inspected !== before.inspected;
   const wantsNews = !state.queue.ids.length || state.place.screen === "inspect";
-  if (hasEnded || (hasNews && wantsNews)) attempt(() => currentScreen().refresh());
+  // A decision can make findings one, or part them, beyond those that it names.
+  const now = state.overview ?? before;
+  const hasRegrouped = now.last_step !== before.last_step && findingsIn(now) !== findingsIn(before);
+  const isListStale = hasRegrouped && state.place.screen === "findings";
+  if (hasEnded || isListStale || (hasNews && wantsNews)) attempt(() => currentScreen().refresh());
 }
+
+/** @param {Overview} overview */
+export const findingsIn = ({ unreviewed, confirmed, rejected }) =>
+  unreviewed + confirmed + rejected;

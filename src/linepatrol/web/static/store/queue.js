@@ -64,6 +64,17 @@ export async function extendQueue(kind, filters) {
   if (queue === state.queue) await loadCurrent(kind);
 }
 
+/** Drops the rows of findings that have become part of others. The one on show stays. */
+export async function pruneFindings() {
+  const { queue } = state;
+  const listed = new Set(queue.ids);
+  /** @type {{ids: number[]}} */
+  const { ids } = await get("queue/findings");
+  const there = new Set(ids);
+  queue.ids = queue.ids.filter((id) => there.has(id) || !listed.has(id) || id === currentId());
+  update();
+}
+
 /** If the current row has gone, its neighbour takes over. @param {"finding" | "photo"} kind */
 export async function loadCurrent(kind) {
   const { queue } = state;

@@ -2,6 +2,7 @@
 import { outdate } from "./cache.js";
 import { currentId, currentScreen } from "./current.js";
 import { pollIn } from "./overview.js";
+import { shownBefore, tellOfMerging, tellOfPairing } from "./regrouping.js";
 import { post, Refusal } from "./server.js";
 import { attempt, faultOf, keep, state, update } from "./state.js";
 
@@ -27,9 +28,9 @@ export function forgetUndone({ undoes }) {
 }
 
 /** @param {Command} command @param {Decision} decision */
-function rememberUndo({ verb, reverse, place }, { step, summary, versions }) {
-  const request = reverse ? { verb, body: reverse } : { verb: "undo", body: { step, summary } };
-  if (step || reverse) state.done.push({ summary, undo: { ...request, seen: versions, place } });
+function rememberUndo({ place }, { step, summary, versions }) {
+  const undo = { verb: "undo", body: { step, summary }, seen: versions, place };
+  if (step) state.done.push({ summary, undo });
 }
 
 /** @param {Command} command */
@@ -42,14 +43,19 @@ async function carryOut(command) {
     /** @type {Decision} */
     let decision;
     try {
-      decision = await post(`/surveys/${survey}/decisions/${command.verb}`, body);
+      const route = command.route ?? `decisions/${command.verb}`;
+      decision = await post(`/surveys/${survey}/${route}`, body);
     } catch (error) {
       return await refused(command, error);
     }
     if (survey !== state.place.survey) return;
+    const before = shownBefore(command);
     accept(command, decision);
     await command.onSaved?.(decision);
-    await currentScreen().refresh(decision);
+    const heir = isUndo ? undefined : await tellOfMerging(before, decision);
+    // The next finding need not wait for this.
+    attempt(() => tellOfPairing(before, decision));
+    await currentScreen().refresh(decision, heir);
   } finally {
     update({ commands: state.commands.filter((other) => other !== command) });
     keep();
@@ -66,6 +72,7 @@ function accept(command, decision) {
   }
   if (command.undoes) forgetUndone(command);
   else rememberUndo(command, decision);
+  if (command.undoes && command.body.step === state.returned?.step) update({ returned: null });
   if (command.usesSelection) update({ selection: new Map(), selectionUsedAt: state.place });
   if (state.queue.key.startsWith("finding")) fitList(seen.finding ?? {}, decision);
   update({ message: `${decision.summary}.`, fault: null });
@@ -99,7 +106,9 @@ function fitList(before, decision) {
   const returned = Object.keys(before)
     .map(Number)
     .filter((id) => !before[id] && after[id]);
-  const added = [...decision.findings, ...returned].filter((id) => !queue.ids.includes(id));
+  const added = [...new Set([...decision.findings, ...returned])].filter(
+    (id) => !queue.ids.includes(id),
+  );
   const ids = queue.ids.toSpliced(queue.ids.indexOf(currentId() ?? -1) + 1, 0, ...added);
   queue.ids = ids.filter((id) => after[id] !== 0 || id === currentId());
 }
@@ -124,8 +133,10 @@ async function refused(command, error) {
   const retry = isFinal || draft ? undefined : () => submit(command);
   const what = draft ? `${draft.title} is not saved.` : "Not saved.";
   update({ fault: { text: `${what} ${text}`, fields, retry }, message: "" });
-  // These are refused for what has changed on the string, which the screen must then show.
-  if (isFinal && command.verb === "accept") await showAgain(command.seen);
+  // These are refused for what has changed meanwhile, which the screen must then show.
+  if (isFinal && ["accept", "remove-files"].includes(command.verb)) {
+    await showAgain(command.seen);
+  }
 }
 
 /** @param {Versions} versions */

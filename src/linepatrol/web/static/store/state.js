@@ -35,6 +35,7 @@ export function surveyState() {
     formFault: null,
     outcomes: null,
     delivery: {},
+    returned: null,
   };
   return fresh;
 }

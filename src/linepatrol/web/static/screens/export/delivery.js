@@ -1,12 +1,14 @@
 // The report's details, the whole delivery, and the workbook that comes back.
-import { button, chooser, faultNote, field } from "../../parts/controls.js";
+import { badge, button, chooser, faultNote, field } from "../../parts/controls.js";
 import { el } from "../../parts/dom.js";
 import { browse } from "../../parts/folders.js";
 import { capital, counted, fileName, number } from "../../parts/words.js";
 import { draftField } from "../../store/drafts.js";
-import { whenSaved } from "../../store/saving.js";
+import { decide, whenSaved } from "../../store/saving.js";
 import { get, post } from "../../store/server.js";
 import { attempt, faultOf, state, update } from "../../store/state.js";
+import { useLayoutEffect, useRef } from "../../vendor/hooks.js";
+import { h } from "../../vendor/preact.js";
 
 export async function readDetails() {
   /** @type {DetailView[]} */
@@ -75,11 +77,14 @@ function result({ folder, files, photos, not_copied: missing, earlier, is_draft,
 }
 
 export function deliveryCard() {
-  const { unreviewed = 0, not_inspected: unread = 0, severities = [], name } = state.overview ?? {};
+  const { unreviewed = 0, not_inspected: unread = 0, severities = [] } = state.overview ?? {};
+  const { name, can_resume, inspected } = state.overview ?? {};
   const { severity = "", paper = "", isWriting, written, fault } = state.delivery;
   const gaps = [
     unreviewed > 0 && `${counted(unreviewed, "finding")} unreviewed`,
     unread > 0 && `${counted(unread, "file")} not inspected`,
+    can_resume && "an inspection unfinished",
+    !inspected && !unread && !can_resume && "no photo inspected",
   ].filter(Boolean);
   /** @param {string} parent */
   const choose = (parent) =>
@@ -135,27 +140,53 @@ export function deliveryCard() {
 }
 
 /** @param {string} returned */
-async function readReturned(returned) {
-  /** @type {{changed: number[], open: number, repaired: number}} */
-  const { changed, open, repaired } = await post("returned", { who: state.who, returned });
-  const now = `Now ${number(repaired)} repaired, and ${number(open)} open.`;
-  update({
-    message: `${fileName(returned)} changed ${counted(changed.length, "work order")}. ${now}`,
-  });
+function readReturned(returned) {
+  update({ returned: null });
+  /** @param {Decision} decision */
+  function onSaved(decision) {
+    // With nothing to undo, the Undo beside a message would be taken for this one's.
+    const message = decision.step ? state.message : "";
+    update({ returned: /** @type {Returned} */ (decision), message });
+  }
+  decide({ verb: "returned", route: "returned", seen: {}, body: { returned }, onSaved });
+}
+
+/** @param {Returned} returned */
+function Changes({ summary, orders, warnings }) {
+  const element = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => void element.current?.scrollIntoView({ block: "nearest" }), []);
+  /** @param {RepairedOrder} order */
+  const row = ({ work_order, tower, is_open }) =>
+    el(
+      "li",
+      `Work order ${work_order} at ${tower}: `,
+      is_open ? badge("warn", "still open, with damage that is not covered") : badge("repaired"),
+    );
+  return el(
+    "div.stack",
+    { ref: element },
+    el("p", el("b", `${summary}.`)),
+    warnings.map((warning) => el("p.note.warn", warning)),
+    orders.length > 0 && el("ul.changes", orders.map(row)),
+  );
 }
 
 export function returnedCard() {
-  const choose = (/** @type {string} */ path) => attempt(() => readReturned(path));
   const act = () =>
     browse("Choose the returned workbook", {
       wanted: "file",
       suffixes: [".xlsx", ".csv"],
       start: "",
-      choose,
+      choose: readReturned,
     });
   return el(
-    "section.card.line",
-    el("p.soft.grow", "Has the utility filled in “Repaired on”?"),
-    button({ title: "Read its workbook…", act }),
+    "section.card.stack",
+    { id: "returned" },
+    el(
+      "div.line",
+      el("p.soft.grow", "Has the utility filled in “Repaired on”?"),
+      button({ title: "Read its workbook…", act }),
+    ),
+    state.returned && h(Changes, state.returned),
   );
 }

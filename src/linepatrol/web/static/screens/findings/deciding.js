@@ -127,7 +127,7 @@ export function findingActions(finding) {
       { status: "confirmed" },
       "Confirm: it is a defect, in all of its photos",
     ),
-    reject: verdict("r", "Reject", { status: "rejected" }, "Reject: it is no defect"),
+    reject: verdict("r", "Reject", { status: "rejected" }, "Reject: these views show no defect"),
     accept: on("y", "Accept suggested", accept, {
       about: "Confirm with the severity that the rules suggest",
       disabled: isOnHold || (!size && !finding?.suggested),
@@ -171,7 +171,7 @@ export function findingActions(finding) {
       "Split off",
       ({ id, version }, { sighting: { spot } }) =>
         decide({ verb: "split", seen: { finding: { [id]: version } }, body: { spot }, onSaved }),
-      { about: "Split off: the view on show is another defect, or is on another string" },
+      { about: "Split off: the view on show is another defect. Each part keeps its decisions" },
     ),
     join: on(
       "g",

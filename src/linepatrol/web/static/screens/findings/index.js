@@ -1,5 +1,13 @@
 // The queue of findings.
-import { button, chooser, empty, findingBadge } from "../../parts/controls.js";
+import {
+  button,
+  chooser,
+  empty,
+  findingBadge,
+  remarkFlag,
+  remarkNote,
+  seenAgainNote,
+} from "../../parts/controls.js";
 import { desk, fold, foldActions } from "../../parts/desk.js";
 import { el, focusField } from "../../parts/dom.js";
 import { closeUp } from "../../parts/pictures.js";
@@ -18,6 +26,7 @@ import {
   listActions,
   loadCurrent,
   loadQueue,
+  pruneFindings,
   upcoming,
 } from "../../store/queue.js";
 import { state } from "../../store/state.js";
@@ -76,10 +85,11 @@ function row(id) {
       "div",
       el(
         "p",
+        remarkFlag(finding.remarks),
         el("b", `#${id} ${finding.label}`),
         el("small", { title: finding.tower }, ` ${finding.tower.split(" / ").at(-1)}`),
       ),
-      el("p", findingBadge(finding, true)),
+      el("p", findingBadge(finding, true), finding.carried_from && el("small", " again")),
     ),
   ];
 }
@@ -124,6 +134,7 @@ function view() {
     list: { kind: "finding", filters: filters(), row },
     tools: viewerTools(subject),
     stage: subject ? h(Viewer, { subject, upcoming: next, onDrawn }) : nothingListed(),
+    notes: finding && [remarkNote(finding.remarks), seenAgainNote(finding)],
     caption:
       finding &&
       (onHold(finding) || [
@@ -188,9 +199,10 @@ async function load() {
   need("finding", upcoming()).catch(() => {});
 }
 
-/** @param {Decision} [decision] */
-async function refresh(decision) {
-  if (!decision) return extendQueue("finding", query());
+/** @param {Decision} [decision] @param {number} [heir] */
+async function refresh(decision, heir) {
+  if (!decision) return Promise.all([extendQueue("finding", query()), pruneFindings()]);
+  if (heir) amend({ id: `${heir}` });
   const touched = decision.versions.finding;
   // Having moved on, the next finding is in hand, and need not be waited for.
   const loading = loadCurrent("finding");

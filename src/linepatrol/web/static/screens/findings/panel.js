@@ -64,7 +64,7 @@ function views(finding) {
 
 /** @param {FindingView} finding */
 function itsString(finding) {
-  const { tower_id, beside, whereabouts, discs, damage, carried_from } = finding;
+  const { tower_id, beside, whereabouts, discs, damage } = finding;
   const toTower = () => go({ screen: "towers", view: "strings", id: `${tower_id ?? 0}` });
   return section(
     "Its string",
@@ -74,7 +74,6 @@ function itsString(finding) {
     finding.status !== "rejected" &&
       damage &&
       el("p", el("b", damage), isCounting(finding) && ", if its unreviewed findings are real"),
-    carried_from && el("p.note", `It was left open by ${carried_from}.`),
     whereabouts && el("p.soft", capital(whereabouts)),
     beside.length > 0 && el("p.soft", `${counted(beside.length, "other finding")} on this string:`),
     el(

@@ -146,7 +146,10 @@ function Standing() {
     if (problem) return null;
     const how = job?.state === "cancelled" ? "Cancelled." : "The last inspection did not finish.";
     if (overview?.can_resume)
-      return el("p.note.warn", `${how} Resume goes on from where it stopped.`);
+      return el(
+        "p.note.warn",
+        `${how} Resume goes on from where it stopped. Until then, reports are drafts.`,
+      );
     if (job?.state === "cancelled") return el("p.note.warn", how);
     if (!job) return null;
     if (left)

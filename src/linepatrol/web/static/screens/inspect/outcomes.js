@@ -3,14 +3,16 @@ import { badge, button } from "../../parts/controls.js";
 import { el } from "../../parts/dom.js";
 import { capital, counted, fileName, flawOf, number } from "../../parts/words.js";
 import { forgetMissing } from "../../store/intake.js";
-import { isInspecting } from "../../store/overview.js";
+import { isInspecting, readOverview } from "../../store/overview.js";
 import { enter, go, shift } from "../../store/place.js";
+import { decide } from "../../store/saving.js";
 import { get } from "../../store/server.js";
 import { state, update } from "../../store/state.js";
 
 const PAGE = 50;
 const ADVICE =
-  "Copy it from the card again, or else delete it, and press Start. Until then, reports are drafts.";
+  "Copy it from the card again and press Start, or else take it out. Until then, reports are drafts.";
+const [UNREADABLE, OUT] = ["unreadable", "taken out"];
 
 /** Each outcome's name, its colour, and what it means. @type {Record<string, string[]>} */
 const OUTCOMES = {
@@ -24,6 +26,7 @@ const OUTCOMES = {
   copy: ["copy of another", "plain", "It counts once."],
   thermal: ["thermal", "plain", "Kept beside its photo. No temperature is read."],
   skipped: ["skipped", "plain"],
+  "taken out": ["taken out", "plain", "It counts for nothing, even if it is inspected again."],
   "not a photo": ["not a photo", "plain", "It is no picture, so it was not inspected."],
 };
 
@@ -38,20 +41,42 @@ export async function readOutcomes() {
     start: first(),
     count: PAGE,
   });
-  if (turn === latest) update({ outcomes });
+  if (turn !== latest) return;
+  update({ outcomes });
+  // The last file of a kind, or of a page, may have been taken out or put back.
+  const { screen, outcome, from } = state.place;
+  if (screen === "inspect" && !outcomes.files.length && (outcome || from)) {
+    await shift({ outcome: from ? outcome : undefined, from: undefined });
+  }
 }
 
-/** @param {FileOutcomes["files"][0]} file */
-function fileRow({ path, outcome, reason, photo }) {
+/** @param {FileOutcome[]} files @param {boolean} removed */
+function remove(files, removed) {
+  const body = { paths: files.map(({ path }) => path), removed };
+  decide({ verb: "remove-files", route: "files/removal", seen: {}, body, onSaved: readOverview });
+}
+
+/** @param {FileOutcome} file */
+function removal(file) {
+  if (![UNREADABLE, OUT].includes(file.outcome)) return null;
+  const words = file.outcome === OUT ? "Put back" : "Take out";
+  const action = {
+    title: `${words} ${fileName(file.path)}`,
+    disabled: state.commands.length > 0,
+    act: () => remove([file], file.outcome !== OUT),
+  };
+  return button(action, "small", words);
+}
+
+/** @param {FileOutcome} file */
+function fileRow(file) {
+  const { path, outcome, reason, photo } = file;
   const [name, tone, meaning] = OUTCOMES[outcome];
   const why =
-    outcome === "waiting" || outcome === "not copied"
-      ? meaning
-      : reason
-        ? capital(flawOf(reason))
-        : meaning;
+    !reason || ["waiting", "not copied", OUT].includes(outcome) ? meaning : capital(flawOf(reason));
   const shown = path.split(/[/\\]/).slice(-2).join("/");
-  const open = () => go({ screen: "photos", kind: "all", id: `${photo}` });
+  const open = () =>
+    go({ screen: "photos", kind: outcome === OUT ? "removed" : "all", id: `${photo}` });
   return el(
     "tr",
     el(
@@ -59,8 +84,8 @@ function fileRow({ path, outcome, reason, photo }) {
       { title: path },
       photo ? button({ title: fileName(path), about: path, act: open }, "link", shown) : shown,
     ),
-    el("td", badge(tone, name)),
-    el("td.soft", why, outcome === "unreadable" && `. ${ADVICE}`),
+    el("td", badge(tone, name), removal(file)),
+    el("td.soft", why, outcome === UNREADABLE && `. ${ADVICE}`),
   );
 }
 
@@ -80,7 +105,7 @@ export function outcomesCard(overview, { counts, files }) {
   const canForget =
     !isInspecting() &&
     !state.copying &&
-    ["not copied", "waiting", "unreadable"].includes(chosen ?? "");
+    ["not copied", "waiting", UNREADABLE].includes(chosen ?? "");
   const toFindings = () => go({ screen: "findings" });
   return el(
     "section.card.stack.outcomes",
@@ -106,6 +131,9 @@ export function outcomesCard(overview, { counts, files }) {
     ),
     canForget &&
       button({ title: "Stop counting the files that are not there", act: forgetMissing }),
+    files.length > 1 &&
+      files.every(({ outcome }) => outcome === UNREADABLE) &&
+      button({ title: `Take out these ${files.length} files`, act: () => remove(files, true) }),
     total > PAGE &&
       el(
         "div.ends",

@@ -32,6 +32,7 @@ import { decide } from "../../store/saving.js";
 import { state, update } from "../../store/state.js";
 import { h } from "../../vendor/preact.js";
 import { auditPanel, readAudit } from "./audit.js";
+import { areOut, putBack, takeOut } from "./removing.js";
 
 /** @type {[string, string][]} */
 const KINDS = [
@@ -39,6 +40,7 @@ const KINDS = [
   ["unchecked", "not checked"],
   ["poor", "can't be judged"],
   ["all", "all photos"],
+  ["removed", "taken out"],
 ];
 
 const isAudit = () => state.place.screen === "audit";
@@ -52,6 +54,7 @@ const toFinding = (id) => go({ screen: "findings", status: "any", id: `${id}` })
 
 /** @param {PhotoView} photo */
 function standing(photo) {
+  if (photo.is_removed) return badge("taken out");
   if (!photo.checked) return badge("unchecked", "not checked");
   return openMarks(photo).length ? badge("unreviewed", "findings open") : badge("checked");
 }
@@ -60,6 +63,7 @@ function standing(photo) {
 function photoActions(photo) {
   const { size } = state.selection;
   const isOnShow = sight(photo && { photo }) === "ready";
+  const isOut = areOut(photo);
   /**
    * @param {string} key @param {string} title
    * @param {(photo: PhotoView, byKey: boolean) => unknown} act @param {Partial<Action>} [more]
@@ -69,7 +73,7 @@ function photoActions(photo) {
     key,
     title,
     ...more,
-    disabled: !photo || more?.disabled,
+    disabled: !photo || (more?.disabled ?? isOut),
     act: (byKey) => photo && act(photo, byKey),
   });
   /** @param {PhotoView} shown @param {string} verb @param {Command["body"]} body */
@@ -95,7 +99,7 @@ function photoActions(photo) {
     uncheck: on("0", "Uncheck", (shown) => mark(shown, "check", { checked: false })),
     draw: on("d", "Draw missed", (photo) => beginDrawing({ photo }, cameraOn({ photo })), {
       about: "Draw a defect that was missed",
-      disabled: !isOnShow || Boolean(boxInHand()),
+      disabled: !isOnShow || photo?.is_removed || Boolean(boxInHand()),
     }),
     judge: on(
       "r",
@@ -107,6 +111,11 @@ function photoActions(photo) {
     ),
     move: on("m", "Move…", (shown) => movePhotos(`Move ${moved} to`, targets("photo", shown)), {
       about: `Move ${moved} to another tower`,
+    }),
+    remove: on("Delete", isOut ? "Put back" : "Take out", isOut ? putBack : takeOut, {
+      about: isOut ? `Put ${moved} back into the survey` : `Take ${moved} out of the survey`,
+      // To choose which photos leave the audit's sample would bias it.
+      disabled: isAudit(),
     }),
     restore: on("", "Use the program's verdict", (shown) =>
       mark(shown, "judge", { judgeable: null }),
@@ -155,6 +164,7 @@ function details(photo) {
         ["File", el("small.path", photo.name)],
       ]),
       photo.flaw &&
+        !photo.is_removed &&
         el("p.note.warn", `It doesn't count toward clearing its tower: ${flawOf(photo.flaw)}.`),
       photo.judgeable !== null && !state.selection.size && button(photoActions(photo).restore),
       photo.doubt && el("p.note.warn", `Check the tower: ${photo.doubt}.`),
@@ -167,7 +177,9 @@ function details(photo) {
 
 function nothingListed() {
   if (!state.queue.key || state.queue.ids.length) return el("div.stage");
-  if (!state.overview?.inspected) return empty("No photo has been inspected yet");
+  if (!state.overview?.inspected && kind() !== "removed") {
+    return empty("The survey has no inspected photo");
+  }
   if (isAudit()) {
     const why =
       "Every photo has a finding that is confirmed or still to review, or can't be judged.";
@@ -180,7 +192,7 @@ function nothingListed() {
 function view() {
   const photo = currentPhoto();
   const subject = photo && { photo };
-  const { check, uncheck, draw, judge, move } = photoActions(photo);
+  const { check, uncheck, draw, judge, move, remove } = photoActions(photo);
   const next = upcoming()
     .flatMap((id) => state.cache.photo.get(id) ?? [])
     .map((photo) => ({ photo }));
@@ -194,6 +206,9 @@ function view() {
     list: { kind: "photo", filters, row, isFixed: isAudit() },
     tools: viewerTools(subject),
     stage: subject ? h(Viewer, { subject, upcoming: next }) : nothingListed(),
+    notes:
+      photo?.is_removed &&
+      el("p.note", "This photo is taken out. It and its findings are in no report."),
     caption: photo && [
       el("b", fileName(photo.name)),
       standing(photo),
@@ -203,7 +218,7 @@ function view() {
       ),
     ],
     decisions: [
-      el("div.group", button(check, "yes"), button(uncheck)),
+      el("div.group", button(check, "yes"), button(uncheck), !isAudit() && button(remove)),
       el("div.group", button(draw), button(judge), button(move)),
     ],
     panel: [isAudit() && auditPanel(), photo && details(photo)],

@@ -1,5 +1,5 @@
 // The towers: on a map, or one at a time with its strings.
-import { badge, button, chooser, empty } from "../../parts/controls.js";
+import { badge, button, chooser, empty, remarkFlag, remarkNote } from "../../parts/controls.js";
 import { desk, fold, foldActions } from "../../parts/desk.js";
 import { el, focusField } from "../../parts/dom.js";
 import { counted } from "../../parts/words.js";
@@ -98,7 +98,12 @@ function row(id) {
   ];
   return el(
     "div",
-    el("p", el("b", tower.title), el("small", ` ${more.filter(Boolean).join(", ")}`)),
+    el(
+      "p",
+      remarkFlag(tower.lapse),
+      el("b", tower.title),
+      el("small", ` ${more.filter(Boolean).join(", ")}`),
+    ),
     el("p", standing(tower)),
   );
 }
@@ -167,6 +172,7 @@ function view() {
       button(map.close, "bare"),
     ],
     stage: stage(),
+    notes: remarkNote(tower?.lapse),
     caption: tower && [
       el("b", tower.title),
       standing(tower),

@@ -1,5 +1,5 @@
 // A tower's coverage and visits, and what can be decided about it.
-import { badge, button, facts, field, section } from "../../parts/controls.js";
+import { badge, button, facts, field, remarkNote, section } from "../../parts/controls.js";
 import { closeDialog, form, openDialog, sendOrCancel } from "../../parts/dialog.js";
 import { el } from "../../parts/dom.js";
 import { movePhotos } from "../../parts/towerpicker.js";
@@ -76,6 +76,7 @@ function signOff(shown, byKey) {
     form(
       sign,
       el("p", "You vouch that you have looked at the photos, and that they show every string."),
+      !size && remarkNote(shown.lapse),
       toFly.length > 0 &&
         el(
           "p.note.warn",
@@ -128,7 +129,7 @@ export function towerActions(tower, contents) {
     }),
     withdraw: on(isSigned ? "s" : "", "Withdraw", withdraw, {
       about: "Withdraw the sign-off",
-      disabled: !size && !isSigned,
+      disabled: !size && !isSigned && !tower?.lapse,
     }),
     count: on("n", "Count of strings…", count, { disabled: !size && !tower?.id }),
     findings: on("Enter", "Its findings", ({ id }) =>
@@ -150,6 +151,7 @@ export function towerPanel(tower, contents) {
   const { latitude, longitude } = tower;
   const position = `${latitude?.toFixed(6)}, ${longitude?.toFixed(6)} (the ${tower.position_of}'s)`;
   const visits = visitsOf(contents);
+  const carried = contents?.carried.filter(({ repair }) => !repair.day).length ?? 0;
   /** @param {Visit} visit */
   const visitCard = (visit) =>
     el(
@@ -175,6 +177,7 @@ export function towerPanel(tower, contents) {
         ["Coverage", tower.id > 0 && tower.coverage + (tower.needs_flying ? ": fly again" : "")],
         ["Strings", tower.id > 0 && stringsSeen(tower)],
         ["Findings", `${tower.confirmed} confirmed, ${tower.unreviewed} to review`],
+        ["Carried", carried > 0 && `${counted(carried, "open defect")}, not seen again`],
         [
           "Photos",
           `${number(tower.photos)}: ${tower.judged} good enough, ${tower.checked} searched`,

@@ -1,5 +1,13 @@
 // A tower's strings, each with its best view, its discs, its findings and its other views.
-import { badge, button, chooser, empty, findingBadge } from "../../parts/controls.js";
+import {
+  badge,
+  button,
+  chooser,
+  empty,
+  findingBadge,
+  remarkNote,
+  seenAgainNote,
+} from "../../parts/controls.js";
 import { discRow } from "../../parts/discs.js";
 import { el } from "../../parts/dom.js";
 import { closeUp, stringCrop } from "../../parts/pictures.js";
@@ -87,6 +95,8 @@ function findingRow(finding) {
         verdict("Reject", "rejected", "no"),
         chooser("Severity", severity, [["", "not rated"], ...codes], rate),
       ),
+      remarkNote(finding.remarks),
+      seenAgainNote(finding),
     ),
   );
 }
@@ -97,14 +107,27 @@ function damage(findings) {
   const having = (wanted) => findings.filter(({ status }) => status === wanted);
   const [confirmed, open] = [having("confirmed"), having("unreviewed")];
   if (open.length) return badge("unreviewed", `${counted(open.length, "finding")} to review`);
-  if (confirmed.length) return badge("confirmed", counted(confirmed.length, "defect"));
-  return badge("no defect seen");
+  const left = confirmed.filter(({ repair }) => !repair.day);
+  if (left.length) return badge("confirmed", counted(left.length, "defect"));
+  return badge(confirmed.length ? "repaired" : "no defect seen");
+}
+
+/**
+ * A row for each work order, which is open while any of its defects is.
+ * @param {FindingView[]} findings
+ */
+function orderRows(findings) {
+  const confirmed = findings.filter(({ status }) => status === "confirmed");
+  if (!confirmed.length) return findings.slice(0, 1).map((first) => repairRow(first, false));
+  return [...new Set(confirmed.map(({ string }) => string))].map((name) => {
+    const order = confirmed.filter(({ string }) => string === name);
+    return repairRow(order.find(({ repair }) => !repair.day) ?? order[0], true);
+  });
 }
 
 /** @param {StringView} string @param {number} i */
 function card(string, i) {
   const findings = string.findings.flatMap((id) => state.cache.finding.get(id) ?? []);
-  const confirmed = findings.find(({ status }) => status === "confirmed");
   const [best, ...others] = string.views;
   const where = [
     findings.map(stringName).find(Boolean),
@@ -134,13 +157,13 @@ function card(string, i) {
       el("b.clip", findings.find(({ status }) => status !== "rejected")?.damage),
     ),
     findings.length > 0 && el("ul", findings.map(findingRow)),
-    findings.length > 0 && repairRow(confirmed ?? findings[0], Boolean(confirmed)),
+    orderRows(findings),
   );
 }
 
 /** @param {CarriedView} defect */
 function carriedCard(defect) {
-  const { id, label, severity, where, carried_from, repair } = defect;
+  const { id, label, severity, where, carried_from, remarks, repair } = defect;
   return el(
     "article.string-card",
     { key: id },
@@ -160,6 +183,7 @@ function carriedCard(defect) {
         el("p.soft", "No finding of this flight is known to be the same defect."),
       ),
     ),
+    remarkNote(remarks),
     repairRow(defect, true),
   );
 }
