@@ -41,6 +41,11 @@ def name_for(spot: str) -> str:
     return name
 
 
+def names_for(spot: str) -> Iterator[str]:
+    """The second is for when its first has stayed with an order that it has left."""
+    return map(name_for, (spot, f"{spot} again"))
+
+
 def check_code(digest: str) -> str:
     """Of one of an order's photos. It tells a returned row from another survey's of one number."""
     return f"K{digest[:5].upper()}"
@@ -82,7 +87,7 @@ class Names:
             return min(held, key=lambda n: (self.first[n].flight == own, self.first[n].at, n)), held
         oldest_first = sorted(string, key=_age)
         free = itertools.chain(
-            (name_for(one.spot.key) for one in oldest_first),
+            (name for one in oldest_first for name in names_for(one.spot.key)),
             (f"{name_for(oldest_first[0].spot.key)}-{n}" for n in itertools.count(2)),
         )
         return next(name for name in free if name not in self.first), {}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from linepatrol.survey.record.facts import Facts, Setting
-from linepatrol.survey.record.naming import LENGTH, name_for
+from linepatrol.survey.record.naming import LENGTH, names_for
 from linepatrol.survey.record.observations import Link
 from linepatrol.survey.record.statements import Kind, Statement
 from linepatrol.survey.store.database import Db, among, one_of
@@ -82,7 +82,7 @@ def read_facts(
         """Those that its orders have or could have. Another tower's order may hold one."""
         own = [by_id[photo] for photo in photos]
         given = (s for photo in own for s in about.get(photo.digest, ()) if s.kind == Kind.NAME)
-        possible = {name_for(spot.key) for photo in own for spot in photo.spots}
+        possible = {name for photo in own for spot in photo.spots for name in names_for(spot.key)}
         return possible | {statement.values["name"][:LENGTH] for statement in given}
 
     wanted = [names(unit.photos) for unit in units]
