@@ -30,7 +30,8 @@ def test_a_files_name_stays_text(tmp_path, model, name):
 
 def test_formulas_are_made_inert_but_negative_numbers_are_not(tmp_path, model):
     survey = inspect(save(tmp_path / "in/a.jpg", OBJECTS), tmp_path / "survey", model)
-    finding = replace(survey.findings[0], label="=1+1", latitude=-33.5, longitude=0.0)
+    seen = replace(survey.findings[0].sightings[0], latitude=-33.5, longitude=0.0)
+    finding = replace(survey.findings[0], label="=1+1", sightings=[seen])
     export(replace(survey, findings=[finding]), tmp_path / "out.csv")
     (row,) = rows(tmp_path / "out.csv")
     assert (row["label"], row["latitude"], row["longitude"]) == ("'=1+1", "-33.5", "0.0")

@@ -10,6 +10,7 @@ from reviewed import survey_in
 from towered import orbit, photograph, sighted
 
 import linepatrol
+from linepatrol.api.review import Conflict
 from linepatrol.datasets.load import load_dataset
 from linepatrol.survey.exports.orders import work_orders
 from linepatrol.survey.geometry.poses import posing
@@ -100,7 +101,9 @@ def test_failing_to_pose_loses_no_finding_and_decided_ones_join_later(
     one = next(one for one in joined.findings if one.status == "confirmed")
     assert (len(one.sightings), one.label, one.note, one.decided_by) == (5, "nest", "a", "ann")
     assert (len(joined.findings), joined.rejected) == (2, 1)
-    act("undo", decision)
+    with pytest.raises(Conflict) as refusal:  # it has gained sightings since
+        act("undo", decision)
+    act("undo", decision, overriding=refusal.value)
     undone = survey_in(tmp_path / "survey")
     assert [(f.status, f.label) for f in undone.findings] == [("unreviewed", "broken")] * 2
     assert undone.towers[0].confirmed == 0
