@@ -2,12 +2,13 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import sqlalchemy as sa
 
+from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.naming import claim_names, settle_names
 from linepatrol.survey.record.observations import Spot
 from linepatrol.survey.record.statements import Kind, Statement
@@ -30,8 +31,18 @@ def say(db: Db, who: str, drafts: Sequence[Statement]) -> int | None:
         return None
     made = _signed(db, who, drafts)
     named = photo_ids(db, made)
-    before = findings_around(db, named)
-    step = add_statements(db, made)
+    step, before = last_step(db) + 1, findings_around(db, named)
+    around = {*named, *(finding.sightings[0].photo_id for finding in before)}
+
+    def name(naming: Iterable[Statement], findings: list[Finding]) -> list[Finding]:
+        if not (names := _signed(db, who, list(naming))):
+            return findings
+        add_statements(db, names, step)
+        return concluding.refresh(db, {*around, *photo_ids(db, names)})
+
+    # A merge or an inspection may have left a confirmed order with a name that it has not claimed.
+    before = name(claim_names(before), before)
+    add_statements(db, made, step)
     drawn = (one for one in made if one.kind == Kind.DRAW)
     add_spots(db, (Spot(0, *seen, one.at) for one in drawn for seen in one.spots))
     if any(one.subject_kind in _MOVING for one in made):
@@ -41,11 +52,8 @@ def say(db: Db, who: str, drafts: Sequence[Statement]) -> int | None:
         at = [row.tower_id for row in among(db, places.c.key, keys) if row.tower_id]
         conclude = partial(concluding.refresh, db, at=at)
     after = conclude(named)
-    around = {*named, *(finding.sightings[0].photo_id for finding in before)}
-    for naming in (partial(settle_names, made, before), claim_names):
-        if names := _signed(db, who, list(naming(after))):
-            add_statements(db, names, step)
-            after = concluding.refresh(db, {*around, *photo_ids(db, names)})
+    after = name(settle_names(made, before, after), after)
+    name(claim_names(after), after)
     return step
 
 
