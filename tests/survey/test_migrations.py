@@ -243,6 +243,16 @@ def test_carrying_over_again_doubles_nothing_and_brings_later_repairs(stored):
     assert ("A", "broken") in repaired(new)
 
 
+def test_this_years_order_keeps_a_number_that_last_years_had_too(stored):
+    unreviewed_at_b = """
+        UPDATE photos SET tower_id = 2 WHERE tower_id = 4;
+        UPDATE spots SET status = 'unreviewed' WHERE id = 4;
+    """
+    before = defects(new := stored(SECOND, unreviewed_at_b))
+    linepatrol.carry_over(stored(FIRST), new)
+    assert defects(new) == before
+
+
 def test_a_third_year_gets_all_that_is_open(stored, tmp_path):
     old, new = stored(FIRST), stored(SECOND)
     for source in (new, old):

@@ -155,10 +155,11 @@ def _take_numbers(
     then = (long_ago := datetime.fromisoformat(LONG_AGO)) - (
         datetime.fromisoformat(began) - long_ago
     )
-    by = NO_ONE | {"at": then.isoformat()}
+    # As the survey's own, they would give way to any name that is carried in.
+    by, flight = NO_ONE | {"at": then.isoformat()}, f"{tables.identity} numbers"
     for rows in orders.values():
-        numbers = [row.get("finding", row["id"]) for row in rows]
-        tables.say("name", {"name": str(name := min(numbers))}, by, rows, flight="")
+        numbers = [int(row.get("finding") or row["id"]) for row in rows]
+        tables.say("name", {"name": str(name := min(numbers))}, by, rows, flight=flight)
         for number, row in zip(numbers, rows, strict=True):
             if number != name:
                 tables.say("name", {"name": str(number)}, NO_ONE, [row], flight="")

@@ -37,6 +37,7 @@ def upgrade() -> None:
     lapsed = take_towers(tables)
     tables.new["settings"].append({"name": "identity", "value": json.dumps(tables.identity)})
 
+    run("CREATE INDEX twins ON photos (zoom_id)")  # or each photo that goes is sought in all
     for table in DROPPED:
         run(f"DROP TABLE {table}")
     for statement in Path(__file__).with_suffix(".sql").read_text("utf-8").split(";")[:-1]:
