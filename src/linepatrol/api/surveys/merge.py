@@ -53,7 +53,7 @@ def merge(survey: Place, others: Place | Iterable[Place]) -> Merged:
                     )
             for source, other in copies.items():
                 copy_previews(source, folder, contents(other, source).defects)
-                gained += add_copy(db, other, (folder, source))
+                gained += add_copy(db, other, source, folder)
         merged = refresh_report(engine, folder)
     clashes = [
         *(f"Finding {d.id} at {d.tower.title}: {c}." for d in merged.defects for c in d.clashes),

@@ -25,7 +25,7 @@ LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 SIGNS = f"{LETTERS}23456789"
 """With no vowels it spells no word, and nothing in it can be misread."""
 LENGTH = 9
-"""What follows that many characters only tells apart the orders that came of one."""
+"""What follows that many characters only tells apart the last orders that come of one."""
 
 
 def name_for(spot: str) -> str:
@@ -71,9 +71,8 @@ class Names:
             keys = list(dict.fromkeys(seen.spot for s in ranked for seen in s.spots))
             if keys[0] in here:
                 # Two surveys may each have given one number, to different orders.
-                own = (
-                    seen.spot for s in ranked if s.flight == ranked[0].flight for seen in s.spots
-                )
+                first = (s for s in ranked if s.flight == ranked[0].flight)
+                own = (seen.spot for statement in first for seen in statement.spots)
                 confirmed = (key for key in own if key in here and here[key].status == CONFIRMED)
                 claims = Claims([statement.id for statement in statements], keys)
                 self.held[next(confirmed, keys[0])][name] = claims

@@ -60,19 +60,15 @@ def read_facts(
     """With a few queries for all of them."""
     seen = read_photos(db, (photo for unit in units for photo in unit.photos))
     by_id, digests = {photo.id: photo for photo in seen}, [photo.digest for photo in seen]
-    refs, strings = (
-        known_as(db, (row for u in units for row in u.towers)),
-        located_strings(db, seen),
-    )
+    refs = known_as(db, (row for unit in units for row in unit.towers))
+    strings = located_strings(db, seen)
     linked = defaultdict(list)
     for row in among(db, links.c.photo_a, digests):
         linked[row.photo_a].append(Link(row.is_defect, row.a, row.b))
     keys = (place_key(ref) for own in refs.values() for ref in own)
-    of_towers = read_statements(
-        db, one_of(statements.c.place, keys), statements.c.kind != Kind.MOVE
-    )
+    is_of_tower = one_of(statements.c.place, keys), statements.c.kind != Kind.MOVE
     about: dict[object, list[Statement]] = defaultdict(list)
-    for statement in of_towers:
+    for statement in read_statements(db, *is_of_tower):
         about[statement.tower].append(statement)
     for statement in read_statements(db, on_photos(digests)):
         for digest in statement.digests:
@@ -89,10 +85,8 @@ def read_facts(
     for statement in read_statements(db, one_of(statements.c.name, set().union(*wanted))):
         about[statement.values["name"][:LENGTH]].append(statement)
     for unit, own_names in zip(units, wanted, strict=True):
-        own, first = (
-            [by_id[photo] for photo in unit.photos],
-            unit.towers[0].first if unit.towers else 0,
-        )
+        own = [by_id[photo] for photo in unit.photos]
+        first = unit.towers[0].first if unit.towers else 0
         subjects = [*(photo.digest for photo in own), *refs[first], *own_names]
         yield Facts(
             setting,
@@ -123,11 +117,10 @@ def _bunches(db: Db, seeds: Collection[int]) -> list[list[int]]:
             .join_from(ours, theirs, ours.c.statement == theirs.c.statement)
             .where(one_of(ours.c.photo, reached), ours.c.photo != theirs.c.photo),
         )
-        pairs = db.execute(ties).all()
+        if not (pairs := db.execute(ties).all()):
+            break
         new = one_of(photos.c.digest, {b for _, b in pairs} - ids.keys())
-        found = (
-            db.execute(query.where(new, photo_states.c.structure.is_(None))).all() if pairs else ()
-        )
+        found = db.execute(query.where(new, photo_states.c.structure.is_(None))).all()
         ids |= {row.digest: row.id for row in found}
         bunches |= {row.digest: [row.digest] for row in found}
         reached = [row.digest for row in found]

@@ -121,6 +121,12 @@ def add_batch(
     add_new(db, placings, rows)
 
 
+def own_photos(db: Db) -> dict[str, int]:
+    """The ids of those that this survey has inspected, by digest."""
+    query = sa.select(photos.c.digest, photos.c.id).where(photos.c.flight == identity(db))
+    return dict(db.execute(query).all())
+
+
 def spots_in(db: Db, digests: Iterable[str]) -> list[Spot]:
     query = sa.select(*spots.c[Spot._fields]).where(one_of(spots.c.photo, digests))
     rows = db.execute(query.order_by(spots.c.id))

@@ -1,6 +1,5 @@
 """Carrying over and merging: adding another survey's statements, and the observations they name."""
 
-import shutil
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -8,17 +7,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from linepatrol.survey.record.observations import key_of
 from linepatrol.survey.record.statements import CONFIRMED, PLACE, Statement
 from linepatrol.survey.store import concluding, schema, unfinished
 from linepatrol.survey.store.conclusions import read_findings
+from linepatrol.survey.store.copied_files import take_files
 from linepatrol.survey.store.database import Db, add_new, among, one_of, put, update_each
 from linepatrol.survey.store.inheriting import FolderTowers, take_settings, take_towers
-from linepatrol.survey.store.layout import DROPPED, FRAMES
-from linepatrol.survey.store.ledger import stamp
-from linepatrol.survey.store.observations import add_spots, homes, spots_in
+from linepatrol.survey.store.observations import add_spots, homes, own_photos, spots_in
 from linepatrol.survey.store.placing import place_photos
-from linepatrol.survey.store.schema import files, photos, spot_states, spots, statements
+from linepatrol.survey.store.schema import photos, spot_states, spots, statements
 from linepatrol.survey.store.settings import identity, stored_profile
 from linepatrol.survey.store.statements import add_statements, place_key, read_statements
 from linepatrol.survey.store.towers import tower_rows
@@ -30,23 +27,23 @@ _LOCAL = dict.fromkeys(("tower_id", "visit", "doubt", "rival", "zoom_id"))
 
 def is_copy(db: Db, other: Db) -> bool:
     """Surveys that were made apart, of the same photos, are copies too."""
-    ours, theirs = (set(_own_photos(one)) for one in (db, other))
+    ours, theirs = (set(own_photos(one)) for one in (db, other))
     return identity(db) == identity(other) or bool(ours & theirs)
 
 
-def add_copy(db: Db, other: Db, folders: tuple[Path, Path]) -> int:
+def add_copy(db: Db, other: Db, source: Path, folder: Path) -> int:
     """All of its photos come along, and are this survey's own. Gives how many steps it gained."""
+    own, every = identity(db), other.scalars(sa.select(photos.c.digest)).all()
     take_settings(db, other, is_of_this_job=True)
     take_towers(db, other, is_this_years=True)
-    _add_photos(
-        db, other, db_flight := identity(db), other.scalars(sa.select(photos.c.digest)).all()
-    )
-    _add_files(db, other, folders)
-    gained = _add_statements(db, other, db_flight)
-    is_unmatched = photos.c.matched_with.is_(None), photos.c.flight == db_flight
+    _add_photos(db, other, own, every)
+    _add_seen(db, other, every)
+    take_files(db, other, source, folder)
+    gained = _add_statements(db, other, own)
+    is_unmatched = photos.c.matched_with.is_(None), photos.c.flight == own
     if db.scalar(sa.select(sa.exists().where(*is_unmatched))):
-        for path, by_folder in unfinished.read(other, folders[1]).items():
-            unfinished.begin(db, folders[0], [path], by_folder)
+        for path, by_folder in unfinished.read(other, source).items():
+            unfinished.begin(db, folder, [path], by_folder)
     concluding.forget(db)
     concluding.settle(db)  # placing passes over the zoom frames that people have set aside
     place_photos(db)
@@ -71,10 +68,11 @@ def add_earlier(db: Db, other: Db, source: Path, folder: Path | None) -> None:
         orders = orders.where(one_of(spots.c.key, {seen.spot for s in said for seen in s.spots}))
     named = sa.select(spots.c.photo).distinct().join(spot_states, spots.c.id == spot_states.c.id)
     named = named.where(one_of(spot_states.c.work_order, set(other.scalars(orders))))
-    _add_photos(db, other, key, other.scalars(named).all())
+    _add_photos(db, other, key, digests := other.scalars(named).all())
+    _add_seen(db, other, digests)
     _add_statements(db, other, key)
     if key == identity(db):  # it was copied to start this one, so its photos are this one's own
-        _add_files(db, other, (folder, source) if folder else None)
+        take_files(db, other, source, folder)
         place_photos(db)
     concluding.forget(db)
     concluding.settle(db)
@@ -87,11 +85,6 @@ def named_strings(db: Db) -> int:
 def _is_lasting(statement: Statement) -> bool:
     values = statement.values
     return values.get("status") == CONFIRMED or any(values.get(part) for part in PLACE)
-
-
-def _own_photos(db: Db) -> dict[str, int]:
-    query = sa.select(photos.c.digest, photos.c.id).where(photos.c.flight == identity(db))
-    return dict(db.execute(query).all())
 
 
 def _add_statements(db: Db, other: Db, flight: str) -> int:
@@ -122,25 +115,22 @@ def _add_photos(db: Db, other: Db, flight: str, digests: Collection[str]) -> Non
             tower = there.get(resolved[row.place] if row.place else row.tower_id)
             is_known = tower and not (row.place and tower.source in (FORMER, PERSON))
             values["place"] = place_key(tower.ref) if tower and is_known else row.place
-            values |= {
-                "path": paths[row.id][0],
-                "folder_tower": None,
-                "pose": None,
-                "posed_with": None,
-            }
+            values |= dict.fromkeys(("folder_tower", "pose", "posed_with"))
+            values["path"], _ = paths[row.id]
         if not (ours := known.get(row.digest)):
             new.append(values)
         elif _precedence(values, own) >= _precedence(ours._asdict(), own):
-            kept = {name: getattr(ours, name) for name in _LOCAL}
-            changed[ours.id] = (
-                values | kept | {"folder_tower": values["folder_tower"] or ours.folder_tower}
-            )
+            values["folder_tower"] = values["folder_tower"] or ours.folder_tower
+            changed[ours.id] = values | {name: getattr(ours, name) for name in _LOCAL}
     add_new(db, photos, new)
     update_each(db, photos, changed)
-    for is_carried in (False, True):
-        some = [v["digest"] for v in new if is_carried == (v["flight"] != own)]
-        some += [d for d, row in known.items() if is_carried == (row.flight != own)]
-        add_spots(db, spots_in(other, some), is_carried)
+
+
+def _add_seen(db: Db, other: Db, digests: Collection[str]) -> None:
+    """All that models and matching have seen in these photos."""
+    own = own_photos(db)
+    add_spots(db, spots_in(other, (digest for digest in digests if digest in own)))
+    add_spots(db, spots_in(other, (d for d in digests if d not in own)), is_carried=True)
     placed = among(other, schema.placings.c.photo, digests)
     linked = among(other, schema.links.c.photo_a, digests)
     for table, rows in (
@@ -155,54 +145,3 @@ def _add_photos(db: Db, other: Db, flight: str, digests: Collection[str]) -> Non
 
 def _precedence(photo: dict[str, Any], own: str) -> tuple[bool, str, str]:
     return photo["flight"] == own, photo["looked_at"], photo["matched_at"] or ""
-
-
-def _add_files(db: Db, other: Db, folders: tuple[Path, Path] | None) -> None:
-    """Those of photos that have none here, and those that the copy could not inspect."""
-    _drop_mended(db, other)
-    batches: dict[str, str] = {}
-    ours, ids = db.execute(files.select()).all(), _own_photos(db)
-    homed, taken = {row.photo_id for row in ours}, {row.path for row in ours if not row.replaced}
-    heads = {(row.head, row.path.name) for row in ours if row.head}
-    keys, folder_tower, rows = {row.key for row in ours}, FolderTowers(db, other), []
-    theirs = files.select().add_columns(photos.c.digest).outerjoin(photos).order_by(files.c.id)
-    for row in other.execute(theirs):
-        if row.digest:
-            is_new = row.digest in ids and ids[row.digest] not in homed
-        else:
-            is_new = not (
-                row.path in taken or row.key in keys or (row.head, row.path.name) in heads
-            )
-        if is_new:
-            values = {name: getattr(row, name) for name in files.c.keys() if name != "id"}  # noqa: SIM118
-            values |= {"photo_id": ids.get(row.digest), "twin_id": None}
-            values |= _brought_in(row.path, *folders, batches) if folders else {}
-            values |= {"replaced": row.replaced or values["path"] in taken}
-            rows.append(values | {"folder_tower": folder_tower(row.folder_tower)})
-    add_new(db, files, rows)
-
-
-def _drop_mended(db: Db, other: Db) -> None:
-    """The copy has inspected a photo at the path of an unread file, and no longer lists that."""
-    theirs, known = other.execute(files.select()).all(), set(db.scalars(sa.select(files.c.key)))
-    mended = {row.path for row in theirs if row.photo_id and row.key not in known}
-    listed = {row.key for row in theirs}
-    unread = db.execute(files.select().where(files.c.photo_id.is_(None), schema.is_unread))
-    gone = [row.id for row in unread if row.path in mended and row.key not in listed]
-    db.execute(files.delete().where(one_of(files.c.id, gone)))
-
-
-def _brought_in(path: Path, folder: Path, source: Path, batches: dict[str, str]) -> dict[str, Any]:
-    """A dropped photo or a video's frame is only inside the other survey, so it is copied."""
-    if not path.is_relative_to(source.resolve()) or not path.is_file():
-        return {}
-    kind, batch, *rest = (*path.relative_to(source.resolve()).parts, "")
-    if kind not in (DROPPED, FRAMES):
-        return {}
-    if kind == DROPPED:  # both may have a drop of that day
-        batch = batches.setdefault(batch, f"{batch}-{key_of(rest, stamp(path))[:6]}")
-    (copy := folder.resolve().joinpath(kind, batch, *rest)).parent.mkdir(
-        parents=True, exist_ok=True
-    )
-    shutil.copy2(path, copy)
-    return {"path": copy, "stamp": stamp(copy)}
