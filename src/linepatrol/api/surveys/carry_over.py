@@ -12,12 +12,13 @@ from linepatrol.core.wording import first_few
 from linepatrol.model.loading import Place
 from linepatrol.photos.earth import nearest
 from linepatrol.survey.exports.own_report import changing, refresh_report
+from linepatrol.survey.store.conclusions import named_strings, open_defects
 from linepatrol.survey.store.contents import contents
 from linepatrol.survey.store.details import flown
 from linepatrol.survey.store.opening import claim_survey, open_database, reading, sole_inspector
 from linepatrol.survey.store.previews import copy_previews
 from linepatrol.survey.store.towers import tower_rows
-from linepatrol.survey.store.union import add_earlier, named_strings
+from linepatrol.survey.store.union import add_earlier
 from linepatrol.survey.towers.register import FORMER, PERSON, TowerRow
 
 log = logging.getLogger(__name__)
@@ -71,9 +72,13 @@ def carry_over(old: Place, new: Place) -> CarriedOver:
                     )
                 copy_previews(source, folder, (d for d in earlier.defects if d.is_vouched_for))
                 before = len(tower_rows(db))
+                were_open = open_defects(db)
                 add_earlier(db, other, source, folder)
+                closed = were_open.keys() - open_defects(db).keys()
                 towers = len(tower_rows(db)) - before
             later = refresh_report(engine, folder)
+    if orders := sorted({were_open[key] for key in closed}):
+        log.info(f"Repaired or rejected in {old} since: defects of {', '.join(first_few(orders))}.")
     if earlier.unreviewed:
         log.warning(
             f"Findings of {old} that no person has reviewed are not carried over:"

@@ -50,7 +50,7 @@ def repair(
         if order in repairs.still_open:
             state = "seen again after repair, so it stays open"
         result(f"Work order {order} at {tower}: {state}.")
-    changed = counted(len(repairs.changed), "work order")
+    changed = counted(len(repairs.changed) - len(repairs.still_open), "work order")
     result(
         f"{f'Reopened {changed}' if reopen else f'Marked {changed} as repaired'}."
         f" The survey has {repairs.open} open and {repairs.repaired} repaired."

@@ -104,5 +104,7 @@ def standing_of(survey: Survey, order: WorkOrder) -> str:
         said.append(f"open since {in_words(min(finding.first_seen for finding in carried))}")
         if any(finding.is_carried for finding in carried) and survey.outcomes:
             said.append("not recognised in this flight")
+        elif not any(finding.decided_by for finding in carried):
+            said.append("confirmed in an earlier survey")
     said += dict.fromkeys(finding.remarks for finding in order.current if finding.remarks)
     return "; ".join(said)

@@ -20,6 +20,7 @@ from linepatrol.survey.record.statements import (
     REJECTED,
     SIGNING,
     UNREVIEWED,
+    Clash,
     Said,
     Standing,
     Statement,
@@ -81,7 +82,8 @@ class SpotNow:
 
     `signed` are the statements of those who have looked at it. `vouched` has the label, disc and
     string's name that they gave it, which no matching may contradict. `hosts` are the strings that
-    it is on in its photo, as (model, index of the box).
+    it is on in its photo, as (model, index of the box). It is `kept_in` if one person confirmed it
+    while another took its photo out.
     """
 
     spot: Spot
@@ -96,6 +98,7 @@ class SpotNow:
     box: Box
     vouched: dict[str, str]
     hosts: list[tuple[str, int]] = field(default_factory=list)
+    kept_in: Clash | None = None
 
     @property
     def is_apart(self) -> bool:
@@ -141,7 +144,7 @@ def is_removed(photo: PhotoFacts, said: Said) -> bool:
 def spots_now(photo: PhotoFacts, said: Said, is_own: bool, is_out: bool) -> Iterator[SpotNow]:
     """Of a photo that `is_out` of the survey, all that counts is which strings its spots are on."""
     reported = {box.spot: box for box in photo.look.boxes}
-    spots = []
+    removals, spots = said.standing(photo.digest).get("removed", ()), []
     for spot in photo.spots:
         about = said.about.get(spot.key, [])
         standing = said.standing(spot.key) if about else {}
@@ -163,11 +166,19 @@ def spots_now(photo: PhotoFacts, said: Said, is_own: bool, is_out: bool) -> Iter
             vouched["label"] = next(seen.label for seen in verdict.spots if seen.spot == spot.key)
         is_shown, label = not is_out and bool(model or signed), vouched.get("label", spot.label)
         now = spot, photo, is_own, is_shown, model, standing, signed, status, label
-        spots.append(SpotNow(*now, (x1, y1, x2, y2), vouched))
+        kept_in = _against(removals, standing) if status == CONFIRMED else None
+        spots.append(SpotNow(*now, (x1, y1, x2, y2), vouched, kept_in=kept_in))
     for run, look in sorted(photo.looks.items()) if spots else ():
         for one, host in zip(spots, look.hosts([one.box for one in spots]), strict=True):
             one.hosts += [] if host is None else [(run, host)]
     yield from spots
+
+
+def _against(removals: Sequence[Statement], standing: Standing) -> Clash | None:
+    verdict = [s for s in standing["status"] if s.values["status"] == CONFIRMED][-1]
+    unseen = (one for one in removals if one.values["removed"] and one.id not in verdict.seen)
+    sides = [(removal.who, "took its photo out") for removal in unseen]
+    return Clash("status", sorted([*sides, (verdict.who, CONFIRMED)])) if sides else None
 
 
 def _status(standing: Standing) -> str:

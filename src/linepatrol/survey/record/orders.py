@@ -118,9 +118,15 @@ class Order:
         ]
         rejections = {s.who for s in verdicts if s.values["status"] == REJECTED}
         rejected_by = sorted(rejections) if defect.status == UNREVIEWED else []
-        signed = [] if rejected_by else [s for one in defect.shown for s in one.signed]
+        # It bears the name only of someone who saw this flight, and whose word on it stands.
+        signed = [
+            statement
+            for one in latest
+            for statement in one.signed
+            if not rejected_by and statement.values.get("status", defect.status) == defect.status
+        ]
         last = max(signed, key=lambda statement: (statement.at, statement.id), default=None)
-        on, clashes = self._located(defect), _clashes(defect.shown) + rating.clashes
+        on, clashes = self._located(defect), _clashes(defect.shown, latest) + rating.clashes
         place = located(defect.spots)
         is_closed_before = bool(repair.day) and setting.own not in repair.flights
         note, typed = _note(defect.parts), _typed(latest)
@@ -203,19 +209,24 @@ def _is_within(note: str, later: Sequence[str]) -> bool:
 def _typed(latest: Sequence[SpotNow]) -> dict[str, str]:
     """`note` and `disc` are as the page's fields hold them, even if only some spots have them."""
     typed = {"note": _note([latest]), "disc": vouched(latest, "disc")}
-    for name in ("status", "severity"):
-        given = {value for one in latest for value in values_of(one.standing, name) or [""]}
+    statuses = {one.status for one in latest}
+    severities = {"/".join(values_of(one.standing, "severity")) for one in latest}
+    for name, given in (("status", statuses), ("severity", severities)):
         if len(given) == 1:
-            typed[name] = given.pop() or (UNREVIEWED if name == "status" else "")
+            typed[name] = given.pop()
     return typed
 
 
-def _clashes(shown: Sequence[SpotNow]) -> list[Clash]:
+def _clashes(shown: Sequence[SpotNow], latest: Sequence[SpotNow]) -> list[Clash]:
+    """A word on the latest flight's photos settles the earlier flights' clashes."""
+    settled = {name for one in latest for name in one.standing}
     clashes = [
         clash
         for one in shown
         for name, rivals in one.standing.items()
         if len(rivals) > 1 and name != "note" and name in (*TYPED, "repaired")
+        if one in latest or name not in settled
         for clash in Clash.among(name, rivals)
     ]
+    clashes += [one.kept_in for one in latest if one.kept_in]
     return list({clash.about: clash for clash in sorted(clashes)}.values())

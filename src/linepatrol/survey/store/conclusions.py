@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from linepatrol.survey.record.coverage import PhotoEvidence, cover
 from linepatrol.survey.record.deciding import Structure
 from linepatrol.survey.record.findings import Finding
-from linepatrol.survey.record.states import Tower, state_of
+from linepatrol.survey.record.states import NEEDS_CREW, TO_WATCH, Tower, state_of
 from linepatrol.survey.store.concluding import EVIDENCE, FINDING, TOWER
 from linepatrol.survey.store.database import Condition, Db, among, one_of
 from linepatrol.survey.store.observations import homes
@@ -59,6 +59,17 @@ def findings_by_id(db: Db, ids: Iterable[int]) -> list[Finding]:
 
 def on_orders(db: Db, names: Iterable[str]) -> list[Finding]:
     return read_findings(db, one_of(finding_states.c.work_order, names), finding_states.c.is_listed)
+
+
+def named_strings(db: Db) -> int:
+    return len({finding.work_order for finding in read_findings(db) if finding.place})
+
+
+def open_defects(db: Db) -> dict[str, str]:
+    """By the key of each of their sightings, the confirmed ones' work orders."""
+    calling = finding_states.c.work.in_((NEEDS_CREW, TO_WATCH))
+    findings = read_findings(db, calling)
+    return {seen.key: finding.work_order for finding in findings for seen in finding.every_sighting}
 
 
 def orders_in(db: Db, photos: Iterable[int]) -> set[str]:

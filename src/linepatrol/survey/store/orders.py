@@ -35,7 +35,8 @@ def orders_called(db: Db, given: str, is_finding: bool = False) -> list[Order]:
             return found
         names = set() if claims else set(db.scalars(_SPOTS.where(spots.c.name == name)))
     elif not claims and len(name) < 16:
-        names = set(db.scalars(_SPOTS.where(spots.c.id == int(name))))
+        is_it = spots.c.id == int(name), spot_states.c.status != REJECTED
+        names = set(db.scalars(_SPOTS.where(*is_it)))
     return _orders(db, names)
 
 

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 
 from linepatrol.survey.record.statements import CONFIRMED, PLACE, Statement
 from linepatrol.survey.store import concluding, schema, unfinished
-from linepatrol.survey.store.conclusions import read_findings
 from linepatrol.survey.store.copied_files import take_files
 from linepatrol.survey.store.database import Db, add_new, among, one_of, put, update_each
 from linepatrol.survey.store.inheriting import FolderTowers, take_settings, take_towers
@@ -76,10 +75,6 @@ def add_earlier(db: Db, other: Db, source: Path, folder: Path | None) -> None:
         place_photos(db)
     concluding.forget(db)
     concluding.settle(db)
-
-
-def named_strings(db: Db) -> int:
-    return len({finding.work_order for finding in read_findings(db) if finding.place})
 
 
 def _is_lasting(statement: Statement) -> bool:
