@@ -179,7 +179,11 @@ class Finding:
     @property
     def damage(self) -> str:
         """How much of its string is damaged, in words."""
-        return damage_in_words(self.damaged_discs, self.discs)
+        if not (count := self.damaged_discs):
+            return ""
+        if self.discs:
+            return f"{count} of {self.discs} discs damaged"
+        return f"{counted(count, 'disc')} damaged, total not counted"
 
     @property
     def seen(self) -> str:
@@ -209,11 +213,3 @@ class Finding:
         if self.rejected_by:
             said.append(f"rejected by {' and '.join(self.rejected_by)} in only some of these views")
         return "; ".join(said)
-
-
-def damage_in_words(count: int, discs: int | None) -> str:
-    if not count:
-        return ""
-    if discs:
-        return f"{count} of {discs} discs damaged"
-    return f"{counted(count, 'disc')} damaged, total not counted"

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from linepatrol.core.boxes import Box, Size
 from linepatrol.core.errors import InputError
-from linepatrol.survey.record.findings import Finding, damage_in_words
+from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.history import Event, events
 from linepatrol.survey.record.profile import UNRATED
 from linepatrol.survey.record.statements import Statement
@@ -111,7 +111,7 @@ class SightingView:
 class FindingView:
     """One defect, with its `sightings` best first. `severity` is empty until it is rated.
 
-    Until then one may be `suggested`, for the `damage` to its string of so many `discs`.
+    Until then one may be `suggested`. Its string of so many `discs` has the `damage`.
     `disc` is as a person gave it, and `at_disc` that or else the program's count, both from the
     tower end. `string` names its work order, and `beside` are the other findings on that.
     `remarks` tell of a clash, a repair or an earlier rejection. One that `is_carried` has been seen
@@ -166,7 +166,7 @@ def finding_views(db: Db, ids: Collection[int]) -> list[FindingView]:
         FindingView(
             is_carried=one.is_carried,
             severity="" if one.severity == UNRATED else one.severity,
-            damage=damage_in_words(one.damage_counts[0 if one.suggested else 1][1], one.discs),
+            damage=one.damage,
             repair=RepairView.of(one),
             note=one.typed["note"],
             disc=one.typed["disc"],
