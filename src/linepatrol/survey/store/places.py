@@ -3,10 +3,11 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 
+import numpy as np
 import sqlalchemy as sa
 
 from linepatrol.core.errors import InputError
-from linepatrol.photos.earth import middle
+from linepatrol.photos.earth import in_space, middle
 from linepatrol.photos.tags import Position
 from linepatrol.survey.record.statements import Kind, Said
 from linepatrol.survey.store.database import Condition, Db, Row, one_of, put
@@ -21,6 +22,7 @@ from linepatrol.survey.towers.register import (
     FORMER,
     LIST,
     PERSON,
+    SAME_SITE,
     Counterparts,
     TowerRef,
     TowerRow,
@@ -47,13 +49,13 @@ def resolve_places(db: Db, only: Collection[str] | None = None) -> None:
     ):
         return
     rows = tower_rows(db)
-    counterparts, by_title = Counterparts(rows), {row.ref[:2]: row for row in rows}
+    counterparts, stand_ins = Counterparts(rows), _StandIns(db, rows)
     said_here, found = {row.place for row in said if row.flight == own}, []
     for key in keys:
         ref = TowerRef(*json.loads(key))
         # A person who names a new tower means that it is none of those that are there.
         tower = counterparts.of(ref, by_position=ref.source != PERSON or key not in said_here)
-        tower = tower or _stand_in(db, ref, by_title, may_add=key in with_photos)
+        tower = tower or stand_ins.of(ref, may_add=key in with_photos)
         found.append({"key": key, "tower_id": tower.id if tower else None})
     put(db, places, found)
 
@@ -102,19 +104,32 @@ def tower_to_move_to(
     return None, TowerRef("", str(tower), PERSON, latitude, longitude)
 
 
-def _stand_in(
-    db: Db, ref: TowerRef, by_title: dict[tuple[str, str], TowerRow], may_add: bool
-) -> TowerRow | None:
-    """For a tower that no list, folder or site of this survey is."""
-    line = EARLIER if ref.source == CLUSTER else ref.line
-    reach = 0 if ref.source == CLUSTER else ELSEWHERE
-    while row := by_title.get((line, ref.name)):
-        if row.source in (FORMER, PERSON) and not apart(ref, row) > reach:
-            return row
-        line = f"{line} {EARLIER}".strip()
-    if not may_add:
-        return None
-    source = FORMER if ref.source in (LIST, FORMER) else PERSON
-    number = new_tower(db, ref._replace(line=line, source=source))
-    (by_title[line, ref.name],) = tower_rows(db, [number])
-    return by_title[line, ref.name]
+class _StandIns:
+    """For the towers that no list, folder or site of this survey is."""
+
+    def __init__(self, db: Db, rows: Sequence[TowerRow]) -> None:
+        self.db, self.by_title = db, {row.ref[:2]: row for row in rows}
+        self.sites = [row for row in rows if row.source == PERSON and row.line.startswith(EARLIER)]
+        self.points = in_space(np.array([row.ref[3:] for row in self.sites], float).reshape(-1, 2))
+
+    def of(self, ref: TowerRef, may_add: bool) -> TowerRow | None:
+        """Earlier surveys' sites go by position alone."""
+        line, is_site = ref.line, ref.source == CLUSTER
+        if is_site:
+            line, point = EARLIER, in_space(np.array(ref[3:], float))
+            away = np.nan_to_num(np.linalg.norm(self.points - point, axis=1), nan=np.inf)
+            if away.min(initial=np.inf) <= SAME_SITE:
+                return self.sites[away.argmin()]
+        while row := self.by_title.get((line, ref.name)):
+            if not is_site and row.source in (FORMER, PERSON) and not apart(ref, row) > ELSEWHERE:
+                return row
+            line = f"{line} {EARLIER}".strip()
+        if not may_add:
+            return None
+        source = FORMER if ref.source in (LIST, FORMER) else PERSON
+        (row,) = tower_rows(self.db, [new_tower(self.db, ref._replace(line=line, source=source))])
+        self.by_title[line, ref.name] = row
+        if is_site:
+            self.sites.append(row)
+            self.points = np.vstack([self.points, point])
+        return row

@@ -114,7 +114,7 @@ def _add_photos(db: Db, other: Db, flight: str, digests: Collection[str]) -> Non
             values["path"], _ = paths[row.id]
         if not (ours := known.get(row.digest)):
             new.append(values)
-        elif _precedence(values, own) >= _precedence(ours._asdict(), own):
+        elif _precedence(values, own, flight) >= _precedence(ours._asdict(), own, flight):
             values["folder_tower"] = values["folder_tower"] or ours.folder_tower
             changed[ours.id] = values | {name: getattr(ours, name) for name in _LOCAL}
     add_new(db, photos, new)
@@ -138,5 +138,7 @@ def _add_seen(db: Db, other: Db, digests: Collection[str]) -> None:
         add_new(db, table, [row._asdict() for row in rows])
 
 
-def _precedence(photo: dict[str, Any], own: str) -> tuple[bool, str, str]:
-    return photo["flight"] == own, photo["looked_at"], photo["matched_at"] or ""
+def _precedence(photo: dict[str, Any], own: str, flight: str) -> tuple[bool, str, str, str]:
+    """An earlier survey has the last word on its own photos' towers. Between copies neither has."""
+    place = photo["place"] if flight == own else None
+    return photo["flight"] == own, photo["looked_at"], photo["matched_at"] or "", place or ""
