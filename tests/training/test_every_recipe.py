@@ -62,7 +62,14 @@ def test_a_recipe_learns_resumes_exports_and_inspects(name, dataset, flight, tmp
     run(job, folder, pause_at=2)
     losses = run(job, folder)
     assert np.array_equal(losses[:5], unbroken)
-    assert losses[-15:].sum() < 0.9 * losses[:15].sum()
+    spans = np.lib.stride_tricks.sliding_window_view(losses, 15, axis=0).sum(axis=2)
+    if recipe.loss.focal:
+        # A class's target is its box's IoU, so a focal term starts near 0 and rises with the boxes.
+        box, focal, dfl = spans.T
+        assert box[-1] + dfl[-1] < 0.8 * (box[0] + dfl[0])
+        assert focal[-1] < 0.6 * focal.max()
+    else:
+        assert spans[-1].sum() < 0.9 * spans[0].sum()
 
     model = linepatrol.load_model(folder)
     assert model.card.agreement.views >= 3

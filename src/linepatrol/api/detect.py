@@ -55,7 +55,13 @@ class Detected:
         facts = {"label": label, "score": round(score, 5), "box": [round(edge, 2) for edge in box]}
         if label in self.classes.parents:
             ends = axis.ends.ravel().round(2).tolist() if axis else None
-            return facts | {"axis": ends, "discs": int(detection.discs[0]) or None}
+            states = list(axis.visibility.states) if axis and axis.visibility else None
+            return facts | {
+                "kind": str(detection.kind[0]) or None,
+                "axis": ends,
+                "discs": int(detection.discs[0]) or None,
+                "visibility": states,
+            }
         if label in self.classes.parts:
             return facts | {"disc": int(detection.disc[0]) or None}
         return facts

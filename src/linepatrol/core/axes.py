@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from linepatrol.core.visibility import Visibility
 
 Points = NDArray[np.float64]
 """x and y in pixels, shaped (N, 2)."""
@@ -20,7 +22,8 @@ class Axis:
     """`path` runs from one tip of the string to the other, and follows its sag.
 
     `width` is a disc's, in pixels. `discs` are their centres in the order of the path: none for a
-    composite string, and `None` where they are not known.
+    composite string, and `None` where they are not known. `visibility` says which discs the photo
+    shows, if the model can tell.
 
     >>> axis = Axis.of([[0, 50], [100, 50]], width=20)
     >>> axis.length, axis.box().tolist(), axis.locate([[30, 45]]).tolist()
@@ -30,6 +33,7 @@ class Axis:
     path: Points
     width: float
     discs: Points | None = None
+    visibility: Visibility | None = None
 
     @classmethod
     def of(cls, path: ArrayLike, width: float, discs: ArrayLike | None = None) -> Axis:
@@ -95,23 +99,25 @@ class Axis:
         if discs is not None and len(discs):
             discs = discs[((discs >= 0) & (discs <= size)).all(axis=1)]
             discs = discs if len(discs) else None
-        return Axis(
-            shown[np.unique(np.linspace(0, len(shown) - 1, 7).astype(int))], self.width, discs
-        )
+        path = shown[np.unique(np.linspace(0, len(shown) - 1, 7).astype(int))]
+        return replace(self, path=path, discs=discs)
 
     def from_left(self) -> Axis:
         """Starting at its left end, or at its top if it is steeper than 45 degrees."""
         span = self.path[-1] - self.path[0]
         if span[np.abs(span).argmax()] >= 0:
             return self
-        return Axis(self.path[::-1], self.width, None if self.discs is None else self.discs[::-1])
+        discs = None if self.discs is None else self.discs[::-1]
+        visibility = self.visibility and self.visibility.reversed()
+        return Axis(self.path[::-1], self.width, discs, visibility)
 
     def moved(self, matrix: NDArray[np.float64]) -> Axis:
         """After the affine map `matrix` (2, 3)."""
         linear, shift = matrix[:, :2].T, matrix[:, 2]
         discs = None if self.discs is None else self.discs @ linear + shift
         stretch = float(np.hypot(*(self.frame[1] @ linear)))
-        return Axis(self.path @ linear + shift, self.width * stretch, discs)
+        visibility = self.visibility and self.visibility.moved(matrix)
+        return Axis(self.path @ linear + shift, self.width * stretch, discs, visibility)
 
 
 def _points(values: ArrayLike) -> Points:

@@ -24,7 +24,8 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]
 """8-bit RGB, shaped (height, width, 3)."""
-
+KINDS = ("disc", "composite", "pin")
+"""Of insulator: a string of cap-and-pin discs, a composite long rod, and a pin or post."""
 
 NOTEBOOK_SIDE = 1280
 
@@ -41,9 +42,9 @@ class Origin:
 class Detections:
     """Boxes (N, 4), scores (N,) and class names (N,). Iterating gives (box, score, label).
 
-    A model that follows strings also gives each string's `Axis` in `axes` and its count of
-    `discs`, and each defect's `disc`, from 1 at the axis's first end. `None` and 0 mean "not
-    known".
+    A model that follows strings also gives each string's `Axis` in `axes`, its count of `discs`
+    and its `kind`, one of `KINDS`; and each defect's `disc`, from 1 at the axis's first end.
+    `None`, 0 and "" mean "not known".
 
     >>> found = Detections.of([[0, 0, 9, 9], [5, 5, 8, 8]], ["insulator", "broken"], [0.9, 0.4])
     >>> list(found[found.scores > 0.5])
@@ -56,12 +57,14 @@ class Detections:
     axes: NDArray[np.object_] = field(default_factory=lambda: np.empty(0, object))
     discs: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
     disc: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    kind: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, np.str_))
     origin: Origin | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        if (count := len(self.scores)) == len(self.axes) == len(self.discs) == len(self.disc):
+        count = len(self.scores)
+        if count == len(self.axes) == len(self.discs) == len(self.disc) == len(self.kind):
             return
-        for name, unknown in (("axes", None), ("discs", 0), ("disc", 0)):
+        for name, unknown in (("axes", None), ("discs", 0), ("disc", 0), ("kind", "")):
             if not len(given := getattr(self, name)):
                 object.__setattr__(self, name, np.full(count, unknown, given.dtype))
 
@@ -179,7 +182,7 @@ class Detections:
 
 
 _COLUMNS = [column.name for column in fields(Detections) if not column.kw_only]
-_SUPERVISION = {"class_name": "labels", "axis": "axes", "discs": "discs", "disc": "disc"}
+_SUPERVISION = {"class_name": "labels", "axis": "axes"} | {x: x for x in ("discs", "disc", "kind")}
 
 
 def sides(boxes: Floats) -> Floats:

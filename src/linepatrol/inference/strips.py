@@ -3,11 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from linepatrol.core.axes import Axis
-from linepatrol.core.boxes import Detections, Floats, Pixels, Size, centres, hosts, iou, suppress
+from linepatrol.core.boxes import (
+    Detections,
+    Floats,
+    Pixels,
+    Size,
+    centres,
+    clip,
+    hosts,
+    inside,
+    iou,
+    moved,
+    suppress,
+)
 from linepatrol.core.classes import Classes
 from linepatrol.inference.looks import NESTED, SAME_PART
 from linepatrol.inference.network import (
@@ -19,6 +32,7 @@ from linepatrol.inference.network import (
     half_turn_mean,
 )
 from linepatrol.inference.tracing import Maps, axis_in, lengthened, lines_in, trace
+from linepatrol.inference.traits import framed, kind_at, kind_in, upright_axis, with_visibility
 from linepatrol.inference.warped import Warp
 from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Looks, Strips
@@ -37,6 +51,8 @@ VOTE = 0.4
 SEARCHED = 0.2
 """A string that scores this is searched. If it is too faint to report, a part may bear it out."""
 SAME_DEFECT = 0.2
+SAME_PIN = 0.35
+"""Boxes of pin insulators that have this IoU are of one."""
 MOST_CLOSE = 24
 """Close looks a photo, likeliest defects first."""
 CENTRAL = 0.2
@@ -51,11 +67,23 @@ class Lead:
     score: float
     label: str
     box: Floats | None = None
+    kind: str = ""
+
+
+class Traced(NamedTuple):
+    """A string in a strip, in pixels of the photo. `support` is the mean of its centre line."""
+
+    axis: Axis
+    support: float
+    kind: str
 
 
 @dataclass(frozen=True, eq=False)
 class Followed:
-    """A string, the strip along it, and the parts that the strip shows, in pixels of the photo."""
+    """A string, the strip along it, and the parts that the strip shows, in pixels of the photo.
+
+    A pin insulator has a close square for its strip.
+    """
 
     string: Detections
     strip: Warp
@@ -87,7 +115,7 @@ class StripLooks:
     def see(self, pixels: Pixels, least: float | Floats = LOWEST_SCORE) -> tuple[Detections, Maps]:
         """What the network makes of one view, in its pixels. `least` may be one score a class."""
         boxes, scores, maps = self.graph(pixels[None])
-        return decode(boxes[0], scores[0], self.classes.names, SAME_BOX, least), Maps(*maps[0])
+        return decode(boxes[0], scores[0], self.classes.names, SAME_BOX, least), Maps.of(maps[0])
 
     def see_closely(self, pixels: Pixels) -> Detections:
         """The parts in a close look, each boxed by the vote of all the cells that see it.
@@ -139,40 +167,62 @@ class StripLooks:
             lead = leads.pop(0)
             if any(same_line(lead.axis, axis) for axis in tried):
                 continue
+            if _is_on_pin(lead, followed):
+                continue
             spent += 1
+            if lead.kind == "pin" and lead.box is not None:
+                followed += self._pin(photo, lead, lead.box)
+                continue
             strip, parts, traced = self.along(photo, lead.axis)
             for _ in range(RETRIES):
                 if (
                     traced
-                    and traced[0][1] >= PROMISING
-                    and (better := _better(traced[0][0], strip, self.strips, photo.size))
+                    and traced[0].support >= PROMISING
+                    and (better := _better(traced[0].axis, strip, self.strips, photo.size))
                 ):
                     strip, parts, traced = self.along(photo, better)
             if not traced:
                 tried.append(lead.axis)
                 continue
-            best = traced[0][0]
+            best = traced[0].axis
             if not any(same_line(best, each.string.axes[0]) for each in followed):
-                for axis, support in traced:
+                for axis, support, kind in traced:
                     if best.distance(axis.at(axis.length / 2))[0] > IN_STRIP:
                         leads.insert(0, Lead(Axis(axis.path, best.width), lead.score, lead.label))
                     elif not any(same_line(axis, each.string.axes[0]) for each in followed):
-                        string = _string(lead, axis, support, photo.size)
+                        string = _string(lead, Traced(axis, support, kind), photo.size)
                         followed.append(Followed(string, strip, parts))
                         tried.append(axis)
         return suppress(whole.to_photo(others, photo.size), 0.6), followed
 
-    def along(self, photo: Photo, guess: Axis) -> tuple[Warp, Detections, list[tuple[Axis, float]]]:
-        """The strip along `guess`, its parts, and the axes in it with their support."""
+    def along(self, photo: Photo, guess: Axis) -> tuple[Warp, Detections, list[Traced]]:
+        """The strip along `guess`, its parts, and the strings in it."""
         strip = Warp.along(guess, self.strips.suited(guess.width, photo.size))
-        parts, maps = self.see(strip.pixels(photo), self._faintest_part)
-        back = strip.back
+        parts, maps = self.see(pixels := strip.pixels(photo), self._faintest_part)
         traced = [
-            (shown.from_left(), support)
+            Traced(shown.from_left(), support, kind_at(maps, axis.at(TENTHS * axis.length)))
             for axis, support in trace(maps, guess.moved(strip.matrix))
-            if (shown := axis.moved(back).within(photo.size))
+            if (shown := with_visibility(axis, maps, pixels).moved(strip.back).within(photo.size))
         ]
         return strip, strip.to_photo(suppress(parts, SAME_PART, NESTED), photo.size), traced
+
+    def _pin(self, photo: Photo, lead: Lead, box: Floats) -> list[Followed]:
+        """A pin has no line to follow, so it must get a box again in a close square."""
+        view = Warp.close(centres(box), upright_axis(box).width, self.strips)
+        is_own = np.equal(self.classes.names, lead.label)
+        least = np.where(is_own, self.looks.zoom_score / 10, self._faintest_part)
+        closer, maps = self.see(pixels := view.pixels(photo), least)
+        pins = closer.only([lead.label])
+        pins = pins[iou(pins.boxes, moved(box[None], view.matrix))[:, 0] >= SAME_PIN][:1]
+        if not len(pins):
+            return []
+        axis = with_visibility(axis_in(pins.boxes[0], maps), maps, pixels).moved(view.back)
+        boxes = clip((moved(pins.boxes, view.back) + box) / 2, photo.size)
+        pin = Detections.of(boxes, [lead.label], np.sqrt(lead.score * pins.scores))
+        pin = replace(pin, kind=np.array([lead.kind]))
+        parts = suppress(closer.only(self.classes.parts), SAME_PART, NESTED)
+        pin = pin.with_axes([framed(axis.from_left(), photo.size)])
+        return [Followed(pin, view, view.to_photo(parts, photo.size))]
 
     def doubts(self, followed: list[Followed]) -> Detections:
         """The parts that the strips show on their own strings, best first."""
@@ -206,7 +256,8 @@ class StripLooks:
         strings = first.only(self.classes.parents)[: 2 * self.looks.max_strings]
         axes = [lengthened(axis_in(box, maps), maps) for box in strings.boxes]
         for axis, (box, score, label) in zip(axes, strings, strict=True):
-            yield Lead(axis.moved(back), score, label, np.multiply(box, np.tile(np.diag(back), 2)))
+            there, kind = np.multiply(box, np.tile(np.diag(back), 2)), kind_in(maps, np.array(box))
+            yield Lead(axis.moved(back), score, label, there, kind)
         for axis, mean in lines_in(maps)[: self.looks.max_strings]:
             if not any(same_line(axis, other) for other in axes):
                 yield Lead(axis.moved(back), mean / 2, self.classes.parents[0])
@@ -246,6 +297,15 @@ def same_line(axis: Axis, other: Axis) -> bool:
     return bool(np.count_nonzero(other.distance(points) < SAME_LINE) >= 6)
 
 
+def _is_on_pin(lead: Lead, followed: list[Followed]) -> bool:
+    """Whether most of it lies on a pin insulator that is found already."""
+    pins = [each.string.boxes[0] for each in followed if each.string.kind[0] == "pin"]
+    if not pins:
+        return False
+    box = lead.axis.box() if lead.box is None else lead.box
+    return bool(inside(box[None], np.array(pins)).max() > SAME_BOX)
+
+
 def _better(axis: Axis, strip: Warp, strips: Strips, photo: Size) -> Axis | None:
     """Where to look instead, if the strip cuts the string off or shows it at the wrong size."""
     seen = axis.moved(strip.matrix)
@@ -261,16 +321,19 @@ def _better(axis: Axis, strip: Warp, strips: Strips, photo: Size) -> Axis | None
     return Axis(axis.at([-before, axis.length + after]), axis.width).within(photo)
 
 
-def _string(lead: Lead, axis: Axis, support: float, photo: Size) -> Detections:
+def _string(lead: Lead, traced: Traced, photo: Size) -> Detections:
     """Its discs are counted only if the photo shows both of its ends."""
+    axis, support, kind = traced
     box = axis.box(photo)
     if lead.box is not None and iou(box[None], lead.box[None])[0, 0] > 0.6:
         box = ((box + lead.box) / 2).clip(0, [*photo, *photo])
-    if np.minimum(axis.ends, photo - axis.ends).min() < 0.3 * axis.width:
+    is_cut = np.minimum(axis.ends, photo - axis.ends).min() < 0.3 * axis.width
+    if is_cut or kind in ("composite", "pin"):
         axis = replace(axis, discs=None)
     count = 0 if axis.discs is None else len(axis.discs)
     string = Detections.of([box], [lead.label], [np.sqrt(lead.score) * support])
-    return replace(string, discs=np.array([count])).with_axes([axis])
+    string = replace(string, discs=np.array([count]), kind=np.array([kind]))
+    return string.with_axes([framed(axis, photo)])
 
 
 def _numbered(parts: Detections, strings: Detections) -> Detections:

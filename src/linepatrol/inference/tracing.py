@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from linepatrol.core.axes import BULGE, Axis, Points
 from linepatrol.core.boxes import Floats, centres, sides
+from linepatrol.core.visibility import DiscState
 
 CELL = 4
 """Pixels of the view to a cell of the maps."""
@@ -23,6 +24,8 @@ ONWARD, PATCH = 0.3, 0.2
 """What the line map must reach to lengthen an axis, and to suggest a string by itself."""
 PEAK = 0.2
 """What the disc map must reach on a disc."""
+SIGHTS: tuple[DiscState, ...] = ("shown", "covered", "end-on")
+"""The states that a network maps. The others follow from the frame and the pixels."""
 UNEVEN = 0.28
 """Discs are counted only if no gap is further than this share of a pitch from a whole number."""
 
@@ -31,7 +34,9 @@ UNEVEN = 0.28
 class Maps:
     """Each is (rows, columns). `line` and `disc` peak at 1 on centre lines and disc centres.
 
-    `cos` and `sin` are of twice the string's angle, since a string has no front.
+    `cos` and `sin` are of twice the string's angle, since a string has no front. A network with
+    traits adds probabilities on the centre lines: `kinds` (3, rows, columns) of each of `KINDS`,
+    and `sights` of each of `SIGHTS`.
     """
 
     line: NDArray[np.float32]
@@ -39,6 +44,14 @@ class Maps:
     log_width: NDArray[np.float32]
     cos: NDArray[np.float32]
     sin: NDArray[np.float32]
+    kinds: NDArray[np.float32] | None = None
+    sights: NDArray[np.float32] | None = None
+
+    @classmethod
+    def of(cls, channels: NDArray[np.float32]) -> "Maps":
+        """From a graph's output for one view."""
+        traits = np.split(channels[5:], 2) if len(channels) > 5 else []
+        return cls(*channels[:5], *traits)
 
     def cell(self, points: Points) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The rows and columns that hold these points, or the nearest that exist."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 
+from linepatrol.core.boxes import KINDS
 from linepatrol.core.classes import Classes, ClassSpec
 from linepatrol.core.errors import InputError
 from linepatrol.core.folders import replacing
@@ -17,7 +18,7 @@ from linepatrol.model.architecture import Architecture, Combined, Dense, Fusion,
 from linepatrol.model.migration import earlier_identity, migrated
 from linepatrol.recipes.schema import Looks, Refining, Share
 
-FORMAT = 4
+FORMAT = 5
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 DIGEST_LENGTH = 12
@@ -81,6 +82,19 @@ class Measured(Settings):
     scores: dict[str, float | None]
 
 
+class Evidence(Settings):
+    """How many of one `defect` on one `kind` of insulator it found, in real photos of one set.
+
+    They are test photos, and the thresholds are those that it was published with.
+    """
+
+    kind: str
+    defect: str
+    data: str
+    defects: int = Field(gt=0)
+    found: int = Field(ge=0)
+
+
 class Card(Settings):
     """A model's card. `migration` brings those of earlier formats up to this one."""
 
@@ -112,6 +126,7 @@ class Card(Settings):
     int8: bool = False
     unfitted: list[str] = Field([])
     """The classes whose thresholds rest on no data."""
+    evidence: list[Evidence] = Field([])
     _known_as: dict[str, str] = PrivateAttr({})
     """A migrated card's `identity` before the migration, for as long as it is unchanged."""
 
@@ -167,6 +182,20 @@ class Card(Settings):
         """`limits`, and a sentence for each threshold that is not fitted."""
         advice = "is not fitted. `linepatrol model calibrate` fits it."
         return [*self.limits, *(f"Its threshold for {name} {advice}" for name in self.unfitted)]
+
+    @property
+    def pairs(self) -> dict[tuple[str, str], list[Evidence]]:
+        """The evidence for each kind of insulator and each defect that is looked for on one.
+
+        A pair with none is unmeasured: it may be reported, but its absence shows nothing.
+        """
+        roles = self.roles
+        return {
+            (kind, defect): [x for x in self.evidence if (x.kind, x.defect) == (kind, defect)]
+            for kind in KINDS
+            for defect in roles.parts
+            if defect in roles.defects
+        }
 
     @property
     def identity(self) -> str:
@@ -227,6 +256,9 @@ def read_card(folder: Path) -> Card:
             raise InputError(f"{folder} was made by a newer linepatrol. Upgrade to use it.")
         case {"format": int(version)} if version < FORMAT:
             card = validated(Card, migrated(values), path)
-            card._known_as = {card.identity: earlier_identity(card)}
+            if version < 4:
+                fields, unused = earlier_identity(card.model_dump())
+                earlier = card.model_dump_json(include=fields, exclude=unused)
+                card._known_as = {card.identity: earlier}
             return card
     return validated(Card, values, path)

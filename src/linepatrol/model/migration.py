@@ -1,13 +1,10 @@
-"""Bringing the card of a model folder in format 1, 2 or 3 up to the present one.
+"""Bringing the card of a model folder in format 1 to 4 up to the present one.
 
 Fields that a format lacks have defaults in `Card`. This holds all that a default can't say.
 """
 
 import re
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from linepatrol.model.card import Card
+from typing import Any
 
 _UNFITTED = re.compile(r"Its threshold for (.+) is not fitted\. `linepatrol model calibrate`")
 
@@ -15,6 +12,8 @@ _UNFITTED = re.compile(r"Its threshold for (.+) is not fitted\. `linepatrol mode
 def migrated(stored: dict[str, Any]) -> dict[str, Any]:
     """Values of the wrong shape pass through, for validation to name."""
     card = dict(stored)
+    if stored["format"] >= 4:  # it lacks only `evidence`, so every pair is unmeasured
+        return card
     match stored:
         case {"limits": list(limits), "classes": dict(classes)}:
             said = [_UNFITTED.search(str(limit)) for limit in limits]
@@ -31,10 +30,13 @@ def migrated(stored: dict[str, Any]) -> dict[str, Any]:
     return card
 
 
-def earlier_identity(card: "Card") -> str:
-    """What those formats hashed for `Model.digest`, by which surveys know the model."""
-    is_plain = card.architecture.kind == "dense" and not card.refining
+def earlier_identity(card: dict[str, Any]) -> tuple[set[str], dict[str, set[str]]]:
+    """The fields of a dumped card that formats 1 to 3 hashed, and the parts that they left out.
+
+    Surveys know a model by that hash, `Model.digest`.
+    """
+    is_plain = card["wiring"]["kind"] == "dense" and not card["refining"]
     fields = {"graphs", "classes", "looks", *(() if is_plain else ("architecture", "refining"))}
-    fields |= {"curves"} if card.curves else set()
-    unused = {} if card.looks and card.looks.half_turn else {"looks": {"half_turn"}}
-    return card.model_dump_json(include=fields, exclude=unused)
+    fields |= {"curves"} if card["curves"] else set()
+    turns = card["looks"] and card["looks"]["half_turn"]
+    return fields, {} if turns else {"looks": {"half_turn"}}

@@ -21,7 +21,7 @@ class Targets(NamedTuple):
     ignored_boxes: Tensor  # (B, M, 4)
     ignored_labels: Tensor  # (B, M)
     labelled: Tensor  # (B, classes): whether the lack of a box means the lack of an object
-    maps: Tensor  # (B, 7, H / 4, W / 4), as `string_maps` has them; or (B, 0)
+    maps: Tensor  # (B, 9, H / 4, W / 4), as `string_maps` has them; or (B, 0)
     clear: Tensor  # (B, H, W, 3): for a teacher, the 8-bit views before any weather; or (B, 0)
 
     @classmethod

@@ -11,6 +11,8 @@ from linepatrol.core.errors import InputError
 from linepatrol.model.card import WEIGHTS_FILE, read_card
 from linepatrol.nets.base import DetectorNet
 
+MAPS = ("maps.", "traits.")
+
 
 def compact(weights: dict[str, Tensor]) -> dict[str, Tensor]:
     """Kernels and matrices in half precision, which halves the file. Statistics stay exact."""
@@ -38,8 +40,8 @@ def load_weights(net: DetectorNet, names: Sequence[str], folder: Path) -> None:
     weights = {key: value for key, value in weights.items() if not key.startswith("box_loss.")}
     weights |= {key: value for key, value in fresh.items() if key.startswith("box_loss.")}
     # Only some networks map strings, and either kind may start from the other.
-    weights = {key: x for key, x in weights.items() if key in fresh or not key.startswith("maps.")}
-    weights = {key: x for key, x in fresh.items() if key.startswith("maps.")} | weights
+    weights = {key: x for key, x in weights.items() if key in fresh or not key.startswith(MAPS)}
+    weights = {key: x for key, x in fresh.items() if key.startswith(MAPS)} | weights
     ours, theirs = ([None] * net.background + list(listed) for listed in (names, known.names))
     try:
         for key in net.class_outputs():

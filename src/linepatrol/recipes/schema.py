@@ -46,6 +46,7 @@ class Net(Settings):
     side_prior: Annotated[float, Field(ge=0, le=2)] = 0.4
     single_block: PositiveInt | None = None
     axes: bool = False
+    traits: bool = False
     frozen_statistics: bool = False
     conv_stem: bool = False
     hardswish: bool = False
@@ -66,6 +67,8 @@ class Net(Settings):
             raise ValueError("conv_stem needs a one-stage detector on a ConvNeXt")
         if self.axes and self.detector != "one-stage":
             raise ValueError("axes needs a one-stage detector")
+        if self.traits and not self.axes:
+            raise ValueError("traits needs axes")
         multiple = {"sgc2f": 64, "lr-relan": 8}.get(self.blocks, 1 if self.pg_ra == "off" else 4)
         if self.neck == "light" and self.width % multiple:
             raise ValueError(f"with these parts, width must be a multiple of {multiple}")
@@ -165,6 +168,7 @@ class Distilling(Settings):
     scores: NonNegativeFloat = 1.0
     sides: NonNegativeFloat = 1.0
     features: NonNegativeFloat = 3.0
+    maps: NonNegativeFloat = 0.0
 
 
 class Sampling(Settings):

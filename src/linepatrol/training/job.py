@@ -48,10 +48,12 @@ class Job:
     kept: Kept | None = None
 
     def __post_init__(self) -> None:
-        """The stem and activations go with the starting weights, whatever the recipe says."""
+        """The stem, activations and traits go with the starting weights, whatever the recipe says."""
         if self.start and isinstance(recipe := self.recipe, Recipe):
             theirs = read_card(self.start).recipe.get("net", {})
             own = {key: theirs.get(key, False) for key in ("conv_stem", "hardswish")}
+            if recipe.net.axes and theirs.get("axes"):
+                own["traits"] = theirs.get("traits", False)
             suited = recipe.model_copy(update={"net": recipe.net.model_copy(update=own)})
             object.__setattr__(self, "recipe", suited)
 

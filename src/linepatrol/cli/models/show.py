@@ -71,8 +71,19 @@ def show(
     if card.measured:
         result("")
         print_measured(card)
+    if card.evidence:
+        result("")
+        _print_pairs(card)
     if card.all_limits:
         result("\nLimits\n" + "\n".join(f"- {limit}" for limit in card.all_limits))
+
+
+def _print_pairs(card: "linepatrol.Card") -> None:
+    rows = [
+        [*pair, "; ".join(f"{x.found} of {x.defects} in {x.data}" for x in own) or "unmeasured"]
+        for pair, own in card.pairs.items()
+    ]
+    result_table(["kind", "defect", "found in real test photos"], rows)
 
 
 def print_classes(card: "linepatrol.Card") -> None:

@@ -11,9 +11,10 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, field_validator, model_validator
 
 from linepatrol.core.axes import Axis
-from linepatrol.core.boxes import Box, Detections
+from linepatrol.core.boxes import KINDS, Box, Detections
 from linepatrol.core.errors import InputError
 from linepatrol.core.settings import validated
+from linepatrol.core.visibility import DiscState, Visibility
 from linepatrol.datasets.formats.entries import (
     Entry,
     Labels,
@@ -53,6 +54,15 @@ class _Axis(BaseModel):
     path: list[tuple[FiniteFloat, FiniteFloat]] = Field(min_length=2)
     width: FiniteFloat = Field(gt=0)
     discs: list[tuple[FiniteFloat, FiniteFloat]] | None = None
+    visibility: list[tuple[FiniteFloat, FiniteFloat, DiscState]] = []
+
+    @property
+    def axis(self) -> Axis:
+        axis = Axis.of(self.path, self.width, self.discs)
+        if not self.visibility:
+            return axis
+        x, y, states = zip(*self.visibility, strict=True)
+        return replace(axis, visibility=Visibility(np.column_stack([x, y]), states))
 
 
 class _Annotation(_Numbered):
@@ -92,6 +102,11 @@ class _Annotation(_Numbered):
         """CVAT, known by its `occluded`, calls every mask a crowd, since only those may be RLE."""
         is_cvats = isinstance(self.attributes, dict) and "occluded" in self.attributes
         return bool(self.iscrowd) and not (is_cvats and isinstance(self.segmentation, dict))
+
+    @property
+    def kind(self) -> str:
+        kind = self.attributes.get("kind") if isinstance(self.attributes, dict) else None
+        return str(kind) if kind in KINDS else ""
 
     def whole_number(self, name: str) -> int:
         """The attribute, or 0. Other tools keep anything at all among their attributes."""
@@ -180,13 +195,17 @@ def _write(folder: Path, samples: list[Sample], names: list[str], licence: str) 
 
 
 def _string_facts(detections: Detections, row: int) -> dict[str, Any]:
-    """Whatever is known of one box's axis and discs."""
+    """Whatever is known of one box's axis, discs and kind."""
     numbers = {"discs": int(detections.discs[row]), "disc": int(detections.disc[row])}
-    facts: dict[str, Any] = {"attributes": {name: n for name, n in numbers.items() if n}}
+    attributes = numbers | {"kind": str(detections.kind[row])}
+    facts: dict[str, Any] = {"attributes": {name: x for name, x in attributes.items() if x}}
     if axis := detections.axes[row]:
         discs = None if axis.discs is None else axis.discs.round(1).tolist()
         path, width = axis.path.round(1).tolist(), round(axis.width, 2)
         facts["linepatrol_axis"] = {"path": path, "width": width, "discs": discs}
+        if seen := axis.visibility:
+            pairs = zip(seen.points.round(1).tolist(), seen.states, strict=True)
+            facts["linepatrol_axis"]["visibility"] = [[*point, state] for point, state in pairs]
     return {key: value for key, value in facts.items() if value}
 
 
@@ -220,8 +239,9 @@ def _entries(coco: _File, path: Path, photos: Stems) -> list[Entry]:
             for name in ("discs", "disc")
         )
         axes = (annotation.linepatrol_axis for annotation in annotations)
-        return replace(objects, discs=discs, disc=disc).with_axes(
-            [Axis.of(axis.path, axis.width, axis.discs) if axis else None for axis in axes]
+        kind = np.array([annotation.kind for annotation in annotations], np.str_)
+        return replace(objects, discs=discs, disc=disc, kind=kind).with_axes(
+            [stated.axis if stated else None for stated in axes]
         )
 
     by_folder = in_several_folders(image.file_name for image in coco.images)

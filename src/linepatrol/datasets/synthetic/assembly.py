@@ -6,12 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from linepatrol.core.boxes import Floats
-from linepatrol.datasets.synthetic import shells
+from linepatrol.datasets.synthetic import posts, shells
 from linepatrol.datasets.synthetic.fittings import end_fittings
 from linepatrol.datasets.synthetic.meshes import Mesh, lathe, tube
 
-MATERIALS = {"glass": 0.48, "porcelain": 0.25, "coated": 0.13, "composite": 0.14}
-DOUBLE = 0.4
+MATERIALS = {"glass": 0.45, "porcelain": 0.2, "coated": 0.08, "composite": 0.13, "pin": 0.14}
+DOUBLE = 0.35
 DAMAGED = 0.55
 
 
@@ -40,11 +40,18 @@ class Assembly:
     rims: list[Floats] = field(default_factory=list)
     damage: list[Damage] = field(default_factory=list)
 
+    @property
+    def kind(self) -> str:
+        return self.material if self.material in ("composite", "pin") else "disc"
+
 
 def assemble(rng: Generator) -> Assembly:
     material = str(rng.choice(list(MATERIALS), p=list(MATERIALS.values())))
     colour = np.array(rng.choice(shells.COLOURS[material])) ** rng.uniform(0.75, 1.3)
     built = Assembly(material, colour * rng.uniform(0.92, 1.08, 3))
+    if material == "pin":
+        _add_pin(rng, built)
+        return built
     is_composite, places = material == "composite", np.zeros((1, 3))
     if rng.random() < DOUBLE * (0.5 if is_composite else 1):
         turn, apart = rng.uniform(0.12, np.pi / 2) * rng.choice([-1, 1]), rng.uniform(1.35, 2)
@@ -67,11 +74,30 @@ def _add_composite(rng: Generator, built: Assembly, places: Floats) -> tuple[flo
     length, socket = rng.uniform(4, 20), rng.uniform(0.5, 1)
     housing = shells.sheds(rng, length).painted(built.colour)
     for place in places:
-        built.shells.append(housing.shifted(place))
+        shown = housing
+        if rng.random() < DAMAGED / 2:
+            shown, tear = shells.torn_sheds(rng, housing, rng.uniform(0.3, length - 0.3))
+            built.damage.append(Damage("broken", 0, tear).shifted(place))
+        built.shells.append(shown.shifted(place))
         built.rims.append(place + np.outer(np.linspace(0.1, length - 0.1, 5), [1, 0, 0]))
         for ends in ((-socket, 0), (length, length + socket)):
             built.metal.append(tube(place + np.outer(ends, [1, 0, 0]), 0.17, 12))
     return -socket, length + socket
+
+
+def _add_pin(rng: Generator, built: Assembly) -> None:
+    skirts = posts.design_skirts(rng)
+    damaged = rng.integers(len(skirts)) if rng.random() < DAMAGED / 1.5 else None
+    built.shells.append(knob := posts.head(rng, skirts[0][0]).painted(built.colour))
+    for i, (unit, x) in enumerate(skirts):
+        shell: Mesh | None = shells.whole_shell(unit, built.colour)
+        if i == damaged:
+            shell, damage = _damage(rng, "pin", unit, built.colour, 0)
+            built.damage.append(damage.shifted(np.array([x, 0, 0])))
+        built.shells += [shell.shifted([x, 0, 0])] if shell else []
+    top, foot = knob.vertices[:, 0].min(), built.shells[-1].vertices[:, 0].max()
+    built.rims.append(np.outer(np.linspace(top + 0.2, max(foot - 0.1, top + 0.25), 3), [1, 0, 0]))
+    built.metal += posts.mounting(rng, top, foot, skirts[0][0].cap)
 
 
 def _add_discs(rng: Generator, built: Assembly, places: Floats) -> tuple[float, float]:
@@ -103,7 +129,7 @@ def _add_discs(rng: Generator, built: Assembly, places: Floats) -> tuple[float, 
 def _damaged_discs(rng: Generator, count: int) -> set[int]:
     if rng.random() > DAMAGED or count < 3:
         return set()
-    first = int(rng.choice([0, count - 1]) if rng.random() < 0.25 else rng.integers(count))
+    first = int(rng.choice([0, count - 1]) if rng.random() < 0.2 else rng.integers(count))
     others = rng.integers(count, size=rng.choice(3, p=[0.6, 0.3, 0.1]) * (count > 6)).tolist()
     return {first, *others, *[first + 1] * (count > 6 and rng.random() < 0.1)}
 
@@ -112,7 +138,7 @@ def _damage(
     rng: Generator, material: str, unit: shells.Unit, colour: Floats, disc: int
 ) -> tuple[Mesh | None, Damage]:
     """Toughened glass shatters whole, coated or not. Porcelain chips, breaks and burns."""
-    if material != "porcelain":
+    if material in ("glass", "coated"):
         stub = lathe([(-0.2, unit.cap + 0.01), (0, 1.15 * unit.cap), (0.1, 0.06)], 12).vertices
         gap = lathe([(-0.22, 0.45), (unit.dome + 0.12, 0.45)], 12).vertices
         crumbs = lathe([(-0.01, unit.cap), (0.03, 1.05 * unit.cap), (0.05, 0.04)], 12)
@@ -122,5 +148,6 @@ def _damage(
     if kind < 0.3:
         burnt, patch = shells.burnt_shell(rng, unit, colour, facing)
         return burnt, Damage("flashover", disc, patch)
-    broken, edge = shells.broken_shell(rng, unit, colour, facing, whole=kind > 0.65)
+    is_whole = kind > 0.65 and material != "pin"
+    broken, edge = shells.broken_shell(rng, unit, colour, facing, is_whole)
     return broken, Damage("broken", disc, edge)

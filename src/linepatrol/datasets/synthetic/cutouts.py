@@ -8,13 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 from linepatrol.core.axes import Axis
-from linepatrol.core.boxes import Detections, Floats, Pixels
+from linepatrol.core.boxes import Detections, Floats, Mask, Pixels, areas
+from linepatrol.core.visibility import Visibility
 from linepatrol.datasets.synthetic.assembly import Assembly, Damage, assemble
 from linepatrol.datasets.synthetic.meshes import Mesh, lathe
 
 SAMPLES = 9
-STEEPEST = 1.15
+STEEPEST = 1.3
 """Radians by which a string may point toward the camera."""
+END_ON, BEHIND = 0.4, 0.6
+"""A disc is hidden if its neighbours leave less than this share of it in sight, or if a nearer
+string's axis passes within this many disc widths."""
 RAYS = 48
 SHOWN, HIDDEN = 0.2, 0.02
 """Damage with a smaller share of its surface in sight is an ignore region, or has no label."""
@@ -73,7 +77,9 @@ def render_cutout(seed: int, index: int) -> Cutout:
         }
     )
     image = np.nan_to_num(mitsuba.render(scene, spp=SAMPLES, seed=int(rng.integers(2**30))))
-    rows = [_string(camera, rims, built.material != "composite") for rims in built.rims]
+    rows = [_string(camera, built, rims) for rims in built.rims]
+    if built.kind == "pin":
+        rows = [_pin(mitsuba, scene, camera, rows[0][0], shells.vertices)]
     rows += filter(None, (_sighting(mitsuba, scene, camera, damage) for damage in built.damage))
     leads = metal.vertices[[metal.vertices[:, 0].argmin(), metal.vertices[:, 0].argmax()]]
     return Cutout(
@@ -89,7 +95,8 @@ def _aim(
     rng: Generator, built: Assembly, points: Floats, mitsuba: Any
 ) -> tuple[Camera, dict[str, Any]]:
     """A camera whose film just holds the points. Short strings get more pixels a disc."""
-    tilt = (rng.normal(0, 0.52) + STEEPEST) % (2 * STEEPEST) - STEEPEST
+    spread = 0.9 if built.kind == "pin" else 0.65  # poles are often seen from right below or above
+    tilt = (rng.normal(0, spread) + STEEPEST) % (2 * STEEPEST) - STEEPEST
     middle, length = (points.min(0) + points.max(0)) / 2, np.ptp(points[:, 0])
     distance = (1.3 * length + 4) * np.exp(rng.uniform(0, 2))
     ahead = -np.array([np.sin(tilt), 0, np.cos(tilt)])
@@ -136,7 +143,8 @@ def _light(rng: Generator, mitsuba: Any) -> dict[str, Any]:
 def _finish(rng: Generator, built: Assembly) -> dict[str, Any]:
     """Clear glass takes no light from a sun, so it is blended with some that scatters."""
     if built.material != "glass":
-        return _plastic(rng.uniform(*(0.04, 0.2) if built.material == "porcelain" else (0.25, 0.6)))
+        is_glazed = built.material in ("porcelain", "pin")
+        return _plastic(rng.uniform(*(0.04, 0.2) if is_glazed else (0.25, 0.6)))
     clear = {"type": "roughdielectric", "alpha": rng.uniform(0.03, 0.2)}
     return {
         "type": "blendbsdf",
@@ -179,19 +187,66 @@ def _developed(image: Floats) -> Pixels:
     alpha = image[..., 3:].clip(0, 1)
     linear = image[..., :3].clip(0, 3) / np.maximum(alpha, 0.05)
     toned = (np.tanh(linear) ** (1 / 2.0) * 255).astype(np.uint8)
-    return np.dstack([cv2.bilateralFilter(toned, 5, 40, 1.1), alpha * 255]).astype(np.uint8)
+    smooth = cv2.fastNlMeansDenoising(cv2.bilateralFilter(toned, 5, 40, 1.1), None, 11, 3, 7)
+    return np.dstack([smooth, alpha * 255]).astype(np.uint8)
 
 
-def _string(camera: Camera, rims: Floats, has_discs: bool) -> tuple[Detections, Floats]:
+def _string(camera: Camera, built: Assembly, rims: Floats) -> tuple[Detections, Floats]:
+    has_discs = built.kind == "disc"
     centres, skirt = camera.project(rims), lathe([(-0.2, 0.18), (0, 0.5), (0.1, 0.42)], 16).vertices
     outlines = camera.project((rims[:, None] + skirt).reshape(-1, 3)).reshape(len(rims), -1, 2)
     width = float(np.ptp(outlines[..., 1], axis=1).mean())
     inner = Axis(centres, width)
     along = inner.locate(outlines[[0, -1]])[:, 0]
     path = np.vstack([inner.at(along.min()), centres, inner.at(along.max())])
-    axis = Axis(path, width, centres if has_discs else centres[:0])
-    row = replace(_row("insulator", outlines), discs=np.array([len(rims) * has_discs]))
+    axis = Axis(
+        path, width, centres if has_discs else centres[:0], _visibility(camera, built, rims)
+    )
+    discs, kind = np.array([len(rims) * has_discs]), np.array([built.kind])
+    row = replace(_row("insulator", outlines), discs=discs, kind=kind)
     return row.with_axes([axis]), outlines.reshape(-1, 2)
+
+
+def _pin(
+    mitsuba: Any, scene: Any, camera: Camera, row: Detections, surface: Floats
+) -> tuple[Detections, Floats]:
+    """Boxed where its cross-arm leaves it in sight."""
+    points = surface[:: len(surface) // 300 | 1]
+    shows, axis = _in_sight(mitsuba, scene, camera, points), row.axes[0]
+    outline, whole = camera.project(points[shows] if shows.any() else points), row.boxes
+    boxes = _row("", outline).boxes
+    is_covered = np.full(len(axis.visibility.states), areas(boxes)[0] < 0.6 * areas(whole)[0])
+    axis = replace(axis, visibility=axis.visibility.hiding(is_covered, "covered"))
+    scores = np.array([float(shows.mean() > 0.08)])
+    return replace(row, boxes=boxes, scores=scores).with_axes([axis]), outline
+
+
+def _in_sight(mitsuba: Any, scene: Any, camera: Camera, points: Floats) -> Mask:
+    shows = np.zeros(len(points), bool)
+    for i, point in enumerate(points):
+        back = (camera.eye - point) / np.linalg.norm(camera.eye - point)
+        ray = mitsuba.Ray3f(mitsuba.Point3f(point + 0.03 * back), mitsuba.Vector3f(back))
+        shows[i] = not scene.ray_test(ray)
+    return shows
+
+
+def _visibility(camera: Camera, built: Assembly, rims: Floats) -> Visibility:
+    """Of each disc, or of points a disc's pitch apart on an insulator that has none."""
+    pitch = rims[1, 0] - rims[0, 0] if built.kind == "disc" else 0.55
+    count = len(rims) if built.kind == "disc" else max(1, round(np.ptp(rims[:, 0]) / pitch))
+    spots = rims if built.kind == "disc" else np.linspace(rims[0], rims[-1], 2 * count + 1)[1::2]
+    rays = (spots - camera.eye) / np.linalg.norm(spots - camera.eye, axis=1, keepdims=True)
+    in_sight = 4 / np.pi * pitch * np.hypot(*rays[:, 1:].T) / np.abs(rays[:, 0]).clip(1e-6)
+    in_sight[np.linalg.norm(spots - camera.eye, axis=1).argmin()] = 1
+    seen = Visibility(camera.project(spots), ("shown",) * count)
+    seen = seen.hiding(in_sight < END_ON, "end-on")
+    for other in built.rims:
+        offsets = np.linspace(other[0], other[-1], 100) - spots[:, None]
+        ahead = (offsets * rays[:, None]).sum(axis=2)
+        beside = np.linalg.norm(offsets - ahead[..., None] * rays[:, None], axis=2)
+        is_behind = ((ahead < 0) & (beside < BEHIND)).any(axis=1)
+        seen = seen.hiding(is_behind & (other is not rims), "covered")
+    return seen
 
 
 def _sighting(
@@ -199,11 +254,7 @@ def _sighting(
 ) -> tuple[Detections, Floats] | None:
     """Rays to the damage say how much of it shows."""
     points = damage.surface[:: max(1, len(damage.surface) // RAYS) | 1]
-    shows = np.zeros(len(points), bool)
-    for i, point in enumerate(points):
-        back = (camera.eye - point) / np.linalg.norm(camera.eye - point)
-        ray = mitsuba.Ray3f(mitsuba.Point3f(point + 0.03 * back), mitsuba.Vector3f(back))
-        shows[i] = not scene.ray_test(ray)
+    shows = _in_sight(mitsuba, scene, camera, points)
     if not len(points) or (shows.mean() < HIDDEN and damage.outline is None):
         return None
     if damage.outline is not None:

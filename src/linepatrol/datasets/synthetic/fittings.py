@@ -7,14 +7,20 @@ import numpy as np
 from numpy.random import Generator
 
 from linepatrol.core.boxes import Floats
-from linepatrol.datasets.synthetic.meshes import Mesh, loop, plate, tube
+from linepatrol.datasets.synthetic.meshes import Mesh, lathe, loop, plate, tube
 
 
 def end_fittings(rng: Generator, tips: Floats, side: int, scale: float) -> list[Mesh]:
     """For the strings that end at `tips` (1 or 2, 3), outward along x by the sign `side`."""
     out, middle = np.array([side * scale, 0, 0]), tips.mean(axis=0)
     across, normal = _square_to_x(rng, scale)
-    parts, start = list[Mesh](), middle
+    parts = list[Mesh]()
+    if rng.random() < 0.55:
+        seed = rng.integers(2**32)
+        sockets = [_socket(np.random.default_rng(seed), tip, out) for tip in tips]
+        parts = [part for socket, _ in sockets for part in socket]
+        tips = np.array([end for _, end in sockets])
+    start = tips.mean(axis=0)
     if len(tips) == 2:
         across = (tips[1] - tips[0]) / np.linalg.norm(tips[1] - tips[0]) * scale
         normal = np.cross(across, out) / scale
@@ -37,13 +43,41 @@ def end_fittings(rng: Generator, tips: Floats, side: int, scale: float) -> list[
             loop(centre, across * (radius + span), normal * radius, rng.uniform(0.03, 0.09))
         )
         parts += [tube([start + 0.3 * out, centre + x * radius * normal], 0.025) for x in (-1, 1)]
-    elif rng.random() < 0.15:
-        reach = across * rng.choice([-1, 1]) * rng.uniform(0.8, 1.4)
-        root = middle + 0.3 * out
-        parts.append(
-            tube([root, root + 0.8 * reach, root + reach - 0.3 * out, root + reach - out], 0.03)
-        )
+    elif rng.random() < 0.3:
+        for sign in rng.permutation([-1, 1])[: rng.integers(1, 3)]:
+            parts += _horn(rng, middle + 0.3 * out, out, across * sign)
     return parts + (_clamp(rng, end, out) if rng.random() < 0.6 else [])
+
+
+def _socket(rng: Generator, start: Floats, out: Floats) -> tuple[list[Mesh], Floats]:
+    """A socket clevis, or a shackle with its nut, which is as bulky as a cap; and where it ends."""
+    across, normal = _square_to_x(rng, abs(out[0]))
+    long, half = rng.uniform(0.25, 0.5), rng.uniform(0.08, 0.15)
+    end = start + long * out
+    bolt = end - 0.08 * out + np.outer([-1.7, -1.1, -1, 1, 1.1, 1.8], half * normal)
+    parts = [tube(bolt, np.array([0.07, 0.07, 0.035, 0.035, 0.075, 0.075]), 6)]
+    if rng.random() < 0.5:
+        return [*parts, loop((start + end) / 2, 0.6 * long * out, half * normal, 0.05)], end
+    body = lathe([(0, 1e-3), (0, 0.7 * half), (0.04, half), (0.16, half), (0.2, 1e-3)], 6)
+    parts.append(Mesh(body.vertices * [out[0], 1, 1] + start, body.faces, body.colours))
+    cheek = [start + 0.1 * out - half * across, start + 0.1 * out + half * across]
+    cheek += [end + 0.7 * half * across, end - 0.7 * half * across]
+    return parts + [
+        plate(cheek, 0.05 * normal).shifted(x * half * normal) for x in (-0.7, 0.7)
+    ], end
+
+
+def _horn(rng: Generator, root: Floats, out: Floats, across: Floats) -> list[Mesh]:
+    """An arcing horn, which may end in a ball or a racket."""
+    reach, back = across * rng.uniform(0.7, 1.4), out * rng.uniform(0.4, 1.3)
+    tip, ending = root + reach - back, rng.random()
+    parts = [tube([root, root + 0.8 * reach, root + reach - 0.3 * back, tip], 0.03)]
+    if ending < 0.3:
+        radii = np.array([0.04, 0.08, 0.08, 0.04])
+        parts.append(tube(tip + np.outer([-0.08, -0.03, 0.03, 0.08], out), radii))
+    elif ending < 0.55:
+        parts.append(loop(tip - 0.25 * out, 0.25 * out, 0.2 * np.cross(across, out), 0.03))
+    return parts
 
 
 def _links(rng: Generator, start: Floats, out: Floats, count: int) -> tuple[list[Mesh], Floats]:

@@ -74,7 +74,7 @@ def compose(
     for layer, string in enumerate(placed, 1):
         owner[steel.lay(pixels, _warped(rng, string))] = layer
     front = np.zeros_like(behind)
-    for string in (string for string in placed if rng.random() < 0.3):
+    for string in (string for string in placed if rng.random() < 0.4):
         steel.draw_in_front(rng, front, string.middle, string.disc, colour)
     owner[steel.lay(pixels, steel.weathered(rng, front, 0))] = FRONT
 
@@ -141,6 +141,8 @@ def _warped(rng: Generator, placed: Placed) -> Pixels:
     cutout = placed.cutout
     if cutout.is_glass and rng.random() < 0.5:  # in full sun it glows, and can burn out
         tone = tone * rng.uniform(1.1, 1.9)
+    if rng.random() < 0.06 and "flashover" not in cutout.objects.labels:  # against the light
+        tone = tone * rng.uniform(0.15, 0.5)
     lift = rng.uniform(0, 0.3) * (rng.random() < 0.4)
     table = np.column_stack([*[(tone + lift * (1 - tone)) * 255] * 3, np.arange(256)])
     layer = cv2.LUT(cutout.pixels, table.clip(0, 255).astype(np.uint8)[None])
@@ -167,7 +169,7 @@ def _skirts(cutout: Cutout) -> np.ndarray:
 def _labels(placed: Placed, covered: np.ndarray) -> Detections:
     """What is in the frame, with a score of 0 for what shows too little to be a target."""
     objects = placed.cutout.objects
-    axes = [axis and axis.moved(placed.matrix) for axis in objects.axes]
+    axes = [axis and steel.behind(axis.moved(placed.matrix), covered) for axis in objects.axes]
     outlines = [placed.move(outline) for outline in placed.cutout.outlines]
     boxes, scores, discs = np.zeros((len(objects), 4)), objects.scores.copy(), objects.discs.copy()
     for i, (outline, axis, label) in enumerate(zip(outlines, axes, objects.labels, strict=True)):

@@ -17,6 +17,10 @@ COLOURS = {
         (0.13, 0.035, 0.02), (0.76, 0.76, 0.73), (0.36, 0.40, 0.45), (0.36, 0.10, 0.03),
         (0.04, 0.025, 0.025), (0.62, 0.62, 0.56), (0.12, 0.18, 0.27), (0.20, 0.09, 0.07),
     ],
+    "pin": [
+        (0.13, 0.035, 0.02), (0.04, 0.025, 0.025), (0.2, 0.09, 0.06), (0.36, 0.12, 0.04),
+        (0.74, 0.74, 0.7), (0.36, 0.4, 0.45), (0.3, 0.24, 0.17), (0.5, 0.66, 0.6),
+    ],
     "coated": [(0.33, 0.13, 0.10), (0.36, 0.22, 0.19), (0.6, 0.6, 0.57), (0.3, 0.33, 0.35)],
     "composite": [(0.34, 0.08, 0.06), (0.25, 0.14, 0.12), (0.36, 0.39, 0.43), (0.14, 0.13, 0.14)],
 }  # fmt: skip
@@ -74,6 +78,19 @@ def sheds(rng: Generator, length: float) -> Mesh:
         rim = sizes[i % len(sizes)]
         profile += [(x, core), (x + slope, rim), (x + slope + 0.025, rim), (x + slope + 0.01, core)]
     return lathe([*profile, (length, core)], 24)
+
+
+def torn_sheds(rng: Generator, housing: Mesh, at: float) -> tuple[Mesh, Floats]:
+    """With a piece torn from the sheds near x = `at`; and points on the tear."""
+    vertices = housing.vertices.copy()
+    around = vertices[:, 1] + 1j * vertices[:, 2]
+    radius, core = np.abs(around), np.abs(around).min()
+    turn = np.angle(around * np.exp(-1j * (rng.choice([0, np.pi]) + rng.normal(0, 0.4))))
+    left = core + rng.uniform(0, 0.1) + rng.uniform(0, 0.04, len(radius))
+    is_near = np.abs(vertices[:, 0] - at) < rng.uniform(0.25, 0.55)
+    gone = is_near & (np.abs(turn) < rng.uniform(1, 3.3)) & (radius > left)
+    vertices[gone, 1:] *= (left / radius)[gone, None]
+    return replace(housing, vertices=vertices), np.vstack([vertices[gone], housing.vertices[gone]])
 
 
 def whole_shell(unit: Unit, colour: Floats) -> Mesh:

@@ -1,11 +1,13 @@
 """Lattice steel and wires, drawn on a clear RGBA layer. `disc` is a disc's width in pixels."""
 
 import itertools
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
+from linepatrol.core.axes import Axis
 from linepatrol.core.boxes import Floats, Mask, Pixels
 
 HIDES_DEFECT, HIDES_STRING = 0.3, 0.7
@@ -108,6 +110,17 @@ def lay(pixels: Pixels, layer: Pixels) -> Mask:
         under = cv2.multiply(pixels[part], clear, scale=1 / 255)
         pixels[part] = cv2.add(under, cv2.cvtColor(layer[part], cv2.COLOR_RGBA2RGB))
     return alpha > 127
+
+
+def behind(axis: Axis, covered: Mask) -> Axis:
+    """With the discs marked as covered on which a defect would be hidden."""
+    if axis.visibility is None:
+        return axis
+    footprint = np.mgrid[-0.15:0.15:3j, -0.45:0.45:9j].reshape(2, -1).T * axis.width @ axis.frame
+    points = (axis.visibility.points[:, None] + footprint).astype(int)
+    x, y = points.clip(0, np.array(covered.shape[::-1]) - 1).T
+    is_hidden = covered[y, x].mean(axis=0) > HIDES_DEFECT
+    return replace(axis, visibility=axis.visibility.hiding(is_hidden, "covered"))
 
 
 def _opaque(colour: Floats) -> list[float]:

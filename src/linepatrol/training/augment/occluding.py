@@ -26,4 +26,9 @@ def behind_steel(rng: np.random.Generator, view: Cut, classes: Classes) -> Cut:
     corners = objects.boxes.astype(int).tolist()
     hidden = np.array([covered[y1 : y2 + 1, x1 : x2 + 1].mean() for x1, y1, x2, y2 in corners])
     most = np.where(objects.among(classes.parts), steel.HIDES_DEFECT, steel.HIDES_STRING)
-    return replace(view, pixels=pixels).ignoring(hidden > most)
+    objects, ignored = (
+        boxed.with_axes([axis and steel.behind(axis, covered) for axis in boxed.axes])
+        for boxed in (objects, view.truth.ignored)
+    )
+    truth = replace(view.truth, objects=objects, ignored=ignored)
+    return replace(view, pixels=pixels, truth=truth).ignoring(hidden > most)

@@ -64,7 +64,7 @@ def self_labelled(
         if sample.rendered:
             return sample
         photo = Photo(sample.path)
-        truth = _with_axes(photo, sample.truth, looks, classes)
+        truth = with_axes(photo, sample.truth, looks, classes)
         if sample.path not in mined:
             return replace(sample, truth=truth)
         return replace(
@@ -83,7 +83,7 @@ def self_labelled(
     return done
 
 
-def _with_axes(photo: Photo, truth: Truth, looks: StripLooks, classes: Classes) -> Truth:
+def with_axes(photo: Photo, truth: Truth, looks: StripLooks, classes: Classes) -> Truth:
     """Where one box holds a double string, the second string becomes an ignore region."""
     objects, axes = truth.objects, list(truth.objects.axes)
     seconds: list[tuple[int, Axis]] = []
@@ -114,9 +114,9 @@ def _traced(photo: Photo, box: Floats, count: int, looks: StripLooks) -> list[Ax
     there = view.from_photo(Detections.of([box], [""])).boxes[0]
     guess = axis_in(there, looks.see(view.pixels(photo), 1)[1]).moved(view.back)
     traced = looks.along(photo, guess)[2]
-    axes = [_ended(axis, guess, count) for axis, support in traced if support >= SUPPORT]
+    axes = [_ended(one.axis, guess, count) for one in traced if one.support >= SUPPORT]
     # A faint, lone line with no discs is often a double string taken for one.
-    if not axes or (len(axes) == 1 and axes[0].discs is None and traced[0][1] < SUPPORT_ALONE):
+    if not axes or (len(axes) == 1 and axes[0].discs is None and traced[0].support < SUPPORT_ALONE):
         return []
     boxes = np.array([axis.box(photo.size) for axis in axes])
     both = np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)]

@@ -10,12 +10,15 @@ import numpy as np
 from linepatrol.core.axes import Axis
 from linepatrol.core.boxes import Floats, Size, centres, hosts, sides
 from linepatrol.datasets.sample import Sample
+from linepatrol.inference.traits import upright_axis
 from linepatrol.inference.warped import Warp
 from linepatrol.training.augment.cutting import Cut, cut, cut_by, rotation, within
 from linepatrol.training.views.look_views import LookViews, between, stretched
 
 ON_MISTAKE = 0.3
 """The share of a photo's views that go where the starting model was wrong, if it was."""
+ON_FITTING = 0.3
+"""The share of views of a sound stretch that go just past its end, where a fitting is no defect."""
 NEAR = 0.35
 """The share of batches of strips that are as a near string's."""
 FAINT = {"wide": 16, "close": 9}
@@ -98,7 +101,10 @@ class StripViews(LookViews):
             if not sample.truth.objects.among(self.classes.parts).any():
                 sample = self.pick(rng)
         strings = sample.truth.objects.only(self.classes.parents)
-        axes = [axis or _guess(box) for box, axis in zip(strings.boxes, strings.axes, strict=True)]
+        rows = zip(strings.boxes, strings.axes, strings.kind.tolist(), strict=True)
+        axes = [
+            axis or (upright_axis if kind == "pin" else _guess)(box) for box, axis, kind in rows
+        ]
         marks = sample.truth.objects.only(self.classes.parts)[: None if wants_defect else 0]
         if not len(marks) and rng.random() < 2 * ON_MISTAKE:
             marks = sample.mistakes
@@ -115,6 +121,9 @@ class StripViews(LookViews):
             axis = axes[rng.choice(len(axes), p=widths / widths.sum())]
             along = rng.uniform(-0.15, 1.15) * axis.length
             along = np.clip(along, -0.7 * axis.width, axis.length + 0.7 * axis.width)
+            if rng.random() < ON_FITTING:
+                beyond = rng.uniform(0, 1.2) * axis.width
+                along = rng.choice([-beyond, axis.length + beyond])
             return sample, axis, axis.at(along)[0]
         spot, width = rng.random(2) * sample.size, max(sample.size) * between(rng, 0.012, 0.08)
         reach = 3 * width * rotation(rng.uniform(0, 180))[0]
@@ -123,12 +132,18 @@ class StripViews(LookViews):
     def _closely(
         self, rng: np.random.Generator, sample: Sample, centre: Floats, linear: Floats, size: Size
     ) -> Cut:
-        """Only the maps learn strings here. Some views are as coarse as a distant string's."""
+        """Only the maps learn strings here, except pins, which are boxed in a close square too.
+
+        Some views are as coarse as a distant string's.
+        """
         detail = rng.uniform(0.3, 0.7) if rng.random() < 0.25 else 1.0
         view = cut_by(sample, Warp.around(centre, linear, size, detail))
         objects = view.truth.objects
         is_faint = sides(objects.boxes).max(axis=1, initial=0) < FAINT["close"]
-        return view.ignoring(~objects.among(self.classes.parts) | is_faint)
+        is_boxed = objects.among(self.classes.parts) | (objects.kind == "pin") & (
+            size[0] == size[1]
+        )
+        return view.ignoring(~is_boxed | is_faint)
 
 
 def _guess(box: Floats) -> Axis:
