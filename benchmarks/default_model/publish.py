@@ -1,47 +1,43 @@
-"""Put a trained model in the package, in INT8, calibrated on the photos that its twins left out.
+"""Put the final model in the package, in INT8, with its thresholds and its figures.
 
-RUNS holds the models `final`, `no-dvdi`, `fold-1` and `fold-2` that train.sh makes. The test
-photos are scored last, and choose nothing.
+The test photos are scored last, and choose nothing.
 
-    python benchmarks/default_model/publish.py DATA SETS RUNS
+    python benchmarks/default_model/publish.py DATA WORK
 """
 
 import argparse
 import tempfile
 import tomllib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from linepatrol.calibration.fitting import fitted
+import numpy as np
+from sets import as_insulators, with_materials
+from thresholds import calibrated, left_out
+
 from linepatrol.calibration.quantizing import int8_copy
-from linepatrol.calibration.recall import catches
-from linepatrol.calibration.thresholds import CANDIDATES, LIKELY
-from linepatrol.core.boxes import Detections, hosts
+from linepatrol.core.boxes import hosts, iou
 from linepatrol.datasets.load import load_dataset
-from linepatrol.datasets.sample import Dataset, Sample
-from linepatrol.evaluation.run import detect_each, judged, score
+from linepatrol.datasets.sample import Sample
+from linepatrol.evaluation.run import score
 from linepatrol.evaluation.scores import Scores
-from linepatrol.evaluation.seen import Seen
-from linepatrol.inference.platt import scale_scores
+from linepatrol.evaluation.tallies import NEAR_DEFECT
 from linepatrol.model import card
 from linepatrol.model.architecture import Following
 from linepatrol.model.loading import DEFAULT, Model, model_folder
 from linepatrol.recipes.load import load_recipe
 
 NOTES = tomllib.loads(Path(__file__).with_name("card.toml").read_text(encoding="utf-8"))
-TESTS = ("flight", "dvdi", "idid", "ground", "cplid/splits/unseen-defect.csv")
-MOST_FALSE_ALARMS = 0.2
-"""A photo, of each defect class in each source. The aim is 0.5 for both together."""
-MOST_GROUND = 0.03
-"""The share of photos of bare ground that may get a string."""
-Pool = dict[str, tuple[list[Sample], list[Detections]]]
+FOLD = ("idid", "dvdi", "distribution", "nests")
+ONLY_DISCS = ("flight", "idid")
 
 
 def as_shipped(folder: Path) -> Model:
-    """With the built-in recipe's looks, which were chosen on the twins' photos."""
+    """With the built-in recipe, which suits training on from it on a processor."""
     trained = card.read_card(folder)
-    layers = {key: trained.recipe["net"].get(key, False) for key in ("conv_stem", "hardswish")}
+    layers = {key: trained.recipe["net"][key] for key in ("conv_stem", "hardswish")}
     recipe = load_recipe("patrol-strips", {"net": layers})
     changes = {
         "looks": recipe.looks,
@@ -51,102 +47,61 @@ def as_shipped(folder: Path) -> Model:
     return Model(folder, trained.model_copy(update=changes))
 
 
-def left_out(shipped: Model, sets: Path, runs: Path) -> Pool:
-    """By source: the photos, and the raw scores of a model that has not learnt from each.
-
-    CPLID is scored by both the twins and the shipped model.
-    """
-    pool: Pool = {}
-
-    def add(model: Model, place: str, some: slice = slice(None)) -> None:
-        dataset = load_dataset(sets / place)
-        samples = [s.in_terms_of(model.classes) for s in dataset.splits["val"]][some]
-        assert Seen([model.card]).clean(samples) == samples
-        if dataset.name == "cplid":  # it boxes a double string as one, so the second looks false
-            labelled = frozenset(model.classes.defects)
-            samples = [replace(s, truth=replace(s.truth, labelled=labelled)) for s in samples]
-        known, found = pool.setdefault(dataset.name, ([], []))
-        known += samples
-        found += detect_each(replace(model.looks, least=0.1), samples)
-
-    for fold in (1, 2):
-        add(twin := as_shipped(runs / f"fold-{fold}"), f"fold-{fold}/dvdi")
-        add(twin, "twin/idid", slice(fold - 1, None, 2))
-        add(twin, "cplid", slice(fold - 1, None, 2))
-    add(shipped, "ground")
-    add(shipped, "cplid")
-    return pool
+def test_photos(data: Path, work: Path) -> Iterator[tuple[str, list[Sample]]]:
+    for place in ("flight", "idid", "nests", "ground", "cplid/splits/unseen-defect.csv"):
+        dataset = load_dataset(data / place)
+        yield dataset.name, dataset.splits["test"]
+    yield "dvdi", with_materials(data / "dvdi/test")
+    poles = map(as_insulators, load_dataset(work / "distribution").splits["test"])
+    strings = frozenset(["insulator"])
+    yield "distribution", [replace(s, truth=replace(s.truth, labelled=strings)) for s in poles]
 
 
-def calibrated(draft: card.Card, pool: Pool) -> card.Card:
-    """Each threshold is the lowest chance that keeps every source within the limits above.
-
-    A defect class may also flag at most one in twenty of CPLID's healthy photos.
-    """
-    classes, named = draft.roles, [(name, samples) for name, (samples, _) in pool.items()]
-
-    def fit(found: Pool) -> card.Card:
-        return fitted(draft, named, [x for _, some in found.values() for x in some], "")
-
-    def scores(source: str, thresholds: dict[str, float]) -> Scores:
-        samples, found = pool[source]
-        chances = [scale_scores(one, curves) for one in found]
-        return Scores([s.truth for s in samples], chances, classes, thresholds)
-
-    def on_strings(found: Detections, least: float) -> Detections:
-        strings = found[found.scores >= least].only(classes.parents)
-        return found[~found.among(classes.parts) | (hosts(found, strings) >= 0)]
-
-    curves, thresholds = fit(pool).curves, dict.fromkeys(classes.names, 1.0)
-    (string,), bare = classes.parents, pool["ground"][1]
-    for chance in CANDIDATES[CANDIDATES >= LIKELY / 2].tolist():
-        thresholds[string], least = chance, float(curves[string].inverse(chance))
-        seen = sum((one.only([string]).scores >= least).any() for one in bare)
-        if seen <= MOST_GROUND * len(bare):
-            break
-    pool = {name: (s, [on_strings(x, least) for x in found]) for name, (s, found) in pool.items()}
-    best = fit(pool)
-    curves = best.curves
-    for name in classes.defects:
-        for chance in CANDIDATES.tolist():
-            alone = thresholds | dict.fromkeys(classes.defects, 1.0) | {name: chance}
-            totals = {source: scores(source, alone).total for source in pool}
-            is_quiet = totals["cplid"].alarmed <= totals["cplid"].healthy / 20
-            if is_quiet and all(
-                x.false_alarms <= MOST_FALSE_ALARMS * x.judged for x in totals.values()
-            ):
-                break
-        thresholds[name] = chance
-    figures = {source: scores(source, thresholds).overall() for source in pool}
-    # CPLID's defects are one pasted string, which would flatter what --recall can promise.
-    truths = [sample.truth for source in ("dvdi", "idid") for sample in pool[source][0]]
-    chances = [scale_scores(one, curves) for source in ("dvdi", "idid") for one in pool[source][1]]
-    changes = {
-        "classes": card.with_thresholds(classes, thresholds),
-        "catches": catches(truths, chances, classes.defects),
-        "measured": [
-            card.Measured(data=name, split="cross-validation", photos=len(s), scores=figures[name])
-            for name, s in named
-            if name != "cplid"  # each of its photos is in the pool twice
-        ],
-        "tuned_on": card.digests("", (s.origin for _, some in named for s in some)),
-    }
-    return best.model_copy(update=changes)
+def evidence(name: str, scores: Scores) -> list[card.Evidence]:
+    """A defect counts as found under any class. One on a string of unknown kind does not count."""
+    true, found = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    for truth, detections in zip(scores.truths, scores.detections, strict=True):
+        strings, defects = (truth.objects.only(x) for x in (["insulator"], scores.classes.parts))
+        reported = detections.above(scores.thresholds).only(scores.classes.parts)
+        is_found = (iou(defects.boxes, reported.boxes) >= NEAR_DEFECT).any(axis=1)
+        kinds = np.append(strings.kind, "")[hosts(defects, strings)].tolist()
+        for kind, label, hit in zip(kinds, defects.labels.tolist(), is_found, strict=True):
+            if kind := "disc" if name in ONLY_DISCS else kind:
+                true[kind, label] += 1
+                found[kind, label] += int(hit)
+    return [
+        card.Evidence(kind=kind, defect=defect, data=name, defects=count, found=found[kind, defect])
+        for (kind, defect), count in sorted(true.items())
+    ]
 
 
-def on_test(model: Model, dataset: Dataset) -> Scores:
-    return score(model, judged(dataset, dataset.splits["test"], model.classes))
+def more_figures(scores: Scores) -> str:
+    """What `evaluate` can't give, since the sets don't label it as the model does."""
+    kinds, states, nests, flagged = Counter[str](), Counter[str](), 0, 0
+    for truth, detections in zip(scores.truths, scores.detections, strict=True):
+        reported = detections.above(scores.thresholds)
+        true, said = (x.only(["insulator"]) for x in (truth.objects, reported))
+        states.update(state for axis in said.axes for state in axis.visibility.states)
+        for kind, overlap in zip(true.kind.tolist(), iou(true.boxes, said.boxes), strict=True):
+            if kind and overlap.max(initial=0) >= 0.5:
+                kinds[f"{kind} as {said.kind[overlap.argmax()]}"] += 1
+        true, said = (x.only(["nest"]) for x in (truth.objects, reported))
+        nests += int((iou(true.boxes, said.boxes) >= 0.3).any(axis=1).sum())
+        flagged += bool(len(said))
+    return (
+        f"kinds {dict(kinds)}; discs {dict(states)}; {nests} nests found, {flagged} photos get one"
+    )
 
 
 def in_words(name: str, scores: Scores) -> str:
     total, photos = scores.total, len(scores.truths)
     said = f"On the {photos} test photos of {name} ({NOTES['shows'][name]}), it"
-    if not total.strings:
+    found = [f"{total.strings_found} of {total.strings} insulators"] * bool(total.strings)
+    found += [f"{total.defects_found} of {total.defects} defects"] * bool(total.defects)
+    if not found:
         return f"{said} reports {total.false_strings} strings and {total.false_alarms} defects."
-    return (
-        f"{said} finds {total.strings_found} of {total.strings} strings and {total.defects_found}"
-        f" of {total.defects} defects, with {total.false_alarms / photos:.2f} false alarms a photo."
-    )
+    alarms = f", with {total.false_alarms / photos:.2f} false alarms a photo" * bool(total.judged)
+    return f"{said} finds {' and '.join(found)}{alarms}."
 
 
 def credited(stages: Sequence[card.Stage]) -> list[card.Stage]:
@@ -159,29 +114,27 @@ def credited(stages: Sequence[card.Stage]) -> list[card.Stage]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("data", "sets", "runs"):
+    for name in ("data", "work"):
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
-    trained = as_shipped(options.runs / "final")
-    sources = (load_dataset(options.sets / name) for name in ("idid", "dvdi", "ground"))
-    examples = [s for one in sources for s in one.samples[:: len(one.samples) // 16]]
+    sets, runs = options.work / "sets", options.work / "runs"
+    sources = (load_dataset(sets / name).splits["train"] for name in (*FOLD, "ground"))
+    examples = [sample for own in sources for sample in own[:: len(own) // 10]]
     with tempfile.TemporaryDirectory() as scratch:
-        small, _ = int8_copy(trained, examples, Path(scratch))
+        small, _ = int8_copy(as_shipped(runs / "final"), examples, Path(scratch))
         fresh = {"name": DEFAULT, "curves": {}, "training": credited(small.training)}
         draft = Model(Path(scratch), small.model_copy(update=fresh))
-        final = calibrated(draft.card, left_out(draft, options.sets, options.runs))
+        pool = left_out(as_shipped(runs / "fold"), sets, *FOLD)
+        final = calibrated(draft.card, pool | left_out(draft, sets, "ground", "cplid"))
         shipped, figures = Model(Path(scratch), final), []
-        for place in TESTS:
-            scores = on_test(shipped, dataset := load_dataset(options.data / place))
-            figures.append(in_words(dataset.name, scores))
-            facts = {"photos": len(scores.truths), "scores": scores.overall()}
-            final.measured.append(card.Measured(data=dataset.name, split="test", **facts))
-        twin = as_shipped(options.runs / "no-dvdi")
-        fits = {"classes": final.classes, "curves": final.curves}
-        for place in TESTS[:2]:
-            unaware = Model(twin.folder, twin.card.model_copy(update=fits))
-            scores = on_test(unaware, load_dataset(options.data / place))
-            print(f"The twin without dvdi, on {place}: {scores.total}")
+        print(final.thresholds)
+        for name, samples in test_photos(options.data, options.work):
+            scores = score(shipped, [sample.in_terms_of(shipped.classes) for sample in samples])
+            figures.append(in_words(name, scores))
+            print(name, scores.total, scores.overall(), more_figures(scores), sep="\n  ")
+            facts = {"photos": len(samples), "scores": scores.overall()}
+            final.measured.append(card.Measured(data=name, split="test", **facts))
+            final.evidence.extend(evidence(name, scores))
         shipped.copy_files(model_folder(DEFAULT))
     final.model_copy(update={"limits": figures + NOTES["limits"]}).write(model_folder(DEFAULT))
     print(*figures, sep="\n")

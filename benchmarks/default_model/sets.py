@@ -39,11 +39,12 @@ QUALITY = {"cplid": 72, "ground": 75, "nests": 88}
 MATERIALS = {"glass": "disc", "porcelain": "disc", "composite": "composite"}
 
 # Both lists are model-labelled.
-NOT_ONLY_PINS = (
-    "F_7 F_23 F_24 F_29 F_32 F_34 F_51 F_91 F_101 F_107 F_108 F_110 F_115 G_13 G_112 G_114"
-).split()
+NOT_ONLY_PINS = {
+    "F": (7, 23, 24, 29, 32, 34, 51, 91, 101, 107, 108, 110, 115),
+    "G": (13, 112, 114),
+}
 """Photos of distribution that also show discs or fuses, so that no box's kind is known."""
-OBSTRUCTED = "0086 0088 0092 0096 0473 0566 0569 0630 0913 0914 1340 1342 1345 1441".split()
+OBSTRUCTED = (86, 88, 92, 96, 473, 566, 569, 630, 913, 914, 1340, 1342, 1345, 1441)
 """Photos of dvdi in which something may pass in front of a string."""
 
 
@@ -69,7 +70,8 @@ def with_materials(folder: Path) -> list[Sample]:
 def as_insulators(sample: Sample) -> Sample:
     """A photo of distribution. Its `faulty` means dirty, which is none of the model's defects."""
     objects = sample.truth.objects.renamed({"faulty": "insulator", "normal": "insulator"})
-    kind = "" if sample.path.stem.removeprefix("A_") in NOT_ONLY_PINS else "pin"
+    _, series, number = sample.path.stem.split("_")
+    kind = "" if int(number) in NOT_ONLY_PINS[series] else "pin"
     objects = replace(objects, kind=np.full(len(objects), kind))
     return replace(
         sample, truth=Truth(objects, labelled=frozenset(CLASSES.parents + CLASSES.parts))
@@ -100,7 +102,7 @@ def splits(data: Path, poles: Path) -> Iterator[tuple[Dataset, list[Sample], lis
 
 
 def without_corners(pixels: Pixels) -> Pixels:
-    """The black that a photo's publishers left in turning it becomes the grey of any turned view."""
+    """The black that publishers left in turning a photo becomes the grey of any turned view."""
     _, patches, facts, _ = cv2.connectedComponentsWithStats((pixels.max(2) < 8).astype(np.uint8))
     corners = [i for i in patches[[0, 0, -1, -1], [0, -1, 0, -1]] if i and facts[i, 4] > 2000]
     is_blank = cv2.dilate(np.isin(patches, corners).astype(np.uint8), np.ones((5, 5), np.uint8))
@@ -116,7 +118,7 @@ def plainly_shown(axis: Axis | None, others: list[Axis]) -> Axis | None:
     is_crowded = any(x is not axis and x.distance(points).min() < 0.7 for x in others)
     if is_crowded or axis.length < 0.3 * axis.width * counted:
         return axis
-    return replace(axis, visibility=Visibility(points, ("shown",) * len(points)))
+    return replace(axis, visibility=Visibility.all_shown(points))
 
 
 def labelled(name: str, sample: Sample, start: Model, finder: NestFinder) -> Truth:
@@ -132,7 +134,7 @@ def labelled(name: str, sample: Sample, start: Model, finder: NestFinder) -> Tru
     objects = truth.objects
     if name == "idid":
         objects = replace(objects, kind=np.where(objects.among(CLASSES.parents), "disc", ""))
-    if name != "dvdi" or sample.path.stem not in OBSTRUCTED:
+    if name != "dvdi" or int(sample.path.stem) not in OBSTRUCTED:
         every = [axis for axis in (*objects.axes, *truth.ignored.axes) if axis]
         objects = objects.with_axes([plainly_shown(axis, every) for axis in objects.axes])
     ignored = Detections.join([truth.ignored, finder.doubts(photo)])

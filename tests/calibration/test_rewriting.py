@@ -72,3 +72,30 @@ def test_the_twin_for_gpus_rounds_only_weights(graph):
     assert onnx.TensorProto.INT8 in {tensor.data_type for tensor in model.graph.initializer}
     assert not any("Quantize" in node.op_type for node in model.graph.node)
     assert 0 < error(twin) < 0.02
+
+
+@pytest.mark.parametrize(("means", "is_skipped"), [([114] * 3, True), ([90, 114, 140], False)])
+def test_a_view_that_rounds_to_its_own_bytes_is_not_widened(means, is_skipped):
+    steps = [
+        ("Transpose", ["view"], "planes", {"perm": [0, 3, 1, 2]}),
+        ("Cast", ["planes"], "wide", {"to": onnx.TensorProto.FLOAT}),
+        ("Sub", ["wide", "mean"], "centred", {}),
+        ("Conv", ["centred", "a"], "first", {}),
+        ("Relu", ["first"], "lit", {}),
+        ("Conv", ["lit", "b"], "result", {}),
+    ]
+    weights = {"a": WEIGHTS["a"], "b": WEIGHTS["b"], "mean": np.float32(means).reshape(3, 1, 1)}
+    body = helper.make_graph(
+        [helper.make_node(kind, given, [made], made, **more) for kind, given, made, more in steps],
+        "stem",
+        [helper.make_tensor_value_info("view", onnx.TensorProto.UINT8, (1, 32, 32, 3))],
+        [helper.make_tensor_value_info("result", onnx.TensorProto.FLOAT, (1, 8, 32, 32))],
+        [numpy_helper.from_array(value, name) for name, value in weights.items()],
+    )
+    stem = helper.make_model(body, opset_imports=[helper.make_opsetid("", 20)], ir_version=10)
+    view = np.random.default_rng(1).integers(256, size=(1, 32, 32, 3), dtype=np.uint8)
+    small = quantized(stem.SerializeToString(), [(view,)])
+    kinds = [node.op_type for node in onnx.load_from_string(small).graph.node]
+    assert ("Cast" not in kinds) == is_skipped
+    ours, wanted = (Engine(x, "stem")(view)[0] for x in (small, stem.SerializeToString()))
+    assert (ours - wanted).std() < 0.05 * wanted.std()

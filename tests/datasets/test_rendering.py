@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from linepatrol.core.boxes import centres, hosts
+from linepatrol.core.boxes import KINDS, centres, hosts
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.synthetic import cutouts, scenes
-from linepatrol.datasets.synthetic.assembly import assemble
+from linepatrol.datasets.synthetic.assembly import Assembly, assemble
 from linepatrol.datasets.synthetic.meshes import plate
 
 
@@ -77,7 +77,8 @@ def test_the_command_writes_a_set_that_keeps_its_axes(cli, backgrounds, tmp_path
         assert all(sample.rendered for sample in dataset.samples)
         for truth in (sample.truth for sample in dataset.samples):
             strings = truth.objects.join([truth.objects, truth.ignored]).only(["insulator"])
-            assert all(truth.objects.only(["insulator"]).axes)
+            assert all(axis.visibility.states for axis in truth.objects.only(["insulator"]).axes)
+            assert set(strings.kind) <= set(KINDS)
             assert (hosts(truth.objects.only(["broken", "flashover"]), strings) >= 0).all()
     labels = json.loads((tmp_path / "set/train/_annotations.coco.json").read_text())
     assert any(one.get("attributes", {}).get("discs") for one in labels["annotations"])
@@ -89,3 +90,44 @@ def test_it_refuses_before_rendering(cli, backgrounds, tmp_path):
     (tmp_path / "empty").mkdir()
     assert "no photo" in cli("data", "render", "empty", "-o", "set", code=2).stderr.lower()
     assert not (tmp_path / "set").exists()
+
+
+def rendered(material, wanted=lambda built: True):
+    for index in range(2000):
+        built = assemble(np.random.default_rng([0, 0, index]))
+        if built.material == material and wanted(built):
+            return cutouts.render_cutout(0, index)
+    raise AssertionError
+
+
+@pytest.mark.parametrize("material", ["pin", "composite"])
+def test_other_kinds_have_damage_and_no_discs(material, square_on):
+    cutout = rendered(material, lambda built: built.damage and np.ptp(built.rims[0]) < 7)
+    strings = cutout.objects.only(["insulator"])
+    assert (set(strings.kind), set(strings.discs)) == ({material}, {0})
+    assert (hosts(cutout.objects.only(["broken", "flashover"]), strings) >= 0).tolist() == [True]
+
+
+def test_discs_behind_their_neighbours_or_another_string_are_marked():
+    rims = np.outer(np.arange(6) * 0.55, [1, 0, 0])
+
+    def states(eye, *others):
+        built = Assembly("glass", np.ones(3), rims=[rims, *others])
+        ahead = -np.array(eye) / np.linalg.norm(eye)
+        frame = np.array([np.cross(ahead, [0, 1, 0]), [0, -1, 0], ahead])
+        camera = cutouts.Camera(np.array(eye, float), frame, 1000, np.zeros(2))
+        return cutouts._visibility(camera, built, rims).states
+
+    assert states([0, 0, 50]) == states([30, 0, 50]) == ("shown",) * 6
+    assert states([50, 0, 12]) == (*["end-on"] * 5, "shown")
+    assert states([0, 0, 50], rims + np.array([0, 0.2, 1.5])) == ("covered",) * 6
+    assert states([0, 0, 50], rims - np.array([0, 0.2, 1.5])) == ("shown",) * 6
+
+
+def test_steel_covers_only_the_disc_that_it_crosses(damaged, square_on):
+    cutout, covered = cutouts.render_cutout(0, damaged), np.zeros(scenes.SIZE[::-1], bool)
+    axis = cutout.objects.axes[0]
+    x, half = round(axis.discs[1, 0]), round(axis.width / 6)
+    covered[:, x - half : x + half] = True
+    seen = scenes._labels(scenes.Placed(cutout, np.eye(2, 3)), covered).axes[0].visibility
+    assert np.flatnonzero(~seen.shown).tolist() == [1]

@@ -8,7 +8,7 @@ import pytest
 from painted import CLASSES
 
 from linepatrol.core.axes import Axis
-from linepatrol.core.boxes import Detections, centres, iou
+from linepatrol.core.boxes import KINDS, Detections, centres, iou
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.inference.strips import StripLooks
 from linepatrol.nets.layers.string_maps import map_targets
@@ -147,3 +147,38 @@ def test_true_boxes_get_axes_and_false_alarms_are_noted(tmp_path):
     assert np.abs(first.discs - boxed.discs).max() < 4
     assert (second.width, second.discs, empty) == (pytest.approx(60, rel=0.1), None, None)
     assert iou(sample.mistakes.boxes, unboxed.box()[None]).ravel() == pytest.approx([1], abs=0.15)
+
+
+class OfOneKind(ByColour):
+    """It has traits: all that it sees is shown, and of one kind."""
+
+    def __init__(self, kind):
+        super().__init__()
+        self.traits = np.eye(6, dtype=np.float32)[[KINDS.index(kind), 3]].sum(axis=0)
+
+    def __call__(self, pixels):
+        boxes, scores, maps = super().__call__(pixels)
+        traits = np.broadcast_to(self.traits[:, None, None], (6, *maps.shape[2:]))
+        return boxes, scores, np.concatenate([maps, traits[None]], axis=1)
+
+
+def test_a_string_has_a_kind_and_a_state_for_each_disc():
+    whole, cut = string([1200, 800], 30), string([100, 300], 0)
+    found = looks(OfOneKind("disc"))(Photo(paint([whole, cut])))
+    cut_off, seen = (found.axes[i].visibility for i in np.argsort(found.boxes[:, 0]))
+    assert (found.kind.tolist(), seen.states) == (["disc"] * 2, ("shown",) * 14)
+    assert np.abs(seen.points - whole.discs).max() < 4
+    assert (cut_off.states[0], cut_off.shown[1:].all()) == ("out-of-frame", True)
+
+
+def test_a_composite_string_has_no_count():
+    found = looks(OfOneKind("composite"))(Photo(paint([string([1200, 800], 30)])))
+    assert (found.kind.tolist(), found.discs.tolist()) == (["composite"], [0])
+
+
+def test_a_pin_is_boxed_again_in_a_close_square_and_searched():
+    pin = string([1200, 800], 90, 2, 200)
+    found = looks(network := OfOneKind("pin"))(Photo(paint([pin], [[1250, 800]])))
+    assert (found.labels.tolist(), found.kind.tolist()) == (["insulator", "broken"], ["pin", ""])
+    assert iou(found.boxes[:1], pin.box()[None])[0, 0] > 0.9
+    assert {view.shape[:2] for view in network.views[1:]} == {(224, 224)}

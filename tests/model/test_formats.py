@@ -1,5 +1,6 @@
 """Models as released versions stored them. Never change the files."""
 
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import linepatrol
-from linepatrol.model.card import with_thresholds
+from linepatrol.model.card import read_card, with_thresholds
 from linepatrol.model.loading import model_folder
 from linepatrol.nets.layers.backbone import Backbone
 from linepatrol.nets.trained import load_net
@@ -15,6 +16,7 @@ from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Recipe
 
 HERE = Path(__file__).parent
+FOLLOWING = ["format_4.json"]
 
 
 def test_format_1_gives_the_digest_and_the_box_that_0_1_0_gave(flight):
@@ -27,22 +29,30 @@ def test_format_1_gives_the_digest_and_the_box_that_0_1_0_gave(flight):
     assert scores.max() == pytest.approx(score, abs=0.002)
 
 
-@pytest.mark.parametrize("name", ["format_2.json", "format_3.json", "format_4.json"])
+@pytest.mark.parametrize("name", ["format_2.json", "format_3.json", *FOLLOWING])
 def test_a_stored_card_opens_whole(name, tmp_path, flight):
     """Its graph is of the same form as format 1's or the default's, which stands in."""
-    graphs = model_folder("default") if name == "format_4.json" else HERE / "format_1"
+    graphs = model_folder("default") if name in FOLLOWING else HERE / "format_1"
     folder = shutil.copytree(graphs, tmp_path / "model")
     stored = json.loads((HERE / name).read_text())
     stored["graphs"] = json.loads((folder / "model.json").read_text())["graphs"]
     (folder / "model.json").write_text(json.dumps(stored))
     model = linepatrol.load_model(folder)
     opened = model.card.model_dump(mode="json", exclude_unset=True)
-    if name != "format_4.json":
+    if name not in FOLLOWING:
         assert opened.pop("unfitted") == []
         had_all = stored["recipe"]["net"].pop("all_blocks", False)
         assert opened["recipe"]["net"].pop("single_block", None) == (None if had_all else 3)
     assert opened == stored
     assert len(model.detect(flight / "DJI_0001.JPG", 0.01))
+
+
+def test_format_4_keeps_the_digest_that_0_5_0_gave_and_has_no_pair_measured(tmp_path):
+    shutil.copy(HERE / "format_4.json", tmp_path / "model.json")
+    card = read_card(tmp_path)
+    digest = hashlib.sha256(card.identity.encode()).hexdigest()
+    assert digest == "dd9e631d15a7f38ead1819d17c7d8b7c5e32a3ea74055e62155e59dcab62b035"
+    assert (len(card.pairs), any(card.pairs.values())) == (6, False)
 
 
 def test_what_old_cards_kept_in_a_sentence_or_by_omission_is_migrated(tmp_path):
@@ -59,7 +69,7 @@ def test_what_old_cards_kept_in_a_sentence_or_by_omission_is_migrated(tmp_path):
     backbone = Backbone(Recipe(**card.recipe), (8, 16, 32), False)
     assert len(backbone.model.model.blocks) == 3
     card.write(folder)
-    assert linepatrol.model_card(folder).model_dump() == card.model_dump() | {"format": 4}
+    assert linepatrol.model_card(folder).model_dump() == card.model_dump() | {"format": 5}
 
 
 def test_an_old_model_keeps_its_digest_only_while_it_is_unchanged(small_model):

@@ -11,7 +11,7 @@ import onnx
 import onnx_ir as ir
 from numpy.typing import NDArray
 
-from linepatrol.calibration.rewriting import constant, rewrite
+from linepatrol.calibration.rewriting import constant, rewrite, skip_input_rounding
 from linepatrol.inference.engine import Engine
 
 Inputs = Sequence[NDArray[Any]]
@@ -45,7 +45,8 @@ def quantized(graph: bytes, examples: Iterable[Inputs]) -> bytes:
                 activation_type=quantization.QuantType.QUInt8,
                 reduce_range=True,  # with a full 8 bits, sums overflow on processors without VNNI
             )
-            return output.read_bytes()
+            skip_input_rounding(model := ir.from_proto(onnx.load(output)))
+            return bytes(ir.to_proto(model).SerializeToString())
     finally:
         logging.disable(logging.NOTSET)
 

@@ -19,6 +19,30 @@ def rewrite(model: ir.Model) -> None:
     RemoveUnusedNodesPass()(model)
 
 
+def skip_input_rounding(model: ir.Model) -> None:
+    """Where normalising a view and then rounding it gives its bytes back, use those."""
+    given = model.graph.inputs[0]
+    if given.dtype != ir.DataType.UINT8:
+        return
+    value, raw, levels = given, given, np.arange(256.0).reshape(-1, 1, 1, 1)
+    while len(users := [n for n in value.consumers() if n.op_type != "Shape"]) == 1:
+        node, value = users[0], users[0].outputs[0]
+        if any(x.const_value is None for x in _weights(node)):
+            return
+        constants = [_array(x) for x in _weights(node)]
+        if node.op_type == "Transpose" and node.inputs[0] is raw:
+            raw = value
+        elif node.op_type in ("Div", "Sub"):
+            levels = levels / constants[0] if node.op_type == "Div" else levels - constants[0]
+        elif node.op_type == "QuantizeLinear":
+            if np.allclose(np.rint(levels / constants[0] + constants[1]).T, np.arange(256)):
+                value.replace_all_uses_with(raw)
+                RemoveUnusedNodesPass()(model)
+            return
+        elif node.op_type != "Cast":
+            return
+
+
 def _fold_gain(conv: ir.Node) -> None:
     """A gain for each channel, such as ConvNeXt's layer scale, goes into the kernel."""
     if (product := _only_user(conv, "Mul")) and (gain := product.inputs[1].const_value) is not None:  # type: ignore[union-attr]

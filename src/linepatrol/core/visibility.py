@@ -28,6 +28,10 @@ class Visibility:
     points: NDArray[np.float64]
     states: tuple[DiscState, ...]
 
+    @classmethod
+    def all_shown(cls, points: NDArray[np.float64]) -> Visibility:
+        return cls(points, tuple("shown" for _ in points))
+
     @property
     def shown(self) -> NDArray[np.bool_]:
         return np.array([state == "shown" for state in self.states], bool)

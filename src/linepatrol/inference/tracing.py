@@ -1,7 +1,9 @@
 """Reading strings' axes and discs from a network's maps. Lengths are in pixels of the view."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +28,8 @@ PEAK = 0.2
 """What the disc map must reach on a disc."""
 SIGHTS: tuple[DiscState, ...] = ("shown", "covered", "end-on")
 """The states that a network maps. The others follow from the frame and the pixels."""
+_SHARES = np.linspace(0.03, 0.97, 24)
+"""Where along a strip a straight line is sampled."""
 UNEVEN = 0.28
 """Discs are counted only if no gap is further than this share of a pitch from a whole number."""
 
@@ -144,11 +148,11 @@ def trace(maps: Maps, guess: Axis) -> list[tuple[Axis, float]]:
             heights = (near * rows).sum(axis=0) / mass
             heights = np.where(profile > 0.02, heights, track)
             degree = 2 if length > 6 else 1
-            curve = np.polyfit(columns[run], heights[run], degree, w=profile[run] + 1e-3)
-            track = np.polyval(curve, columns.clip(*columns[run][[0, -1]]))
+            curve = _polynomial(columns[run], heights[run], profile[run] + 1e-3, degree)
+            track = curve(columns.clip(*columns[run][[0, -1]]))
         start, end = columns[run][[0, -1]]
         knots = np.linspace(start - 0.5, end + 0.5, 7 if degree == 2 else 2)
-        path = (np.column_stack([knots, np.polyval(curve, knots)]) + 0.5) * CELL
+        path = (np.column_stack([knots, curve(knots)]) + 0.5) * CELL
         points = (np.column_stack([columns, track]) + 0.5) * CELL
         axis = Axis(path, maps.width(maps.cell(points[run]), profile[run]))
         lines.append((replace(axis, discs=_discs(maps, axis, points)), float(profile[run].mean())))
@@ -162,15 +166,34 @@ def _frame(angle: float) -> Floats:
 
 def _straight_track(line: NDArray[np.float32], first: int, last: int) -> tuple[Floats, float]:
     """The row at each column of the best straight line between these columns, and its mean."""
-    height = len(line)
-    left, right = np.mgrid[1 : height - 1, 1 : height - 1].reshape(2, -1, 1)
-    shares = np.linspace(0.03, 0.97, 24)
-    rows = np.rint(left + (right - left) * shares).astype(np.intp)
-    means = line[rows, np.rint(first + (last - first) * shares).astype(np.intp)].mean(axis=1)
-    astray = (np.square(left + 0.5 - height / 2) + np.square(right + 0.5 - height / 2)) / height**2
-    best = int((means * (1 - 1.2 * astray[:, 0])).argmax())
-    slope = (right[best, 0] - left[best, 0]) / max(last - first, 1)
-    return left[best, 0] + slope * (np.arange(line.shape[1]) - first), float(means[best])
+    ends, tracks, priors = _tracks(len(line))
+    sampled = line[:, np.rint(first + (last - first) * _SHARES).astype(np.intp)]
+    means = sampled.take(tracks).mean(axis=1)
+    best = int((means * priors).argmax())
+    left, right = ends[best]
+    slope = (right - left) / max(last - first, 1)
+    return left + slope * (np.arange(line.shape[1]) - first), float(means[best])
+
+
+@cache
+def _tracks(height: int) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    """Every straight line across a strip of this many rows: its two end rows (N, 2), its flat
+    indices (N, shares) into the columns at `_SHARES`, and a prior for the central ones.
+    """
+    ends = np.mgrid[1 : height - 1, 1 : height - 1].reshape(2, -1).T
+    rows = np.rint(ends[:, :1] + np.diff(ends) * _SHARES).astype(np.intp)
+    astray = np.square(ends + 0.5 - height / 2).sum(axis=1) / height**2
+    return ends, rows * len(_SHARES) + np.arange(len(_SHARES)), 1 - 1.2 * astray
+
+
+def _polynomial(
+    x: NDArray[np.intp], y: Floats, weights: NDArray[np.floating], degree: int
+) -> Callable[[NDArray[np.number]], Floats]:
+    """As `np.polyfit`, whose checks and scaling take longer than a strip's few dozen points."""
+    middle, powers = x[len(x) // 2], np.arange(degree + 1)
+    terms = (x - middle)[:, None] ** powers * weights[:, None].astype(np.float64)
+    factors = np.linalg.solve(terms.T @ terms, terms.T @ (y * weights))
+    return lambda at: np.asarray((at - middle)[:, None] ** powers @ factors)
 
 
 def _run(profile: NDArray[np.float32], within: NDArray[np.bool_], gap: float) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from linepatrol.core.axes import Axis, Points
-from linepatrol.core.boxes import KINDS, Floats, Pixels, Size, centres, sides
+from linepatrol.core.boxes import KINDS, Floats, Mask, Pixels, Size, centres, sides
 from linepatrol.core.visibility import Visibility
 from linepatrol.inference.tracing import SIGHTS, Maps
 
@@ -56,8 +56,8 @@ def framed(axis: Axis, photo: Size) -> Axis:
     if axis.visibility is None:
         return axis
 
-    def outside(points: Points) -> np.ndarray:
-        return ((points < 0) | (points > photo)).any(axis=1)
+    def outside(points: Points) -> Mask:
+        return np.asarray(((points < 0) | (points > photo)).any(axis=1))
 
     points, across = axis.visibility.points, 0.35 * axis.width * axis.frame[1]
     is_cut = outside(points + across) | outside(points - across)

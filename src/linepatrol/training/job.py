@@ -48,7 +48,7 @@ class Job:
     kept: Kept | None = None
 
     def __post_init__(self) -> None:
-        """The stem, activations and traits go with the starting weights, whatever the recipe says."""
+        """The stem, activations and traits are the starting model's, whatever the recipe says."""
         if self.start and isinstance(recipe := self.recipe, Recipe):
             theirs = read_card(self.start).recipe.get("net", {})
             own = {key: theirs.get(key, False) for key in ("conv_stem", "hardswish")}

@@ -238,7 +238,7 @@ def _visibility(camera: Camera, built: Assembly, rims: Floats) -> Visibility:
     rays = (spots - camera.eye) / np.linalg.norm(spots - camera.eye, axis=1, keepdims=True)
     in_sight = 4 / np.pi * pitch * np.hypot(*rays[:, 1:].T) / np.abs(rays[:, 0]).clip(1e-6)
     in_sight[np.linalg.norm(spots - camera.eye, axis=1).argmin()] = 1
-    seen = Visibility(camera.project(spots), ("shown",) * count)
+    seen = Visibility.all_shown(camera.project(spots))
     seen = seen.hiding(in_sight < END_ON, "end-on")
     for other in built.rims:
         offsets = np.linspace(other[0], other[-1], 100) - spots[:, None]

@@ -20,13 +20,13 @@ def design_skirts(rng: Generator) -> list[tuple[shells.Unit, float]]:
             rng.integers(4, 11),
             rng.uniform((0.13, 0.04, 0.24), (0.26, 0.12, 0.36)),
         )
-        sizes = np.ones(count)
+        sizes: Floats = np.ones(count)
     else:
         count, (pitch, dome, core) = (
             rng.integers(1, 4),
             rng.uniform((0.14, 0.1, 0.13), (0.3, 0.26, 0.22)),
         )
-        sizes = rng.uniform(0.68, 0.95) ** np.arange(count)
+        sizes = np.asarray(rng.uniform(0.68, 0.95) ** np.arange(count), float)
         sizes = sizes[::-1] if rng.random() < 0.2 else sizes
     out, wall, round_off = np.linspace(0, 1, 7), rng.uniform(0.03, 0.06), rng.uniform(1.2, 3)
     skirts = []

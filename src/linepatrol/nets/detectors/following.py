@@ -45,7 +45,7 @@ class FollowingNet(OneStage):
         return boxed.sum() + functional.softplus(self.maps(levels[0])[:, LINE]).sum() / 16
 
     def detect(self, pixels: Tensor) -> tuple[Tensor, ...]:
-        """Also gives the maps (B, 5 or 11, H / 4, W / 4) that `inference.tracing.Maps` describes."""
+        """Also gives the maps (B, 5 or 11, H / 4, W / 4) that `tracing.Maps` describes."""
         levels = self.levels(as_images(pixels))
         prediction, maps = self.head(levels), self.maps(levels[0])
         readable = [maps[:, :WIDTH].sigmoid(), maps[:, WIDTH:]]

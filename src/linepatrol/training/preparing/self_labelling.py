@@ -1,4 +1,4 @@
-"""What the starting model adds to real photos' labels: strings, axes, discs and its mistakes."""
+"""What the starting model adds to real photos' labels: strings, axes, kinds and its mistakes."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -14,6 +14,7 @@ from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.evaluation.run import detect_each
 from linepatrol.inference.strips import StripLooks, same_line
 from linepatrol.inference.tracing import axis_in
+from linepatrol.inference.traits import kind_in
 from linepatrol.inference.views import STRIDE
 from linepatrol.inference.warped import Warp
 from linepatrol.model.loading import Model
@@ -85,11 +86,15 @@ def self_labelled(
 
 def with_axes(photo: Photo, truth: Truth, looks: StripLooks, classes: Classes) -> Truth:
     """Where one box holds a double string, the second string becomes an ignore region."""
-    objects, axes = truth.objects, list(truth.objects.axes)
+    objects, axes, kinds = truth.objects, list(truth.objects.axes), truth.objects.kind.tolist()
     seconds: list[tuple[int, Axis]] = []
     for i in np.flatnonzero(objects.among(classes.parents)).tolist():
         if axes[i] is None:
-            traced = _traced(photo, objects.boxes[i], int(objects.discs[i]), looks)
+            guess, kind = _in_box(photo, objects.boxes[i], looks)
+            kinds[i] = kinds[i] or kind
+            if kinds[i] == "pin":
+                continue
+            traced = _traced(photo, guess, objects.boxes[i], int(objects.discs[i]), looks)
             new = [axis for axis in traced if not _is_among(axis, axes)]
             axes[i], seconds = next(iter(new), None), seconds + [(i, axis) for axis in new[1:]]
     twins = [
@@ -98,21 +103,27 @@ def with_axes(photo: Photo, truth: Truth, looks: StripLooks, classes: Classes) -
         if not _is_among(axis, axes)
     ]
     ignored = Detections.join([truth.ignored, *twins])
-    return replace(truth, objects=objects.with_axes(axes), ignored=ignored)
+    objects = replace(objects, kind=np.array(kinds, np.str_)).with_axes(axes)
+    return replace(truth, objects=objects, ignored=ignored)
 
 
 def _is_among(axis: Axis, others: Sequence[Axis | None]) -> bool:
     return any(other and same_line(axis, other) for other in others)
 
 
-def _traced(photo: Photo, box: Floats, count: int, looks: StripLooks) -> list[Axis]:
-    """The axis in a true box and any second one beside it, if they fill the box."""
+def _in_box(photo: Photo, box: Floats, looks: StripLooks) -> tuple[Axis, str]:
+    """A first guess at the axis in a true box, and the string's kind."""
     extent = np.maximum(sides(box), 1)
     scale = 256 / np.hypot(*extent) * np.clip(np.sqrt(extent.max() / extent.min() / 3), 1, 2)
     width, height = (np.ceil(extent * scale / STRIDE + 1).astype(int) * STRIDE).tolist()
     view = Warp.around(centres(box), np.eye(2) * scale, (width, height))
     there = view.from_photo(Detections.of([box], [""])).boxes[0]
-    guess = axis_in(there, looks.see(view.pixels(photo), 1)[1]).moved(view.back)
+    maps = looks.see(view.pixels(photo), 1)[1]
+    return axis_in(there, maps).moved(view.back), kind_in(maps, there)
+
+
+def _traced(photo: Photo, guess: Axis, box: Floats, count: int, looks: StripLooks) -> list[Axis]:
+    """The axis in a true box and any second one beside it, if they fill the box."""
     traced = looks.along(photo, guess)[2]
     axes = [_ended(one.axis, guess, count) for one in traced if one.support >= SUPPORT]
     # A faint, lone line with no discs is often a double string taken for one.
