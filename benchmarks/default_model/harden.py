@@ -1,4 +1,4 @@
-"""Train a copy of the default model under attack, on the sets that train.sh makes.
+"""Train a copy of the default model under attack, on the sets that make.sh makes.
 
 It keeps the default's chances and thresholds. Only CPLID and bare ground are left to validate on,
 and CPLID boxes a double string as one, so they would set the strings' threshold far too high.
@@ -11,7 +11,15 @@ from pathlib import Path
 
 import linepatrol
 
-SHARES = {"rendered": 10, "idid": 55, "cplid": 5, "ground": 7, "dvdi": 23}
+SHARES = {
+    "rendered": 10,
+    "idid": 50,
+    "cplid": 5,
+    "ground": 7,
+    "dvdi": 20,
+    "distribution": 4,
+    "nests": 4,
+}
 
 
 def main() -> None:

@@ -38,14 +38,19 @@ LABELS = {
 Pool = dict[str, tuple[list[Sample], list[Detections]]]
 
 
+def val_photos(model: Model, sets: Path, name: str) -> list[Sample]:
+    samples = [s.in_terms_of(model.classes) for s in load_dataset(sets / name).splits["val"]]
+    if labelled := frozenset(LABELS.get(name, ())):
+        return [replace(s, truth=replace(s.truth, labelled=labelled)) for s in samples]
+    return samples
+
+
 def left_out(model: Model, sets: Path, *names: str) -> Pool:
     """By source: its `val` photos, and the model's raw scores in them."""
     pool: Pool = {}
     for name in names:
-        samples = [s.in_terms_of(model.classes) for s in load_dataset(sets / name).splits["val"]]
+        samples = val_photos(model, sets, name)
         assert Seen([model.card]).clean(samples) == samples
-        if labelled := frozenset(LABELS.get(name, ())):
-            samples = [replace(s, truth=replace(s.truth, labelled=labelled)) for s in samples]
         pool[name] = samples, detect_each(replace(model.looks, least=0.1), samples)
     return pool
 

@@ -221,7 +221,7 @@ class StripLooks:
         pin = Detections.of(boxes, [lead.label], np.sqrt(lead.score * pins.scores))
         pin = replace(pin, kind=np.array([lead.kind]))
         parts = suppress(closer.only(self.classes.parts), SAME_PART, NESTED)
-        pin = pin.with_axes([framed(axis.from_left(), photo.size)])
+        pin = pin.with_axes([framed(axis.from_left(), photo.size, beyond=0)])
         return [Followed(pin, view, view.to_photo(parts, photo.size))]
 
     def doubts(self, followed: list[Followed]) -> Detections:

@@ -13,8 +13,9 @@ PITCH = 0.55
 """Of a usual disc, in its widths. Points are this far apart where the discs are not counted."""
 SHOWN = 0.5
 """A disc is shown if the network gives that this probability."""
-BLACK = 32
-"""A disc is dark if three quarters of it is under this level in every channel."""
+BLACK, SKY = 38, 150
+"""A disc is dark if it is mostly under the first level, and nearly all the rest over the second,
+as the sky between thin discs is."""
 FITTING = 0.7
 """The frame must hold this many disc widths beyond an end, to show that no disc follows."""
 _FACE = np.mgrid[-0.12:0.12:3j, -0.36:0.36:7j].reshape(2, -1).T
@@ -47,11 +48,13 @@ def with_visibility(axis: Axis, maps: Maps, pixels: Pixels) -> Axis:
     visibility = Visibility(points, tuple(SIGHTS[place] for place in places))
     faces = (points[:, None] + _FACE * axis.width @ axis.frame).astype(np.intp)
     x, y = np.minimum(np.maximum(faces, 0), np.array(pixels.shape[1::-1]) - 1).T
-    is_dark = (pixels[y, x].max(axis=2) < BLACK).mean(axis=0) >= 0.75
+    levels = pixels[y, x].max(axis=2)
+    black, sky = (levels < BLACK).mean(axis=0), (levels > SKY).mean(axis=0)
+    is_dark = (black >= 0.5) & (black + sky >= 0.8)
     return replace(axis, visibility=visibility.hiding(is_dark & (places == 0), "dark"))
 
 
-def framed(axis: Axis, photo: Size) -> Axis:
+def framed(axis: Axis, photo: Size, beyond: float = FITTING) -> Axis:
     """With the discs marked that the frame cuts, and an end past which it may hide more."""
     if axis.visibility is None:
         return axis
@@ -61,7 +64,7 @@ def framed(axis: Axis, photo: Size) -> Axis:
 
     points, across = axis.visibility.points, 0.35 * axis.width * axis.frame[1]
     is_cut = outside(points + across) | outside(points - across)
-    reach = FITTING * axis.width
+    reach = beyond * axis.width
     before, after = outside(axis.at([-reach, axis.length + reach]))
     is_cut[0] |= before
     is_cut[-1] |= after
