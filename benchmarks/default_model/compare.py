@@ -1,15 +1,15 @@
-"""Score models on the `val` photos that they have not learnt, by figures that need no threshold.
+"""AP50 of models on the `val` photos that none of them has learnt, and on any other sets.
 
-python benchmarks/default_model/compare.py SETS MODEL [MODEL ...]
+python benchmarks/default_model/compare.py SETS MODEL [MODEL ...] [--also SET ...]
 """
 
 import argparse
 from pathlib import Path
 
-from thresholds import LABELS, val_photos
+from thresholds import left_out
 
-from linepatrol.evaluation.run import score
-from linepatrol.evaluation.seen import Seen
+from linepatrol.datasets.load import load_dataset
+from linepatrol.evaluation.run import judged, score
 from linepatrol.model.loading import load_model
 
 
@@ -17,17 +17,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path)
     parser.add_argument("models", nargs="+")
+    parser.add_argument("--also", type=Path, nargs="*", default=[])
     options = parser.parse_args()
     for place in options.models:
-        model, said = load_model(place), []
-        for name in ("idid", "dvdi", *LABELS):
-            samples = val_photos(model, options.sets, name)
-            if Seen([model.card]).clean(samples) == samples:
-                scores = score(model, samples)
-                each = scores.figures(scores.once)
-                known = [x for x in model.classes.names if scores.matches[x].truths.sum()]
-                said += [f"{name} {label} {each[label]['ap50']:.3f}" for label in known]
-        print(f"{place}, AP50: {'; '.join(said)}", flush=True)
+        model = load_model(place)
+        sets = {name: left_out(model, options.sets, name) for name in ("distribution", "nests")}
+        cplid = load_dataset(options.sets / "cplid")
+        sets["cplid"] = judged(cplid, cplid.splits["val"], model.classes)
+        for dataset in map(load_dataset, options.also):
+            sets[dataset.name] = judged(dataset, dataset.samples, model.classes)
+        for name, samples in sets.items():
+            scores = score(model, samples)
+            each = scores.figures(scores.once)
+            boxed = [x for x in model.classes.names if scores.matches[x].truths.sum()]
+            said = ", ".join(f"{label} {each[label]['ap50']:.3f}" for label in boxed)
+            print(f"{place}, {name}: {said}", flush=True)
 
 
 if __name__ == "__main__":

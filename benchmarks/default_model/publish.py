@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from sets import as_insulators, with_materials
-from thresholds import calibrated, left_out
+from thresholds import calibrated
 
 from linepatrol.calibration.quantizing import int8_copy
 from linepatrol.core.boxes import hosts, iou
@@ -30,12 +30,13 @@ from linepatrol.model.loading import DEFAULT, Model, model_folder
 from linepatrol.recipes.load import load_recipe
 
 NOTES = tomllib.loads(Path(__file__).with_name("card.toml").read_text(encoding="utf-8"))
-FOLD = ("idid", "dvdi", "distribution", "nests")
+EXAMPLES = ("idid", "dvdi", "distribution", "nests", "ground")
+"""The sets whose photos give each layer its range in INT8."""
 ONLY_DISCS = ("flight", "idid")
 
 
 def as_shipped(folder: Path) -> Model:
-    """With the built-in recipe, which suits training on from it on a processor."""
+    """With the built-in recipe, for whoever trains on from it."""
     trained = card.read_card(folder)
     layers = {key: trained.recipe["net"][key] for key in ("conv_stem", "hardswish")}
     recipe = load_recipe("patrol-strips", {"net": layers})
@@ -99,7 +100,9 @@ def in_words(name: str, scores: Scores) -> str:
     found = [f"{total.strings_found} of {total.strings} insulators"] * bool(total.strings)
     found += [f"{total.defects_found} of {total.defects} defects"] * bool(total.defects)
     if not found:
-        return f"{said} reports {total.false_strings} strings and {total.false_alarms} defects."
+        return (
+            f"{said} gives false strings: {total.false_strings}; and defects: {total.false_alarms}."
+        )
     alarms = f", with {total.false_alarms / photos:.2f} false alarms a photo" * bool(total.judged)
     return f"{said} finds {' and '.join(found)}{alarms}."
 
@@ -118,14 +121,13 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
     sets, runs = options.work / "sets", options.work / "runs"
-    sources = (load_dataset(sets / name).splits["train"] for name in (*FOLD, "ground"))
-    examples = [sample for own in sources for sample in own[:: len(own) // 10]]
+    sources = (load_dataset(sets / name).splits["train"] for name in EXAMPLES)
+    examples = [sample for own in sources for sample in own[:: len(own) // 8]]
     with tempfile.TemporaryDirectory() as scratch:
         small, _ = int8_copy(as_shipped(runs / "final"), examples, Path(scratch))
         fresh = {"name": DEFAULT, "curves": {}, "training": credited(small.training)}
         draft = Model(Path(scratch), small.model_copy(update=fresh))
-        pool = left_out(as_shipped(runs / "fold"), sets, *FOLD)
-        final = calibrated(draft.card, pool | left_out(draft, sets, "ground", "cplid"))
+        final = calibrated(draft, card.read_card(runs / "0.5.0"), sets)
         shipped, figures = Model(Path(scratch), final), []
         print(final.thresholds)
         for name, samples in test_photos(options.data, options.work):

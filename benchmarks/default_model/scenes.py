@@ -1,7 +1,7 @@
 """Make the synthetic sets in SETS: `rendered` scenes, `pasted` real nests and `drawn` strings.
 
-Strings are rendered once into the folder CUTOUTS, which is small enough to send to a GPU's
-machine. Both steps go on from where they stopped.
+Strings are rendered once into the folder CUTOUTS, which takes most of the time. Both steps go
+on from where they stopped.
 
     python benchmarks/default_model/scenes.py render CUTOUTS --count N
     python benchmarks/default_model/scenes.py compose CUTOUTS SETS --count N

@@ -1,6 +1,6 @@
 """Copy the real training photos into SETS, with what the starting model and DINOv2 add to labels.
 
-No test photo is copied. `val` holds what the fold model and the teacher leave out. SPLIT is
+No test photo is copied. `val` holds what may be left out of training. SPLIT is
 distribution, as `linepatrol data split` parts it.
 
     python benchmarks/default_model/sets.py DATA SPLIT START SETS
@@ -33,9 +33,9 @@ from linepatrol.training.preparing.self_labelling import with_axes
 CLASSES = read_classes(Path(__file__).with_name("classes.toml"))
 HELD_VIDEOS = ("18", "26", "48", "59", "62")
 RUN = 4
-"""dvdi's neighbouring numbers show one tower, so it is held out by runs of this gap."""
+"""dvdi's neighbouring numbers show one tower, so it is parted by runs of this gap."""
 QUALITY = {"cplid": 72, "ground": 75, "nests": 88}
-"""These sets are saved again, smaller, so that all of SETS is quick to send to a GPU."""
+"""These sets are saved again, smaller, so that SETS is quick to send to another machine."""
 MATERIALS = {"glass": "disc", "porcelain": "disc", "composite": "composite"}
 
 # Both lists are model-labelled.

@@ -1,118 +1,104 @@
-"""The default model's chances and thresholds, from photos that the scoring network has not learnt.
+"""The default model's chances and thresholds, from photos that this same network has not learnt.
 
-The shipped network scores the `val` photos of ground and CPLID. It has learnt the other sets'
-`val` photos, so the fold model scores those.
+They are the `val` photos of ground, CPLID, distribution and nests. None has a real chip, burn or
+missing shell, since the starting model has learnt all of idid and dvdi. So the classes of that
+model keep its curves, and their thresholds may only rise.
 """
 
 from dataclasses import replace
 from pathlib import Path
 
-from linepatrol.calibration.fitting import fitted
-from linepatrol.calibration.recall import catches
 from linepatrol.calibration.thresholds import CANDIDATES
 from linepatrol.core.boxes import Detections, hosts
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample
+from linepatrol.evaluation.reliability import fit_curve
 from linepatrol.evaluation.run import detect_each
 from linepatrol.evaluation.scores import Scores
 from linepatrol.evaluation.seen import Seen
-from linepatrol.evaluation.tallies import tally
+from linepatrol.evaluation.tallies import Tally, tally
 from linepatrol.inference.platt import scale_scores
 from linepatrol.model import card
 from linepatrol.model.loading import Model
 
-CHANCES = CANDIDATES[CANDIDATES >= 0.25].tolist()
+LOWEST = 0.25
+"""The least threshold of a new class."""
+MOST_GROUND = 0.03
+"""The share of photos of bare ground that may get a string."""
 MOST_FALSE_ALARMS = 0.1
 """A photo, of each defect on a string, in each source."""
 MOST_HEALTHY, MOST_NESTS = 0.05, 0.02
 """The share of CPLID's healthy photos that each defect may flag; and of all the photos with no
 nest, that may get one."""
 LABELS = {
+    "ground": {"insulator", "broken", "flashover", "nest"},
     # It boxes a double string as one, so the second would look false.
     "cplid": {"broken", "flashover", "nest"},
     # Their other labels are assumed, or are a model's doubts.
     "distribution": {"insulator", "nest"},
     "nests": {"nest"},
 }
-"""The classes that count, in the sets where not all do."""
-Pool = dict[str, tuple[list[Sample], list[Detections]]]
+"""The classes that count in each source."""
 
 
-def val_photos(model: Model, sets: Path, name: str) -> list[Sample]:
+def left_out(model: Model, sets: Path, name: str) -> list[Sample]:
     samples = [s.in_terms_of(model.classes) for s in load_dataset(sets / name).splits["val"]]
-    if labelled := frozenset(LABELS.get(name, ())):
-        return [replace(s, truth=replace(s.truth, labelled=labelled)) for s in samples]
-    return samples
+    assert Seen([model.card]).clean(samples) == samples
+    return [replace(s, truth=replace(s.truth, labelled=frozenset(LABELS[name]))) for s in samples]
 
 
-def left_out(model: Model, sets: Path, *names: str) -> Pool:
-    """By source: its `val` photos, and the model's raw scores in them."""
-    pool: Pool = {}
-    for name in names:
-        samples = val_photos(model, sets, name)
-        assert Seen([model.card]).clean(samples) == samples
-        pool[name] = samples, detect_each(replace(model.looks, least=0.1), samples)
-    return pool
-
-
-def calibrated(draft: card.Card, pool: Pool) -> card.Card:
-    """Each threshold is the lowest of `CHANCES` that keeps within the limits above.
-
-    That of strings puts none on any photo of bare ground.
-    """
-    classes, named = draft.roles, [(name, samples) for name, (samples, _) in pool.items()]
-
-    def fit(found: Pool) -> card.Card:
-        return fitted(draft, named, [x for _, some in found.values() for x in some], "")
-
-    def scores(source: str, thresholds: dict[str, float]) -> Scores:
-        samples, found = pool[source]
-        chances = [scale_scores(one, curves) for one in found]
-        return Scores([s.truth for s in samples], chances, classes, thresholds)
-
-    def on_strings(found: Detections, least: float) -> Detections:
-        strings = found[found.scores >= least].only(classes.parents)
-        return found[~found.among(classes.parts) | (hosts(found, strings) >= 0)]
+def calibrated(draft: Model, parent: card.Card, sets: Path) -> card.Card:
+    """Each threshold is the lowest chance that keeps within the limits above."""
+    classes, (string,) = draft.classes, draft.classes.parents
+    photos = {name: left_out(draft, sets, name) for name in LABELS}
+    truths = {name: [sample.truth for sample in own] for name, own in photos.items()}
+    raw = {name: detect_each(replace(draft.looks, least=0.1), own) for name, own in photos.items()}
+    every = ([one for own in each.values() for one in own] for each in (truths, raw))
+    curves = parent.curves | {"nest": fit_curve(*every, "nest")}
+    found = {name: [scale_scores(one, curves) for one in own] for name, own in raw.items()}
 
     def is_quiet(name: str, chance: float) -> bool:
         alone = dict.fromkeys(classes.names, 1.0) | {name: chance}
-        totals = {source: scores(source, alone).total for source in pool}
-        if name in classes.parents:
-            return not totals["ground"].false_strings
-        if name not in classes.parts:
-            others = [scores(source, alone) for source in pool if source != "nests"]
-            flags = [
-                tally(truth, found, classes, alone).false_alarms > 0
-                for one in others
-                for truth, found in zip(one.truths, one.detections, strict=True)
-            ]
-            return sum(flags) <= MOST_NESTS * len(flags)
-        return totals["cplid"].alarmed <= MOST_HEALTHY * totals["cplid"].healthy and all(
-            total.false_alarms <= MOST_FALSE_ALARMS * total.judged for total in totals.values()
+        each: dict[str, list[Tally]] = {
+            source: [tally(*pair, classes, alone) for pair in zip(own, found[source], strict=True)]
+            for source, own in truths.items()
+        }
+        if name == string:
+            bare = [one.false_strings > 0 for one in each["ground"]]
+            return sum(bare) <= MOST_GROUND * len(bare)
+        if name == "nest":
+            others = [one for source, own in each.items() if source != "nests" for one in own]
+            return sum(one.false_alarms > 0 for one in others) <= MOST_NESTS * len(others)
+        healthy = [one.alarmed for one in each["cplid"] if one.healthy]
+        return sum(healthy) <= MOST_HEALTHY * len(healthy) and all(
+            sum(one.false_alarms for one in own) <= MOST_FALSE_ALARMS * len(own)
+            for own in each.values()
         )
 
     def lowest(name: str) -> float:
-        return next((chance for chance in CHANCES if is_quiet(name, chance)), CHANCES[-1])
+        least = parent.thresholds.get(name, LOWEST)
+        chances = CANDIDATES[least <= CANDIDATES].tolist()
+        return next((chance for chance in chances if is_quiet(name, chance)), chances[-1])
 
-    (string,), curves = classes.parents, fit(pool).curves
+    def on_strings(one: Detections) -> Detections:
+        strings = one[one.scores >= thresholds[string]].only([string])
+        return one[~one.among(classes.parts) | (hosts(one, strings) >= 0)]
+
     thresholds = {string: lowest(string)}
-    least = float(curves[string].inverse(thresholds[string]))
-    pool = {name: (s, [on_strings(x, least) for x in found]) for name, (s, found) in pool.items()}
-    best = fit(pool)
-    curves = best.curves
+    found = {name: list(map(on_strings, own)) for name, own in found.items()}
     thresholds |= {name: lowest(name) for name in classes.defects}
-    # CPLID's defects are one pasted string, which would flatter what --recall can promise.
-    truths = [sample.truth for source in ("dvdi", "idid") for sample in pool[source][0]]
-    chances = [scale_scores(one, curves) for source in ("dvdi", "idid") for one in pool[source][1]]
+    scores = {name: Scores(own, found[name], classes, thresholds) for name, own in truths.items()}
     changes = {
         "classes": card.with_thresholds(classes, thresholds),
-        "catches": catches(truths, chances, classes.parts),
+        "curves": curves,
+        "catches": parent.catches,
+        "unfitted": [],
         "measured": [
-            card.Measured(
-                data=name, split="val", photos=len(s), scores=scores(name, thresholds).overall()
-            )
-            for name, s in named
+            card.Measured(data=name, split="val", photos=len(own), scores=scores[name].overall())
+            for name, own in photos.items()
         ],
-        "tuned_on": card.digests("", (s.origin for _, some in named for s in some)),
+        "tuned_on": card.digests(
+            parent.tuned_on, (sample.origin for own in photos.values() for sample in own)
+        ),
     }
-    return best.model_copy(update=changes)
+    return draft.card.model_copy(update=changes)

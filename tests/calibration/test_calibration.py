@@ -47,7 +47,8 @@ def test_photos_that_all_show_strings_do_not_make_faint_strings_count(flight):
     for curves, least in ((card.curves, 0.5), ({}, 0.25)):
         draft = card.model_copy(update={"curves": curves})
         thresholds = fitted(draft, [("a", samples * 5)], found * 5, "val").thresholds
-        assert thresholds == {"insulator": least, "broken": 0.05, "flashover": 0.05}
+        unboxed = {"nest": card.thresholds["nest"]}
+        assert thresholds == {"insulator": least, "broken": 0.05, "flashover": 0.05} | unboxed
 
 
 def test_a_few_boxes_move_no_fitted_threshold_and_another_only_as_far_as_they_must(samples):

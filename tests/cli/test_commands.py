@@ -40,7 +40,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(cli, flight, tmp_path):
     assert bad == {"photo": "bad.jpg", "error": "not a JPEG, PNG, TIFF, WebP or BMP image"}
     assert (good["width"], good["height"]) == (640, 480)
     assert {one["label"]: one.keys() - {"label", "score", "box"} for one in good["detections"]} == {
-        "insulator": {"axis", "discs"},
+        "insulator": {"kind", "axis", "discs", "visibility"},
         "broken": {"disc"},
     }
 

@@ -16,7 +16,7 @@ from linepatrol.photos.photo import Photo
 from linepatrol.recipes.schema import Recipe
 
 HERE = Path(__file__).parent
-FOLLOWING = ["format_4.json"]
+FOLLOWING = ["format_4.json", "format_5.json"]
 
 
 def test_format_1_gives_the_digest_and_the_box_that_0_1_0_gave(flight):
@@ -35,7 +35,10 @@ def test_a_stored_card_opens_whole(name, tmp_path, flight):
     graphs = model_folder("default") if name in FOLLOWING else HERE / "format_1"
     folder = shutil.copytree(graphs, tmp_path / "model")
     stored = json.loads((HERE / name).read_text())
-    stored["graphs"] = json.loads((folder / "model.json").read_text())["graphs"]
+    own = json.loads((folder / "model.json").read_text())
+    stored["graphs"] = own["graphs"]
+    if name in FOLLOWING:  # the default's graph scores a class more than 0.5.0's
+        stored["classes"].setdefault("nest", own["classes"]["nest"])
     (folder / "model.json").write_text(json.dumps(stored))
     model = linepatrol.load_model(folder)
     opened = model.card.model_dump(mode="json", exclude_unset=True)

@@ -72,7 +72,7 @@ def renamed_default(tmp_path, **broken):
     card = json.loads((folder / "model.json").read_text())
     card["classes"]["Defect"] = card["classes"].pop("broken") | {"aliases": []} | broken
     card["curves"]["Defect"] = card["curves"].pop("broken")
-    card["graphs"]["detector"]["classes"] = ["insulator", "Defect", "flashover"]
+    card["graphs"]["detector"]["classes"] = ["insulator", "Defect", "flashover", "nest"]
     (folder / "model.json").write_text(json.dumps(card))
     return folder
 
@@ -91,7 +91,7 @@ def test_models_are_joined_by_class_name_or_alias(tmp_path, flight):
 def test_a_fusion_knows_every_name_of_a_class_in_either_order(tmp_path):
     cards = [linepatrol.load_model(m).card for m in (renamed_default(tmp_path), "default")]
     for classes in (fused_card(order).roles for order in (cards, cards[::-1])):
-        assert len(classes.names) == 3
+        assert len(classes.names) == 4
         assert classes.resolve("broken") == classes.resolve("defect") is not None
 
 

@@ -176,7 +176,7 @@ def test_a_failed_cell_holds_up_no_other_and_acr_is_judged_at_its_models_thresho
     home, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("linepatrol.calibration.fitting.FEWEST", 1)  # so that two photos refit them
-    (home / "classes.toml").write_text("insulator.role = 'component'\nnest.role = 'defect'")
+    (home / "classes.toml").write_text("insulator.role = 'component'\nrust.role = 'defect'")
     (path := home / "failing.toml").write_text(
         HEAD
         + """holdout = 'set/val'
@@ -196,7 +196,7 @@ def test_a_failed_cell_holds_up_no_other_and_acr_is_judged_at_its_models_thresho
     assert refined.result().thresholds == frozen.result().thresholds
     notes = "\n".join(write_report(design, tmp_path)[1])
     assert "2 of the 2 held-out photos are validation photos" in notes
-    assert "frozen: it has no class nest" in notes
+    assert "frozen: it has no class rust" in notes
     assert [(t["row"], t["against"]) for t in table(tmp_path / "tests.csv")] == [("acr", "frozen")]
 
 

@@ -84,11 +84,14 @@ def test_labels_with_no_axis_need_a_model_that_gives_them(cli, flight, tmp_path)
     assert "data render" in refused.stderr
     done = cli("train", flight, "-o", "model", "--from", "default", "--epochs", 1)
     assert "Of 8 strings, 8 have an axis" in done.stderr
-    model = linepatrol.load_model(tmp_path / "model")
-    assert isinstance(model.looks, StripLooks)
+    nests, learnt = linepatrol.load_model(tmp_path / "model").members
+    assert isinstance(learnt.looks, StripLooks)
+    default, photo = linepatrol.load_model(), flight / "DJI_0001.JPG"
+    assert list(nests.detect(photo, 0)) == list(default.detect(photo, 0).only(["nest"]))
     line = json.loads(cli("detect", flight / "DJI_0001.JPG", "--model", "model").stdout)
     (string,) = (one for one in line["detections"] if one["label"] == "insulator")
     (x1, y1, x2, y2), (left, top, right, bottom) = string["axis"], string["box"]
+    assert (string["kind"], set(string["visibility"])) == ("disc", {"shown"})
     assert left < x1 < right
     assert left < x2 < right
     assert (y1, y2) == pytest.approx((top, bottom), abs=20)
@@ -100,4 +103,4 @@ def test_the_default_still_trains_on_labels_that_have_no_strings(cli, flight, tm
     assert "will not follow strings" not in cli("train", flight, "-o", "model", *options).stderr
     alone = cli("train", flight, "-o", "model", *options, "--no-keep").stderr
     assert "will not follow strings" in alone
-    assert "will not look for: flashover, insulator" in alone
+    assert "will not look for: flashover, insulator, nest" in alone

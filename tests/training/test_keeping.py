@@ -62,14 +62,20 @@ def test_the_other_verbs_take_such_a_model(extended, flight, tmp_path):
 @pytest.mark.parametrize(
     ("labels", "network", "kept"),
     [
+        (["kite"], ["kite"], ["insulator", "broken", "flashover", "nest"]),
         (["nest"], ["nest"], ["insulator", "broken", "flashover"]),
         (
             ["insulator", "defect", "rust"],
             ["insulator", "rust"],
-            ["insulator", "broken", "flashover"],
+            ["insulator", "broken", "flashover", "nest"],
         ),
-        (["insulator", "defect"], ["insulator", "broken"], ["flashover"]),
-        (["insulator", "defect", "flashover"], ["insulator", "broken", "flashover"], None),
+        (["insulator", "defect"], ["insulator", "broken"], ["flashover", "nest"]),
+        (["insulator", "defect", "flashover"], ["insulator", "broken", "flashover"], ["nest"]),
+        (
+            ["insulator", "defect", "flashover", "nest"],
+            ["insulator", "broken", "flashover", "nest"],
+            None,
+        ),
     ],
 )
 def test_only_what_is_new_is_learnt_or_else_what_is_boxed(labels, network, kept):

@@ -80,7 +80,7 @@ def default_net(names):
 
 
 def test_the_shipped_weights_are_the_shipped_graph_and_a_change_is_caught(flight):
-    net, model = default_net(["insulator", "broken", "flashover"])
+    net, model = default_net(["insulator", "broken", "flashover", "nest"])
     both = Comparison(net.exports(), {"detector": to_onnx(net.exports()["detector"])})
     view = Photo(flight / "DJI_0001.JPG").view()[None]
     exact = both.runners["detector"](view)[1]
@@ -105,6 +105,6 @@ def test_fine_tuning_keeps_known_classes_by_name(flight):
     view = Photo(flight / "DJI_0001.JPG").view()[None]
     old, new = (
         default_net(names)[0].exports()["detector"].graph.run(view)[1][0]
-        for names in (["insulator", "broken", "flashover"], ["nest", "defect", "Insulator"])
+        for names in (["insulator", "broken", "flashover"], ["rust", "defect", "Insulator"])
     )
     assert np.abs(new[:, 1:] - old[:, [1, 0]]).max() < 1e-5

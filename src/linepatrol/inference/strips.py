@@ -207,7 +207,10 @@ class StripLooks:
         return strip, strip.to_photo(suppress(parts, SAME_PART, NESTED), photo.size), traced
 
     def _pin(self, photo: Photo, lead: Lead, box: Floats) -> list[Followed]:
-        """A pin has no line to follow, so it must get a box again in a close square."""
+        """A pin has no line to follow, so it must get a box again in a close square.
+
+        It scores the lower of the two, since from close up any dark lump can pass for one.
+        """
         view = Warp.close(centres(box), upright_axis(box).width, self.strips)
         is_own = np.equal(self.classes.names, lead.label)
         least = np.where(is_own, self.looks.zoom_score / 10, self._faintest_part)
@@ -218,7 +221,7 @@ class StripLooks:
             return []
         axis = with_visibility(axis_in(pins.boxes[0], maps), maps, pixels).moved(view.back)
         boxes = clip((moved(pins.boxes, view.back) + box) / 2, photo.size)
-        pin = Detections.of(boxes, [lead.label], np.sqrt(lead.score * pins.scores))
+        pin = Detections.of(boxes, [lead.label], np.minimum(lead.score, pins.scores))
         pin = replace(pin, kind=np.array([lead.kind]))
         parts = suppress(closer.only(self.classes.parts), SAME_PART, NESTED)
         pin = pin.with_axes([framed(axis.from_left(), photo.size, beyond=0)])
@@ -298,12 +301,12 @@ def same_line(axis: Axis, other: Axis) -> bool:
 
 
 def _is_on_pin(lead: Lead, followed: list[Followed]) -> bool:
-    """Whether most of it lies on a pin insulator that is found already."""
+    """Whether most of it lies on a pin insulator that is found already, or closely around one."""
     pins = [each.string.boxes[0] for each in followed if each.string.kind[0] == "pin"]
     if not pins:
         return False
-    box = lead.axis.box() if lead.box is None else lead.box
-    return bool(inside(box[None], np.array(pins)).max() > SAME_BOX)
+    box, others = (lead.axis.box() if lead.box is None else lead.box)[None], np.array(pins)
+    return bool(inside(box, others).max() > SAME_BOX or iou(box, others).max() > 0.5)
 
 
 def _better(axis: Axis, strip: Warp, strips: Strips, photo: Size) -> Axis | None:

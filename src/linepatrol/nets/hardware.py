@@ -36,11 +36,11 @@ class Hardware:
 
 def choose_hardware(bfloat16: bool = True) -> Hardware:
     """A CUDA GPU if there is one; bf16 only where it is native, since emulating it is slow."""
-    _keep_freed_memory()
     if may_use_gpu() and torch.cuda.is_available():
         native = bfloat16 and torch.cuda.is_bf16_supported(including_emulation=False)
         loaders = min(16, max(1, (os.cpu_count() or 2) - 1))
         return Hardware(torch.device("cuda"), native, loaders, torch.cuda.get_device_name())
+    _keep_freed_memory()
     features = torch.cpu.get_capabilities()
     native = bfloat16 and bool(features.get("amx_bf16") or features.get("avx512_bf16"))
     threads = counted(torch.get_num_threads(), "thread")

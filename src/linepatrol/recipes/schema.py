@@ -168,7 +168,6 @@ class Distilling(Settings):
     scores: NonNegativeFloat = 1.0
     sides: NonNegativeFloat = 1.0
     features: NonNegativeFloat = 3.0
-    maps: NonNegativeFloat = 0.0
 
 
 class Sampling(Settings):

@@ -5,10 +5,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from linepatrol.nets.base import as_images, full_precision
-from linepatrol.nets.detectors.following import FollowingNet
 from linepatrol.nets.detectors.one_stage import OneStage
 from linepatrol.nets.layers.head import Prediction
-from linepatrol.nets.layers.string_maps import LINE, LINE_KNOWN, WIDTH
 from linepatrol.nets.targets import Targets
 from linepatrol.recipes.schema import Distilling
 
@@ -26,13 +24,8 @@ def taught_loss(
         wanted = teacher.head(theirs := teacher.levels(as_images(targets.clear)))
     prediction = student.head(ours := student.levels(images))
     own = student.loss_at(ours, prediction, targets)
-    maps = []
-    if gains.maps and isinstance(student, FollowingNet) and isinstance(teacher, FollowingNet):
-        maps = [student.maps(ours[0]).float(), teacher.maps(theirs[0]).float()]
     with full_precision(images):
         gap = gains.scores * score_gap(prediction, wanted)
-        if maps:
-            gap = gap + gains.maps * map_gap(maps[0], maps[1], 1 - targets.maps[:, LINE_KNOWN])
         gap = gap + gains.sides * side_gap(prediction, wanted)
         if gains.features:
             gap = gap + gains.features * torch.stack(list(map(feature_gap, ours, theirs))).mean()
@@ -47,17 +40,6 @@ def score_gap(ours: Prediction, theirs: Prediction) -> Tensor:
         for x in (ours, theirs)
     )
     return (cross - least) / scores.sum().clamp(min=1)
-
-
-def map_gap(ours: Tensor, theirs: Tensor, unknown: Tensor) -> Tensor:
-    """How far the centre line, width and angle are from the teacher's, where no label has them."""
-    line = theirs[:, LINE].sigmoid()
-    cross, least = (
-        functional.binary_cross_entropy_with_logits(x[:, LINE], line, reduction="none")
-        for x in (ours, theirs)
-    )
-    shape = (ours - theirs)[:, WIDTH:].abs().sum(1) * line / 4
-    return ((cross - least + shape) * unknown).sum() / line.sum().clamp(min=50 * len(line))
 
 
 def side_gap(ours: Prediction, theirs: Prediction) -> Tensor:

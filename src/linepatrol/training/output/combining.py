@@ -20,7 +20,7 @@ def write_combined(folder: Path, kept: Kept, new: Card) -> Card:
             members[subfolder := f"kept-{len(members) + 1}"] = names
             shutil.rmtree(folder / subfolder, ignore_errors=True)  # a killed run's
             member.copy_files(folder / subfolder)
-            member.card.write(folder / subfolder)
+            _for_only(member.card, names).write(folder / subfolder)
     members[NEW_MEMBER] = kept.learnt
     classes = _joined(kept, new.roles)
     is_whole = len(kept.names) == len(parent.classes)
@@ -61,6 +61,14 @@ def write_combined(folder: Path, kept: Kept, new: Card) -> Card:
     )
     card.write(folder)
     return card
+
+
+def _for_only(card: Card, names: list[str]) -> Card:
+    """A network that is kept only for what its first look finds, such as nests, takes no other."""
+    followed = {*card.roles.parents, *card.roles.parts}
+    if card.architecture.kind != "strips" or not card.looks or followed.intersection(names):
+        return card
+    return card.model_copy(update={"looks": card.looks.model_copy(update={"max_strings": 0})})
 
 
 def _joined(kept: Kept, new: Classes) -> Classes:

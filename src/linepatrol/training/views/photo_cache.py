@@ -1,10 +1,8 @@
 """Keeping training photos decoded, since each is drawn hundreds of times."""
 
 import math
-from collections.abc import Sequence
 from pathlib import Path
 
-from linepatrol.core.parallel import in_parallel
 from linepatrol.datasets.sample import Sample
 from linepatrol.photos.photo import Photo
 
@@ -29,18 +27,6 @@ class PhotoCache:
             photo = Photo(photo.level(1)[0])
             self._used, self._photos[sample.path] = self._used + needed, photo
         return photo
-
-    def fill(self, samples: Sequence[Sample]) -> None:
-        """Hold all of them, whatever the room. Loaders that fork afterwards share the memory."""
-
-        def decoded(sample: Sample) -> Photo:
-            photo = Photo(Photo(sample.path).level(1)[0])
-            photo.level(1 / 8)
-            return photo
-
-        self._photos = dict(
-            zip((s.path for s in samples), in_parallel(decoded, samples), strict=True)
-        )
 
     def clear(self) -> None:
         self._used, self._photos = 0.0, {}
