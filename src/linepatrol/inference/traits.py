@@ -11,8 +11,9 @@ from linepatrol.inference.tracing import SIGHTS, Maps
 
 PITCH = 0.55
 """Of a usual disc, in its widths. Points are this far apart where the discs are not counted."""
-SHOWN = 0.5
-"""A disc is shown if the network gives that this probability."""
+SHOWN = 0.75
+"""A disc is shown if the network gives that this probability. Any higher, and over a fifth of the
+plain real strings in validation photos have a disc that is not."""
 BLACK, SKY = 38, 150
 """A disc is dark if it is mostly under the first level, and nearly all the rest over the second,
 as the sky between thin discs is."""
