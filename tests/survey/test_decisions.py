@@ -41,7 +41,7 @@ def test_confirmed_findings_stay_and_rejected_ones_do_not_return(now, act, run_l
     kept = now()[1]
     another(model, STRING)
     (first,) = run_line().findings
-    assert (decided(first), first.score) == (decided(kept), None)
+    assert (decided(first), first.score) == (decided(kept), kept.score)
     over_the_burn, apart = ("broken", (505, 236, 546, 284)), ("broken", (600, 240, 640, 280))
     another(model, STRING, CHIP, BURN, over_the_burn, apart)
     assert run_line().rejected == 1

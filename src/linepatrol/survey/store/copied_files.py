@@ -33,7 +33,8 @@ def take_files(db: Db, other: Db, source: Path, folder: Path | None) -> None:
             is_known = row.digest not in ids or ids[row.digest] in homed
         if not is_known:
             values = row._asdict() | {"id": None, "twin_id": None}
-            values["photo_id"] = ids.get(values.pop("digest"))
+            del values["digest"]
+            values["photo_id"] = ids.get(row.digest)
             values |= _brought_in(row.path, source, folder, batches) if folder else {}
             values |= {"replaced": row.replaced or values["path"] in taken}
             rows.append(values | {"folder_tower": folder_tower(row.folder_tower)})

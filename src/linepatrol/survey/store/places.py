@@ -119,7 +119,7 @@ class _StandIns:
             line, point = EARLIER, in_space(np.array(ref[3:], float))
             away = np.nan_to_num(np.linalg.norm(self.points - point, axis=1), nan=np.inf)
             if away.min(initial=np.inf) <= SAME_SITE:
-                return self.sites[away.argmin()]
+                return self.sites[int(away.argmin())]
         while row := self.by_title.get((line, ref.name)):
             if not is_site and row.source in (FORMER, PERSON) and not apart(ref, row) > ELSEWHERE:
                 return row
