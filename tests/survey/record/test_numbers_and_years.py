@@ -280,3 +280,19 @@ def test_carry_over_warns_of_a_defect_that_it_leaves_beside_a_tower(crew, critic
     caplog.clear()
     assert orders(crew.carry()) == [("A", critical.work_order)]
     assert [record.levelname for record in caplog.records] == ["WARNING"]
+
+
+@pytest.mark.parametrize("earlier", [("old", "second"), ("second", "old")], ids=" then ".join)
+def test_earlier_surveys_sites_at_one_position_are_one_tower(crew, earlier):
+    """Both have a site 1, but the first's is the second's site 2."""
+    crew.shoot("2025/a", CHIP, at=300)
+    crew.shoot("2026/b", CHIP, year=2026)
+    crew.shoot("2026/c", CHIP, at=303, year=2026)
+    for photos, survey in (("2025", "old"), ("2026", "second")):
+        crew.inspect(photos, survey, towers=None)
+        crew.confirm(survey)
+    for survey in earlier:
+        third = crew.carry(survey, "third")
+    at = {defect.photo.stem: defect.tower_id for defect in third.defects}
+    assert at["a"] == at["c"] != at["b"]
+    assert len(third.towers) == 2
