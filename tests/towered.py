@@ -33,6 +33,7 @@ class View:
     yaw: float
     pitch: float
     size: tuple[int, int] = (800, 600)
+    film: float = FILM
 
     @property
     def rotation(self):
@@ -43,7 +44,7 @@ class View:
 
     @property
     def lens(self):
-        focal = FILM / 34.6 * self.size[0]
+        focal = self.film / 34.6 * self.size[0]
         return np.array([[focal, 0, self.size[0] / 2], [0, focal, self.size[1] / 2], [0, 0, 1]])
 
     def pixels(self, points):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from flown import tower_list
+from linepatrol.survey.geometry.poses import posing
 from painted import painted_model
 from reviewed import survey_in
 from towered import orbit, photograph, sighted
@@ -13,7 +14,6 @@ import linepatrol
 from linepatrol.api.review import Conflict
 from linepatrol.datasets.load import load_dataset
 from linepatrol.survey.exports.orders import work_orders
-from linepatrol.survey.geometry.poses import posing
 from linepatrol.survey.pipeline import matching
 
 DEFECTS = [(4, 3), (4, 9), (5, 3)]

@@ -11,6 +11,7 @@ import openpyxl
 import pytest
 import sqlalchemy as sa
 from flown import shoot, tower_list
+from linepatrol.survey.geometry.poses.cameras import Camera, Scene
 from painted import paint
 from towered import orbit, sighted
 
@@ -19,7 +20,6 @@ from linepatrol.api.review import DroppedFile, Intake
 from linepatrol.cli.main import app
 from linepatrol.core.boxes import Detections
 from linepatrol.survey.exports import own_report
-from linepatrol.survey.geometry.poses.cameras import Camera, Scene
 from linepatrol.survey.pipeline import matching
 
 STRINGS = [("insulator", (100, 200, 700, 330)), ("insulator", (100, 400, 700, 530))]

@@ -25,6 +25,7 @@ from linepatrol.survey.record.statements import (
     Statement,
 )
 from linepatrol.survey.record.statements import Kind as Says
+from linepatrol.survey.record.strings import String
 from linepatrol.survey.store.conclusions import findings_by_id, on_orders, orders_in, structures
 from linepatrol.survey.store.contents import use_profile
 from linepatrol.survey.store.database import Db, Engine
@@ -32,6 +33,7 @@ from linepatrol.survey.store.places import tower_to_move_to
 from linepatrol.survey.store.removing import to_put_back, to_take_out
 from linepatrol.survey.store.saying import photo_ids, say
 from linepatrol.survey.store.settings import known_labels, stored_profile
+from linepatrol.survey.store.sheets import conclusions
 from linepatrol.survey.store.statements import of_step, on_photos, read_statements
 from linepatrol.survey.store.tower_views import TowerView
 from linepatrol.survey.store.towers import tower_rows
@@ -272,6 +274,18 @@ class OpenSurvey(SurveyReader):
 
         return self._save("finding", finding, edit)
 
+    def tell_apart(self, finding: Versioned, other: Versioned) -> Decision:
+        """They are two defects, such as this year's and last year's. Neither leaves its string."""
+
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            if len(ids) < 2:
+                raise InputError("Give two findings to tell apart.")
+            ours, theirs = (findings_by_id(db, [number])[0] for number in ids)
+            words = f"Finding {ids[0]}: another defect than that of {theirs.work_order}"
+            return _Edit([deciding.tell_apart(ours, theirs)], words)
+
+        return self._save("finding", [finding, other], edit)
+
     def check(self, photos: Targets, checked: bool = True) -> Decision:
         """A person has searched all of each photo for defects."""
         return self._mark(photos, "checked", checked)
@@ -358,6 +372,56 @@ class OpenSurvey(SurveyReader):
             return _Edit(done.statements, f"{_towers(chosen, len(ids) - done.left_alone)}: {words}")
 
         return self._save("tower", towers, edit)
+
+    def look_along(
+        self, tower: Versioned, strings: Collection[str] | None = None, *, sound: bool = True
+    ) -> Decision:
+        """A person has looked along strings on a tower's sheet, and saw nothing but what is marked.
+
+        They are then seen, except for what is out of frame. It decides no finding.
+
+        Args:
+            strings: Their keys, from `tower_contents`. Default: all.
+            sound: False takes it back.
+
+        Example:
+            survey.look_along(survey.towers()[0])
+        """
+
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            every = _strings(db, ids[0])
+            chosen = every.values() if strings is None else [_string(every, key) for key in strings]
+            if not chosen:
+                raise InputError("That tower has no string to look along.")
+            looks = deciding.look_along(list(chosen), sound)
+            what = f"{'' if sound else 'not '}looked along {counted(len(looks), 'string')}"
+            return _Edit(looks, f"{_towers(structures(db, ids), 1)}: {what}")
+
+        return self._save("tower", tower, edit)
+
+    def name_string(self, tower: Versioned, string: str, name: str) -> Decision:
+        """Rename the string with that key, in later years too. "" goes back to the program's name.
+
+        Example:
+            (tower,) = survey.towers([1])
+            survey.name_string(tower, survey.tower_contents(1).strings[0].key, "L1, east")
+        """
+
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            every, text = _strings(db, ids[0]), " ".join(name.split())
+            said = deciding.name_string(_string(every, string), list(every.values()), text)
+            return _Edit([said], f"{_towers(structures(db, ids), 1)}: {describe({'named': text})}")
+
+        return self._save("tower", tower, edit)
+
+    def count_discs(self, tower: Versioned, string: str, discs: int | None) -> Decision:
+        """How many discs the string with that key has. None goes back to the model's count."""
+
+        def edit(db: Db, ids: list[int]) -> _Edit:
+            said = deciding.count_discs(_string(_strings(db, ids[0]), string), discs)
+            return _Edit([said], f"{_towers(structures(db, ids), 1)}: {describe({'discs': discs})}")
+
+        return self._save("tower", tower, edit)
 
     def undo(self, decision: Decision, *, overriding: Conflict | None = None) -> Decision:
         """Take a decision back, as if it had not been made. The history keeps both.
@@ -449,6 +513,16 @@ def _sighting(db: Db, number: int, spot: int) -> tuple[Finding, int, Evidence]:
         if seen.spot == spot:
             return finding, seen.photo_id, evidence
     raise InputError(f"Finding {number} has no sighting {spot}.")
+
+
+def _strings(db: Db, tower: int) -> dict[str, String]:
+    return {string.key: string for _, now in conclusions(db, [tower]) for string in now.strings}
+
+
+def _string(strings: Mapping[str, String], key: str) -> String:
+    if key not in strings:
+        raise InputError(f"That tower has no string '{key}'. Take its key from tower_contents.")
+    return strings[key]
 
 
 def _removal(db: Db, keys: Sequence[str], removed: bool, subject: str) -> _Edit:

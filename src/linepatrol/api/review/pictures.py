@@ -14,6 +14,7 @@ from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place, load_model
 from linepatrol.pages.render import Picture
 from linepatrol.photos.photo import unchanged
+from linepatrol.photos.strips import straightened
 from linepatrol.survey.store.conclusions import findings_by_id
 from linepatrol.survey.store.previews import previews
 from linepatrol.survey.store.thermal import thermal_path, thumbnail
@@ -48,6 +49,17 @@ def photo_part(survey: SurveyReader, photo: int, box: Box, width: int) -> bytes:
     scale = min(1, width / extent[0], LARGEST / extent.max())
     across, down = (extent * scale).round().clip(1).astype(int).tolist()
     pixels = _opened(stored.path, stored.digest).view(tuple(inside.tolist()), (across, down))
+    Image.fromarray(pixels).save(encoded := io.BytesIO(), "JPEG", quality=90, subsampling=0)
+    return encoded.getvalue()
+
+
+def strip_picture(
+    survey: SurveyReader, photo: int, line: Sequence[Sequence[float]], reach: float, height: int
+) -> bytes:
+    """A JPEG of a `Strip` of the string sheet, from its `line` and `reach`."""
+    with survey.reading() as db:
+        (stored,) = stored_photos(db, [photo])
+    pixels = straightened(_opened(stored.path, stored.digest), line, reach, min(height, 400))
     Image.fromarray(pixels).save(encoded := io.BytesIO(), "JPEG", quality=90, subsampling=0)
     return encoded.getvalue()
 

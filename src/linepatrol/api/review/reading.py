@@ -21,7 +21,7 @@ from linepatrol.survey.store.opening import in_plain_words, is_being_inspected
 from linepatrol.survey.store.overview import AuditProgress, FileOutcome, Outcome, Overview
 from linepatrol.survey.store.queues import FindingFilter, PhotoKind, Queue
 from linepatrol.survey.store.settings import identity, stored_profile
-from linepatrol.survey.store.tower_views import TowerContents, TowerView
+from linepatrol.survey.store.tower_views import FindingContext, TowerContents, TowerView
 from linepatrol.survey.store.views import FindingView, PhotoView
 
 AT_ONCE = 500
@@ -104,6 +104,16 @@ class SurveyReader:
         if not (matches := self.findings_by_id([number])):
             raise InputError(f"The survey has no finding {number}.")
         return matches[0]
+
+    def finding_context(self, number: int) -> FindingContext:
+        """A finding's disc in its string's other views, and earlier defects that it may be.
+
+        Example:
+            for earlier in survey.finding_context(7).may_be:
+                survey.join([survey.finding(7), survey.finding(earlier.id)])
+        """
+        with self.reading() as db:
+            return tower_views.finding_context(db, number)
 
     def findings_by_id(self, ids: Collection[int]) -> list[FindingView]:
         """In the order given, without those that the survey does not have."""

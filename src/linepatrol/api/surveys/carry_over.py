@@ -12,6 +12,7 @@ from linepatrol.core.wording import first_few
 from linepatrol.model.loading import Place
 from linepatrol.photos.earth import nearest
 from linepatrol.survey.exports.own_report import changing, refresh_report
+from linepatrol.survey.pipeline.years import link_years
 from linepatrol.survey.store.conclusions import named_strings, open_defects
 from linepatrol.survey.store.contents import contents
 from linepatrol.survey.store.details import flown
@@ -74,6 +75,7 @@ def carry_over(old: Place, new: Place) -> CarriedOver:
                 before = len(tower_rows(db))
                 were_open = open_defects(db)
                 add_earlier(db, other, source, folder)
+                link_years(db, folder)
                 closed = were_open.keys() - open_defects(db).keys()
                 towers = len(tower_rows(db)) - before
             later = refresh_report(engine, folder)

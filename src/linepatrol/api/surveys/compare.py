@@ -13,6 +13,7 @@ from linepatrol.model.loading import Place
 from linepatrol.survey.exports.comparison import WRITERS, ChangeReport
 from linepatrol.survey.exports.formats import export_file
 from linepatrol.survey.exports.wording import standing
+from linepatrol.survey.pipeline.years import link_years
 from linepatrol.survey.record import compare as comparing
 from linepatrol.survey.record.compare import KINDS, UNMATCHED, Change
 from linepatrol.survey.store.conclusions import read_findings
@@ -75,6 +76,7 @@ def compare(
     with reading(Path(old), scratch=True) as other, reading(Path(new), scratch=True) as db:
         earlier = contents(other, Path(old))
         add_earlier(db, other, Path(old), None)
+        link_years(db, Path(new), Path(old))
         united = read_findings(db)
     for survey in (survey for survey in (earlier, later) if survey.is_draft):
         log.warning(f"{survey.name}: {standing(survey)}")
@@ -83,8 +85,8 @@ def compare(
     changes = comparing.compare(earlier, later, united)
     if any(change.kind == UNMATCHED for change in changes):
         log.info(
-            "Unmatched findings may be new damage. To pair two, give both the same circuit, phase,"
-            " position and disc in review."
+            "Unmatched findings may be new damage. Carry the old survey over, and review asks of"
+            " each whether it is the same defect."
         )
     if not path:
         return Comparison(changes)

@@ -1,1 +1,1 @@
-"""Posing photos, and placing and matching what they show. It proposes, and decides nothing."""
+"""Placing a tower's strings, and matching sightings. It proposes, and decides nothing."""

@@ -1,4 +1,4 @@
-"""Spreading looks and posing over a Dask cluster. Workers only read; the survey has one writer."""
+"""Spreading looks over a Dask cluster. Workers only read; the survey has one writer."""
 
 import itertools
 import logging
@@ -15,9 +15,7 @@ from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.model.loading import Model
 from linepatrol.photos.files import PhotoFile
-from linepatrol.survey.geometry.poses.posing import Shot, pose
 from linepatrol.survey.pipeline.looking import Looks, Seen, look
-from linepatrol.survey.pipeline.matching import Posed, Poses
 
 log = logging.getLogger(__name__)
 
@@ -53,8 +51,8 @@ def _look(plugin: str, path: Path) -> Seen | PhotoFile:
 
 
 @contextmanager
-def on_cluster(address: str, model: Model) -> Iterator[tuple[Looks, Poses]]:
-    """Gives the functions that look at photos, and that pose towers, on the workers."""
+def on_cluster(address: str, model: Model) -> Iterator[Looks]:
+    """Gives the function that looks at photos on the workers."""
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
@@ -82,15 +80,6 @@ def on_cluster(address: str, model: Model) -> Iterator[tuple[Looks, Poses]]:
                     f"The cluster failed: {error!r}. Run inspect again."
                 ) from error
 
-    def poses(towers: Sequence[Sequence[Shot]]) -> Generator[Posed]:
-        futures = deque(client.submit(pose, tuple(shots), pure=False) for shots in towers)
-        while futures:
-            try:
-                posed: Posed = futures.popleft().result()
-            except Exception as error:  # workers that died, or a scheduler that went away
-                posed = f"the cluster failed: {error!r}"
-            yield posed
-
     with client:
         name = f"linepatrol-{client.id}"
         try:
@@ -98,7 +87,7 @@ def on_cluster(address: str, model: Model) -> Iterator[tuple[Looks, Poses]]:
         except Exception as error:  # whatever the worker raised
             raise LinepatrolError(f"A worker can't load the model: {error!r}") from error
         try:
-            yield looks, poses
+            yield looks
         finally:
             if client.status == "running":
                 client.unregister_worker_plugin(name)

@@ -18,7 +18,7 @@ from linepatrol.photos.files import PhotoFile, Problem
 from linepatrol.survey.pipeline.frame_tags import retag_frames
 from linepatrol.survey.pipeline.frames import frames_of
 from linepatrol.survey.pipeline.looking import Looks, Seen, look
-from linepatrol.survey.pipeline.matching import Poses, match_photos
+from linepatrol.survey.pipeline.matching import match_photos
 from linepatrol.survey.pipeline.recording import Recorder
 from linepatrol.survey.record.survey import Survey
 from linepatrol.survey.store import concluding, unfinished
@@ -70,8 +70,7 @@ def run_inspection(
 ) -> Survey:
     """Those of `settings` that are not empty replace the survey's own. `report` is called last."""
     with ExitStack() as stack:
-        spread = stack.enter_context(_cluster(scheduler, model)) if scheduler else None
-        looks, poses = spread or (None, None)
+        looks = stack.enter_context(_cluster(scheduler, model)) if scheduler else None
         claim_survey(folder)
         stack.enter_context(sole_inspector(folder))
         engine = stack.enter_context(open_database(folder, create=True))
@@ -95,7 +94,7 @@ def run_inspection(
         finally:  # what was inspected before a Ctrl-C can be reviewed by tower
             run.name_towers()
             _place(engine)
-        match_photos(engine, folder, poses, on_progress)
+        match_photos(engine, folder, model, on_progress)
         with writing(engine) as db:
             unfinished.end(db, folder, given.inputs)
         return report(engine, folder)
@@ -126,7 +125,7 @@ def _check_new_photos(engine: Engine, folder: Path, files: list[PhotoFile], towe
     check_near(np.array(places, float), new, reach)
 
 
-def _cluster(address: str, model: Model) -> AbstractContextManager[tuple[Looks, Poses]]:
+def _cluster(address: str, model: Model) -> AbstractContextManager[Looks]:
     if not find_spec("distributed"):
         raise LinepatrolError("`scheduler=` needs the cluster extra: pip install '.[cluster]'")
     from linepatrol.survey.pipeline.cluster import on_cluster

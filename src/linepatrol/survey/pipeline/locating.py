@@ -1,41 +1,53 @@
-"""Locating a tower's boxes in space, and what that proposes: placings and links."""
+"""Placing a tower's strings, and what that proposes: placings and links."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 
 import numpy as np
 
-from linepatrol.core.boxes import Box
-from linepatrol.photos.earth import RADIUS
+from linepatrol.core.boxes import Box, Floats
+from linepatrol.photos.earth import RADIUS, east_and_north, metres
 from linepatrol.photos.tags import Position
-from linepatrol.survey.geometry.poses.cameras import Scene
-from linepatrol.survey.geometry.space import locating
+from linepatrol.survey.geometry.fitting import Seen
+from linepatrol.survey.geometry.meeting import meetings
+from linepatrol.survey.geometry.names import Span, name_strings
+from linepatrol.survey.geometry.placing import Structure, place
+from linepatrol.survey.geometry.shots import Shot
+from linepatrol.survey.record.coverage import NO_AIM, NO_FIT, NO_HEIGHT, NO_LENS, NO_POSITION
 from linepatrol.survey.record.observations import (
+    Lining,
     Link,
     LocatedString,
     ModelBox,
-    OnDisc,
     PhotoFacts,
     Placing,
     as_detections,
     key_of,
 )
+from linepatrol.survey.store.matching import ToMatch
+from linepatrol.survey.towers.neighbours import Site
+
+MOST_BOXES = 40
+"""Of a photo's strings, the likeliest so many are placed."""
 
 
 @dataclass
 class Proposals:
-    """`placings` are by digest. With no `batch`, nothing was located."""
+    """`placings` are by digest. With no `batch`, nothing was placed.
+
+    `held` are the sightings that surely are of their string, by digest and index.
+    """
 
     batch: str | None = None
     strings: list[LocatedString] = field(default_factory=list)
     placings: dict[str, Placing] = field(default_factory=dict)
     links: set[Link] = field(default_factory=set)
+    held: dict[tuple[str, int], Seen] = field(default_factory=dict)
 
 
 def shown_spots(photo: PhotoFacts, shown: Mapping[str, Box]) -> list[ModelBox]:
-    """Each has the model's label, so it finds its twins although a person has relabelled it."""
+    """Each has the model's label, so it finds its other views although a person relabelled it."""
     reported = {box.spot: box for box in photo.look.boxes}
     return [
         reported.get(spot.key, ModelBox(spot.label, 1, spot.box, spot=spot.key))._replace(box=box)
@@ -45,72 +57,110 @@ def shown_spots(photo: PhotoFacts, shown: Mapping[str, Box]) -> list[ModelBox]:
 
 
 def locate(
-    scenes: Sequence[Scene],
-    photos: Sequence[PhotoFacts],
-    shown: Mapping[str, Box],
-    origin: Position | None,
+    photos: Sequence[tuple[ToMatch, PhotoFacts]], shown: Mapping[str, Box], site: Site, batch: str
 ) -> Proposals:
-    """`origin` is the place that the scenes count metres from."""
-    strings = [(p, i, box) for p in photos for i, box in enumerate(p.look.boxes) if box.is_string]
-    spots = [(photo, box) for photo in photos for box in shown_spots(photo, shown)]
-    located = locating.locate(
-        scenes, _by_photo([(photo, box) for photo, _, box in strings]), _by_photo(spots)
+    """`photos` are in the order taken."""
+    placeable = [(row, photo) for row, photo in photos if row.position]
+    origin = next((row.position for row, _ in placeable), None) or (0, 0)
+    indices = [
+        [i for i, b in enumerate(p.look.boxes) if b.is_string][:MOST_BOXES] for _, p in placeable
+    ]
+    shots = [_shot(*pair, own, origin) for pair, own in zip(placeable, indices, strict=True)]
+    structure = place(shots, site.position and np.array(east_and_north(site.position, origin)))
+    behind, ahead = (
+        other and Span(east_and_north(other[1], site.position or origin), other[0])
+        for other in (site.before, site.after)
     )
-    centres = [string.rod.centre.tolist() for string in located.strings]
-    batch = key_of([(photo.digest, photo.run) for photo in photos], sorted(shown.items()), centres)
-    made = Proposals(batch, placings={photo.digest: Placing({}, [], {}) for photo in photos})
-    middle = np.mean([s.rod.centre for s in located.strings if s.counted] or [np.zeros(3)], axis=0)
-    strays = set(located.unconfirmed)
-    for number, string in enumerate(located.strings):
-        stored = LocatedString(f"{batch}/{number}", batch, string.counted, string.discs)
-        made.strings.append(
-            _on_earth(stored, string, origin, middle) if origin and string.scene.slack else stored
+    made = Proposals(
+        key_of(batch, [string.centre.round(2).tolist() for string in structure.strings])
+    )
+    strings: dict[str, dict[int, str]] = defaultdict(dict)
+    linings: dict[str, dict[int, Lining]] = defaultdict(dict)
+    names = name_strings(structure, (behind, ahead))
+    for number, (string, (name, outward)) in enumerate(zip(structure.strings, names, strict=True)):
+        stored = _on_earth(made.batch or "", number, structure, origin, outward or 1)
+        has_height = all(shots[seen.shot].optics.height is not None for seen in string.sightings)
+        height = stored.height if has_height else None
+        made.strings.append(stored._replace(name=name, is_oriented=bool(outward), height=height))
+        for seen in string.sightings:
+            digest, index = placeable[seen.shot][1].digest, indices[seen.shot][seen.index]
+            marks = (1 - seen.marks if outward < 0 else seen.marks).round(4).tolist()
+            (x1, y1), (x2, y2) = seen.ends.round(1).tolist()
+            strings[digest][index] = stored.key
+            linings[digest][index] = Lining(((x1, y1), (x2, y2)), marks, seen.is_lined_up)
+            if seen.is_held and seen.is_lined_up:
+                made.held[digest, index] = seen
+    for row, photo in photos:
+        lacks = "" if strings[row.digest] or not row.strings else _lacks(row)
+        made.placings[photo.digest] = Placing(
+            strings[row.digest], [], {}, linings[row.digest], lacks=lacks
         )
-        strays |= set(string.sightings) - set(string.whole)
-        for photo, index, _ in map(strings.__getitem__, string.sightings):
-            made.placings[photo.digest].strings[index] = stored.key
-    for photo, index, _ in map(strings.__getitem__, sorted(strays)):
-        made.placings[photo.digest].strays.append(index)
-    on_string = defaultdict(list)
-    for defect in located.defects:
-        own = [(photo, box.spot or "") for photo, box in map(spots.__getitem__, defect.sightings)]
-        keys = [key for _, key in own]
-        made.links |= {Link(True, a, b) for a, b in combinations(keys, 2)}
-        on = OnDisc(None)
-        if defect.string is not None:
-            on_string[defect.string].append(keys[0])
-            clear = {p.id for p, _, box in map(strings.__getitem__, defect.in_view) if not box.flaw}
-            views = len(clear | {photo.id for photo, _ in own})
-            on = OnDisc(made.strings[defect.string].key, defect.disc, defect.along, views)
-        for photo, key in own:
-            made.placings[photo.digest].spots[key] = on
-    made.links |= {Link(False, a, b) for on in on_string.values() for a, b in combinations(on, 2)}
+    made.links |= set(_off_strings(structure, placeable, shown))
     return made
 
 
-def _by_photo(boxes: Sequence[tuple[PhotoFacts, ModelBox]]) -> dict[int, locating.Boxes]:
-    """Their ids are their places in `boxes`."""
-    ids = defaultdict(list)
-    for number, (photo, _) in enumerate(boxes):
-        ids[photo.id].append(number)
-    return {
-        photo: locating.Boxes(own, as_detections([boxes[number][1] for number in own]))
-        for photo, own in ids.items()
+def _shot(row: ToMatch, photo: PhotoFacts, indices: Sequence[int], origin: Position) -> Shot:
+    boxes, position = [photo.look.boxes[i] for i in indices], row.position or origin
+    return Shot(
+        (row.width, row.height),
+        *east_and_north(position, origin),
+        yaw=row.yaw,
+        pitch=row.pitch,
+        optics=row.lens,
+        strings=as_detections(boxes),
+        reported=np.array([box.is_reported_string for box in boxes], bool),
+        certain=np.array([bool(box.certain) for box in boxes], bool),
+        time=(row.taken - row.taken.min).total_seconds() if row.taken else None,
+        laser=row.target and float(metres(row.target, position)),
+    )
+
+
+def _lacks(row: ToMatch) -> str:
+    has = {
+        NO_POSITION: row.position,
+        NO_AIM: None not in (row.yaw, row.pitch),
+        NO_HEIGHT: row.lens[2:] != (None, None),
+        NO_LENS: row.lens.focal,
     }
+    return next((lack for lack, is_there in has.items() if not is_there), NO_FIT)
 
 
 def _on_earth(
-    stored: LocatedString, string: locating.LocatedString, origin: Position, middle: np.ndarray
+    batch: str, number: int, structure: Structure, origin: Position, outward: int
 ) -> LocatedString:
-    rod = string.rod
-    east, north, up = rod.centre.tolist()
+    string = structure.strings[number]
+    east, north, up = string.centre.tolist()
     longitude = origin[1] + np.degrees(east / RADIUS) / np.cos(np.radians(origin[0]))
-    aside = (rod.centre - middle)[:2]
-    is_aside = np.linalg.norm(aside) > rod.length / 2
-    return stored._replace(
+    aside = (string.centre - _middle(structure))[:2]
+    is_aside = np.linalg.norm(aside) > np.linalg.norm(string.half)
+    double = np.mean([other.centre for other in structure.strings if other.set == string.set], 0)
+    x, y, _ = (string.centre - double).round(3).tolist()
+    return LocatedString(
+        *(f"{batch}/{number}", batch, string.counted, string.discs),
         latitude=origin[0] + float(np.degrees(north / RADIUS)),
         longitude=float((longitude + 180) % 360 - 180),
-        height=up if string.scene.has_height else None,
+        height=up,
         bearing=float(np.degrees(np.arctan2(*aside)) % 360) if is_aside else None,
-        reach=tuple((rod.direction * rod.length / 2).tolist()),
+        reach=tuple((outward * string.half).tolist()),
+        beside=(x, y),
     )
+
+
+def _middle(structure: Structure) -> Floats:
+    counted = [string for string in structure.strings if string.counted] or structure.strings
+    return np.asarray(np.mean([string.centre for string in counted], axis=0))
+
+
+def _off_strings(
+    structure: Structure, photos: Sequence[tuple[ToMatch, PhotoFacts]], shown: Mapping[str, Box]
+) -> Iterator[Link]:
+    alike: dict[str, list[tuple[str, Floats, Floats]]] = defaultdict(list)
+    for number, camera in structure.cameras.items():
+        row, photo = photos[number]
+        spots = shown_spots(photo, shown)
+        for spot, host in zip(spots, photo.look.hosts([one.box for one in spots]), strict=True):
+            centred = np.subtract(spot.box, [row.width / 2, row.height / 2] * 2)
+            alike[spot.label] += [] if host is not None else [(spot.spot or "", camera, centred)]
+    for keys, cameras, boxes in (zip(*some, strict=True) for some in alike.values() if some):
+        for i, j in meetings(np.array(cameras), np.array(boxes), _middle(structure)):
+            yield Link(True, keys[i], keys[j])

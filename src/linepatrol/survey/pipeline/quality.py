@@ -1,13 +1,20 @@
 """Whether a string shows well enough for "no defect seen" to mean anything."""
 
 import math
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linepatrol.core.boxes import Detections, Floats, Pixels, areas, clip, inside, sides
+from linepatrol.core.axes import Axis
+from linepatrol.core.boxes import Box, Detections, Floats, Pixels, Size, areas, clip, inside, sides
+from linepatrol.core.visibility import Visibility
+from linepatrol.inference.traits import framed
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.record.coverage import BLURRED, DARK, DISTANT, GLARE, HAZY
+from linepatrol.survey.record.sightings import OUT_OF_FRAME, SHOWN
+from linepatrol.survey.record.strings import CELLS
 
 LIGHTEST = 110
 """Of 255: the brightest hundredth of the string's box must reach this."""
@@ -31,6 +38,8 @@ DIAGONAL = 448
 """Blur is measured at about the scale of the second look."""
 STEPS = ((0, 1, 9), (1, 0, 9), (1, 1, 7), (1, -1, 7), (1, 2, 5), (2, 1, 5), (1, -2, 5), (2, -1, 5))
 """Blur is measured in these directions, down and across, over so many pixels."""
+AT_EDGE = 0.004
+"""A box that comes within this share of the photo's long side of the frame is cut by it."""
 SURE = 0.5
 """The score at which a photo's second string is more likely there than not."""
 
@@ -75,6 +84,25 @@ def certain(strings: Detections) -> list[bool]:
             is_new &= bool(np.abs(beside).max() > 0.6 * other.width or gap > 2 * other.width)
         counted += [i] if is_new else []
     return [i in counted for i in range(len(strings))]
+
+
+def hidden_stretches(axis: Axis | None, box: Box, photo: Size) -> list[tuple[float, float, str]]:
+    """Between shares of its length, with why. Of a model that can't tell, only the frame hides."""
+    if axis is None:
+        is_cut = min(*box[:2], photo[0] - box[2], photo[1] - box[3]) < AT_EDGE * max(photo)
+        return [(0, 1, OUT_OF_FRAME)] * is_cut
+    if axis.visibility is None:
+        points = axis.at((np.arange(CELLS) + 0.5) * axis.length / CELLS)
+        axis = framed(replace(axis, visibility=Visibility.all_shown(points)), photo)
+    assert axis.visibility
+    shares = axis.locate(axis.visibility.points)[:, 0] / max(axis.length, 1)
+    edges = [0, *((shares[1:] + shares[:-1]) / 2).clip(0, 1).round(3).tolist(), 1]
+    stretches, start = [], 0
+    for state, run in groupby(axis.visibility.states):
+        end = start + len(list(run))
+        stretches += [(edges[start], edges[end], str(state))] * (state != SHOWN)
+        start = end
+    return stretches
 
 
 def disc_width(string: Floats) -> float:

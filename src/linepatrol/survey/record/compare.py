@@ -62,7 +62,7 @@ def compare(old: Survey, new: Survey, united: Iterable[Finding]) -> list[Change]
         return tuple(located.twins.values()) if located else ()
 
     def may_be(finding: Finding, others: Sequence[Finding]) -> list[Finding]:
-        alike = (other for other in others if _may_be_one(in_union(finding), in_union(other)))
+        alike = (other for other in others if may_be_one(in_union(finding), in_union(other)))
         return list(islice(alike, NAMED + 1))
 
     candidates, unpaired = defaultdict(list), defaultdict(list)
@@ -91,14 +91,17 @@ def compare(old: Survey, new: Survey, united: Iterable[Finding]) -> list[Change]
     return sorted(changes, key=lambda c: (order.get(c.tower, -1), KINDS.index(c.kind)))
 
 
-def _may_be_one(a: Finding, b: Finding) -> bool:
+def may_be_one(a: Finding, b: Finding) -> bool:
     """Of two findings of one tower and label that are not concluded to be one."""
     if {seen.digest for seen in a.sightings} & {seen.digest for seen in b.sightings}:
         return False
+    for ours, theirs in ((a, b), (b, a)):
+        if any(seen.key in ours.apart_from for seen in theirs.every_sighting):
+            return False
     if a.work_order == b.work_order:
         return is_same_disc(a.disc, b.disc) is not False
     names = [(getattr(a, part).casefold(), getattr(b, part).casefold()) for part in PLACE]
-    if any(ours and theirs and ours != theirs for ours, theirs in names):
+    if any(here and there and here != there for here, there in names):
         return False
     if not a.located or not b.located:
         return True

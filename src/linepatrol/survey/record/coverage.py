@@ -1,7 +1,7 @@
 """Whether the evidence clears a tower. It is one pure function: `cover`."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,10 +18,28 @@ NOT_PHOTOGRAPHED, UNJUDGED, PARTLY, UNVERIFIED, SEEN = (
 )
 DOUBTFUL, UNMATCHED = "doubtful", "unmatched"
 """Reasons, besides the flaws of photos and the kinds of unknowns."""
+FLAWS = {
+    DARK: "too dark",
+    GLARE: "overexposed",
+    HAZY: "too hazy",
+    DISTANT: "too distant",
+    BLURRED: "too blurred",
+    UNFIT: "marked unfit",
+    DOUBTFUL: "in a doubtful visit",
+}
+NO_POSITION, NO_AIM, NO_HEIGHT, NO_LENS, NO_FIT = "position", "aim", "height", "lens", "fit"
+LACKS = {
+    NO_POSITION: "no position",
+    NO_AIM: "no camera direction",
+    NO_HEIGHT: "no height",
+    NO_LENS: "no likely focal length",
+    NO_FIT: "tags that put its strings far from the tower",
+}
+"""Why a photo's strings can't be placed."""
 
 
 class PhotoEvidence(NamedTuple):
-    """`strings` is how many distinct ones it alone shows well enough to judge.
+    """`strings` is how many distinct ones it shows that are seen, in it or with other views.
 
     `located` names those of them that were placed in space, as (batch, string). Strings of one
     batch are distinct. Until it `is_matched` with the tower's other photos, more may come of it.
@@ -38,7 +56,9 @@ class PhotoEvidence(NamedTuple):
 class Coverage:
     """`judged` counts photos and `strings` distinct strings. `reasons` counts what stood against.
 
-    `signed_by` is set while a sign-off holds.
+    `signed_by` is set while a sign-off holds. `missing` has each string's name with what no view
+    shows of it. `waiting` counts by kind those that wait for a person's look, and `unplaced` the
+    photos by what they lack.
     """
 
     code: str = NOT_PHOTOGRAPHED
@@ -46,6 +66,9 @@ class Coverage:
     strings: int = 0
     reasons: Mapping[str, int] = field(default_factory=dict)
     signed_by: str | None = None
+    missing: Sequence[tuple[str, str]] = ()
+    waiting: Mapping[str, int] = field(default_factory=dict)
+    unplaced: Mapping[str, int] = field(default_factory=dict)
 
 
 def cover(
@@ -53,10 +76,12 @@ def cover(
     expected: int | None = None,
     unknowns: Mapping[str, int] | None = None,
     signed_by: str | None = None,
+    is_short: bool = False,
 ) -> Coverage:
     """More unknowns never clear a tower, and the order of its photos never matters.
 
-    `unknowns` count, by kind, what may be of this tower and is not among its `photos`.
+    `unknowns` count, by kind, what may be of this tower and is not among its `photos`. It
+    `is_short` if a string that it surely has is not seen, whatever the count.
 
     >>> good = [PhotoEvidence(strings=2), PhotoEvidence(strings=1)]
     >>> [cover(good, expected).code for expected in (2, 3, None)]
@@ -83,7 +108,7 @@ def cover(
     elif reasons[UNMATCHED] or not good:
         code = UNVERIFIED
     elif expected:
-        code = SEEN if strings >= expected else PARTLY
+        code = SEEN if strings >= expected and not is_short else PARTLY
     else:
-        code = PARTLY if spoilt > len(good) else UNVERIFIED
+        code = PARTLY if spoilt > len(good) or is_short else UNVERIFIED
     return Coverage(code, len(good), strings, dict(sorted((+reasons).items())), signed_by)

@@ -10,10 +10,12 @@ import numpy as np
 
 from linepatrol.core.boxes import Box, Size, areas, clip
 from linepatrol.core.errors import InputError
+from linepatrol.survey.record.coverage import SEEN
 from linepatrol.survey.record.details import in_words
 from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.observations import spot_key
 from linepatrol.survey.record.profile import MOST_STRINGS, UNRATED, Profile
+from linepatrol.survey.record.sightings import View
 from linepatrol.survey.record.signing import TowerEvidence
 from linepatrol.survey.record.statements import (
     CONFIRMED,
@@ -26,9 +28,11 @@ from linepatrol.survey.record.statements import (
     Statement,
 )
 from linepatrol.survey.record.states import Tower
+from linepatrol.survey.record.strings import String
 from linepatrol.survey.towers.register import CLUSTER
 
-LONGEST = {"note": 5000} | dict.fromkeys(PLACE, 200)
+LONGEST = {"note": 5000} | dict.fromkeys((*PLACE, "name"), 200)
+MOST_DISCS = 200
 
 Structure = tuple[Tower, TowerEvidence]
 
@@ -249,6 +253,37 @@ def sign_off(structures: Sequence[Structure], is_signed: bool) -> Decided:
     return decided
 
 
+def look_along(strings: Sequence[String], is_sound: bool) -> list[Statement]:
+    """It covers the views that the sheet shows. Findings on them are still to be decided."""
+    if is_sound:
+        fresh = (s for s in strings if not s.looks or s.state != SEEN)
+        return [_look(s.best_views, sound=True) for s in fresh if not s.best_views[0].flaw]
+    return [_look(string.views, sound=False) for string in strings if string.looks]
+
+
+def name_string(string: String, others: Sequence[String], name: str) -> Statement:
+    """With no `name`, it goes back to the program's."""
+    if len(name) > LONGEST["name"]:
+        raise InputError(f"`name=` can have at most {LONGEST['name']} characters.")
+    if name and any(s is not string and s.name.casefold() == name.casefold() for s in others):
+        raise InputError(f"Another string of this tower is named '{name}'. Rename that first.")
+    return replace(_look(string.views, named=name), seen=[said.id for said in string.said])
+
+
+def count_discs(string: String, discs: int | None) -> Statement:
+    if discs is not None and not 1 <= discs <= MOST_DISCS:
+        raise InputError(f"A string's discs must number from 1 to {MOST_DISCS}.")
+    return replace(_look(string.views, discs=discs), seen=[said.id for said in string.said])
+
+
+def tell_apart(finding: Finding, other: Finding) -> Statement:
+    """They are two defects, and neither leaves its string."""
+    keys, photos = zip(*((s.key, s.digest) for s in other.every_sighting), strict=True)
+    return Statement(
+        Kind.DIFFERENT, {"from": sorted(keys)}, finding.evidence(), sorted(set(photos))
+    )
+
+
 def undo(step: Sequence[Statement]) -> list[Statement]:
     """A name is given once, so that alone is never taken back."""
     return [
@@ -262,6 +297,11 @@ def undo(step: Sequence[Statement]) -> list[Statement]:
         for said in step
         if said.kind != Kind.NAME
     ]
+
+
+def _look(views: Sequence[View], **values: object) -> Statement:
+    boxes = {view.photo.digest: list(view.seen.box) for view in reversed(views)}
+    return Statement(Kind.LOOK, {"views": boxes} | values, photos=sorted(boxes))
 
 
 def _is_contested(finding: Finding, name: str) -> bool:

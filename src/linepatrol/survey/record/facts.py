@@ -83,7 +83,7 @@ class SpotNow:
     `signed` are the statements of those who have looked at it. `vouched` has the label, disc and
     string's name that they gave it, which no matching may contradict. `hosts` are the strings that
     it is on in its photo, as (model, index of the box). It is `kept_in` if one person confirmed it
-    while another took its photo out.
+    while another took its photo out. `on` is its place on the string that it is on in its photo.
     """
 
     spot: Spot
@@ -99,6 +99,7 @@ class SpotNow:
     vouched: dict[str, str]
     hosts: list[tuple[str, int]] = field(default_factory=list)
     kept_in: Clash | None = None
+    on: OnDisc | None = None
 
     @property
     def is_apart(self) -> bool:
@@ -120,11 +121,10 @@ class SpotNow:
 
     @property
     def located(self) -> OnDisc | None:
-        """One that was drawn after matching is on the string that it was drawn on."""
-        placing, host = self.photo.placing, self.host
-        on = placing.spots.get(self.spot.key)
-        if not on and host is not None:
-            on = OnDisc(placing.strings.get(host))
+        """On a string that has a place."""
+        on = self.photo.placing.spots.get(self.spot.key)
+        if not on and self.host in self.photo.placing.strings:
+            on = self.on
         return on if on and on.string and not self.is_apart else None
 
 
@@ -141,8 +141,13 @@ def is_removed(photo: PhotoFacts, said: Said) -> bool:
     )
 
 
-def spots_now(photo: PhotoFacts, said: Said, is_own: bool, is_out: bool) -> Iterator[SpotNow]:
-    """Of a photo that `is_out` of the survey, all that counts is which strings its spots are on."""
+def spots_now(
+    photo: PhotoFacts, said: Said, is_own: bool, is_out: bool, fit: Collection[str]
+) -> Iterator[SpotNow]:
+    """Of a photo that `is_out` of the survey, all that counts is which strings its spots are on.
+
+    Other views overrule an alarm only while they are among the tower's `fit` photos.
+    """
     reported = {box.spot: box for box in photo.look.boxes}
     removals, spots = said.standing(photo.digest).get("removed", ()), []
     for spot in photo.spots:
@@ -164,7 +169,9 @@ def spots_now(photo: PhotoFacts, said: Said, is_own: bool, is_out: bool) -> Iter
         if status != UNREVIEWED and "label" not in vouched:
             verdict = standing["status"][-1]
             vouched["label"] = next(seen.label for seen in verdict.spots if seen.spot == spot.key)
-        is_shown, label = not is_out and bool(model or signed), vouched.get("label", spot.label)
+        doubt = photo.placing.doubts.get(spot.key)
+        is_alarm = model and not (doubt and all(digest in fit for digest in doubt.photos))
+        is_shown, label = not is_out and bool(is_alarm or signed), vouched.get("label", spot.label)
         now = spot, photo, is_own, is_shown, model, standing, signed, status, label
         kept_in = _against(removals, standing) if status == CONFIRMED else None
         spots.append(SpotNow(*now, (x1, y1, x2, y2), vouched, kept_in=kept_in))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from linepatrol.core.boxes import Box
 from linepatrol.core.wording import counted
+from linepatrol.survey.geometry.wording import NUMBERED, SIDES
 from linepatrol.survey.record.details import in_words
 from linepatrol.survey.record.statements import CONFIRMED, Clash, Evidence
 from linepatrol.survey.record.states import Tower
 
-_SIDES = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 _UNTIL_READ = Tower(None)
 
 
@@ -58,13 +58,28 @@ class OnString:
 
     @property
     def side(self) -> str:
-        return "" if self.bearing is None else _SIDES[round(self.bearing / 45) % 8]
+        return _side(self.bearing)
 
     def __str__(self) -> str:
-        height = ""
-        if self.height is not None:
-            height = f"{abs(self.height):.0f} m {'below' if self.height < 0 else 'above'} take-off"
-        return ", ".join(filter(None, [self.side and f"{self.side} side", height]))
+        return where_of("", self.height, self.bearing)
+
+
+def where_of(name: str, height: float | None, bearing: float | None) -> str:
+    """A string in words. Its side of the tower is told unless its name does that better.
+
+    >>> where_of("string 2", 22.6, 310)
+    'string 2, north-west side, 23 m above take-off'
+    """
+    words = [name]
+    if bearing is not None and (not name or NUMBERED.fullmatch(name)):
+        words.append(f"{_side(bearing)} side")
+    if height is not None:
+        words.append(f"{abs(height):.0f} m {'below' if height < 0 else 'above'} take-off")
+    return ", ".join(filter(None, words))
+
+
+def _side(bearing: float | None) -> str:
+    return "" if bearing is None else SIDES[round(bearing / 45) % 8]
 
 
 @dataclass
@@ -98,6 +113,8 @@ class Finding:
     views: int | None
     """How many photos show its place clearly, if that is known."""
     located: OnString | None
+    string: str
+    """Its string's name, if that has one."""
     disc: int | None
     """From the tower end."""
     discs: int | None
@@ -123,6 +140,8 @@ class Finding:
     """Damaged discs with its label and with any: as a suggestion counts them, and as shown."""
     names: dict[str, Claims] = field(compare=False)
     """Those that its work order holds for good."""
+    apart_from: list[str] = field(compare=False)
+    """The keys of sightings that a person has said it is not."""
     tower: Tower = field(default_factory=lambda: _UNTIL_READ, compare=False)
 
     @property
@@ -193,10 +212,16 @@ class Finding:
         return f"seen in {count}{of} view{'s' * ((self.views or count) > 1)}"
 
     @property
+    def where(self) -> str:
+        """Where on the tower its string is, in words."""
+        on = self.located
+        return where_of(self.string, on.height, on.bearing) if on else self.string
+
+    @property
     def whereabouts(self) -> str:
-        """Where on the tower it is, in words."""
+        """`where`, with its disc."""
         disc = f"disc {self.disc} from the tower end" if self.disc else ""
-        return ", ".join(filter(None, [str(self.located or ""), disc]))
+        return ", ".join(filter(None, [self.where, disc]))
 
     @property
     def place(self) -> str:

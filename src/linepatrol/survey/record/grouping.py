@@ -3,8 +3,9 @@
 People's words come first. Matching's proposals are then taken wherever they contradict none.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from itertools import combinations, product
 
 import numpy as np
@@ -14,15 +15,16 @@ from linepatrol.survey.geometry.flights import pair_strings
 from linepatrol.survey.record.facts import Facts, SpotNow
 from linepatrol.survey.record.observations import LocatedString, OnDisc
 from linepatrol.survey.record.statements import CONFIRMED, PLACE, REJECTED, Kind, Said
+from linepatrol.survey.record.strings import String, Twins
 
 SAME_BOX = 0.5
 """The IoU at which two boxes of one label, from two people or models, are one defect."""
 SAME, OTHER = 0.1, 0.35
 """Metres along a string, where discs are about 0.15 apart. In between, it can't be told."""
+SAME_DISC = 0.7
+"""In discs, or in the stretches of a string that has no count."""
 
 Defect = list[SpotNow]
-Twins = Mapping[str, Mapping[str, str]]
-"""For a located string, the same string in each other batch that has it."""
 
 
 class _Groups:
@@ -54,7 +56,9 @@ class _Groups:
         return [sorted(group, key=_key) for group in distinct]
 
 
-def group(spots: Sequence[SpotNow], facts: Facts, said: Said, twins: Twins) -> list[list[Defect]]:
+def group(
+    spots: Sequence[SpotNow], facts: Facts, said: Said, twins: Twins, hosts: Mapping[str, String]
+) -> list[list[Defect]]:
     """The defects of each string. Spots that are not shown stay with theirs, to keep its names."""
     spots = sorted(spots, key=_key)
     defects, parted = _Groups([one] for one in spots), _parted(said)
@@ -71,6 +75,15 @@ def group(spots: Sequence[SpotNow], facts: Facts, said: Said, twins: Twins) -> l
         is_wrong = bool(here & there) or _differ([*ours, *theirs], "disc")
         return not is_wrong and agree(ours, theirs)
 
+    def may_share_disc(ours: Defect, theirs: Defect) -> bool:
+        """One disc is one defect, even if a photo has two boxes on it."""
+        here, there = (
+            {one.on[:3:2] for one in s if one.on and one.on.is_exact} for s in (ours, theirs)
+        )
+        if here and there:
+            return here == there and not _differ([*ours, *theirs], "disc") and agree(ours, theirs)
+        return may_match(ours, theirs)
+
     for statement in said.of_kind(Kind.SAME, Kind.DECIDE):
         defects.join((seen.spot for seen in statement.spots), agree)
     for pair in _on_top_of_each_other(spots):
@@ -80,6 +93,8 @@ def group(spots: Sequence[SpotNow], facts: Facts, said: Said, twins: Twins) -> l
     links = [(link.a, link.b) for link in facts.links if link.is_defect]
     for pair in sorted(links, key=lambda pair: (not rejected.isdisjoint(pair), pair)):
         defects.join(pair, may_match)
+    for pair in sorted(_on_one_disc(spots, facts, hosts), key=lambda p: not rejected.isdisjoint(p)):
+        defects.join(pair, may_share_disc)
 
     strings = _strings(defects.all, facts, twins)
     for string in (string for string in strings if len({one.photo.flight for one in string}) > 1):
@@ -97,7 +112,7 @@ def find_twins(strings: Mapping[str, LocatedString]) -> Twins:
     twins: dict[str, dict[str, str]] = defaultdict(dict)
     for ours, theirs in combinations(batches.values(), 2):
         places = (
-            tuple((s.latitude, s.longitude, s.height, s.reach) for s in batch)
+            tuple((s.latitude, s.longitude, s.height, s.reach, s.beside) for s in batch)
             for batch in (ours, theirs)
         )
         for i, j in pair_strings(*places).items():
@@ -122,9 +137,13 @@ def label_of(defect: Defect) -> str:
 def located(defect: Defect) -> OnDisc | None:
     """In the latest flight that has located it."""
     places = [(one.is_own, one.photo.day, on) for one in defect if (on := one.located)]
-    best = max(
-        places, key=lambda p: (p[2].along is not None, *p[:2], p[2].views or 0), default=None
-    )
+    votes = Counter(on[:3] for _, _, on in places)
+
+    def merit(place: tuple[bool, date, OnDisc]) -> tuple[object, ...]:
+        *when, on = place
+        return on.along is not None, *when, on.is_exact, votes[on[:3]], on.views or 0
+
+    best = max(places, key=merit, default=None)
     return best and best[2]
 
 
@@ -181,6 +200,23 @@ def _on_top_of_each_other(spots: Sequence[SpotNow]) -> Iterator[tuple[str, str]]
                 yield _key(a), _key(b)
 
 
+def _on_one_disc(
+    spots: Sequence[SpotNow], facts: Facts, hosts: Mapping[str, String]
+) -> list[tuple[str, str]]:
+    """Nearest first. They go by the model's label, so one that is relabelled finds its views."""
+    alike = defaultdict(list)
+    for one in (one for one in spots if one.is_shown and not one.is_apart):
+        if one.on and one.on.along is not None and one.spot.label in facts.setting.parts:
+            alike[one.on.string, one.spot.label].append((one.on.along, _key(one)))
+    gaps = [
+        (gap, a, b)
+        for (string, _), some in alike.items()
+        for (here, a), (there, b) in combinations(sorted(some), 2)
+        if (gap := (there - here) * len(hosts[string or ""].cells)) < SAME_DISC
+    ]
+    return [(a, b) for _, a, b in sorted(gaps)]
+
+
 def _strings(defects: Sequence[Defect], facts: Facts, twins: Twins) -> list[list[SpotNow]]:
     strings = _Groups(defects)
 
@@ -222,20 +258,23 @@ def _persists(ours: Defect, theirs: Defect, strings: Mapping[str, LocatedString]
         return False
     discs = disc_of(ours), disc_of(theirs)
     gap = _gap(located(ours), located(theirs), strings)
-    if not all(discs):
-        return gap is not None and gap <= SAME
     is_given = bool(vouched(ours, "disc") and vouched(theirs, "disc"))
+    is_numbered = bool(vouched(ours, "disc") or vouched(theirs, "disc"))
+    # Two flights may take different ends for the tower's, so the place comes before the numbers.
+    if not all(discs) or (gap is not None and gap <= SAME and not is_numbered):
+        return gap is not None and gap <= SAME
     return bool(is_same_disc(*discs)) and (is_given or gap is None or gap < OTHER)
 
 
 def _gap(a: OnDisc | None, b: OnDisc | None, strings: Mapping[str, LocatedString]) -> float | None:
-    """In metres. Each is measured from its string's middle, which is surer than its ends."""
-    offsets = [
-        (on.along - 0.5) * 2 * np.array(reach)
+    """In metres, as if both flights had found the string equally long."""
+    places = [
+        (2 * on.along - 1, np.array(reach))
         for on in (a, b)
         if on and on.string and on.along is not None and (reach := strings[on.string].reach)
     ]
-    if len(offsets) < 2:
+    if len(places) < 2:
         return None
-    ours, theirs = map(np.linalg.norm, offsets)
-    return float(abs(ours - theirs * np.sign(offsets[0] @ offsets[1])))
+    (ours, way), (theirs, other) = places
+    half = np.mean(np.linalg.norm([way, other], axis=1))
+    return float(abs(ours - theirs * np.sign(way @ other)) * half)

@@ -19,6 +19,7 @@ _WHOLE = {
 _EITHER = {
     "checked": ("not checked", "checked"),
     "signed": ("not signed off", "signed off"),
+    "sound": ("not looked along", "looked along a string"),
     "removed": ("put back", "taken out of the survey"),
 }
 
@@ -80,6 +81,10 @@ def describe(values: Mapping[str, Any]) -> str:
             words.append(verdicts.get(value, "the program's verdict stands"))
         elif name == "count":
             words.append(counted(value, "string") if value else "strings as listed")
+        elif name == "discs":
+            words.append(f"a string of {counted(value, 'disc')}" if value else "discs as counted")
+        elif name == "named":
+            words.append(f"string named “{value}”" if value else "the program's name for a string")
         elif name == "repaired":
             words.append(f"repaired on {in_words(date.fromisoformat(value))}" if value else "open")
     return ", ".join(words)

@@ -16,6 +16,7 @@ SAME_SPOT = 0.3
 FAINT = "faint"
 """The flaw of a string that scores under the model's threshold."""
 Points = list[list[float]]
+Point = tuple[float, float]
 
 
 def key_of(*content: object) -> str:
@@ -27,7 +28,9 @@ class ModelBox(NamedTuple):
     """One detection. A defect that reaches its threshold has a `spot`, which is that one's key.
 
     A string has `certain`: whether it is surely one more than the photo's others. Its `flaw` is
-    why it can't be judged, and its `axis` has its path, its discs' width and their centres.
+    why it can't be judged, and its `axis` has its path, its discs' width and their centres. The
+    stretches that are `hidden` run between shares of that axis, and each has its `DiscState`. It
+    `is_unmeasured` if the model is not known to find damage on its `kind`.
     """
 
     label: str
@@ -39,6 +42,9 @@ class ModelBox(NamedTuple):
     flaw: str | None = None
     certain: bool | None = None
     spot: str | None = None
+    kind: str = ""
+    hidden: Sequence[tuple[float, float, str]] = ()
+    is_unmeasured: bool = False
 
     @property
     def is_string(self) -> bool:
@@ -84,7 +90,8 @@ class LocatedString(NamedTuple):
     """A string in space. Only those of one `batch` that are `counted` are surely distinct.
 
     `height` is in metres above the take-off point, and `bearing` is from the tower's middle.
-    `reach` leads from its middle to its line end, in metres east, north and up.
+    `reach` leads from its middle to its line end, in metres east, north and up; unless it
+    `is_oriented`, that may be its tower end. One of a double is `beside` their middle by so much.
     """
 
     key: str
@@ -96,26 +103,55 @@ class LocatedString(NamedTuple):
     height: float | None = None
     bearing: float | None = None
     reach: tuple[float, float, float] | None = None
+    name: str = ""
+    is_oriented: bool = True
+    beside: Point = (0, 0)
 
 
 class OnDisc(NamedTuple):
-    """A spot is `along` a located string, from 0 at the tower end to 1. `views` show its place."""
+    """A spot is `along` a string, from 0 at the tower end to 1. So many `views` show its place.
+
+    That `is_exact` if its photo counts the string's discs.
+    """
 
     string: str | None
     disc: int | None = None
     along: float | None = None
     views: int | None = None
+    is_exact: bool = False
+
+
+class Lining(NamedTuple):
+    """`marks` are where, along a string, points lie that are evenly spaced between two pixels.
+
+    Unless it `is_lined_up`, they say only which way the string runs.
+    """
+
+    ends: tuple[Point, Point]
+    marks: list[float]
+    is_lined_up: bool = True
+
+
+class Doubt(NamedTuple):
+    """A spot's `score`, once fused with these other `photos`, is under the model's threshold."""
+
+    score: float
+    photos: list[str]
 
 
 class Placing(NamedTuple):
     """Where matching has put one photo's boxes. Strings go by their index in the standing look.
 
-    Other views make the `strays` a piece of a string, or nothing.
+    Other views make the `strays` a piece of a string, or nothing. `spots` have a place that was
+    fixed for them; any other spot has its place from the `linings`. `lacks` is why it has none.
     """
 
     strings: dict[int, str]
     strays: list[int]
     spots: dict[str, OnDisc]
+    linings: Mapping[int, Lining] = {}
+    doubts: Mapping[str, Doubt] = {}
+    lacks: str = ""
 
 
 UNPLACED = Placing({}, [], {})
@@ -182,7 +218,7 @@ def as_boxes(detections: Detections) -> list[ModelBox]:
         if (axis := detections.axes[i]) is not None:
             centres = None if axis.discs is None else axis.discs.round(1).tolist()
             traced = axis.path.round(1).tolist(), axis.width, centres
-        boxes.append(ModelBox(label, score, box, traced, discs, disc))
+        boxes.append(ModelBox(label, score, box, traced, discs, disc, kind=str(detections.kind[i])))
     return boxes
 
 
@@ -192,4 +228,5 @@ def as_detections(boxes: Sequence[ModelBox]) -> Detections:
         Detections.of([box.box for box in boxes], labels, scores),
         discs=np.array([box.discs or 0 for box in boxes], np.intp),
         disc=np.array([box.disc or 0 for box in boxes], np.intp),
+        kind=np.array([box.kind for box in boxes], np.str_),
     ).with_axes([Axis.of(*box.axis) if box.axis else None for box in boxes])

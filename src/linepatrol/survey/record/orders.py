@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from linepatrol.survey.record import severity
@@ -10,10 +10,10 @@ from linepatrol.survey.record.facts import Facts, SpotNow
 from linepatrol.survey.record.findings import Finding, OnString, Sighting
 from linepatrol.survey.record.grouping import (
     Defect,
-    Twins,
     disc_of,
     is_on_string,
     label_of,
+    latest_first,
     located,
     vouched,
 )
@@ -29,6 +29,7 @@ from linepatrol.survey.record.statements import (
     Clash,
     values_of,
 )
+from linepatrol.survey.record.strings import String, Twins
 
 TYPED = ("status", "severity", "label", "note", "disc", *PLACE)
 
@@ -67,7 +68,14 @@ class _Defect:
 class Order:
     """The defects of one string, or one defect that is on none."""
 
-    def __init__(self, string: Sequence[Defect], facts: Facts, names: Names, twins: Twins) -> None:
+    def __init__(
+        self,
+        string: Sequence[Defect],
+        facts: Facts,
+        names: Names,
+        twins: Twins,
+        hosts: Mapping[str, String],
+    ) -> None:
         self.facts, self.twins = facts, twins
         self.spots = [one for defect in string for one in defect]
         self.shown = sorted(one.spot.key for one in self.spots if one.is_shown)
@@ -76,7 +84,17 @@ class Order:
         self.defects = [_Defect(d, facts) for d in string if any(one.is_shown for one in d)]
         counting = [defect for defect in self.defects if defect.counts] or self.defects
         highest = max((defect.disc or 0 for defect in counting), default=0)
-        self.discs = severity.total_discs([defect.spots for defect in counting], highest, facts)
+        spots = latest_first(one for d in counting if d.damage for one in d.shown)
+        on = [
+            hosts[one.on.string] for one in spots if one.on and one.on.string and not one.is_apart
+        ]
+        # A later flight has its string under the name that it bears now.
+        same = (hosts.get(key) for host in on for key in twins.get(host.key, {}).values())
+        self.hosts = [*(host for host in same if host and host.is_own), *on]
+        self.hosts.sort(key=lambda host: (not host.is_own, not host.is_counted))
+        given = [count for host in self.hosts for count in host.given("discs") if count]
+        total = severity.total_discs([defect.spots for defect in counting], highest, facts)
+        self.discs = given[0] if given and given[0] >= highest else total
 
     def findings(self) -> Iterator[tuple[Finding, Defect]]:
         return ((self._finding(defect), defect.spots) for defect in self.defects)
@@ -154,6 +172,7 @@ class Order:
             else "",
             views=max(place.views, len(latest)) if place and place.views else None,
             located=on,
+            string=next(filter(None, (host.name for host in self.hosts)), ""),
             disc=defect.disc,
             discs=self.discs,
             damaged_discs=shown_damage[1],
@@ -173,6 +192,7 @@ class Order:
             typed=typed,
             damage_counts=(rating.basis, shown_damage),
             names=self.names,
+            apart_from=sorted({key for one in defect.spots for key in _parted_from(one)}),
         )
 
     def _located(self, defect: _Defect) -> OnString | None:
@@ -180,6 +200,10 @@ class Order:
             return None
         string, twins = self.facts.strings[on.string], dict(self.twins.get(on.string, {}))
         return OnString(string.key, string.batch, on.along, string.height, string.bearing, twins)
+
+
+def _parted_from(one: SpotNow) -> list[str]:
+    return [key for statement in one.signed for key in statement.values.get("from", ())]
 
 
 def _clarity(one: SpotNow) -> tuple[float, str]:

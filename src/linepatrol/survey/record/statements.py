@@ -32,6 +32,7 @@ class Kind(StrEnum):
     MOVE = "move"  # moved, to its `tower`
     REMOVE = "remove"  # removed
     COUNT = "count"  # count
+    LOOK = "look"  # views: a string's box by photo; and sound, named or discs
     SIGN_OFF = "sign off"  # signed, in spite of: unfit, unknowns, expected
     UNDO = "undo"  # undoes: a statement's id; of: the kind that was first undone
     REMARK = "remark"  # remark: it is only shown in histories

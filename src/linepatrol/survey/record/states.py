@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from linepatrol.core.wording import counted
 from linepatrol.survey.record import coverage
 from linepatrol.survey.record.coverage import (
     NOT_PHOTOGRAPHED,
@@ -26,16 +27,9 @@ STATES = (
 )
 """A tower has the first that applies."""
 NO_TOWER = "no tower"
-_REASONS = {
-    coverage.DARK: "too dark",
-    coverage.GLARE: "overexposed",
-    coverage.HAZY: "too hazy",
-    coverage.DISTANT: "too distant",
-    coverage.BLURRED: "too blurred",
+_REASONS = coverage.FLAWS | {
     coverage.NO_STRING: "with no string seen",
     coverage.BLIND: "inspected by a model that looks for no strings",
-    coverage.UNFIT: "marked unfit",
-    coverage.DOUBTFUL: "in a doubtful visit",
     unknowns.UNREAD: "not inspected",
     unknowns.UNPLACED: "nearby with no sure tower",
     unknowns.UNREACHED: "not yet reached; run inspect again",
@@ -129,7 +123,7 @@ class Tower:
 
     @property
     def strings(self) -> int | None:
-        """Distinct strings that could be judged. There may have been more, but not fewer."""
+        """Distinct strings that are seen. There may have been more, but not fewer."""
         return self.covered.strings if self.id and self.judged else None
 
     @property
@@ -156,12 +150,31 @@ class Tower:
         said += map(str, self.clashes)
         if self.strings is not None and self.strings < (self.expected or 0):
             said += [] if coverage.UNMATCHED in reasons else [self._short]
+        said += filter(None, [self.missing, self.waiting])
+        for lack, photos in self.covered.unplaced.items():
+            said.append(f"{counted(photos, 'photo')} not placed, with {coverage.LACKS[lack]}")
         for reason, words in _REASONS.items():
             if count := reasons.get(reason):
                 said.append(f"{count} photo{'s' * (count > 1)} {words}")
         if self.shared_with:
             said.append(f"one structure with {', '.join(self.shared_with)}")
         return "; ".join(said)
+
+    @property
+    def missing(self) -> str:
+        """What no view shows of its strings, in words."""
+        named = (
+            f"{name or 'a string with no place'}: {what}" for name, what in self.covered.missing
+        )
+        return "; ".join(named)
+
+    @property
+    def waiting(self) -> str:
+        """Which strings wait for a person's look, in words."""
+        if not (kinds := self.covered.waiting):
+            return ""
+        subject = " and ".join(counted(count, f"{kind} insulator") for kind, count in kinds.items())
+        return f"a person must look along {subject}: the model is unmeasured on that kind"
 
     @property
     def _short(self) -> str:

@@ -94,6 +94,10 @@ def refresh(db: Db, named: Collection[int] = (), at: Collection[int] = ()) -> li
     return findings
 
 
+def stored_unknowns(db: Db, firsts: Collection[int]) -> dict[int, list[Unknown]]:
+    return _unknowns(db, one_of(tower_states.c.id, firsts))
+
+
 def _mark(setting: Setting) -> str:
     rules = {
         key: (flight.name, flight.profile.severities, flight.profile.rules)
@@ -149,7 +153,7 @@ def _conclude(
     at = db.scalars(sa.select(photo_states.c.structure).where(one_of(photo_states.c.id, named)))
     rows = tower_rows(db, {*firsts, *at})
     if unknowns is None:
-        unknowns = _unknowns(db, one_of(tower_states.c.id, {row.first for row in rows}))
+        unknowns = stored_unknowns(db, {row.first for row in rows})
     setting, findings, some, size = read_setting(db), [], [], 0
     for unit in (units := units_of(db, rows, named)):
         some.append(unit)

@@ -137,7 +137,9 @@ def _superseded(db: Db) -> int:
     hidden = hidden.join(states, states.c.photo_id == photos.c.id).join(
         spots, spots.c.id == states.c.id
     )
-    rows = db.execute(hidden.where(states.c.finding.is_(None), schema.is_flown)).all()
+    rows = db.execute(
+        hidden.where(states.c.finding.is_(None), ~states.c.is_reported, schema.is_flown)
+    ).all()
     seen = read_photos(db, {row.id for row in rows})
     modelled = {box.spot for photo in seen for look in photo.looks.values() for box in look.boxes}
     return sum(row.key in modelled for row in rows)

@@ -1,7 +1,7 @@
 """Small pictures in the survey folder. Any can be made again from its photo."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,6 +58,9 @@ def copy_previews(source: Path, folder: Path, findings: Iterable[Finding]) -> No
     """Another survey's pictures of its findings, so that it can be archived."""
     for finding in findings:
         for seen in finding.every_sighting:
+            sketch = _sketch_name(seen.digest)
+            if (source / sketch).exists() and not (folder / sketch).exists():
+                store(folder, {sketch: (source / sketch).read_bytes()})
             names = preview_names(seen.digest, seen.box)
             is_needed = seen is finding.sightings[0] or (source / names[0]).exists()
             if is_needed and not (folder / names[1]).exists():
@@ -69,13 +72,24 @@ def draw_sketch(photo: Photo) -> dict[str, bytes]:
     width, height = (max(1, round(side * min(1, SKETCH / max(photo.size)))) for side in photo.size)
     grey = Image.fromarray(glance(photo, (0, 0, *photo.size), (width, height))).convert("L")
     grey.save(encoded := io.BytesIO(), "JPEG", quality=85)
-    return {f"{_stem(photo.digest)}-sketch.jpg": encoded.getvalue()}
+    return {_sketch_name(photo.digest): encoded.getvalue()}
 
 
-def read_sketch(folder: Path, digest: str, path: Path) -> NDArray[np.uint8]:
-    if not (stored := folder / f"{_stem(digest)}-sketch.jpg").exists():
-        store(folder, draw_sketch(unchanged(path, digest)))
-    return Photo(stored).view()[..., 0].copy()
+def read_sketch(folders: Sequence[Path], digest: str, path: Path, keep: bool) -> NDArray[np.uint8]:
+    """From the first survey that has it. Or else it is drawn, and the first may `keep` it."""
+    name = _sketch_name(digest)
+    content = next((file.read_bytes() for f in folders if (file := f / name).exists()), None)
+    if content is None:
+        content = draw_sketch(unchanged(path, digest))[name]
+        store(folders[0], {name: content} if keep else {})
+    try:
+        return np.array(Image.open(io.BytesIO(content), formats=["JPEG"]))
+    except OSError as error:
+        raise PhotoError(str(path), "its sketch is damaged") from error
+
+
+def _sketch_name(digest: str) -> str:
+    return f"{_stem(digest)}-sketch.jpg"
 
 
 def _stem(digest: str) -> str:

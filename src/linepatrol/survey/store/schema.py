@@ -132,8 +132,7 @@ photos = sa.Table(
     sa.Column("batch", sa.Text),
     sa.Column("matched_at", sa.Text),
     sa.Column("matched_with", sa.Text),  # a hash of the photos and boxes; null until it is matched
-    sa.Column("pose", sa.JSON(none_as_null=True)),
-    sa.Column("posed_with", sa.Text),
+    sa.Column("optics", sa.JSON(none_as_null=True)),  # read when it is first matched
     # What placing proposes.
     sa.Column("folder_tower", sa.Integer),
     sa.Column("tower_id", sa.Integer, index=True),

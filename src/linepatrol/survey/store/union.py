@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from linepatrol.survey.record.statements import CONFIRMED, PLACE, Statement
+from linepatrol.survey.record.statements import CONFIRMED, PLACE, Kind, Statement
 from linepatrol.survey.store import concluding, schema, unfinished
 from linepatrol.survey.store.copied_files import take_files
 from linepatrol.survey.store.database import Db, add_new, among, one_of, put, update_each
@@ -62,12 +62,13 @@ def add_earlier(db: Db, other: Db, source: Path, folder: Path | None) -> None:
     take_settings(db, other, is_of_this_job=False)
     take_towers(db, other, is_this_years=False)
     orders = sa.select(spot_states.c.work_order).join(spots, spots.c.id == spot_states.c.id)
+    said = list(filter(_is_lasting, read_statements(other)))
     if folder:
-        said = filter(_is_lasting, read_statements(other))
         orders = orders.where(one_of(spots.c.key, {seen.spot for s in said for seen in s.spots}))
     named = sa.select(spots.c.photo).distinct().join(spot_states, spots.c.id == spot_states.c.id)
     named = named.where(one_of(spot_states.c.work_order, set(other.scalars(orders))))
-    _add_photos(db, other, key, digests := other.scalars(named).all())
+    digests = {*other.scalars(named), *(d for s in said if s.kind == Kind.LOOK for d in s.photos)}
+    _add_photos(db, other, key, digests)
     _add_seen(db, other, digests)
     _add_statements(db, other, key)
     if key == identity(db):  # it was copied to start this one, so its photos are this one's own
@@ -79,7 +80,8 @@ def add_earlier(db: Db, other: Db, source: Path, folder: Path | None) -> None:
 
 def _is_lasting(statement: Statement) -> bool:
     values = statement.values
-    return values.get("status") == CONFIRMED or any(values.get(part) for part in PLACE)
+    is_named = any(values.get(part) for part in (*PLACE, "named", "discs"))
+    return is_named or values.get("status") == CONFIRMED
 
 
 def _add_statements(db: Db, other: Db, flight: str) -> int:
@@ -110,7 +112,7 @@ def _add_photos(db: Db, other: Db, flight: str, digests: Collection[str]) -> Non
             tower = there.get(resolved[row.place] if row.place else row.tower_id)
             is_known = tower and not (row.place and tower.source in (FORMER, PERSON))
             values["place"] = place_key(tower.ref) if tower and is_known else row.place
-            values |= dict.fromkeys(("folder_tower", "pose", "posed_with"))
+            values["folder_tower"] = None
             values["path"], _ = paths[row.id]
         if not (ours := known.get(row.digest)):
             new.append(values)

@@ -85,6 +85,8 @@ def touched_by(db: Db, step: Sequence[Statement]) -> Versions:
     of_towers = [one for one in said if one.is_about_tower]
     refs = (place_key(one.tower) for one in of_towers if one.tower)
     at = [row.tower_id for row in among(db, schema.places.c.key, refs)]
+    looked = photo_ids(db, [one for one in said if one.subject_kind == statements.Kind.LOOK])
+    at += [row.tower_id for row in among(db, photo_states.c.id, looked) if row.tower_id]
     is_repair = any(one.subject_kind == statements.Kind.REPAIR for one in said)
     ids: dict[Kind, Collection[int]] = {
         "repair" if is_repair else "finding": findings - {None},

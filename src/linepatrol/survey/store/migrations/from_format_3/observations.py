@@ -17,6 +17,8 @@ from linepatrol.survey.store.migrations.from_format_3.tables import (
     picked,
 )
 
+_POSING = "pose", "posed_with"
+
 
 def take_observations(tables: Tables) -> int:
     """Gives how many boxes a rejection of another label had hidden."""
@@ -51,7 +53,7 @@ def take_observations(tables: Tables) -> int:
             body = json.dumps(placing)
             new["placings"].append({"photo": photo["digest"], "batch": batch, "body": body})
         new["photos"].append(
-            _without(photo, "run_id", "tagged", "placed_by", "checked", "judgeable")
+            _without(photo, "run_id", "tagged", "placed_by", "checked", "judgeable", *_POSING)
             | {"flight": tables.identity, "day": (photo["taken"] or run["started"])[:10]}
             | {"run": models[run["id"]], "looked_at": run["started"], "batch": batch}
             | {"matched_with": photo["matched_with"] if photo["tagged"] else None}

@@ -36,7 +36,7 @@ CREATE TABLE photos (
     id INTEGER NOT NULL, digest TEXT NOT NULL, flight TEXT NOT NULL, width INTEGER NOT NULL, height
     INTEGER NOT NULL, day DATE NOT NULL, taken DATETIME, latitude FLOAT, longitude FLOAT, yaw FLOAT,
     pitch FLOAT, target_latitude FLOAT, target_longitude FLOAT, run TEXT NOT NULL, looked_at TEXT
-    NOT NULL, batch TEXT, matched_at TEXT, matched_with TEXT, pose JSON, posed_with TEXT,
+    NOT NULL, batch TEXT, matched_at TEXT, matched_with TEXT, optics JSON,
     folder_tower INTEGER, tower_id INTEGER, visit INTEGER, doubt TEXT, rival INTEGER, zoom_id
     INTEGER, place TEXT, path BLOB, PRIMARY KEY (id), UNIQUE (digest)
 );

@@ -1,1 +1,0 @@
-"""Finding where a tower's photos were taken from."""

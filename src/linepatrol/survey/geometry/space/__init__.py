@@ -1,1 +1,0 @@
-"""Locating strings and defects in space, from posed photos."""
