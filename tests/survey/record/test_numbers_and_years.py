@@ -296,3 +296,32 @@ def test_earlier_surveys_sites_at_one_position_are_one_tower(crew, earlier):
     at = {defect.photo.stem: defect.tower_id for defect in third.defects}
     assert at["a"] == at["c"] != at["b"]
     assert len(third.towers) == 2
+
+
+def test_a_name_stays_with_what_this_year_confirmed_if_last_year_rejects_the_part_that_had_it(crew):
+    crew.shoot("2025/a", CHIP, OTHER_CHIP)
+    crew.inspect()
+    chip, other = sorted(crew.confirm().findings, key=lambda finding: finding.box)
+    crew.carry()
+    crew.shoot("2026/again", CHIP, year=2026)
+    crew.inspect("2026", "new")
+    with crew.open("new") as new:
+        carried = min(crew.read("new").carried, key=lambda finding: finding.box)
+        new.join([*new.findings(status="unreviewed"), new.finding(carried.id)])
+        new.confirm(new.findings())
+    with crew.open() as old:
+        old.split(old.finding(chip.id), chip.sightings[0].spot)
+        old.reject(old.finding(other.id))
+    assert orders(crew.carry()) == [("A", chip.work_order)]
+
+
+def test_an_order_takes_the_older_name_of_its_string_although_that_photo_is_out(crew, critical):
+    with crew.open() as survey:
+        survey.remove(survey.photos())
+    crew.shoot("2025/again", OTHER_CHIP)
+    crew.inspect()
+    (own,) = crew.confirm().findings
+    assert own.work_order != critical.work_order
+    with crew.open() as survey:
+        survey.decide(survey.findings(), circuit="I", phase="L1", position="top")
+    assert crew.repair("old", own.work_order).changed == [critical.work_order]

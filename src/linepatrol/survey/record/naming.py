@@ -71,7 +71,7 @@ class Names:
             keys = list(dict.fromkeys(seen.spot for s in ranked for seen in s.spots))
             if keys[0] in here:
                 # Two surveys may each have given one number, to different orders.
-                first = (s for s in ranked if s.flight == ranked[0].flight)
+                first = (s for s in ranked if s.flight == ranked[0].flight or not name.isdigit())
                 own = (seen.spot for statement in first for seen in statement.spots)
                 confirmed = (key for key in own if key in here and here[key].status == CONFIRMED)
                 claims = Claims([statement.id for statement in statements], keys)
