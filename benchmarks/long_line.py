@@ -33,7 +33,7 @@ def grow(survey: Path, towers: int, photos: int, damaged: int, confirmed: bool =
                 path.write_bytes(paths[original.id][0].read_bytes() + b"%d" % n)
                 digest = hashlib.sha256(path.read_bytes()).hexdigest()
             own = {"id": n, "digest": digest, "tower_id": n % towers + 1, "visit": n % towers + 1}
-            made.append(rows[original.id] | own | {"pose": None, "batch": None, "doubt": None})
+            made.append(rows[original.id] | own | {"batch": None, "doubt": None})
             files.append({"path": path, "photo_id": n})
             boxes = [box for box in original.look.boxes if box.is_string]
             if has_defect:

@@ -22,6 +22,7 @@ FLIGHTS = {
     "one shot a string, 90 mm": ({"film": 90, "each": 1}, {}),
     "two shots, 28 mm": ({"film": 28}, {}),
     "two shots, 600 mm": ({"film": 600}, {}),
+    "the same, with a laser": ({"film": 600}, {"has_laser": True}),
     "compass 25 degrees off": ({"film": 90}, {"compass": 25}),
     "take-offs 8 m apart": ({"film": 90}, {"hill": 8}),
     "take-offs 25 m apart, no altitude": ({"film": 90}, {"hill": 25, "has_altitude": False}),

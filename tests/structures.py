@@ -97,7 +97,7 @@ def seen_in(rng, view, strings):
     return Detections.join(parts), truth
 
 
-def tagged(rng, views, strings, compass=0, hill=0, focal=1, has_altitude=True):
+def tagged(rng, views, strings, compass=0, hill=0, focal=1, has_altitude=True, has_laser=False):
     """The shots, and for each of their boxes its string. Half way, a take-off is `hill` higher."""
     shots, truths, drift = [], [], rng.normal(0, 1, 3) * [1, 1, 0]
     for number, view in enumerate(views):
@@ -110,7 +110,10 @@ def tagged(rng, views, strings, compass=0, hill=0, focal=1, has_altitude=True):
         yaw = view.yaw + compass + 3 * np.sin(np.radians(view.yaw)) + rng.normal(0, 0.5)
         found, truth = seen_in(rng, view, strings)
         sure, pitch = np.ones(len(found), bool), view.pitch + rng.normal(0, 0.3)
+        ways = np.array([string.at(0.5) for string in strings]) - view.centre
+        hit = ways[(ways @ view.rotation[2] / np.linalg.norm(ways, axis=1)).argmax()]
+        laser = np.hypot(*hit[:2]) + rng.normal(0, 0.3) if has_laser else None
         time = 15 * number + 400 * is_later
-        shots.append(Shot(SIZE, east, north, yaw, pitch, optics, found, sure, sure, time))
+        shots.append(Shot(SIZE, east, north, yaw, pitch, optics, found, sure, sure, time, laser))
         truths.append(truth)
     return shots, truths

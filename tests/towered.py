@@ -16,7 +16,7 @@ from linepatrol.core.axes import Axis
 from linepatrol.core.boxes import Detections
 from linepatrol.datasets.drawn.tags import Shot, exif, xmp
 
-DISCS, PITCH, WIDTH = 14, 0.2, 0.4
+DISCS, PITCH, WIDTH = 14, 0.17, 0.32
 STRINGS = [
     (np.array([arm, 0.6 * side, 20.0]), np.array([0, 0.98 * side, -0.2]))
     for arm in (-4.5, 0, 4.5)
@@ -82,7 +82,8 @@ def sighted(view, defects, strings=STRINGS, with_axes=True):
         if not ((ends > 0) & (ends < view.size)).all():
             continue
         width, is_turned = view.across(disc_at(string, DISCS / 2)), ends[0, 0] > ends[1, 0]
-        axis = Axis.of(ends[::-1] if is_turned else ends, width)
+        centres = view.pixels([disc_at(string, n + 1) for n in range(DISCS)])
+        axis = Axis.of(*(ends[::-1], width, centres[::-1]) if is_turned else (ends, width, centres))
         found = Detections.of([axis.box(view.size)], ["insulator"], [0.95])
         parts.append(replace(found, discs=np.array([DISCS])).with_axes([axis]))
         truth.append(number)
@@ -108,24 +109,28 @@ def _ground():
     return (110 + sum(cv2.resize(one, (side, side)) for one in octaves)).clip(0, 255).astype("u1")
 
 
-def photograph(path, view, second, drift=(0, 0)):
-    """GPS is 0.3 m off from photo to photo, and by `drift` throughout."""
+def _drawn(view):
     to_metres = np.array([[0.08, 0, -100], [0, 0.08, -100], [0, 0, 1]])
     plane = np.column_stack([view.rotation[:, :2], -view.rotation @ view.centre])
     grey = cv2.warpPerspective(_ground(), view.lens @ plane @ to_metres, view.size, borderValue=110)
     pixels = np.dstack([grey // 2, grey, grey // 3])
     for string in STRINGS:
         discs = [disc_at(string, n + 1) for n in range(DISCS)]
-        for disc, middle in zip(
-            discs, view.pixels(discs).round().astype(int).tolist(), strict=True
-        ):
+        middles = view.pixels(discs).round().astype(int).tolist()
+        for disc, middle in zip(discs, middles, strict=True):
             cv2.circle(pixels, middle, round(view.across(disc) / 2), (170, 220, 220), -1)
             cv2.circle(pixels, middle, round(view.across(disc) / 2), (30, 40, 40), 1)
+    return pixels
+
+
+def photograph(path, view, second, drift=(0, 0), pixels=None):
+    """GPS is 0.3 m off from photo to photo, and by `drift` throughout."""
+    pixels = _drawn(view) if pixels is None else pixels
     east, north = view.centre[:2] + drift + np.random.default_rng(second).normal(0, 0.3, 2)
     taken = datetime(2025, 6, 1) + timedelta(seconds=second)
     shot = Shot(taken, *place(east, north), view.centre[2], view.yaw, view.pitch)
     tags = exif(shot)
-    tags[ExifTags.IFD.Exif] |= {ExifTags.Base.FocalLengthIn35mmFilm: FILM}
+    tags[ExifTags.IFD.Exif] |= {ExifTags.Base.FocalLengthIn35mmFilm: view.film}
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(pixels).save(path, quality=92, exif=tags, xmp=xmp(shot))
     return path

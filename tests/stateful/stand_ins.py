@@ -1,4 +1,4 @@
-"""What is not the record, answered from the made-up world: pixels, networks, posing, reports."""
+"""What is not the record, answered from the made-up world: pixels, networks, placing, reports."""
 
 import tempfile
 from copy import copy
@@ -10,6 +10,7 @@ from PIL import Image
 from stateful.world import MODELS, SCORES, SIZE, STEEL, STRINGS, position, string_box
 
 import linepatrol
+from linepatrol.api.surveys import carry_over
 from linepatrol.core.boxes import Detections
 from linepatrol.datasets.drawn.tags import Shot, exif, xmp
 from linepatrol.photos.files import PhotoFile
@@ -38,8 +39,8 @@ class StandIns:
             model.number = number
         patch.setattr(type(shipped), "digest", property(lambda model: f"model {model.number}"))
         patch.setattr(inspection, "look", self._look)
-        patch.setattr(matching, "pose", lambda *_: [])
-        patch.setattr(matching, "from_poses", lambda _: ["a scene"])
+        patch.setattr(matching, "link_years", lambda *_: None)
+        patch.setattr(carry_over, "link_years", lambda *_: None)
         patch.setattr(matching, "locate", self._locate)
         patch.setattr(matching, "overlapping", self._overlapping)
         patch.setattr(previews, "previews", lambda *_, **__: None)
@@ -84,23 +85,24 @@ class StandIns:
             for spot in (spot for spot in facts.spots if spot.key in shown):
                 yield photo, photo.thing_at(spot.box), spot
 
-    def _locate(self, _scenes, photos, shown, _origin):
+    def _locate(self, rows, shown, _site, _batch):
+        photos = [photo for _, photo in rows]
         batch = key_of([(photo.digest, photo.run) for photo in photos], sorted(shown.items()))
-        posed = [facts for facts in photos if self.photos[facts.digest].can_be_posed]
+        placed = [facts for facts in photos if self.photos[facts.digest].can_be_placed]
         made = Proposals(batch, placings={facts.digest: Placing({}, [], {}) for facts in photos})
-        for tower in sorted({self.photos[facts.digest].tower for facts in posed}):
+        for tower in sorted({self.photos[facts.digest].tower for facts in placed}):
             latitude, longitude = position(tower)
             for string, (north, height) in zip(STRINGS, _ARMS, strict=True):
                 where = latitude + north * _METRE, longitude, height, None, (0.0, 0.0, -0.75)
                 made.strings.append(
                     LocatedString(f"{batch}/{tower}/{string}", batch, True, 10, *where)
                 )
-        for photo in (self.photos[facts.digest] for facts in posed):
+        for photo in (self.photos[facts.digest] for facts in placed):
             for index, string in enumerate(photo.strings):
                 made.placings[photo.name].strings[index] = f"{batch}/{photo.tower}/{string}"
-        spots = list(self._spots(posed, shown))
+        spots = list(self._spots(placed, shown))
         for photo, (tower, string, disc), spot in spots:
-            on = OnDisc(f"{batch}/{tower}/{string}", disc, disc / 10, len(posed))
+            on = OnDisc(f"{batch}/{tower}/{string}", disc, disc / 10, len(placed))
             made.placings[photo.name].spots[spot.key] = OnDisc(None) if disc == STEEL else on
         made.links = _links(spots)
         return made

@@ -50,7 +50,7 @@ class Photo:
     is_dark: bool
     is_stray: bool
     is_unreadable: bool
-    can_be_posed: bool
+    can_be_placed: bool
     overlaps: bool
 
     @property
@@ -113,7 +113,7 @@ class World:
                 is_dark=random.random() < 0.15,
                 is_stray=i == count,
                 is_unreadable=i == count and random.random() < 0.4,
-                can_be_posed=random.random() < 0.8,
+                can_be_placed=random.random() < 0.8,
                 overlaps=random.random() < 0.7,
             )
             photos.append(photo)

@@ -53,7 +53,10 @@ def test_too_few_strings_or_an_unread_photo_leave_a_tower_partly_seen(run_line, 
     tower_list(line / "towers.csv", [("a", 0, 0, 2), ("b", 300, 0, 3)], "tower,lat,lon,strings")
     a, b, rest = run_line().towers
     # Its two photos may show one string twice.
-    assert (a.coverage, a.remarks) == ("partly seen", "1 of 2 strings seen")
+    assert (a.coverage, a.remarks) == (
+        "partly seen",
+        "1 of 2 strings seen; 2 photos not placed, with no likely focal length",
+    )
     assert (b.state, b.remarks) == ("partly seen", "1 of 3 strings seen")
     assert (rest.title, rest.photos, rest.needs_flying) == ("no tower", 1, False)
     (line / "1b.jpg").touch()

@@ -38,7 +38,7 @@ def pair(tmp_path, following):
 def test_one_defect_in_overlapping_photos_is_one_finding_on_one_string(pair):
     survey = pair(first := scene([STRING, CHIP], 0), moved(first))
     assert [len(one.sightings) for one in survey.findings] == [2]
-    assert survey.towers[0].remarks == "1 of 2 strings seen"
+    assert survey.towers[0].remarks.startswith("1 of 2 strings seen; ")
     assert survey.superseded == 0
 
 

@@ -295,6 +295,7 @@ def test_inspecting_again_keeps_every_decision(stored, tmp_path, model):
     before, towers = defects(folder), exported(folder, "towers")
     survey = linepatrol.inspect(photos, folder, model)
     assert (defects(folder), survey.rejected, survey.unreviewed) == (before, 1, 0)
+    towers[0]["remarks"] += "; 2 photos not placed, with no likely focal length"
     assert exported(folder, "towers") == towers
 
 

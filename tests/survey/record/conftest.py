@@ -11,16 +11,14 @@ import openpyxl
 import pytest
 import sqlalchemy as sa
 from flown import shoot, tower_list
-from linepatrol.survey.geometry.poses.cameras import Camera, Scene
 from painted import paint
-from towered import orbit, sighted
+from towered import orbit, photograph, sighted
 
 import linepatrol
 from linepatrol.api.review import DroppedFile, Intake
 from linepatrol.cli.main import app
 from linepatrol.core.boxes import Detections
 from linepatrol.survey.exports import own_report
-from linepatrol.survey.pipeline import matching
 
 STRINGS = [("insulator", (100, 200, 700, 330)), ("insulator", (100, 400, 700, 530))]
 PLACE = {"circuit": "I", "phase": "L1", "position": "top"}
@@ -29,11 +27,11 @@ PLACE = {"circuit": "I", "phase": "L1", "position": "top"}
 class Crew:
     """Flies a line of towers 300 m apart, and works on surveys of it, all by name in `home`.
 
-    Its model reports what each photo was made to show, and cameras are posed where they were.
+    Its model reports what each photo was made to show.
     """
 
     def __init__(self, home, model):
-        self.home, self.model, self.shows, self.views = home, copy(model), {}, {}
+        self.home, self.model, self.shows = home, copy(model), {}
         self.model.detector = lambda photo: self.shows[Path(photo.name).stem]
         self.shots = 0
 
@@ -52,11 +50,12 @@ class Crew:
         """Photos round the first tower, with `defects` as (string, disc) in the first few."""
         seed = zlib.crc32(folder.encode())
         for n, view in enumerate(orbit(np.linspace(50, 140, views), seed, size=(1600, 1200))):
-            self.views[name := f"{folder} {n}"] = view
-            self.shows[name] = sighted(view, defects if n < (shown_in or views) else [])[0]
+            self.shows[name := f"{folder} {n}"] = sighted(
+                view, defects if n < (shown_in or views) else []
+            )[0]
             blobs = np.random.default_rng([seed, n]).integers(0, 200, (75, 100, 3), np.uint8)
             pixels = cv2.resize(blobs, view.size, interpolation=cv2.INTER_NEAREST)
-            self._save(f"{folder}/{name}", pixels, *view.centre[:2], year)
+            photograph(self.home / folder / f"{name}.jpg", view, self._second(year), pixels=pixels)
 
     def spoil(self, name):
         """A file that can't be read."""
@@ -145,22 +144,12 @@ class Crew:
         book.save(path := self.home / f"{survey} {answer}.xlsx")
         return path
 
-    def pose(self, shots, _):
-        views = {shot.photo: self.views.get(shot.path.stem) for shot in shots}
-        if not all(views.values()):
-            return []
-        origin = np.array([*views[shots[0].photo].centre[:2], 0])
-        cameras = {
-            photo: Camera(view.rotation, view.centre - origin, view.lens[0, 0], 0, view.size)
-            for photo, view in views.items()
-        }
-        return [Scene(cameras, slack=3, has_height=True)]
+    def _second(self, year):
+        self.shots += 1
+        return (date(year, 6, 1) - date(2025, 6, 1)).days * 86400 + 60 * self.shots
 
     def _save(self, name, pixels, east, north, year):
-        self.shots += 1
-        days = (date(year, 6, 1) - date(2025, 6, 1)).days
-        second = days * 86400 + 60 * self.shots
-        return shoot(self.home / f"{name}.jpg", [], east, north, second, pixels=pixels)
+        return shoot(self.home / f"{name}.jpg", [], east, north, self._second(year), pixels=pixels)
 
 
 @pytest.fixture(scope="session")
@@ -187,7 +176,6 @@ def create_engine():
 def crew(tmp_path, default_model, create_engine, monkeypatch):
     crew = Crew(tmp_path, default_model)
     monkeypatch.setattr(sa, "create_engine", create_engine)
-    monkeypatch.setattr(matching, "pose", crew.pose)
     # Writing the report after every step would take a quarter of the time. Other processes do.
     monkeypatch.setattr(own_report, "write_report", lambda _, path: path.write_text("report"))
     return crew

@@ -59,8 +59,12 @@ def name_strings(structure: Structure, spans: Spans) -> list[Named]:
     sure = [string for string in every if string.counted]
     centres, halves = (np.reshape([vars(s)[n] for s in sure], (-1, 3)) for n in ("centre", "half"))
     sets, named = np.array([string.set for string in sure]), list[Named]()
-    is_precise = bool(sure) and structure.error <= VAGUE
-    if not (of_sure := is_precise and _names(centres, halves, sets, structure.tower, spans)):
+    of_sure = None
+    if sure and structure.error <= VAGUE:
+        # At a branch, or in a list that is out of order, the next number is not the next tower.
+        tries = (_names(centres, halves, sets, structure.tower, s) for s in (spans, (None, None)))
+        of_sure = next(filter(None, tries), None)
+    if not of_sure:
         ranked = sorted(every, key=lambda string: (not string.counted, -string.centre[2]))
         return [
             Named(f"string {ranked.index(s) + 1}", int(np.sign(-s.half[2]) * _hangs(s.half)))
@@ -99,7 +103,9 @@ def _names(
     right, ways = np.array([ahead[1], -ahead[0]]), None
     if -leading[0] @ leading[1] < TURN:
         # Each string lies along its own span, and only its tower end says which arm it is on.
-        ways = np.abs(flat @ leading.T).argmax(axis=1) * 2 - 1
+        ways = (agreement := np.abs(flat @ leading.T)).argmax(axis=1) * 2 - 1
+        if agreement[~hangs].max(axis=1).min(initial=1) < TURN:
+            return None
         reach = (np.linalg.norm(halves, axis=1) + 1) * ~hangs
         centres = centres - np.pad(leading[ways.clip(0)] * reach[:, None], ((0, 0), (0, 1)))
     elif np.abs(flat[~hangs] @ ahead).min(initial=1) < TURN:
@@ -138,7 +144,7 @@ def _names(
     names = {}
     for parts, own in alike.items():
         side = sides[own[0]]
-        if len(own) == 2 and sets[own[0]] != sets[own[1]] and not hangs[own[0]]:
+        if np.ptp(centres[own], axis=0).max() > ARMS and not hangs[own[0]]:
             order, words = across[own], ["no. 1", "no. 2"]
         elif hangs[own[0]] and np.ptp(along[own]) > np.ptp(across[own]):
             order, words = along[own], towards

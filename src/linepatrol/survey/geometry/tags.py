@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linepatrol.core.boxes import Floats
+from linepatrol.core.boxes import Floats, Mask
 from linepatrol.survey.geometry.belief import Belief
 from linepatrol.survey.geometry.cameras import FOCAL, PITCH, YAW, axes_of, rays, stretch, unit
 from linepatrol.survey.geometry.optics import LONG_SIDE
@@ -24,8 +24,8 @@ WIDTHS, WIDTH_ERRORS = np.array([0.27, 0.17, 0.16]), np.array([0.12, 0.25, 0.3])
 """Of each of `KINDS`, in metres, and as a share of that."""
 RANGE, BOXED_RANGE = 0.07, 0.25
 """The error of one sighting's range, as a share of it: with an axis, and with only a box."""
-LISTED = 4
-"""Metres that a list's position is off by."""
+LISTED, LASER = 4, 1
+"""Metres that a list's position is off by, and that a laser's hit is from a string's middle."""
 LANDING, HILL = 60, 15
 """Seconds in which a drone can land and take off again, and metres that the ground may differ."""
 GUESSED_PITCH, GUESSED_FOCAL = -25, 28 / LONG_SIDE
@@ -149,11 +149,15 @@ def add_strings(belief: Belief, shot: Shot) -> Floats:
     return np.asarray(reach)
 
 
-def use_laser(belief: Belief, shot: Shot, reach: Floats) -> None:
-    """It hit the string in the middle of the photo or the steel beside it, unless it went past."""
+def use_laser(belief: Belief, shot: Shot, reach: Floats) -> Mask:
+    """It hit the string in the middle of the photo or the steel beside it, unless it went past.
+
+    Gives which strings it has ranged.
+    """
     seen = shot.sets
+    is_ranged = np.zeros(len(seen), bool)
     if not shot.laser or not len(seen):
-        return
+        return is_ranged
     i = int((np.linalg.norm(seen.middles, axis=1) / seen.widths).argmin())
     ranged = float(np.linalg.norm(reach[i, :2]))
     if 0.65 < shot.laser / max(ranged, 0.1) < 1.35:
@@ -161,7 +165,9 @@ def use_laser(belief: Belief, shot: Shot, reach: Floats) -> None:
         slopes[0, :18].reshape(3, 6)[:, :2] = -way
         slopes[0].reshape(-1, 3)[i - len(seen), :2] = way
         there = shot.laser + way @ (shot.east, shot.north)
-        belief.observe(slopes, np.array([there]), np.array([[1.5**2]]))
+        belief.observe(slopes, np.array([there]), np.array([[LASER**2]]))
+        is_ranged[i] = True
+    return is_ranged
 
 
 def _lens(belief: Belief) -> float:

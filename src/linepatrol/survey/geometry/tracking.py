@@ -44,7 +44,7 @@ Pairs = dict[int, int]
 class Track:
     """A string or a double, so far. Its `sightings` give its set in each photo, by number.
 
-    `reach` is the way to it from a camera.
+    `reach` is the way to it from a camera, along which its range may be misjudged.
     """
 
     sightings: dict[int, int]
@@ -56,6 +56,7 @@ class Track:
         self.sightings |= other.sightings
         self.ways = directions.updated(self.ways, other.ways / directions.USUAL)
         self.discs += other.discs
+        self.reach = min(self.reach, other.reach, key=lambda reach: reach @ reach)
 
 
 class Tracker:
@@ -112,7 +113,7 @@ class Tracker:
         tilt = float(np.hypot(*tags.own_errors(shot, self.trust)[3:5]))
         fits = directions.fits(tags.camera_of(shot, self.belief), seen, tilt)
         reach = tags.add_strings(self.belief, shot)
-        tags.use_laser(self.belief, shot, reach)
+        reach[tags.use_laser(self.belief, shot, reach)] = 0
         first = FIRST_STRING + known
         fresh = [
             Track({number: i}, directions.updated(directions.USUAL, fits[i]), reach[i], +counted)

@@ -96,13 +96,13 @@ def _doubt(
     # Any view may bear it out, with what the model has already seen there.
     scores = [0, *(_seen(v, places[v], model) for v in places if v.photo is not view.photo)]
     others = sorted(others, key=facing, reverse=True)[:MOST]
-    if len(others) < FEWEST or not isinstance(looks := model.looks, StripLooks):
+    if len(others) < FEWEST or not isinstance(model.looks, StripLooks):
         return None
     for other in others:
         if fused(alarm.score, scores) >= least:
             return None
         photo = pixels_of(other.photo.digest)
-        scores.append(_look_closely(photo, places[other], other.width, looks, model))
+        scores.append(look_closely(photo, places[other], other.width, model))
     if (score := fused(alarm.score, scores)) >= least:
         return None
     return Doubt(round(score, 4), sorted(other.photo.digest for other in others))
@@ -114,10 +114,9 @@ def _seen(view: View, place: Point, model: Model) -> float:
     return max((part.score for part in near), default=0)
 
 
-def _look_closely(
-    photo: Photo, place: Point, width: float, looks: StripLooks, model: Model
-) -> float:
-    """The best chance of any defect there."""
-    close = Warp.close(np.array(place), width, looks.strips)
-    parts = scale_scores(looks.see_closely(close.pixels(photo)), model.card.curves)
+def look_closely(photo: Photo, place: Point, width: float, model: Model) -> float:
+    """The best chance of any defect around a disc of that `width`."""
+    assert isinstance(model.looks, StripLooks)
+    close = Warp.close(np.array(place), width, model.looks.strips)
+    parts = scale_scores(model.looks.see_closely(close.pixels(photo)), model.card.curves)
     return float(parts.scores.max(initial=0))
