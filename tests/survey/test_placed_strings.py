@@ -13,9 +13,9 @@ from towered import STRINGS, disc_at, orbit, photograph, sighted
 
 import linepatrol
 from linepatrol.api.review import Conflict
+from linepatrol.core.visibility import Visibility
 from linepatrol.datasets.load import load_dataset
 from linepatrol.survey.exports.orders import work_orders
-from linepatrol.core.visibility import Visibility
 from linepatrol.survey.pipeline import fusing, matching
 from linepatrol.survey.record.sightings import middle_of
 
@@ -301,7 +301,7 @@ def test_the_real_flight_split_in_two_keeps_its_names_and_its_defect(real):
     old, new = real("odd", slice(0, None, 2)), real("even", slice(1, None, 2))
     for survey in (old, new):
         first = survey.findings[0]
-        assert (first.string, first.disc) == ("north-west phase, towards the south-west", 9)
+        assert (first.string, first.disc) == ("north phase, towards the west", 9)
         assert len(first.sightings) >= 4
     changes = linepatrol.compare(old.folder, new.folder).changes
     assert [c.kind for c in changes if c.new == new.findings[0]] == ["persisting"]

@@ -88,10 +88,13 @@ def test_wrong_tags_count_no_string_twice(flying, faults, least, listed):
     assert len({true for *_, true in counted}) == len(counted) >= least
 
 
-def test_a_laser_range_tells_strings_apart_that_a_long_lens_can_not():
-    without, _ = flown(4, "suspension", {"film": 600})
-    counted, _ = flown(4, "suspension", {"film": 600}, has_laser=True)
-    assert len({true for *_, true in counted}) == len(counted) > len(without)
+def test_a_laser_range_gives_the_heights_that_a_long_lens_can_not():
+    def worst(counted):
+        assert len(counted) >= 3
+        return max(abs(one.centre[2] - true.at(0.5)[2]) for one, _, true in counted)
+
+    without, ranged = (flown(4, "suspension", {"film": 600}, has_laser=x)[0] for x in (False, True))
+    assert worst(ranged) < 1 < worst(without)
 
 
 def test_with_no_list_the_compass_names_the_sides():

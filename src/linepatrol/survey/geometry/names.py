@@ -46,11 +46,12 @@ class Named(NamedTuple):
 
 
 def compass(way: Floats) -> str:
-    """
+    """Four winds tell two ways apart, and change less from flight to flight than eight.
+
     >>> compass(np.array([-1, 1.1]))
-    'north-west'
+    'north'
     """
-    return SIDES[round(float(np.degrees(np.arctan2(way[0], way[1]))) / 45) % 8]
+    return SIDES[round(float(np.degrees(np.arctan2(way[0], way[1]))) / 90) % 4 * 2]
 
 
 def name_strings(structure: Structure, spans: Spans) -> list[Named]:
@@ -129,7 +130,7 @@ def _names(
     noun = "circuit" if level.any() else "phase" if 0 in levels else "side"
     if ways is None:
         lengths = 2 * np.linalg.norm(halves, axis=1)
-        ways = _spans(along, lengths, ~hangs, sides * 100 + level, listed[0])
+        ways = _spans(along, across, lengths, ~hangs, sides * 100 + level, listed[0])
 
     alike, outward = defaultdict(list), []
     for i, side in enumerate(sides.tolist()):
@@ -213,7 +214,12 @@ def _sides(across: Floats, levels: np.ndarray, listed: float | None) -> np.ndarr
 
 
 def _spans(
-    along: Floats, lengths: Floats, is_pulled: Mask, arms: np.ndarray, listed: float | None
+    along: Floats,
+    across: Floats,
+    lengths: Floats,
+    is_pulled: Mask,
+    arms: np.ndarray,
+    listed: float | None,
 ) -> np.ndarray:
     """1 for a string on the span ahead, -1 for one behind, and 0 where it can't be told."""
 
@@ -222,13 +228,18 @@ def _spans(
         is_both = some.any() and np.ptp(along[some]) > np.median(lengths[some]) + room
         return (along[some].max() + along[some].min()) / 2 if is_both else None
 
-    middles = {arm: between(is_pulled & (arms == arm), 0.5) for arm in set(arms.tolist())}
-    known = [middle for middle in middles.values() if middle is not None]
-    common = float(np.median(known)) if known else between(is_pulled, 2.5)
+    each = [is_pulled & (arms == arm) for arm in np.unique(arms)]
+    known = [(own, middle) for own in each if (middle := between(own, 0.5)) is not None]
+    common = np.median([middle for _, middle in known]) if known else between(is_pulled, 2.5)
     if common is None:
         offset = along[is_pulled].mean() - listed if listed is not None and is_pulled.any() else 0
         return np.full(len(along), np.sign(offset) * (abs(offset) > ASIDE))
-    return np.sign(along - [common if middles[a] is None else middles[a] for a in arms.tolist()])
+    middles, places = np.full(len(along), common), [across[own].mean() for own, _ in known]
+    if known and np.ptp(places) > PHASES:  # the cross-arm may not be square to the line
+        middles = np.polyval(np.polyfit(places, [middle for _, middle in known], 1), across)
+    for own, middle in known:
+        middles[own] = middle
+    return np.asarray(np.sign(along - middles) * (np.abs(along - middles) > lengths / 4))
 
 
 def _arm(level: int, count: int) -> str:

@@ -11,8 +11,10 @@ from linepatrol.core.axes import Axis
 from linepatrol.core.boxes import Box, Detections, Floats, Pixels, Size, areas, clip, inside, sides
 from linepatrol.core.visibility import Visibility
 from linepatrol.inference.traits import framed
+from linepatrol.model.loading import Model
 from linepatrol.photos.photo import Photo
 from linepatrol.survey.record.coverage import BLURRED, DARK, DISTANT, GLARE, HAZY
+from linepatrol.survey.record.observations import ModelBox, as_boxes
 from linepatrol.survey.record.sightings import OUT_OF_FRAME, SHOWN
 from linepatrol.survey.record.strings import CELLS
 
@@ -66,6 +68,23 @@ def photo_flaw(photo: Photo, strings: Detections, flaws: list[str | None]) -> st
         flaw = _spoilt(photo, np.array([0, 0, *photo.size], float), is_distant=False)
         return flaw if flaw == DARK else None
     return None if None in flaws else flaws[areas(strings.boxes).argmax()]
+
+
+def judged(
+    strings: Detections, flaws: list[str | None], photo: Size, model: Model
+) -> list[ModelBox]:
+    """A photo's ranked strings as the record keeps them."""
+    unmeasured = {kind for (kind, _), evidence in model.card.pairs.items() if not evidence}
+    each = zip(as_boxes(strings), strings.axes, flaws, certain(strings), strict=True)
+    return [
+        box._replace(
+            flaw=flaw,
+            certain=is_certain,
+            hidden=hidden_stretches(axis, box.box, photo),
+            is_unmeasured=box.kind in unmeasured,
+        )
+        for box, axis, flaw, is_certain in each
+    ]
 
 
 def certain(strings: Detections) -> list[bool]:

@@ -6,7 +6,7 @@ from linepatrol.core.boxes import Detections
 from linepatrol.model.loading import Model
 from linepatrol.photos.files import PhotoFile
 from linepatrol.survey.pipeline.looking import Seen
-from linepatrol.survey.pipeline.quality import certain, hidden_stretches
+from linepatrol.survey.pipeline.quality import judged
 from linepatrol.survey.record.observations import FAINT, Look, Spot, as_boxes, spots_for
 from linepatrol.survey.store import concluding, observations
 from linepatrol.survey.store.database import Db, Engine, writing
@@ -20,7 +20,6 @@ class Recorder:
         self.engine, self.model, self.run = engine, model, model.digest
         card = model.card.model_dump(mode="json", include={"name", "classes"})
         card |= {"limits": model.card.all_limits, "places": model.places}
-        self.unmeasured = {kind for (kind, _), known in model.card.pairs.items() if not known}
         with writing(engine) as db:
             self.started, self.digests = observations.add_run(db, self.run, card)
             concluding.settle(db)
@@ -50,11 +49,9 @@ class Recorder:
         # The model did not search these for defects, but they help to locate the others.
         for i in np.flatnonzero(~is_reported & detections.among(classes.parents)).tolist():
             boxes[i] = boxes[i]._replace(flaw=FAINT, certain=False)
-        judged = zip(of_strings, seen.flaws, certain(detections[of_strings]), strict=True)
-        for i, flaw, is_certain in judged:
-            hidden = hidden_stretches(detections.axes[i], boxes[i].box, seen.size)
-            boxes[i] = boxes[i]._replace(flaw=flaw, certain=is_certain, hidden=hidden)
-            boxes[i] = boxes[i]._replace(is_unmeasured=boxes[i].kind in self.unmeasured)
+        strings = judged(detections[of_strings], seen.flaws, seen.size, self.model)
+        for i, string in zip(of_strings, strings, strict=True):
+            boxes[i] = string
         if of_defects:
             known = observations.spots_in(db, [seen.digest])
             keys, spots = spots_for(seen.digest, detections[of_defects], known), []
