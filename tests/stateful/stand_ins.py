@@ -39,7 +39,7 @@ class StandIns:
             model.number = number
         patch.setattr(type(shipped), "digest", property(lambda model: f"model {model.number}"))
         patch.setattr(inspection, "look", self._look)
-        patch.setattr(matching, "link_years", lambda *_: None)
+        patch.setattr(matching, "link_years", lambda *_, **__: None)
         patch.setattr(carry_over, "link_years", lambda *_: None)
         patch.setattr(matching, "locate", self._locate)
         patch.setattr(matching, "overlapping", self._overlapping)

@@ -325,3 +325,42 @@ def test_an_order_takes_the_older_name_of_its_string_although_that_photo_is_out(
     with crew.open() as survey:
         survey.decide(survey.findings(), circuit="I", phase="L1", position="top")
     assert crew.repair("old", own.work_order).changed == [critical.work_order]
+
+
+def test_a_defect_with_no_place_is_known_next_year_by_its_looks(crew):
+    chip = ("broken", (300, 240, 340, 280))
+    crew.shoot("2025/a", chip, ground=1)
+    crew.inspect()
+    (was,) = crew.confirm().findings
+    crew.shoot("2026/same", chip, year=2026, ground=1)
+    crew.shoot("2026/other", chip, year=2026, ground=2)
+    crew.inspect("2026", "new")
+    (crew.home / "2025/a.jpg").unlink()
+    files = sorted(crew.home.rglob("*.jpg"))
+    changes = linepatrol.compare(crew.home / "old", crew.home / "new").changes
+    assert {(c.kind, c.new.photo.stem) for c in changes} == {
+        ("persisting", "same"),
+        ("new", "other"),
+    }
+    assert sorted(crew.home.rglob("*.jpg")) == files
+    orders = {one.photo.stem: one.work_order for one in crew.carry().findings}
+    assert orders["same"] == was.work_order != orders["other"]
+
+
+@pytest.mark.parametrize("is_same", [True, False])
+def test_a_finding_that_may_be_last_years_is_asked_about_until_someone_answers(crew, is_same):
+    for year in (2025, 2026):
+        crew.shoot(f"{year}/{year}", ("broken", (300, 240, 340, 280)), year=year)
+    crew.inspect()
+    (was,) = crew.confirm().findings
+    crew.inspect("2026", "new")
+    (now,) = crew.carry().findings
+    with crew.open("new") as survey:
+        (earlier,) = survey.finding_context(now.id).may_be
+        both = survey.finding(now.id), survey.finding(earlier.id)
+        survey.join(both) if is_same else survey.tell_apart(*both)
+        assert survey.finding_context(now.id).may_be == []
+    after = crew.read("new")
+    assert (after.findings[0].work_order == was.work_order, not after.carried) == (is_same, is_same)
+    kinds = {c.kind for c in linepatrol.compare(crew.home / "old", crew.home / "new").changes}
+    assert kinds == ({"persisting"} if is_same else {"new", "not seen again"})

@@ -36,8 +36,6 @@ def match_photos(
         proposed = _match(engine, folder, _with_optics(group), model, partial(on_progress, during))
         lacks.update(placing.lacks for placing in proposed.placings.values() if placing.lacks)
         on_progress(Progress("matching", done := done + len(group.rows), total))
-    with writing(engine) as db:
-        link_years(db, folder)
     if lacks:
         why = ", ".join(f"{count} with {LACKS[lack]}" for lack, count in lacks.most_common())
         log.info(f"The strings of {counted(lacks.total(), 'photo')} could not be placed: {why}.")
@@ -72,4 +70,5 @@ def _match(
             add_batch(db, proposed.batch, proposed.strings, proposed.placings)
         add_links(db, proposed.links)
         matching.mark_matched(db, group, proposed.batch)
+        link_years(db, folder, near=group.ids)
     return proposed

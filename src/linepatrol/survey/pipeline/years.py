@@ -1,6 +1,6 @@
 """Linking this flight's findings to earlier flights' by how they look, where places have not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,9 +20,14 @@ LIKEST = 4
 THUMBNAIL = (16, 12)
 
 
-def link_years(db: Db, folder: Path, earlier: Path | None = None) -> None:
-    """With the `earlier` survey's folder, this is a scratch copy, and no file is written."""
-    if not (towers := matching.unpaired_photos(db)):
+def link_years(
+    db: Db, folder: Path, earlier: Path | None = None, near: Collection[int] | None = None
+) -> None:
+    """At all towers, or those of the photos `near`.
+
+    With the `earlier` survey's folder, this is a scratch copy, and no file is written.
+    """
+    if not (towers := matching.unpaired_photos(db, near)):
         return
     ids = {row.id for both in towers for rows in both for row in rows}
     photos, shown = {p.id: p for p in read_photos(db, ids)}, matching.shown_boxes(db, ids)

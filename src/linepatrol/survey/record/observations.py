@@ -104,7 +104,7 @@ class LocatedString(NamedTuple):
     bearing: float | None = None
     reach: tuple[float, float, float] | None = None
     name: str = ""
-    is_oriented: bool = True
+    is_oriented: bool = False
     beside: Point = (0, 0)
 
 

@@ -54,6 +54,12 @@ class View:
         x1, y1, x2, y2 = self.seen.box
         return min(x2 - x1, y2 - y1, math.dist(*self.lining.ends) / 5)
 
+    @property
+    def has_direction(self) -> bool:
+        """Whether it is known which way it runs on its string, as it is on a string of its own."""
+        placing = self.photo.placing
+        return self.index in placing.linings or self.index not in placing.strings
+
     def is_counted(self, discs: int | None) -> bool:
         """Whether it has the centre of each of so many discs."""
         return bool(discs and self.lining.is_lined_up and len(self._centres) == discs)
@@ -65,12 +71,12 @@ class View:
 
     def along(self, point: Point, discs: int | None) -> float | None:
         """If it `is_counted`, that is the middle of the nearest disc."""
+        if not self.has_direction or not self.lining.is_lined_up:
+            return None
         share = self.share_of(point)
         if discs and self.is_counted(discs):
             disc = min(range(discs), key=lambda n: abs(self._centres[n] - share))
             return ((discs - 1 - disc if self.is_reversed else disc) + 0.5) / discs
-        if not self.lining.is_lined_up:
-            return None
         return min(max(_between(share, self._even, self.lining.marks), 0), 1)
 
     def share_at(self, along: float, discs: int | None) -> float:

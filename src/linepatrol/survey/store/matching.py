@@ -1,7 +1,7 @@
 """What matching reads of a survey's photos, and where it notes how far it has come."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -97,24 +97,34 @@ def photos_to_match(db: Db) -> list[Group]:
     ]
 
 
-def unpaired_photos(db: Db) -> list[tuple[list[ToMatch], list[ToMatch]]]:
-    """By structure: the photos of findings that only earlier flights show, and this flight's."""
-    states = schema.finding_states
-    is_left = spot_states.c.finding.in_(
-        sa.select(states.c.id).where(states.c.is_carried, states.c.status != REJECTED)
-    )
-    if not (earlier := set(db.scalars(sa.select(spot_states.c.photo_id).where(is_left)))):
+def unpaired_photos(
+    db: Db, near: Collection[int] | None
+) -> list[tuple[list[ToMatch], list[ToMatch]]]:
+    """By structure: the photos of findings that only earlier flights show, and this flight's.
+
+    With photos that are `near`, only at their structures.
+    """
+    states, first = schema.finding_states, photo_states.c.structure
+    left = sa.select(spot_states.c.photo_id).where(states.c.is_carried, states.c.status != REJECTED)
+    left = left.join(states, states.c.id == spot_states.c.finding)
+    if near is not None:
+        firsts = set(db.scalars(sa.select(first).where(one_of(photo_states.c.id, near))))
+        left = left.where(states.c.photo_id.in_(sa.select(photo_states.c.id).where(_at(firsts))))
+    if not (earlier := set(db.scalars(left))):
         return []
     towers: dict[int | None, tuple[list[ToMatch], list[ToMatch]]] = defaultdict(lambda: ([], []))
     for structure, row in _photos(db, one_of(photos.c.id, earlier), homes(db, earlier)):
         towers[structure][0].append(row)
-    there = one_of(photo_states.c.structure, towers)
-    there = there | photo_states.c.structure.is_(None) if None in towers else there
-    own = sa.select(photo_states.c.id).where(there, schema.is_flown, photo_states.c.has_finding)
-    ids = db.scalars(own).all()
+    is_flagged = _at(towers), schema.is_flown, photo_states.c.has_finding
+    ids = db.scalars(sa.select(photo_states.c.id).where(*is_flagged)).all()
     for structure, row in _photos(db, one_of(photos.c.id, ids), homes(db, ids)):
         towers[structure][1].append(row)
     return [both for both in towers.values() if both[1]]
+
+
+def _at(structures: Collection[int | None]) -> Condition:
+    there = one_of(photo_states.c.structure, structures)
+    return there | photo_states.c.structure.is_(None) if None in structures else there
 
 
 def _photos(
