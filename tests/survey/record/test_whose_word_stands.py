@@ -96,3 +96,17 @@ def test_carrying_over_again_names_the_orders_that_it_closes(crew, critical, cap
         caplog.clear()
         assert not crew.carry().defects
         assert caplog.text.count(f"since: defects of {critical.work_order}.") == times
+
+
+def test_the_graver_of_two_years_ratings_stands_even_under_a_graver_suggestion(crew):
+    crew.shoot("2025/a", CHIP)
+    crew.inspect()
+    crew.confirm(severity="low", disc=3)
+    with crew.open() as survey:
+        survey.draw(survey.photos()[0], (600, 240, 640, 280), "broken")
+    crew.shoot("2026/a", CHIP, year=2026)
+    crew.inspect("2026", "new")
+    crew.confirm("new", severity="medium", disc=3, who="bo")
+    (finding,) = crew.carry().findings
+    assert (finding.severity, finding.suggested) == ("medium", "high")
+    assert finding.remarks == "reviewers differ on its severity (ann: low; bo: medium)"

@@ -67,6 +67,9 @@ def rate(
             is_lower = rank(new.values["severity"]) > rank(rating.suggested or rating.severity)
             if rated and is_lower and rated.id not in (new.id, *new.seen):
                 rating.clashes += Clash.among("severity", [rated, new])
+                # It may be lower only than the suggestion, which stays.
+                rated = min(rated, new, key=lambda s: rank(s.values["severity"]))
+                rating.severity = rated.values["severity"]
             else:
                 rated = new
                 profile = profile if part[0].is_own else setting.flights[new.flight].profile
