@@ -123,25 +123,26 @@ def nothing_is_mixed_up(shown):
     for defect in shown.defects:
         require(len({seen.thing for seen in defect.every}) == 1, "grouping", defect)
         orders[defect.work_order].append(defect)
-    for order in orders.values():
-        require(len(true_strings(sightings_of(order))) == 1, "grouping", order)
+    for name, order in orders.items():
+        require(len(true_strings(shown.boxes_in[name])) == 1, "grouping", order)
 
 
-def names_do_not_repeat(shown, ever):
+def names_do_not_repeat(shown, ever, meant):
     """No two orders share a name, nor does one go to another string, in any copy or year.
 
-    `ever` has the sightings that each name has been delivered for.
+    `ever` has the sightings that each name has been delivered for. `meant` has their strings, and
+    those of boxes that a person joined to them wrongly and that are no longer shown.
     """
     orders = defaultdict(list)
     for defect in shown.defects:
         orders[defect.work_order].append(defect)
     for name, order in orders.items():
         require(len({d.tower_id for d in order}) == 1, "names repeat", order)
-        sightings = sightings_of(order)
-        before = ever.get(name, sightings)
-        require(true_strings(sightings) & true_strings(before), "names repeat", order, before)
+        strings = true_strings(shown.boxes_in[name])
+        require(strings & meant.get(name, strings), "names repeat", order, ever.get(name))
         if any(defect.status == "confirmed" for defect in order):
-            ever[name] = before | sightings
+            ever.setdefault(name, set()).update(sightings_of(order))
+            meant.setdefault(name, set()).update(strings)
 
 
 def delivered(shown, known):

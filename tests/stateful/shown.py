@@ -1,5 +1,6 @@
 """What a survey shows, in the world's terms."""
 
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from linepatrol.survey.store.schema import photo_states, photos, spot_states, sp
 _CONCLUDED = (column for column in photo_states.c if column.name != "given")
 _PHOTOS = with_states.select().with_only_columns(photos.c.digest, *_CONCLUDED)
 _ORDERS = spots.join(spot_states, spots.c.id == spot_states.c.id).select()
-_ORDERS = _ORDERS.with_only_columns(spots.c.key, spot_states.c.work_order)
+_ORDERS = _ORDERS.with_only_columns(*spots.c["key", "photo"], *spot_states.c["work_order", "box"])
 _LOCAL = {"id", "tower_id", "tower", "spot", "photo_id", "photo"}
 """These differ from copy to copy."""
 
@@ -47,18 +48,23 @@ class Placed(NamedTuple):
 class Shown:
     """All findings, also those that are kept only to be recognised; all towers and photos.
 
-    `order_of` has every box's order by its key, even if it is undrawn or its photo is out.
+    `order_of` has each box's order by its key, and `boxes_in` each order's boxes. Both include
+    those that are not shown, as when their photos are out.
     """
 
     def __init__(self, survey, world_photos):
         with survey.reading() as db:
             self.towers = [tower for tower in read_towers(db) if tower.id]
             rows = db.execute(_PHOTOS).all()
-            self.order_of = dict(db.execute(_ORDERS).all())
+            boxes = db.execute(_ORDERS).all()
             by_id = {tower.id: tower for tower in self.towers}
             files = {row.id: (row.digest, False) for row in rows}
             findings = read_findings(db, by_id=by_id, files=files)
         self.survey = survey
+        self.order_of, self.boxes_in = {row.key: row.work_order for row in boxes}, defaultdict(set)
+        for key, digest, name, box in boxes:
+            photo = world_photos[digest]
+            self.boxes_in[name].add(Sighting(key, photo, photo.thing_at(box)))
         at = {tower.id: tower_at(tower.longitude) for tower in self.towers} | {None: None}
         self.photos = {
             world_photos[r.digest]: Placed(at.get(r.tower_id, UNLISTED), r) for r in rows

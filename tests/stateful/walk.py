@@ -68,7 +68,7 @@ class Walk:
         self.random, self.ticks = Random(seed), count()
         stand_ins.begin(Random(seed))
         self.world, self.are_careless = World(self.random), bool(seed % 2)
-        self.copies, self.ever, self.labels_given = {}, {}, {}
+        self.copies, self.ever, self.meant, self.labels_given = {}, {}, {}, {}
         self.tally, self.seen, self.log = Counter(), Counter(), []
 
     def run(self, favoured=()):
@@ -122,7 +122,7 @@ class Walk:
         invariants.cleared_towers_are_covered(shown, known)
         if not self.are_careless:
             invariants.nothing_is_mixed_up(shown)
-        invariants.names_do_not_repeat(shown, self.ever)
+        invariants.names_do_not_repeat(shown, self.ever, self.meant)
         earlier = [was, *(source.shown for source in sources)]
         theirs = [source.known.partings for source in sources]
         shared = known.partings.intersection(*theirs)
