@@ -275,3 +275,23 @@ def test_a_file_that_one_copy_could_read_is_inspected_in_both(crew):
     crew.inspect(survey="bo")
     survey, _ = merged_both_ways(crew)
     assert (survey.photos, survey.inspected, survey.towers[0].state) == (2, 2, CLEARED)
+
+
+@pytest.mark.parametrize("how", ["move", "undo"])
+def test_an_order_that_comes_back_to_a_tower_does_not_take_a_name_that_a_copy_gave_it(crew, how):
+    for name in "ab":
+        crew.shoot(f"2025/{name}", CHIP)
+    crew.inspect(survey="ann")
+    with crew.open("ann") as ann:
+        ann.confirm(ann.finding(1))
+    crew.copy("ann", "bo")
+    with crew.open("ann") as ann, crew.open("bo", "bo") as bo:
+        bo.join(bo.findings())
+        moved = ann.move(ann.photos()[1], "B")
+        ann.confirm(ann.finding(2))
+        crew.merge("ann", "bo")
+        ann.reject(ann.finding(1))
+        (was,) = ann.contents().defects
+        ann.move(ann.photos()[1], "A") if how == "move" else ann.undo(moved)
+        (now,) = ann.contents().defects
+    assert (was.tower.title, now.tower.title, now.work_order) == ("B", "A", was.work_order)

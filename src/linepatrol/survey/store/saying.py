@@ -31,7 +31,7 @@ def say(db: Db, who: str, drafts: Sequence[Statement]) -> int | None:
         return None
     made = _signed(db, who, drafts)
     named = photo_ids(db, made)
-    step, before = last_step(db) + 1, findings_around(db, named)
+    step, before = last_step(db) + 1, findings_around(db, {*named, *_rivals(db, made)})
     around = {*named, *(finding.sightings[0].photo_id for finding in before)}
 
     def name(naming: Iterable[Statement], findings: list[Finding]) -> list[Finding]:
@@ -64,6 +64,18 @@ def photo_ids(db: Db, made: Sequence[Statement]) -> list[int]:
 
 def last_step(db: Db) -> int:
     return db.scalar(sa.select(sa.func.max(statements.c.step))) or 0
+
+
+def _rivals(db: Db, made: Sequence[Statement]) -> list[int]:
+    """The photos that claim a name which these claim too. A merge can leave them at two towers."""
+    digests = {digest for one in made for digest in one.digests}
+    claims = subjects.join(statements, statements.c.id == subjects.c.statement)
+    names = sa.select(statements.c.name).select_from(claims)
+    names = names.where(one_of(subjects.c.photo, digests)).correlate(None)
+    query = sa.select(photos.c.id).select_from(
+        claims.join(photos, photos.c.digest == subjects.c.photo)
+    )
+    return list(db.scalars(query.where(statements.c.name.in_(names))))
 
 
 def _signed(db: Db, who: str, drafts: Sequence[Statement]) -> list[Statement]:
