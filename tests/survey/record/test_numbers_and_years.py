@@ -325,3 +325,17 @@ def test_an_order_takes_the_older_name_of_its_string_although_that_photo_is_out(
     with crew.open() as survey:
         survey.decide(survey.findings(), circuit="I", phase="L1", position="top")
     assert crew.repair("old", own.work_order).changed == [critical.work_order]
+
+
+def test_a_part_that_leaves_a_joined_order_takes_back_the_name_that_it_brought(crew):
+    crew.shoot("2025/a", CHIP)
+    crew.shoot("2025/b", CHIP)
+    crew.inspect()
+    with crew.open() as survey:
+        for number in (1, 2):
+            survey.confirm(survey.finding(number))
+        names = [finding.work_order for finding in survey.contents().findings]
+        survey.join(survey.findings())
+        survey.move(survey.photos()[1], "B")
+    assert orders(crew.read()) == list(zip("AB", names, strict=True))
+    assert crew.repair("old", names[1]).towers == {names[1]: "B"}

@@ -97,8 +97,9 @@ def settle_names(
 ) -> Iterator[Statement]:
     """Where a decision has taken an order apart, each of its names goes to one part for good.
 
-    That is the part that is still confirmed, then the one that has stayed at the tower, and then
-    the one that the statements just `made` have not taken off the string.
+    Of the parts that have claimed it, that is the one that is still confirmed, then the one that
+    has stayed at the tower, and then the one that the statements just `made` have left on the
+    string.
     """
     orders = _orders(after)
     order_of = {
@@ -112,7 +113,10 @@ def settle_names(
         parts = {order_of.get(seen.key, "") for finding in was for seen in finding.every_sighting}
         still = {order_of[spot.spot] for spot in _confirmed(was) if spot.spot in confirmed}
         left = {order_of[spot.spot] for spot in _confirmed(was) if spot.spot in staying}
-        for name, claims in was[0].names.items() if parts - {""} else ():
+        for name, claims in was[0].names.items():
+            claiming = {order_of[key] for key in claims.spots if key in order_of}
+            if parts.isdisjoint(claiming):
+                continue
             merits = {
                 part: (
                     part in still,
@@ -121,12 +125,11 @@ def settle_names(
                     name in lead.names,
                     part,
                 )
-                for part in parts - {""}
+                for part in parts & claiming
                 if (lead := orders[part][0])
             }
             heir = orders[max(merits, key=merits.__getitem__)]
-            rivals = {order_of.get(key) for key in claims.spots} - {None, heir[0].work_order}
-            if rivals or name not in heir[0].names:
+            if len(claiming) > 1 or name not in heir[0].names:
                 spots = _confirmed(heir) or heir[0].evidence()
                 yield Statement(Kind.NAME, {"name": name}, spots, seen=claims.said)
 
