@@ -364,3 +364,17 @@ def test_a_finding_that_may_be_last_years_is_asked_about_until_someone_answers(c
     assert (after.findings[0].work_order == was.work_order, not after.carried) == (is_same, is_same)
     kinds = {c.kind for c in linepatrol.compare(crew.home / "old", crew.home / "new").changes}
     assert kinds == ({"persisting"} if is_same else {"new", "not seen again"})
+
+
+def test_a_part_that_leaves_a_joined_order_takes_back_the_name_that_it_brought(crew):
+    crew.shoot("2025/a", CHIP)
+    crew.shoot("2025/b", CHIP)
+    crew.inspect()
+    with crew.open() as survey:
+        for number in (1, 2):
+            survey.confirm(survey.finding(number))
+        names = [finding.work_order for finding in survey.contents().findings]
+        survey.join(survey.findings())
+        survey.move(survey.photos()[1], "B")
+    assert orders(crew.read()) == list(zip("AB", names, strict=True))
+    assert crew.repair("old", names[1]).towers == {names[1]: "B"}
