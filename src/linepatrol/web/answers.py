@@ -73,6 +73,12 @@ def answer(result: object, status: int = 200) -> Response:
     return Response(json.dumps(result, default=_plain), status, media_type="application/json")
 
 
+def jpeg(content: bytes) -> Response:
+    """Addresses hold the token and the survey's key, so a kept picture is never another's."""
+    keep = {"Cache-Control": "private, max-age=3600"}
+    return Response(content, headers=keep, media_type="image/jpeg")
+
+
 def refusal(_: Request, error: Exception) -> Response:
     """`fields` are those to mark on the page."""
     if isinstance(error, RequestValidationError):

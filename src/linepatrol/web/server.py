@@ -23,6 +23,7 @@ from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.web.answers import refusal
 from linepatrol.web.guard import Guard
 from linepatrol.web.routes import (
+    comparing,
     deciding,
     exporting,
     inspecting,
@@ -39,7 +40,7 @@ STATIC = Path(__file__).with_name("static")
 def make_app(work: Workspace, token: str, port: int) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.workspace = work
-    for module in (deciding, removing, reading, pictures, inspecting, exporting, start):
+    for module in (deciding, removing, reading, pictures, inspecting, exporting, comparing, start):
         app.include_router(module.routes)
 
     @app.get("/")

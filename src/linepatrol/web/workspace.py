@@ -6,7 +6,7 @@ import threading
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Depends, Request
 
@@ -14,6 +14,9 @@ from linepatrol.api.review import OpenSurvey, open_survey
 from linepatrol.api.review.places import remember
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.web.job import Job
+
+if TYPE_CHECKING:
+    from linepatrol.api.review.comparing import Compared
 
 PAUSE, PAUSE_PER_PHOTO = 1.5, 0.001
 """Seconds without a decision before the report is written, which takes longer in a large survey."""
@@ -26,6 +29,7 @@ class Desk:
         self.survey, self.identity = survey, survey.identity
         self.job: Job | None = None
         self.report_error = ""
+        self.comparisons: dict[str, Compared] = {}
         self._pause = PAUSE
         self._timer: threading.Timer | None = None
         self._scheduling, self._writing = threading.Lock(), threading.Lock()

@@ -21,7 +21,12 @@ from linepatrol.survey.store.opening import in_plain_words, is_being_inspected
 from linepatrol.survey.store.overview import AuditProgress, FileOutcome, Outcome, Overview
 from linepatrol.survey.store.queues import FindingFilter, PhotoKind, Queue
 from linepatrol.survey.store.settings import identity, stored_profile
-from linepatrol.survey.store.tower_views import FindingContext, TowerContents, TowerView
+from linepatrol.survey.store.tower_views import (
+    CarriedView,
+    FindingContext,
+    TowerContents,
+    TowerView,
+)
 from linepatrol.survey.store.views import FindingView, PhotoView
 
 AT_ONCE = 500
@@ -82,6 +87,7 @@ class SurveyReader:
         tower: int | None = None,
         least: float = 0,
         most: float = 1,
+        new: bool = False,
     ) -> list[FindingView]:
         """Those that pass every filter given, most likely first, and rejected ones too.
 
@@ -91,13 +97,14 @@ class SurveyReader:
             tower: A tower's id, or 0 for findings that have none.
             least: The lowest score. A drawn finding counts as 1.
             most: The highest score.
+            new: Leave out those that are an earlier survey's defect, seen again.
 
         Example:
             for finding in survey.findings(severity="critical"):
                 print(finding.tower, finding.label, finding.sightings[0].photo.path)
         """
-        queue = self.finding_queue(FindingFilter(status, label, severity, tower, least, most))
-        return self.findings_by_id(queue.ids)
+        only = FindingFilter(status, label, severity, tower, least, most, new)
+        return self.findings_by_id(self.finding_queue(only).ids)
 
     def finding(self, number: int) -> FindingView:
         """The finding of that number, as reports give it."""
@@ -114,6 +121,16 @@ class SurveyReader:
         """
         with self.reading() as db:
             return tower_views.finding_context(db, number)
+
+    def in_question(self, ids: Collection[int]) -> dict[int, list[CarriedView]]:
+        """The unconfirmed ones that may be an earlier survey's defect, each with those defects.
+
+        Confirming one could give the crew a second order for it. First `join` it with the earlier
+        defect, or `tell_apart` the two.
+        """
+        with self.reading() as db:
+            parts = [tower_views.in_question(db, part) for part in _parts(ids)]
+        return {key: earlier for part in parts for key, earlier in part.items()}
 
     def findings_by_id(self, ids: Collection[int]) -> list[FindingView]:
         """In the order given, without those that the survey does not have."""

@@ -25,6 +25,7 @@ class Overview:
     """Counts of findings and photos, and the words that the survey's profile offers.
 
     `severities` gives each code its action, gravest first. `last_step` grows with each decision.
+    It `has_earlier` photos if something was carried over.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Overview:
     not_inspected: int
     can_resume: bool
     has_tower_list: bool
+    has_earlier: bool
     labels: list[str]
     severities: list[tuple[str, str]]
     notice: str
@@ -96,6 +98,7 @@ def read_overview(db: Db, folder: Path) -> Overview:
         not_inspected=db.execute(unread).scalar_one(),
         can_resume=bool(to_resume(db, folder)),
         has_tower_list=bool(db.scalar(sa.select(sa.exists().where(towers.c.source == LIST)))),
+        has_earlier=bool(db.scalar(sa.select(sa.exists().where(~photo_states.c.is_own)))),
         labels=known_labels(db),
         severities=[(level.code, level.action) for level in stored_profile(db).severities],
         notice=setting(db, "notice", ""),

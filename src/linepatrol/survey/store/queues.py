@@ -29,7 +29,10 @@ class Queue:
 
 @dataclass(frozen=True)
 class FindingFilter:
-    """An empty value lets all through. `tower` is an id, or 0 for none."""
+    """An empty value lets all through. `tower` is an id, or 0 for none.
+
+    `new` leaves out those that are an earlier survey's defect, seen again.
+    """
 
     status: str = ""
     label: str = ""
@@ -37,6 +40,7 @@ class FindingFilter:
     tower: int | None = None
     least: float = 0
     most: float = 1
+    new: bool = False
 
 
 def finding_queue(db: Db, only: FindingFilter) -> Queue:
@@ -47,6 +51,8 @@ def finding_queue(db: Db, only: FindingFilter) -> Queue:
         query = query.where(columns[name] == value) if (value := getattr(only, name)) else query
     if only.tower is not None:
         query = query.where(columns.tower_id == (only.tower or None))
+    if only.new:
+        query = query.where(sa.func.json_extract(columns.body, "$.carried_from") == "")
     query = query.where(columns.likelihood.between(only.least, only.most))
     return _read(db, query.order_by(*MOST_LIKELY_FIRST))
 

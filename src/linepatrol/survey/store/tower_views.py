@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from linepatrol.survey.record.compare import may_be_one
 from linepatrol.survey.record.findings import Finding
-from linepatrol.survey.record.statements import REJECTED
+from linepatrol.survey.record.statements import CONFIRMED, REJECTED
 from linepatrol.survey.store.conclusions import NO_TOWER, findings_by_id, read_findings, read_towers
 from linepatrol.survey.store.database import Db, Row, one_of
 from linepatrol.survey.store.observations import homes
@@ -22,7 +22,10 @@ from linepatrol.survey.store.schema import (
 )
 from linepatrol.survey.store.sheets import DiscView, StringView, other_views, sheets
 from linepatrol.survey.store.towers import tower_rows
+from linepatrol.survey.store.versions import versions_of
 from linepatrol.survey.store.views import FindingView, RepairView, finding_views, short_name
+
+_IS_LEFT = finding_states.c.is_carried, finding_states.c.is_listed
 
 
 @dataclass(frozen=True)
@@ -97,13 +100,14 @@ class FindingContext:
 
 @dataclass(frozen=True)
 class TowerContents:
-    """`strings` are its string sheet."""
+    """`strings` are its string sheet, and `version` is the tower's when they were read."""
 
     id: int
     strings: list[StringView]
     findings: list[FindingView]
     carried: list[CarriedView]
     visits: list[Visit]
+    version: int
 
 
 def tower_views(db: Db, only: Collection[int] | None = None) -> list[TowerView]:
@@ -135,24 +139,39 @@ def tower_contents(db: Db, tower: int) -> TowerContents:
     carried = [CarriedView.of(defect) for defect in defects if defect.is_carried]
     findings = finding_views(db, [defect.id for defect in defects if not defect.is_carried])
     strings = [string for _, sheet in sheets(db, [tower]) for string in sheet]
-    return TowerContents(tower, strings, findings, carried, _visits(db, rows))
+    version = versions_of(db, "tower", [tower])[tower]
+    return TowerContents(tower, strings, findings, carried, _visits(db, rows), version)
 
 
 def finding_context(db: Db, number: int) -> FindingContext:
     for finding in (one for one in findings_by_id(db, [number]) if one.tower_id):
-        ids = [row.id for row in tower_rows(db, [finding.tower_id])]
-        there = one_of(finding_states.c.tower_id, ids), finding_states.c.is_listed
-        is_new = not finding.earlier and not finding.is_carried and finding.status != REJECTED
-        earlier = read_findings(db, *there, finding_states.c.is_carried) if is_new else []
-        return FindingContext(
-            other_views(db, ids[0], number),
-            [
-                CarriedView.of(other)
-                for other in earlier
-                if other.label == finding.label and may_be_one(finding, other)
-            ],
-        )
+        first = tower_rows(db, [finding.tower_id])[0].id
+        earlier = [] if finding.status == REJECTED else _may_be(db, [finding])[number]
+        return FindingContext(other_views(db, first, number), list(map(CarriedView.of, earlier)))
     return FindingContext([], [])
+
+
+def in_question(db: Db, ids: Collection[int]) -> dict[int, list[CarriedView]]:
+    """Those that are not yet confirmed, each with the earlier defects that it may be, if any."""
+    if not db.scalar(sa.select(sa.exists().where(*_IS_LEFT))):
+        return {}
+    open_ones = [finding for finding in findings_by_id(db, ids) if finding.status != CONFIRMED]
+    alike = _may_be(db, open_ones)
+    return {key: list(map(CarriedView.of, earlier)) for key, earlier in alike.items() if earlier}
+
+
+def _may_be(db: Db, findings: Sequence[Finding]) -> dict[int, list[Finding]]:
+    """For each one's id, the defects of earlier surveys that it may be."""
+    new = [one for one in findings if one.tower_id and not one.earlier and not one.is_carried]
+    firsts = {row.id: row.first for row in tower_rows(db, [one.tower_id for one in new])}
+    left = defaultdict(list)
+    for other in read_findings(db, one_of(finding_states.c.tower_id, firsts), *_IS_LEFT):
+        left[firsts[other.tower_id or NO_TOWER], other.label].append(other)
+    alike: dict[int, list[Finding]] = {one.id: [] for one in findings}
+    for one in new:
+        there = left[firsts[one.tower_id or NO_TOWER], one.label]
+        alike[one.id] = [other for other in there if may_be_one(one, other)]
+    return alike
 
 
 def _visits(db: Db, rows: Sequence[Row]) -> list[Visit]:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Response
 from pydantic import Field, FiniteFloat, StringConstraints
 
 from linepatrol.api.review import Decision, Handover, Kind, OpenSurvey, Seen
+from linepatrol.core.wording import counted
 from linepatrol.web.answers import answer
 from linepatrol.web.routes.shapes import SURVEY, Id, Name, Signed
 from linepatrol.web.workspace import AtDesk, Desk
@@ -79,6 +80,28 @@ class SigningOff(Several):
     signed: bool
 
 
+class Looking(Single):
+    strings: list[Name] = Field(min_length=1)
+    sound: bool = True
+
+
+class Naming(Single):
+    string: Name
+    name: Name
+
+
+class CountingDiscs(Single):
+    string: Name
+    discs: int | None
+
+
+class TellingApart(Several):
+    """`finding` is this survey's, and the other that was `seen` is the earlier defect."""
+
+    seen: dict[Id, int] = Field(min_length=2, max_length=2)
+    finding: Id
+
+
 class Accepting(Several):
     suggested: dict[Id, str]
 
@@ -101,12 +124,14 @@ class Undoing(Signed):
 @routes.post("/decide")
 def decide(desk: AtDesk, body: Deciding) -> Response:
     values = body.model_dump(exclude={"who", "seen"})
+    if body.status == "confirmed":
+        return _confirmed(desk, body, lambda survey, sure: survey.decide(sure, **values))
     return _saved(desk, body, lambda survey: survey.decide(body.targets, **values))
 
 
 @routes.post("/accept")
 def accept(desk: AtDesk, body: Accepting) -> Response:
-    return _saved(desk, body, lambda survey: survey.accept(body.targets, body.suggested))
+    return _confirmed(desk, body, lambda survey, sure: survey.accept(sure, body.suggested))
 
 
 @routes.post("/repair")
@@ -124,6 +149,12 @@ def detail(desk: AtDesk, body: Detailing) -> Response:
 @routes.post("/join")
 def join(desk: AtDesk, body: Several) -> Response:
     return _saved(desk, body, lambda survey: survey.join(body.targets))
+
+
+@routes.post("/tell-apart")
+def tell_apart(desk: AtDesk, body: TellingApart) -> Response:
+    ours, theirs = sorted(body.targets, key=lambda seen: seen.id != body.finding)
+    return _saved(desk, body, lambda survey: survey.tell_apart(ours, theirs))
 
 
 @routes.post("/split")
@@ -171,10 +202,46 @@ def sign_off(desk: AtDesk, body: SigningOff) -> Response:
     return _saved(desk, body, lambda survey: survey.sign_off(body.targets, body.signed))
 
 
+@routes.post("/look")
+def look_along(desk: AtDesk, body: Looking) -> Response:
+    looked = body.targets[0], body.strings
+    return _saved(desk, body, lambda survey: survey.look_along(*looked, sound=body.sound))
+
+
+@routes.post("/name-string")
+def name_string(desk: AtDesk, body: Naming) -> Response:
+    named = body.targets[0], body.string, body.name
+    return _saved(desk, body, lambda survey: survey.name_string(*named))
+
+
+@routes.post("/count-discs")
+def count_discs(desk: AtDesk, body: CountingDiscs) -> Response:
+    count = body.targets[0], body.string, body.discs
+    return _saved(desk, body, lambda survey: survey.count_discs(*count))
+
+
 @routes.post("/undo")
 def undo(desk: AtDesk, body: Undoing) -> Response:
     earlier = Decision(body.step, body.summary, versions=body.versions)
     return _saved(desk, body, lambda survey: survey.undo(earlier))
+
+
+def _confirmed(
+    desk: Desk, body: Several, confirm: Callable[[OpenSurvey, list[Seen]], Decision]
+) -> Response:
+    """Those that may be an earlier survey's defect are `left_out`, for the page to ask about."""
+    left_out = desk.survey.in_question(body.seen)
+    decision = Decision(None, "Not confirmed yet")
+    if sure := [seen for seen in body.targets if seen.id not in left_out]:
+        decision = confirm(desk.survey.signed_by(body.who), sure)
+        desk.after_change()
+    summary = decision.summary
+    if left_out:
+        which = (
+            f"finding {min(left_out)}" if len(left_out) == 1 else counted(len(left_out), "finding")
+        )
+        summary += f" ({which} left out, since an earlier survey may have the same defect)"
+    return answer(vars(decision) | {"summary": summary, "left_out": left_out})
 
 
 def _saved(desk: Desk, body: Signed, decide: Callable[[OpenSurvey], Decision]) -> Response:

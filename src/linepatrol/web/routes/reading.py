@@ -35,6 +35,11 @@ def findings(desk: AtDesk, ids: Ids) -> Response:
     return answer(desk.survey.findings_by_id(ids))
 
 
+@routes.get("/findings/{finding}/context")
+def finding_context(desk: AtDesk, finding: Id) -> Response:
+    return answer(desk.survey.finding_context(finding))
+
+
 @routes.get("/photos")
 def photos(desk: AtDesk, ids: Ids) -> Response:
     return answer(desk.survey.photos_by_id(ids))

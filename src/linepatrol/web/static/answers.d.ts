@@ -34,6 +34,7 @@ interface Overview {
   not_inspected: number;
   can_resume: boolean;
   has_tower_list: boolean;
+  has_earlier: boolean;
   labels: string[];
   severities: [code: string, action: string][];
   notice: string;
@@ -101,6 +102,7 @@ interface CarriedView {
   carried_from: string;
   remarks: string;
   repair: RepairView;
+  version: number;
 }
 
 interface DetailView {
@@ -172,6 +174,8 @@ interface TowerView {
   needs_flying: boolean;
   remarks: string;
   lapse: string;
+  missing: string;
+  waiting: string;
   signed_by: string | null;
   expected: number | null;
   strings: number | null;
@@ -184,20 +188,90 @@ interface TowerView {
   extra: Record<string, string>;
 }
 
-interface StringPicture {
+interface Cell {
+  number: number | null;
+  start: number;
+  end: number;
+  here: string;
+  state: string;
+  box: Box;
+}
+
+interface StripMark {
+  finding: number | null;
+  label: string;
+  status: Status | "overruled";
+  start: number;
+  end: number;
+}
+
+interface Strip {
   photo: number;
-  width: number;
-  height: number;
+  name: string;
+  line: [x: number, y: number][];
+  reach: number;
+  ratio: number;
   box: Box;
   flaw: string | null;
+  cells: Cell[];
+  marks: StripMark[];
 }
 
 interface StringView {
-  is_located: boolean;
-  whereabouts: string;
+  key: string;
+  name: string;
+  where: string;
+  kind: string;
   discs: number | null;
-  views: StringPicture[];
+  seen: number | null;
+  state: string;
+  missing: string;
+  looked_by: string;
+  is_listed: boolean;
+  is_oriented: boolean;
+  height: number | null;
+  plan: [east: number, north: number][] | null;
+  views: number;
+  overview: [photo: number, box: Box];
+  strips: Strip[];
   findings: number[];
+}
+
+interface DiscView {
+  photo: number;
+  name: string;
+  box: Box;
+  state: string;
+}
+
+interface FindingContext {
+  other_views: DiscView[];
+  may_be: CarriedView[];
+}
+
+interface SideView {
+  finding: number | null;
+  status: string;
+  rating: string;
+  damage: string;
+}
+
+interface ChangeView {
+  tower: string;
+  kind: string;
+  label: string;
+  where: string;
+  why: string;
+  before: SideView | null;
+  after: SideView | null;
+}
+
+/** Its pictures are asked for by its `name`. */
+interface Comparison {
+  name: string;
+  counts: [kind: string, count: number][];
+  changes: ChangeView[];
+  warnings: string[];
 }
 
 interface Visit {
@@ -211,10 +285,10 @@ interface Visit {
 interface TowerContents {
   id: number;
   strings: StringView[];
-  unmatched: StringPicture[];
   findings: FindingView[];
   carried: CarriedView[];
   visits: Visit[];
+  version: number;
 }
 
 interface Audit {
@@ -239,6 +313,8 @@ interface Decision {
   summary: string;
   findings: number[];
   versions: Versions;
+  /** The findings that a confirmation left out, with the earlier defects that each may be. */
+  left_out?: Record<number, CarriedView[]>;
 }
 
 interface RepairedOrder {

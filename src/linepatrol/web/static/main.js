@@ -1,5 +1,6 @@
 // Starting the page.
 import { commonActions, Frame } from "./parts/frame.js";
+import { comparing } from "./screens/compare.js";
 import { exporting } from "./screens/export/index.js";
 import { findings } from "./screens/findings/index.js";
 import { inspect } from "./screens/inspect/index.js";
@@ -14,7 +15,16 @@ import { get } from "./store/server.js";
 import { attempt, keep, onUpdate, state, update } from "./store/state.js";
 import { h, render } from "./vendor/preact.js";
 
-Object.assign(screens, { start, inspect, findings, towers, photos, audit, exporting });
+Object.assign(screens, {
+  start,
+  inspect,
+  findings,
+  towers,
+  photos,
+  audit,
+  compare: comparing,
+  exporting,
+});
 
 onUpdate(() => {
   render(h(Frame, null), document.body);

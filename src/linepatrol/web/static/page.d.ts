@@ -21,6 +21,7 @@ interface Action {
 
 interface PageScreen {
   title: string;
+  /** With none it has no tab, and with "" a tab but no key. */
   key?: string;
   /** Fetch what the place needs. */
   load(): Promise<unknown>;
@@ -149,8 +150,13 @@ interface State {
   stage: { width: number; height: number };
   camera: Camera | null;
   hidesBoxes: boolean;
+  hasLargeStrips: boolean;
   towerTitles: [id: number, title: string][];
   towerContents: TowerContents | null;
+  /** The tower whose strings were last called sound. */
+  lookedAlong: number | null;
+  /** `asOf` says of which surveys it is, and when. */
+  comparison: { asOf: string; made?: Comparison; fault?: Fault } | null;
   audit: AuditProgress | null;
   recent: Recent[] | null;
   form: InspectForm;

@@ -13,7 +13,7 @@ const UNSIGNED = {
   finding: "Its views, box or string have changed.",
   repair: "Its findings have changed.",
   photo: "Its findings or its tower have changed.",
-  tower: "Its photos, the files near it or its count have changed.",
+  tower: "Its photos, its strings, the files near it or its count have changed.",
 };
 
 /** @param {Command} command */
@@ -24,6 +24,10 @@ function wordsFor({ verb, body }) {
     split: "split it",
     adjust: "move its box",
     draw: `draw a box, as ${body.label}`,
+    "tell-apart": "they are two defects",
+    look: body.sound === false ? "take back the look" : "these strings are sound",
+    "name-string": body.name ? `name the string “${body.name}”` : "the program's name",
+    "count-discs": `${body.discs ?? "the program's count of"} discs`,
     move: "move to another tower",
     remove: body.removed ? "take out of the survey" : "put back",
     repair: body.day ? `repaired on ${body.day}` : "open",
@@ -73,7 +77,7 @@ export function ConflictDialog({ commands, changes, versions }) {
           "danger",
         ),
       rest > 0 &&
-        !["undo", "join"].includes(verb) &&
+        !["undo", "join", "tell-apart"].includes(verb) &&
         button({ title: `Only the ${counted(rest, "other")}`, act: decideTheRest }),
       button({ title: "Keep theirs", act: giveWay }, "main first"),
     ),

@@ -44,6 +44,17 @@ const FLAWS = {
 /** @param {string} flaw */
 export const flawOf = (flaw) => FLAWS[flaw] ?? flaw;
 
+/** @type {Record<string, string>} */
+const HIDDEN = {
+  covered: "behind steel",
+  "end-on": "end on",
+  "out-of-frame": "out of frame",
+  "not lined up": "not in a view with both ends",
+};
+
+/** Why a disc does not show: its state, or its view's flaw. @param {string} code */
+export const hiddenAs = (code) => HIDDEN[code] ?? flawOf(code);
+
 /** As year-month-day. */
 export const today = () => new Date().toLocaleDateString("sv");
 

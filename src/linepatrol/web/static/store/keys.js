@@ -20,7 +20,7 @@ export function undoAction() {
 /** @returns {Action[]} */
 export function tabActions() {
   return Object.entries(screens)
-    .filter(([, screen]) => screen.key && state.overview)
+    .filter(([, screen]) => screen.key !== undefined && state.overview)
     .map(([name, { key, title }]) => ({
       key,
       title,

@@ -109,17 +109,21 @@ export function step(by) {
   if (id !== undefined && id !== currentId()) goToRow(id);
 }
 
+/** Whether the user is typing, drawing or in a dialog, so that the screen must stay as it is. */
+export const isOccupied = () =>
+  Boolean(
+    document.activeElement?.matches("input:not([type=checkbox]), textarea") ||
+      boxInHand() ||
+      state.dialog,
+  );
+
 /**
  * Goes on from row `id` once a decision is saved; the screen's `refresh` then fetches the row.
  * After a slow save the user may be elsewhere, or typing, and the next letters would decide.
  * @param {number} id
  */
 export function moveOnFrom(id) {
-  const isBusy =
-    document.activeElement?.matches("input:not([type=checkbox]), textarea") ||
-    boxInHand() ||
-    state.dialog;
-  if (currentId() !== id || isBusy) return;
+  if (currentId() !== id || isOccupied()) return;
   const next = state.queue.ids[currentIndex() + 1];
   if (next === undefined) update({ message: `${state.message} That was the last in this list.` });
   else amend({ id: `${next}`, spot: undefined });

@@ -19,6 +19,8 @@ export function surveyState() {
     camera: null,
     towerTitles: [],
     towerContents: null,
+    lookedAlong: null,
+    comparison: null,
     audit: null,
     form: {
       photos: "",
@@ -53,6 +55,7 @@ export const state = {
   folded: { list: isNarrow(), panel: isNarrow() },
   stage: { width: 0, height: 0 },
   hidesBoxes: false,
+  hasLargeStrips: false,
   recent: null,
   copying: null,
 };

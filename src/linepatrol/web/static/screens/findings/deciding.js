@@ -1,6 +1,7 @@
 // What can be done to the finding on show, or to the selected ones.
 import { fold } from "../../parts/desk.js";
 import { focusField } from "../../parts/dom.js";
+import { decideOrAsk } from "../../parts/earlier.js";
 import { beginDrawing } from "../../stage/editor.js";
 import { cameraOn, sight } from "../../stage/viewer.js";
 import { currentId } from "../../store/current.js";
@@ -42,7 +43,7 @@ export function decideOn(finding, values, movesOn, verb = "decide") {
   const isBulk = state.selection.size > 1 && ["confirmed", "rejected"].includes(`${values.status}`);
   const body = isBulk ? { ...values, only_status: bulkStatus() } : values;
   const onSaved = () => movesOn && !target.usesSelection && moveOnFrom(finding.id);
-  decide({ verb, body, ...target, onSaved });
+  decideOrAsk(finding, { verb, body, ...target, onSaved });
 }
 
 /** @param {FindingView} finding @param {Subject} _ @param {boolean} byKey */

@@ -10,12 +10,14 @@ import {
 } from "../../parts/controls.js";
 import { desk, fold, foldActions } from "../../parts/desk.js";
 import { el, focusField } from "../../parts/dom.js";
+import { questionNote } from "../../parts/earlier.js";
 import { closeUp } from "../../parts/pictures.js";
 import { readTowerTitles, towerFilter } from "../../parts/towerpicker.js";
 import { stringName, towerOf } from "../../parts/words.js";
 import { editorActions } from "../../stage/editor.js";
 import { cameraOn, Viewer, viewerActions, viewerTools } from "../../stage/viewer.js";
 import { need } from "../../store/cache.js";
+import { contextOf } from "../../store/contexts.js";
 import { currentId } from "../../store/current.js";
 import { boxInHand } from "../../store/drafts.js";
 import { amend, enter, filter } from "../../store/place.js";
@@ -33,6 +35,7 @@ import { state } from "../../store/state.js";
 import { h } from "../../vendor/preact.js";
 import { currentFinding, findingActions, showResult, statusFilter, subjectOf } from "./deciding.js";
 import { findingPanel } from "./panel.js";
+import { ContextFetcher } from "./views.js";
 
 /** @type {[string, string][]} */
 const SCORES = [
@@ -46,7 +49,15 @@ const SCORES = [
 function query() {
   const { label, severity, tower, score } = state.place;
   const [least, most] = score?.split("-") ?? [];
-  return { status: statusFilter(), label, severity, tower, least, most };
+  return {
+    status: statusFilter(),
+    label,
+    severity,
+    tower,
+    least,
+    most,
+    new: state.place.age && "true",
+  };
 }
 
 function readAgain() {
@@ -71,6 +82,11 @@ function filters() {
     by("label", [["", "any label"], ...labels]),
     by("severity", [["", "any severity"], ...severities.map(([code]) => code), "unrated"]),
     by("score", SCORES),
+    (state.overview?.has_earlier || state.place.age) &&
+      by("age", [
+        ["", "new or seen again"],
+        ["new", "new only"],
+      ]),
     button({ title: "Refresh", about: "Read the list again", act: readAgain }),
   ];
 }
@@ -121,6 +137,14 @@ function onHold({ id }) {
   return isSelectionJustUsed() && [el("b", "The selection is decided."), button(goOn, "link bare")];
 }
 
+/** @param {FindingView} finding */
+function placeOf(finding) {
+  const damage = finding.status !== "rejected" && finding.damage;
+  return [towerOf(finding), stringName(finding), finding.whereabouts, damage]
+    .filter(Boolean)
+    .join(" · ");
+}
+
 function view() {
   const finding = currentFinding();
   const subject = finding && subjectOf(finding);
@@ -134,18 +158,20 @@ function view() {
     list: { kind: "finding", filters: filters(), row },
     tools: viewerTools(subject),
     stage: subject ? h(Viewer, { subject, upcoming: next, onDrawn }) : nothingListed(),
-    notes: finding && [remarkNote(finding.remarks), seenAgainNote(finding)],
+    notes: finding && [
+      remarkNote(finding.remarks),
+      seenAgainNote(finding),
+      !state.selection.size &&
+        !boxInHand() &&
+        questionNote(finding, contextOf(finding.id)?.may_be ?? []),
+      h(ContextFetcher, { finding }),
+    ],
     caption:
       finding &&
       (onHold(finding) || [
         el("b", `Finding ${finding.id}: ${finding.label}`),
         findingBadge(finding),
-        el(
-          "span.soft.clip",
-          [towerOf(finding), stringName(finding), finding.status !== "rejected" && finding.damage]
-            .filter(Boolean)
-            .join(" · "),
-        ),
+        el("span.soft.clip", { title: placeOf(finding) }, placeOf(finding)),
       ]),
     decisions: [
       el(

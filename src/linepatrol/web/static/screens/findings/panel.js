@@ -8,7 +8,9 @@ import { capital, counted, scoreOf, towerOf } from "../../parts/words.js";
 import { draftField } from "../../store/drafts.js";
 import { go, shift } from "../../store/place.js";
 import { state } from "../../store/state.js";
+import { h } from "../../vendor/preact.js";
 import { decideOn, findingActions, subjectOf } from "./deciding.js";
+import { OtherViews } from "./views.js";
 
 /** @type {TextField[]} */
 const PLACE = ["circuit", "phase", "position", "disc"];
@@ -115,6 +117,7 @@ export function findingPanel(finding) {
       ),
       el("h3", capital(finding.seen)),
       views(finding),
+      h(OtherViews, { key: finding.id, id: finding.id }),
     ),
     itsString(finding),
     section(

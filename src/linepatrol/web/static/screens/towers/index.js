@@ -10,13 +10,18 @@ import { listActions, setQueue } from "../../store/queue.js";
 import { get } from "../../store/server.js";
 import { state, update } from "../../store/state.js";
 import { h } from "../../vendor/preact.js";
+import { carriedLink } from "../sheet/defects.js";
+import { enlargeAction, stringSheet } from "../sheet/index.js";
+import { soundAction } from "../sheet/vouching.js";
+import { stillUncleared } from "./clearing.js";
+import { currentContents as contents, fetchAhead, forgetAhead, readContents } from "./contents.js";
 import { stringsSeen, towerActions, towerPanel } from "./panel.js";
-import { towerStrings } from "./strings.js";
 
 const DOUBT = "with a doubtful visit";
+/** A decision on more towers than this has them all read again. */
+const FEW = 4;
 
 const currentTower = () => (state.queue.key ? state.cache.tower.get(currentId() ?? -1) : undefined);
-const contents = () => (state.towerContents?.id === currentId() ? state.towerContents : undefined);
 
 /** @param {TowerView} tower */
 function isListed(tower) {
@@ -36,24 +41,13 @@ async function readTowers(only) {
   update();
 }
 
-let latest = 0;
-
-async function readContents() {
-  const [id, turn] = [currentId(), ++latest];
-  if (id === null) return;
-  /** @type {TowerContents} */
-  const towerContents = await get(`towers/${id}`);
-  if (turn !== latest) return;
-  for (const finding of towerContents.findings) state.cache.finding.set(finding.id, finding);
-  update({ towerContents });
-}
-
 async function load() {
   const keyOf = () => `tower ${state.place.screen} ${state.place.show} ${state.place.line}`;
   const key = keyOf();
   if (state.queue.key !== key) {
     const isFilter = state.queue.key.startsWith("tower");
     update({ queue: { key: "", ids: [], versions: new Map() }, towerContents: null });
+    forgetAhead();
     if (!isFilter) await readTowers();
     if (key !== keyOf()) return;
     const listed = [...state.cache.tower.values()].filter(isListed);
@@ -65,13 +59,14 @@ async function load() {
     });
   }
   if (!contents()) await readContents();
+  fetchAhead();
 }
 
 /** @param {Decision} [decision] */
 async function refresh(decision) {
-  const { tower = {}, photo } = decision?.versions ?? {};
-  const isOwn = decision && !photo && Object.keys(tower).every((id) => id === state.place.id);
-  await Promise.all([readTowers(isOwn ? (currentId() ?? undefined) : undefined), readContents()]);
+  const named = Object.keys(decision?.versions.tower ?? {}).map(Number);
+  const reading = named.length && named.length <= FEW ? named.map(readTowers) : [readTowers()];
+  await Promise.all([...reading, readContents()]);
   if (!state.queue.key.startsWith("tower")) return;
   // Rows stay where they are, although they may no longer pass the filter.
   const kept = state.queue.ids.filter((id) => state.cache.tower.has(id));
@@ -79,6 +74,7 @@ async function refresh(decision) {
   state.queue.ids = [...new Set([...kept, ...passing])];
   if (!currentTower()) amend({ id: state.queue.ids[0]?.toString() });
   await (contents() ? update() : readContents());
+  fetchAhead();
 }
 
 /** @param {TowerView} tower */
@@ -95,6 +91,7 @@ function row(id) {
     counted(tower.photos, "photo"),
     tower.doubtful > 0 && "in doubt",
     tower.signed_by && "signed off",
+    tower.waiting && "waits for a look",
   ];
   return el(
     "div",
@@ -152,13 +149,14 @@ function stage() {
   }
   if (state.place.view !== "strings") return h(TowerMap, null);
   return tower
-    ? towerStrings(tower, contents())
+    ? stringSheet(tower, contents())
     : state.queue.key && empty("No tower matches this filter");
 }
 
 function view() {
   const [tower, map] = [currentTower(), mapActions()];
   const { signOff, withdraw, count } = towerActions(tower, contents());
+  const [isSheet, shown] = [state.place.view === "strings", contents()];
   return desk({
     list: { kind: "tower", filters: filters(), row },
     tools: [
@@ -166,13 +164,17 @@ function view() {
         "div.switch",
         viewActions().map((action) => button(action, "bare")),
       ),
-      button(map.out, "square bare", "−"),
-      button(map.in, "square bare", "+"),
-      button(map.all, "bare"),
-      button(map.close, "bare"),
+      isSheet
+        ? [shown && carriedLink(shown), button(enlargeAction())]
+        : [
+            button(map.out, "square bare", "−"),
+            button(map.in, "square bare", "+"),
+            button(map.all, "bare"),
+            button(map.close, "bare"),
+          ],
     ],
     stage: stage(),
-    notes: remarkNote(tower?.lapse),
+    notes: [remarkNote(tower?.lapse), isSheet && stillUncleared(tower)],
     caption: tower && [
       el("b", tower.title),
       standing(tower),
@@ -182,7 +184,13 @@ function view() {
         tower.id > 0 && `Strings: ${stringsSeen(tower)}`,
       ),
     ],
-    decisions: el("div.group", button(signOff, "yes"), button(withdraw), button(count, "long")),
+    decisions: el(
+      "div.group",
+      isSheet && button(soundAction(shown), "yes long"),
+      button(signOff, !isSheet ? "yes" : ""),
+      button(withdraw),
+      button(count, "long"),
+    ),
     panel: tower && towerPanel(tower, contents()),
   });
 }
@@ -193,11 +201,12 @@ function actions() {
     focusField("by-state");
   };
   return [
+    soundAction(contents()),
     ...Object.values(towerActions(currentTower(), contents())),
     ...viewActions(),
     ...Object.values(listActions("tower")),
     { key: "/", title: "Go to the filters", act: toFilters },
-    ...Object.values(mapActions()),
+    ...(state.place.view === "strings" ? [enlargeAction()] : Object.values(mapActions())),
     ...Object.values(foldActions()),
   ];
 }

@@ -145,6 +145,18 @@ export function towerActions(tower, contents) {
   };
 }
 
+/** Without those that have a place of their own. @param {TowerView} tower */
+function otherRemarks({ remarks, missing, waiting }) {
+  const parts = remarks.replace(missing, "").replace(waiting, "").split("; ");
+  return parts.filter(Boolean).join("; ");
+}
+
+/** @param {string} words A string's name, a colon, and what is missing of it. */
+function unseenRow(words) {
+  const end = words.lastIndexOf(": ") + 1;
+  return el("li", el("b", capital(words.slice(0, end))), words.slice(end));
+}
+
 /** @param {TowerView} tower @param {TowerContents | undefined} contents */
 export function towerPanel(tower, contents) {
   const actions = towerActions(tower, contents);
@@ -152,6 +164,7 @@ export function towerPanel(tower, contents) {
   const position = `${latitude?.toFixed(6)}, ${longitude?.toFixed(6)} (the ${tower.position_of}'s)`;
   const visits = visitsOf(contents);
   const carried = contents?.carried.filter(({ repair }) => !repair.day).length ?? 0;
+  const remarks = otherRemarks(tower);
   /** @param {Visit} visit */
   const visitCard = (visit) =>
     el(
@@ -185,8 +198,11 @@ export function towerPanel(tower, contents) {
         ["Position", latitude !== null && position],
         ...Object.entries(tower.extra),
       ]),
-      tower.remarks && el("p.note", `${capital(tower.remarks)}.`),
+      tower.waiting && el("p.note.warn", `${capital(tower.waiting)}.`),
+      remarks && el("p.note", `${capital(remarks)}.`),
     ),
+    tower.missing &&
+      section("What no photo shows", el("ul.unseen", tower.missing.split("; ").map(unseenRow))),
     visits.length > 0 &&
       section(
         counted(visits.length, "visit"),
