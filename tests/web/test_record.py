@@ -91,6 +91,43 @@ def test_a_finding_pairs_with_a_carried_defect_and_parts_from_it(open_tab, next_
     tab.shows(".strings", "Left open by survey")
 
 
+def test_a_likely_pair_is_asked_about_before_it_becomes_a_second_order(open_tab, next_year, reader):
+    def standing():
+        with linepatrol.open_survey(next_year.folder) as later:
+            (finding,) = later.findings()
+            is_new = bool(later.findings(new=True))
+            return finding.status, finding.severity, finding.string == order, is_new
+
+    order, tab = reader.finding(1).string, open_tab(next_year.folder)
+    tab.shows(NOTES, f"Is this the defect that survey found?Work order {order}")
+    tab.click("All", "Confirm")
+    tab.shows(".said", "left out, since an earlier survey may have the same defect")
+    tab.row("broken")
+    tab.press("2")
+    assert standing() == ("unreviewed", "", False, True)
+    tab.click("Another defect", within="dialog")
+    assert standing() == ("confirmed", "high", False, True)
+    tab.press("u u r c")
+    tab.click("Same defect", within="dialog")
+    assert standing() == ("confirmed", "critical", True, False)
+    tab.choose("Filter by age", "new")
+    tab.shows(".count", "0 findings")
+
+
+def test_two_surveys_are_compared_with_pictures_and_links(open_tab, next_year, survey):
+    tab = open_tab(next_year.folder)
+    for folder, words in ((next_year.folder, "That is this survey"), (survey, "Tower A")):
+        tab.click("Compare", "Choose the earlier survey…")
+        tab.fill("Path", str(folder))
+        tab.click("Go", "Open this survey")
+        tab.shows("main", words)
+    tab.hit(tab.page.locator(".tile", has_text="unmatched"))
+    expect(tab.page.locator(".card", has_text="not seen again")).to_have_count(0)
+    tab.page.locator(".card img").evaluate_all("all => Promise.all(all.map(it => it.decode()))")
+    tab.click(f"Open finding {next_year.findings[0].id}")
+    tab.shows(".caption", f"Finding {next_year.findings[0].id}")
+
+
 def test_a_clash_shows_and_a_box_moved_onto_another_leads_to_that_finding(
     open_tab, survey, reader, tmp_path
 ):

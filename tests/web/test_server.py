@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 from browsing import Server
 
+from linepatrol.api.review.comparing import ChangeView, SideView
 from linepatrol.api.review.handing import DetailView, RepairedOrder
 from linepatrol.api.review.places import Listing, Recent
 from linepatrol.api.surveys.carry_over import CarriedOver
 from linepatrol.api.surveys.deliver import Delivered
 from linepatrol.survey.exports.own_report import WITHDRAWN
-from linepatrol.survey.store import overview, tower_views, versions, views
+from linepatrol.survey.store import overview, sheets, tower_views, versions, views
 from linepatrol.web.server import STATIC, make_app
 from linepatrol.web.workspace import Workspace
 
@@ -36,8 +37,17 @@ def decision(reader, **values):
 def test_the_pages_types_have_the_fields_that_the_server_sends():
     text = (STATIC / "answers.d.ts").read_text("utf-8")
     bodies = dict(re.findall(r"^interface (\w+) \{$(.*?)^\}", text, re.M | re.S))
-    known = vars(overview) | vars(tower_views) | vars(versions) | vars(views)
-    others = DetailView, RepairedOrder, Listing, Recent, CarriedOver, Delivered
+    known = vars(overview) | vars(tower_views) | vars(versions) | vars(views) | vars(sheets)
+    others = (
+        DetailView,
+        RepairedOrder,
+        Listing,
+        Recent,
+        CarriedOver,
+        Delivered,
+        ChangeView,
+        SideView,
+    )
     known |= {kind.__name__: kind for kind in others}
     mirrored = [name for name in bodies if dataclasses.is_dataclass(known.get(name))]
     assert len(mirrored) > 20

@@ -288,9 +288,9 @@ def test_overruling_a_verdict_leaves_photos_and_audit_whole(tab, reader):
     assert {photo.judgeable for photo in reader.photos()} == {None}
 
 
-def test_a_tower_shows_its_strings_and_many_are_counted_and_signed_off_at_once(tab, reader):
+def test_a_tower_shows_its_findings_and_many_are_counted_and_signed_off_at_once(tab, reader):
     tab.click("Towers", "Strings")
-    expect(tab.page.locator(".string-card")).to_have_count(2)
+    expect(tab.page.locator(".string")).to_have_count(2)
     tab.click("Confirm", within="[aria-label='Finding 2']")
     tab.shows(".caption", "needs a crew")
     tab.click("Mark repaired…", "Mark as repaired")

@@ -8,7 +8,7 @@ from linepatrol.api.surveys.compare import compare
 from linepatrol.core.boxes import Box
 from linepatrol.core.errors import InputError
 from linepatrol.photos.photo import unchanged
-from linepatrol.photos.pictures import close_up
+from linepatrol.photos.pictures import surroundings
 from linepatrol.survey.record.compare import Change
 from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.store.contents import best_views
@@ -87,7 +87,7 @@ class _Flight:
             return None
         with reading(self.folder) as db:
             (stored,) = stored_photos(db, [view[0]])
-        return close_up(unchanged(stored.path, stored.digest), view[1], [])
+        return surroundings(unchanged(stored.path, stored.digest), view[1], [], [])
 
     def _string_of(self, change: Change) -> tuple[int, Box] | None:
         return next(filter(None, map(self.strings.get, change.twins)), None)

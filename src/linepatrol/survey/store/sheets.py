@@ -12,7 +12,7 @@ from linepatrol.survey.record.coverage import SEEN
 from linepatrol.survey.record.facts import SpotNow
 from linepatrol.survey.record.findings import where_of
 from linepatrol.survey.record.observations import Point
-from linepatrol.survey.record.sightings import SHOWN, View, middle_of
+from linepatrol.survey.record.sightings import NOT_LINED_UP, OUT_OF_FRAME, SHOWN, View, middle_of
 from linepatrol.survey.record.statements import REJECTED
 from linepatrol.survey.record.strings import WAITING, String
 from linepatrol.survey.store.concluding import stored_unknowns
@@ -107,7 +107,10 @@ class StringView:
 
 @dataclass(frozen=True)
 class DiscView:
-    """A finding's disc in a photo that has no box of it. `state` is whether it shows there."""
+    """A finding's disc in a photo that has no box of it. `state` is whether it shows there.
+
+    `box` is the whole string's if the disc is out of frame, or if the view is not lined up.
+    """
 
     photo: int
     name: str
@@ -146,20 +149,14 @@ def other_views(db: Db, tower: int, finding: int) -> list[DiscView]:
         if not string or not on or on.along is None:
             break
         boxed, count, cell = {one.photo.id for one in own}, string.discs, 1 / len(string.cells)
-        views = [
-            view
-            for view in string.views
-            if view.photo.id not in boxed and view.lining.is_lined_up
-            if 0 <= view.share_at(on.along, count) <= 1
-        ]
-        paths = homes(db, [view.photo.id for view in views])
-        shown = [
-            DiscView(
-                *(view.photo.id, short_name(paths[view.photo.id][0]), view.box_at(on.along, count)),
-                state=view.flaw or view.state_at(on.along, count, cell),
-            )
-            for view in views
-        ]
+        views = [view for view in string.views if view.photo.id not in boxed]
+        paths, shown = homes(db, [view.photo.id for view in views]), []
+        for view in views:
+            state = view.state_at(on.along, count, cell)
+            is_there = state not in (OUT_OF_FRAME, NOT_LINED_UP)
+            box = view.box_at(on.along, count) if is_there else view.seen.box
+            name = short_name(paths[view.photo.id][0])
+            shown.append(DiscView(view.photo.id, name, box, (is_there and view.flaw) or state))
         return sorted(shown, key=lambda view: view.state != SHOWN)
     return []
 

@@ -71,7 +71,9 @@ export function ConflictDialog({ commands, changes, versions }) {
     el("p.note", el("b", "Yours: "), commands.map(wordsFor).join("; ")),
     el(
       "div.ends",
-      (isUndo || !stale.includes(0)) &&
+      // The strings may no longer be those that were looked along.
+      verb !== "look" &&
+        (isUndo || !stale.includes(0)) &&
         button(
           { title: isUndo ? "Undo it anyway" : "Override with mine", act: override },
           "danger",

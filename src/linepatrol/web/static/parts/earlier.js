@@ -54,8 +54,8 @@ function another(finding, defect, waiting) {
   decide({ verb: "tell-apart", seen, body: { finding: finding.id }, onSaved });
 }
 
-/** @param {FindingView} finding @param {CarriedView} defect @param {Confirmation} [waiting] */
-function question(finding, defect, waiting) {
+/** @param {FindingView} finding @param {CarriedView} defect @param {Confirmation} [waiting] @param {Child} [more] */
+function question(finding, defect, waiting, more) {
   const { label, severity, where, carried_from, repair } = defect;
   const disabled = state.commands.length > 0;
   const order = `Work order ${repair.work_order}`;
@@ -76,6 +76,7 @@ function question(finding, defect, waiting) {
         "div.line.wrap",
         button({ title: "Same defect", disabled, act: () => same(finding, defect, waiting) }),
         button({ title: "Another defect", disabled, act: () => another(finding, defect, waiting) }),
+        more,
       ),
     ),
   );
@@ -101,8 +102,7 @@ export function questionNote(finding, defects) {
   const enlarge = { title: "Larger pictures", act: () => askAbout(finding, defects) };
   return el(
     "div.note.warn.questions",
-    defects.map((defect) => question(finding, defect)),
-    button(enlarge, "link"),
+    defects.map((defect) => question(finding, defect, undefined, button(enlarge, "link"))),
   );
 }
 

@@ -32,7 +32,11 @@ export const carriedCloseUp = ({ id, version }) =>
  * @param {number} photo @param {Box} box @param {number} width In pixels.
  */
 export function aroundDisc(photo, [left, top, right, bottom], width) {
-  const [x, y, side] = [(left + right) / 2, (top + bottom) / 2, right - left];
+  const [x, y, side] = [
+    (left + right) / 2,
+    (top + bottom) / 2,
+    Math.max(right - left, bottom - top),
+  ];
   const edges = [x - 1.2 * side, y - 0.9 * side, x + 1.2 * side, y + 0.9 * side];
   const [x1, y1, x2, y2] = edges.map((edge) => Math.max(Math.round(edge), 0));
   return address(`photos/${photo}/view`, { x1, y1, x2, y2, width });

@@ -49,7 +49,6 @@ const HIDDEN = {
   covered: "behind steel",
   "end-on": "end on",
   "out-of-frame": "out of frame",
-  "not lined up": "not in a view with both ends",
 };
 
 /** Why a disc does not show: its state, or its view's flaw. @param {string} code */

@@ -13,7 +13,7 @@ import { el, focusField } from "../../parts/dom.js";
 import { questionNote } from "../../parts/earlier.js";
 import { closeUp } from "../../parts/pictures.js";
 import { readTowerTitles, towerFilter } from "../../parts/towerpicker.js";
-import { stringName, towerOf } from "../../parts/words.js";
+import { capital, stringName, towerOf } from "../../parts/words.js";
 import { editorActions } from "../../stage/editor.js";
 import { cameraOn, Viewer, viewerActions, viewerTools } from "../../stage/viewer.js";
 import { need } from "../../store/cache.js";
@@ -84,7 +84,7 @@ function filters() {
     by("score", SCORES),
     (state.overview?.has_earlier || state.place.age) &&
       by("age", [
-        ["", "new or seen again"],
+        ["", "new or not"],
         ["new", "new only"],
       ]),
     button({ title: "Refresh", about: "Read the list again", act: readAgain }),
@@ -137,14 +137,6 @@ function onHold({ id }) {
   return isSelectionJustUsed() && [el("b", "The selection is decided."), button(goOn, "link bare")];
 }
 
-/** @param {FindingView} finding */
-function placeOf(finding) {
-  const damage = finding.status !== "rejected" && finding.damage;
-  return [towerOf(finding), stringName(finding), finding.whereabouts, damage]
-    .filter(Boolean)
-    .join(" · ");
-}
-
 function view() {
   const finding = currentFinding();
   const subject = finding && subjectOf(finding);
@@ -157,7 +149,12 @@ function view() {
   return desk({
     list: { kind: "finding", filters: filters(), row },
     tools: viewerTools(subject),
-    stage: subject ? h(Viewer, { subject, upcoming: next, onDrawn }) : nothingListed(),
+    stage: subject
+      ? [
+          h(Viewer, { subject, upcoming: next, onDrawn }),
+          finding.whereabouts && !boxInHand() && el("p.whereabouts", capital(finding.whereabouts)),
+        ]
+      : nothingListed(),
     notes: finding && [
       remarkNote(finding.remarks),
       seenAgainNote(finding),
@@ -171,7 +168,12 @@ function view() {
       (onHold(finding) || [
         el("b", `Finding ${finding.id}: ${finding.label}`),
         findingBadge(finding),
-        el("span.soft.clip", { title: placeOf(finding) }, placeOf(finding)),
+        el(
+          "span.soft.clip",
+          [towerOf(finding), stringName(finding), finding.status !== "rejected" && finding.damage]
+            .filter(Boolean)
+            .join(" · "),
+        ),
       ]),
     decisions: [
       el(

@@ -46,7 +46,11 @@ export function OtherViews({ id }) {
         "picture",
         i <= settled ? el("img.close-up", { ...source, alt: "" }) : "",
       ),
-      el("figcaption", { "data-state": view.state !== "shown" && "partly seen" }, words),
+      el(
+        "figcaption.clip",
+        { title: words, "data-state": view.state !== "shown" && "partly seen" },
+        words,
+      ),
     );
   }
   const title = views?.length ? counted(views.length, "other view") : "other views";

@@ -11,7 +11,7 @@ import { get } from "../../store/server.js";
 import { attempt, state, update } from "../../store/state.js";
 import { useState } from "../../vendor/hooks.js";
 import { h } from "../../vendor/preact.js";
-import { cellName, stripFrame } from "./strip.js";
+import { across, cellName, stripFrame } from "./strip.js";
 
 /** @param {StringView} string */
 export const nameOf = ({ name }) => name || "a string with no place";
@@ -31,7 +31,8 @@ async function askIfEarlier(id) {
  * Nothing is saved until a label is chosen.
  * @param {TowerContents} contents @param {StringView} string @param {Strip} strip @param {number} i
  */
-export function drawOnDisc({ visits }, string, { photo, cells, name }, i) {
+export function drawOnDisc({ visits }, string, strip, i) {
+  const { photo, cells, name } = strip;
   const { box } = cells[i];
   const version = visits.find(({ photos }) => photo in photos)?.photos[photo] ?? 0;
   /** @param {Decision} decision */
@@ -53,12 +54,13 @@ export function drawOnDisc({ visits }, string, { photo, cells, name }, i) {
         }),
     });
   openDialog(`A defect on ${cellName(cells[i], i, string)}`, () => [
+    stripFrame(strip, { alt: "The string" }, el("span.mark.chosen", { style: across(cells[i]) })),
     el(
       "figure.disc",
       el("img.close-up", { src: aroundDisc(photo, box, 800), alt: "The disc, close up" }),
       el("figcaption", `${capital(nameOf(string))}, in ${name}`),
     ),
-    el("p", "What is wrong with the disc in the middle? It becomes a confirmed finding."),
+    el("p", "What is wrong with it? It becomes a confirmed finding."),
     el(
       "div.line.wrap",
       state.overview?.labels.map(choice),

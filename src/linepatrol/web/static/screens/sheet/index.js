@@ -12,6 +12,9 @@ import { forgetShown, showingOf, WatchedStrip } from "./shown.js";
 import { markWords, stripAddress, stripMarks } from "./strip.js";
 import { takeBackLook } from "./vouching.js";
 
+/** So many strips share one screen. More are scrolled to. */
+const MOST_ROWS = 9;
+
 /** @returns {Action} */
 export const enlargeAction = () => ({
   key: "f",
@@ -106,7 +109,7 @@ function row(contents, string) {
         (discs || !["composite", "pin"].includes(kind)) && button(counting, "link", count),
         standing(contents, string),
         chips(string),
-        !is_oriented && el("span.soft", "tower end unknown"),
+        where && !is_oriented && el("span.soft", "tower end unknown"),
       ),
       trouble.length > 0 && el("p.missing", `${capital(trouble.join("; "))}.`),
     ),
@@ -116,13 +119,16 @@ function row(contents, string) {
 
 /** @param {{contents: TowerContents}} props */
 function Sheet({ contents }) {
-  useLayoutEffect(forgetShown, []);
+  useLayoutEffect(() => forgetShown, []);
   const listed = contents.strings.filter(({ is_listed }) => is_listed);
   const others = contents.strings.filter(({ is_listed }) => !is_listed);
   const rows = listed.reduce((sum, { strips }) => sum + strips.length, 0);
   return el(
     "div.strings",
-    { class: state.hasLargeStrips && "large", style: { "--rows": rows || 1 } },
+    {
+      class: state.hasLargeStrips && "large",
+      style: { "--rows": rows > MOST_ROWS ? MOST_ROWS - 1 : rows || 1 },
+    },
     listed.map((string) => row(contents, string)),
     others.length > 0 &&
       el("h3", `${counted(others.length, "other")}: these may be more views of the strings above`),

@@ -5,7 +5,7 @@ import { capital, hiddenAs } from "../../parts/words.js";
 import { address } from "../../store/server.js";
 
 /** The share of a strip's height that is shown. The rest is ground, and the discs would be smaller. */
-const CROP = 0.74;
+const CROP = 0.82;
 const PIXELS = 160;
 
 /** @param {Strip} strip */
@@ -20,7 +20,7 @@ export const cellName = ({ number }, i, { discs }) =>
   number ? `disc ${number}` : `${discs ? "disc" : "part"} ${i + 1} from the left`;
 
 /** @param {{start: number, end: number}} part */
-const across = ({ start, end }) => ({
+export const across = ({ start, end }) => ({
   left: `${100 * Math.min(start, end)}%`,
   width: `${100 * Math.abs(end - start)}%`,
 });
