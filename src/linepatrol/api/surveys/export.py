@@ -60,7 +60,8 @@ def export(
     Only an earlier export is replaced, and if it differs it is kept beside the new one.
 
     Args:
-        table: "findings", "towers" for each one's coverage, or "refly" for those to fly again.
+        table: "findings", "towers" for each one's coverage, "refly" for those to fly again, or
+            "strings" for each string's name and what was seen of it.
         photos: Copy the photos by tower into the folder `output`, or beside the file.
         labels: "coco", "yolo", "voc" or "cvat": write the fully checked photos as a data set.
         severity: Only the open defects of this severity or a graver one.
@@ -72,7 +73,7 @@ def export(
         print(linepatrol.export("survey", "urgent.csv", severity="high").rows)
     """
     if table not in get_args(Which):
-        raise InputError("`table=` must be findings, towers or refly.")
+        raise InputError("`table=` must be findings, towers, refly or strings.")
     if photos + bool(labels) + (table != "findings") > 1:
         raise InputError("Give only one of `table=`, `photos=` and `labels=`.")
     labels = labels and check_label_format("labels", labels)
@@ -92,7 +93,7 @@ def export(
         written = _write_photos(contents, folder, on_progress)
     if is_file:
         earlier = formats.export_tables(tables, path)
-        rows = contents.defects if table == "findings" else tables.towers(table)
+        rows = tables[table].rows
         kept = [*written.earlier, earlier] if earlier else written.earlier
         written = replace(written, file=path, rows=len(rows), earlier=kept)
     log_standing(contents)

@@ -15,6 +15,7 @@ class Table(StrEnum):
     findings = "findings"
     towers = "towers"
     refly = "refly"
+    strings = "strings"
 
 
 SeverityOption = Annotated[
@@ -38,7 +39,8 @@ def export(
         ),
     ],
     table: Annotated[
-        Table, typer.Option(help="Findings, every tower's coverage, or the towers to fly again.")
+        Table,
+        typer.Option(help="Findings, every tower's coverage, the towers to fly again, or strings."),
     ] = Table.findings,
     photos: Annotated[
         bool, typer.Option("--photos", help="Copy the photos, and marked copies, by tower.")
@@ -73,7 +75,8 @@ def export(
         )
     say_kept(*written.earlier)
     if written.file:
-        rows = counted(written.rows, "finding" if table == Table.findings else "tower")
+        noun = {Table.findings: "finding", Table.strings: "string"}.get(table, "tower")
+        rows = counted(written.rows, noun)
         result(f"Wrote {rows} to {written.file}.")
     if labels:
         splits = ", ".join(f"{name}: {counted(n, 'tower')}" for name, n in written.splits.items())

@@ -153,11 +153,17 @@ def print_summary(survey: "linepatrol.Survey") -> None:
     if refly := [tower.title for tower in survey.refly]:
         more = f" and {len(refly) - LISTED} more" * (len(refly) > LISTED)
         result(f"To fly again: {', '.join(refly[:LISTED])}{more}.")
-    if survey.unverified:
-        is_uncounted = any(not tower.expected for tower in survey.unverified)
+    if unsure := [t for t in survey.unverified if not (t.waiting and t.expected)]:
+        is_uncounted = any(not tower.expected for tower in unsure)
         result(
-            f"  {counted(len(survey.unverified), 'tower')} not verified, so not cleared:"
+            f"  {counted(len(unsure), 'tower')} not verified, so not cleared:"
             f" {'give --strings N' if is_uncounted else 'see the report'}, or sign off in review"
+        )
+    if survey.waiting:
+        kinds = " or ".join(sorted({kind for t in survey.waiting for kind in t.covered.waiting}))
+        result(
+            f"  {counted(len(survey.waiting), 'tower')} not cleared, since the model is unmeasured"
+            f" on {kinds} insulators: look along those in review"
         )
     structures = {min([t.title, *t.shared_with]): t.doubtful for t in survey.towers}
     for count, what in (

@@ -1,4 +1,4 @@
-"""The columns of findings, towers and work orders, from which every format takes its own."""
+"""The columns of findings, towers, strings and work orders, for every format."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,9 @@ from typing import Generic, TypeVar
 from linepatrol.pages.tables import Value
 from linepatrol.survey.exports.orders import WorkOrder, standing_of
 from linepatrol.survey.exports.photo_folders import PHOTOS, annotated_path, delivered_paths
-from linepatrol.survey.record.findings import Finding, Sighting
+from linepatrol.survey.exports.strings import Strings, TowerString
+from linepatrol.survey.exports.wording import position
+from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.naming import check_code
 from linepatrol.survey.record.states import Tower
 from linepatrol.survey.record.survey import Survey
@@ -28,9 +30,13 @@ class Source:
     def status(self) -> str:
         return "draft" if self.survey.is_draft else "final"
 
-    def path(self, seen: Sighting) -> str:
-        """Of its photo, relative to the delivery. A carried defect's has none."""
-        path = self._paths.get(seen.photo_id)
+    @cached_property
+    def strings(self) -> Strings:
+        return Strings(self.survey, self._paths)
+
+    def path(self, photo: int) -> str:
+        """Relative to the delivery. A carried defect's has none."""
+        path = self._paths.get(photo)
         return f"{self.photo_folder}/{path}" if path else ""
 
     @cached_property
@@ -63,7 +69,7 @@ def _lines(*texts: str) -> str:
 
 
 def _other_photos(finding: Finding, source: Source) -> str:
-    return "; ".join(map(source.path, finding.sightings[1:]))
+    return "; ".join(source.path(seen.photo_id) for seen in finding.sightings[1:])
 
 
 def _remarks(order: WorkOrder, source: Source) -> str:
@@ -71,8 +77,13 @@ def _remarks(order: WorkOrder, source: Source) -> str:
     return _lines("overdue" * order.is_overdue, standing_of(source.survey, order), *notes)
 
 
+def _where_to_go(order: WorkOrder) -> str:
+    """A crew has only the printed columns."""
+    return _lines(order.where, order.discs and f"disc {order.discs}", position(order.lead))
+
+
 def _marked_photo(order: WorkOrder, source: Source) -> str:
-    path = source.path(order.lead.sightings[0])
+    path = source.path(order.lead.sightings[0].photo_id)
     return path and annotated_path(path)
 
 
@@ -89,7 +100,7 @@ FINDINGS: tuple[Column[Finding], ...] = (
     Column("status", str, lambda f, _: f.status),
     Column("severity", str, lambda f, _: f.severity),
     Column("note", str, lambda f, _: f.note, 36),
-    Column("photo", str, lambda f, source: source.path(f.sightings[0]), 40),
+    Column("photo", str, lambda f, source: source.path(f.sightings[0].photo_id), 40),
     Column("latitude", float, lambda f, _: _rounded(f.latitude)),
     Column("longitude", float, lambda f, _: _rounded(f.longitude)),
     Column("x1", int, lambda f, _: round(f.box[0])),
@@ -130,9 +141,11 @@ FINDINGS: tuple[Column[Finding], ...] = (
     Column("first_seen", date, lambda f, _: f.first_seen),
     Column("carried_from", str, lambda f, _: f.carried_from, short="carried"),
     Column("photo_name", str, lambda f, _: f.photo.name, 20),
-    Column("remarks", str, lambda f, _: f.remarks, 28),
     Column(REPORT_STATUS, str, lambda _, source: source.status, short="report"),
+    Column("remarks", str, lambda f, _: f.remarks, 28),
+    Column("where", str, lambda f, _: f.where, 36),
 )
+"""A new one goes last, since some programs read them by position."""
 TOWERS: tuple[Column[Tower], ...] = (
     Column("tower", str, lambda t, _: t.name, 10),
     Column("line", str, lambda t, _: t.line, 24),
@@ -152,13 +165,33 @@ TOWERS: tuple[Column[Tower], ...] = (
     Column(REPORT_STATUS, str, lambda _, source: source.status, short="report"),
 )
 """Those that have a width come first, and are printed."""
+STRINGS: tuple[Column[TowerString], ...] = (
+    Column("tower", str, lambda s, _: s.tower.name, 10),
+    Column("line", str, lambda s, _: s.tower.line, 18),
+    Column("name", str, lambda s, _: s.name, 36),
+    Column("kind", str, lambda s, _: s.view.kind, 11),
+    Column("discs", int, lambda s, _: s.view.discs, 4),
+    Column("discs_seen", int, lambda s, _: s.view.seen, 4),
+    Column("state", str, lambda s, _: s.view.state, 16),
+    Column("missing", str, lambda s, _: s.view.missing, 28),
+    Column("looked_by", str, lambda s, _: s.view.looked_by, 13),
+    Column("height", float, lambda s, _: _rounded(s.view.height, 1), 5),
+    Column("views", int, lambda s, _: s.view.views, 4),
+    Column("findings", str, lambda s, _: "; ".join(map(str, s.view.findings)), 11),
+    Column("photo", str, lambda s, source: source.path(s.photo)),
+    Column("latitude", float, lambda s, _: _rounded(s.tower.latitude)),
+    Column("longitude", float, lambda s, _: _rounded(s.tower.longitude)),
+    Column("position_of", str, lambda s, _: s.tower.position_of, short="pos_of"),
+    Column(REPORT_STATUS, str, lambda _, source: source.status, short="report"),
+)
+"""As with the towers' columns."""
 ORDERS: tuple[Column[WorkOrder], ...] = (
     Column("work_order", str, lambda o, _: o.name, 14, "Work order"),
     Column("severity", str, lambda o, _: o.lead.rating_in_words, 12, "Severity"),
     Column("due", date, lambda o, _: o.due, 11, "Due"),
     Column("line", str, lambda o, _: o.lead.tower.line, 13, "Line"),
     Column("tower", str, lambda o, _: o.lead.tower.name or o.lead.tower.title, 9, "Tower"),
-    Column("where", str, lambda o, _: o.where, 16, "Where"),
+    Column("where", str, lambda o, _: _where_to_go(o), 28, "Where"),
     Column("damage", str, lambda o, _: _lines(o.lead.damage, o.labels), 18, "Damage"),
     Column("picture", str, lambda o, _: None, 20, "Picture"),
     Column(
@@ -174,4 +207,4 @@ ORDERS: tuple[Column[WorkOrder], ...] = (
     Column("check", str, lambda o, _: check_code(o.lead.sightings[0].digest), 9, "Check"),
 )
 """Those from the photo on are not printed."""
-FINDING_COLUMNS, TOWER_COLUMNS = (tuple(c.name for c in table) for table in (FINDINGS, TOWERS))
+FINDING_COLUMNS = tuple(column.name for column in FINDINGS)

@@ -1,7 +1,7 @@
 """Two surveys' changes as a report with pictures from before and after, or as a table."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -31,7 +31,7 @@ from linepatrol.survey.record.compare import (
 from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.statements import CONFIRMED
 from linepatrol.survey.record.survey import Survey
-from linepatrol.survey.store.contents import best_views
+from linepatrol.survey.store.contents import read_sheets
 from linepatrol.survey.towers.register import Counterparts, TowerRow
 
 MEANINGS = {
@@ -50,7 +50,7 @@ COLUMNS: tuple[Column[Change], ...] = (
     Column("label", str, lambda c, _: c.finding.label, 12),
     Column("status", str, lambda c, _: c.finding.status, 11),
     Column("severity", str, lambda c, _: c.finding.rating_in_words, 12),
-    Column("where", str, lambda c, _: _where(c.finding), 22),
+    Column("where", str, lambda c, _: _where(c.finding), 28),
     Column("old_finding", int, lambda c, _: c.old.id if c.old else None, 9),
     Column("old_damage", str, lambda c, _: c.old.damage if c.old else None, 16),
     Column("new_finding", int, lambda c, _: c.new.id if c.new else None, 9),
@@ -84,11 +84,16 @@ class Pair:
 class _Flight:
     """One survey's pictures of what only the other has a finding for."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, lacked: Iterable[Change]) -> None:
         self.pictures = Pictures(survey)
-        self.views = best_views(survey.folder)
         rows = [TowerRow(t.id, *t.ref, None, None, {}, None) for t in survey.towers if t.id]
         self.towers = Counterparts(rows)
+        at = (self.towers.of(change.finding.tower.ref) for change in lacked if change.twins)
+        self.views = {
+            string.key: (string.strips[0].photo, string.strips[0].box)
+            for _, strings in read_sheets(survey.folder, {row.id for row in at if row})
+            for string in strings
+        }
 
     def own(self, finding: Finding) -> Figure | None:
         caption = f"Finding {finding.id}: {self.pictures.caption(finding.sightings[0])}"
@@ -176,7 +181,8 @@ class ChangeReport:
         return [Tile(f"{counts[kind]:,}", kind, COLOURS[kind]) for kind in KINDS]
 
     def _pairs(self) -> Iterator[Pair]:
-        old, new = _Flight(self.old), _Flight(self.new)
+        old = _Flight(self.old, (change for change in self.changes if not change.old))
+        new = _Flight(self.new, (change for change in self.changes if not change.new))
 
         def pair(change: Change) -> Pair:
             return Pair(

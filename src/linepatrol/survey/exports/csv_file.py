@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from linepatrol.pages import tables as plain
-from linepatrol.survey.exports.columns import FINDING_COLUMNS, REPORT_STATUS, TOWER_COLUMNS
+from linepatrol.survey.exports.columns import FINDINGS, REPORT_STATUS, STRINGS, TOWERS
 from linepatrol.survey.exports.table import Table, Tables
 
 
@@ -17,7 +17,7 @@ def write_table(table: Table, path: Path) -> None:
 
 def is_export(earlier: Path, fresh: Path) -> bool:
     """By its header: a usual one, or the `fresh` file's."""
-    usual = (",".join(columns[:4]) for columns in (FINDING_COLUMNS, TOWER_COLUMNS))
+    usual = (",".join(c.name for c in table[:4]) for table in (FINDINGS, TOWERS, STRINGS))
     return _header(earlier).startswith(tuple(usual)) or _header(earlier) == _header(fresh)
 
 

@@ -1,4 +1,7 @@
-"""Findings and towers as points on a map, in WGS 84. A row with no position has no geometry."""
+"""Findings, towers and strings as points on a map, in WGS 84.
+
+A row with no position has no geometry.
+"""
 
 import html
 import json
@@ -21,6 +24,7 @@ from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.report.pictures import Pictures
 from linepatrol.survey.exports.report.tower_map import COLOURS
 from linepatrol.survey.exports.table import Table, Tables, Which
+from linepatrol.survey.record.coverage import UNVERIFIED
 from linepatrol.survey.record.statements import CONFIRMED
 from linepatrol.survey.record.states import STATES, TO_REVIEW, work_state
 
@@ -55,6 +59,8 @@ def write_kml(tables: Tables, path: Path, pictures: Mapping[int, str] | None = N
     survey = tables.survey
 
     def state(cells: dict[str, Any]) -> str:
+        if tables.which == "strings":  # one that is seen may be damaged, so none is green
+            return UNVERIFIED
         if "finding" not in cells:
             return str(cells["state"])
         if cells["status"] != CONFIRMED:

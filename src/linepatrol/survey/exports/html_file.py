@@ -14,19 +14,20 @@ from linepatrol.survey.record.survey import Survey
 
 def write_report(survey: Survey, path: Path) -> None:
     """It links to its pictures and photos, so `path` must be in the survey's folder."""
-    _write(survey, path, is_own=True)
+    # It is written after every change, so it neither concludes nor draws the strings.
+    _write(Report(survey), path, is_own=True)
 
 
 def write_html(tables: Tables, path: Path) -> None:
-    _write(tables.survey, path, is_own=False)
+    _write(Report(tables.survey, tables.strings), path, is_own=False)
 
 
 def embedded(figure: Figure) -> str:
     return Picture(figure.read(), "image/jpeg", "").url
 
 
-def _write(survey: Survey, path: Path, is_own: bool) -> None:
-    home = survey.folder.resolve()
+def _write(report: Report, path: Path, is_own: bool) -> None:
+    survey, home = report.survey, report.survey.folder.resolve()
 
     def source(figure: Figure) -> str:
         if is_own and isinstance(figure.source, Path):
@@ -39,8 +40,6 @@ def _write(survey: Survey, path: Path, is_own: bool) -> None:
         except ValueError:  # Windows has no relative path to another drive
             return photo.as_uri()
 
-    # The survey's own page is written after every change, so it decodes no photo anew for a string.
-    report = Report(survey, is_detailed=not is_own)
     front = report.front()
     flagged = {seen.photo_id for finding in survey.findings for seen in finding.sightings}
     write_page(
@@ -50,7 +49,7 @@ def _write(survey: Survey, path: Path, is_own: bool) -> None:
         report=report,
         cover=report.cover(),
         front=front,
-        map=front.map and Picture(front.map, "image/svg+xml", "").url,
+        drawn=lambda svg: Picture(svg, "image/svg+xml", "").url,
         mark="" if is_own else wording.MARK,
         source=source,
         link=link if is_own else None,

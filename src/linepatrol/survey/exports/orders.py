@@ -45,8 +45,16 @@ class WorkOrder:
     def where(self) -> str:
         """Where its string hangs, in words."""
         place = max((finding.place for finding in self.findings), key=len)
-        located = max((str(finding.located or "") for finding in self.findings), key=len)
-        return "; ".join(filter(None, [place, located]))
+        named = max(
+            self.findings, key=lambda finding: (bool(finding.located), not finding.is_carried)
+        )
+        return "; ".join(filter(None, [place, named.where]))
+
+    @property
+    def discs(self) -> str:
+        """Those that are damaged, in words."""
+        discs = sorted({finding.disc for finding in self.current if finding.disc})
+        return f"no. {', '.join(map(str, discs))} from the tower end" if discs else ""
 
     @property
     def unreviewed(self) -> int:

@@ -7,10 +7,18 @@ from typing import Any, Literal
 
 from linepatrol.core.errors import InputError
 from linepatrol.pages.tables import Value
-from linepatrol.survey.exports.columns import FINDINGS, REPORT_STATUS, TOWERS, Column, Row, Source
+from linepatrol.survey.exports.columns import (
+    FINDINGS,
+    REPORT_STATUS,
+    STRINGS,
+    TOWERS,
+    Column,
+    Row,
+    Source,
+)
 from linepatrol.survey.record.states import Tower
 
-Which = Literal["findings", "towers", "refly"]
+Which = Literal["findings", "towers", "refly", "strings"]
 
 
 @dataclass(frozen=True)
@@ -40,15 +48,12 @@ class Tables(Source):
     def __getitem__(self, which: Which) -> Table:
         if which == "findings":
             return self._findings
-        return Table.of(self._with_extras(TOWERS, lambda tower: tower), self.towers(which), self)
-
-    def towers(self, which: Which) -> list[Tower]:
-        if which == "refly":
-            return self.survey.refly
-        if not self.survey.least_severity:
-            return self.survey.towers
-        urgent = {defect.tower.id for defect in self.survey.defects}
-        return [tower for tower in self.survey.towers if tower.id in urgent]
+        if which == "strings":
+            return Table.of(
+                self._with_extras(STRINGS, lambda s: s.tower), self.strings.listed, self
+            )
+        towers = self.survey.refly if which == "refly" else self.survey.chosen_towers
+        return Table.of(self._with_extras(TOWERS, lambda tower: tower), towers, self)
 
     @cached_property
     def _findings(self) -> Table:

@@ -1,6 +1,8 @@
 """What every export must say, whatever its format."""
 
 from linepatrol.core.wording import counted
+from linepatrol.survey.record.findings import Finding
+from linepatrol.survey.record.states import Tower
 from linepatrol.survey.record.survey import Survey, defect_labels
 
 MARK = "linepatrol export"
@@ -17,6 +19,13 @@ def subject(survey: Survey) -> str:
     """What it is about. The folder's name is the operator's own, and nothing for a client."""
     line, flown = survey.details.line, survey.details.flown
     return line or (f"Flight of {flown}" if flown else "Overhead line")
+
+
+def position(thing: Tower | Finding) -> str:
+    if not thing.position_of:
+        return ""
+    whose = " (the camera's)" if thing.position_of == "camera" else ""
+    return f"{thing.latitude:.6f}, {thing.longitude:.6f}{whose}"
 
 
 def unknown_codes(survey: Survey) -> str:
@@ -76,6 +85,7 @@ def gaps(survey: Survey) -> list[str]:
         "Photos taken out of the survey": len(survey.removed),
         "Towers to fly again": len(survey.refly),
         "Towers not verified": len(survey.unverified),
+        "Towers with strings that wait for a person's look": len(survey.waiting),
         "Thermal frames, not inspected for heat": len(survey.thermal),
         "Findings that only an earlier model made, not shown": survey.superseded,
     }
@@ -83,12 +93,12 @@ def gaps(survey: Survey) -> list[str]:
 
 
 def not_covered(survey: Survey) -> list[str]:
-    """Three sentences for the client. `inspect` knows a folder of exported photos by the first."""
+    """A few sentences for the client. `inspect` knows a folder of exported photos by the first."""
     labels = ", ".join(defect_labels(survey.models)) or "nothing yet"
     return [
         f"This inspection is of insulators, and looks only for: {labels}; heat is not measured, and"
         " other defects are listed only where a person has marked them.",
-        _unseen(survey),
+        *filter(None, [_unseen(survey), _waiting(survey)]),
         "Damage that is small, hidden from the camera or on an unusual insulator can be missed, so"
         " a tower with no finding is not proven sound.",
     ]
@@ -100,16 +110,28 @@ def _unseen(survey: Survey) -> str:
     towers, parts = sum(survey.states.values()), []
     if refly := len(survey.refly):
         parts.append(f"{refly:,} of {counted(towers, 'tower')} must be flown again")
-    if unverified := len(survey.unverified):
+    if unverified := sum(not (t.waiting and t.expected) for t in survey.unverified):
         parts.append(f"at {counted(unverified, 'tower')} not every string is known to be seen")
     if lost := len(survey.not_inspected) + len(survey.no_string) + len(survey.too_poor):
         parts.append(f"{lost:,} of {counted(survey.photos, 'photo')} could not be judged")
     if unplaced := sum(photo.tower_id is None for photo in survey.outcomes):
         parts.append(f"{counted(unplaced, 'photo')} could not be placed at a tower")
+    if not parts and survey.waiting:
+        return ""
     if not parts:
         return "The strings of every tower were seen, but only from the sides that the photos show."
     sentence = ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _waiting(survey: Survey) -> str:
+    if not (towers := survey.waiting):
+        return ""
+    kinds = sorted({kind for tower in towers for kind in tower.covered.waiting})
+    return (
+        f"It is not known how well the model finds damage on {' or '.join(kinds)} insulators, so"
+        f" {counted(len(towers), 'tower')} can't be cleared until a person has looked along those."
+    )
 
 
 def model_names(survey: Survey) -> str:

@@ -1,4 +1,4 @@
-"""A workbook: work orders to print, then findings, towers, the re-fly list and what to know."""
+"""A workbook: work orders to print, then findings, towers, the re-fly list, strings and notes."""
 
 import io
 import textwrap
@@ -14,8 +14,8 @@ from linepatrol.pages.tables import Value, encodable
 from linepatrol.survey.exports import wording
 from linepatrol.survey.exports.columns import ORDERS, Column, Source
 from linepatrol.survey.exports.orders import gravest_first
-from linepatrol.survey.exports.report.contents import severity_colour
 from linepatrol.survey.exports.report.figure import Figure
+from linepatrol.survey.exports.report.order_sheets import severity_colour
 from linepatrol.survey.exports.report.pictures import Pictures
 from linepatrol.survey.exports.table import Table, Tables
 from linepatrol.survey.record.profile import Profile
@@ -145,9 +145,12 @@ def write_workbook(tables: Tables, path: Path) -> None:
             sheet = book.sheet("Findings", findings := tables["findings"], is_to_read=False)
             if "photo" in findings.titles:
                 _add_links(book, sheet, findings, path.parent)
-        if tables.which != "refly":
-            _add_towers(book, "Towers", tables["towers"])
-        _add_towers(book, "Re-fly", tables["refly"])
+        if tables.which in ("findings", "towers"):
+            _add_printed(book, "Towers", tables["towers"])
+        if tables.which != "strings":
+            _add_printed(book, "Re-fly", tables["refly"])
+        if tables.which in ("findings", "strings"):
+            _add_printed(book, "Strings", tables["strings"])
         book.about(wording.subject(survey), wording.everything(survey))
 
 
@@ -158,7 +161,7 @@ def order_title(profile: Profile, column: str) -> str:
     return usual if column == "finding" else profile.title(column, usual)
 
 
-def _add_towers(book: Book, name: str, table: Table) -> None:
+def _add_printed(book: Book, name: str, table: Table) -> None:
     printed = sum(column.width > 0 for column in table.columns.values())
     book.sheet(name, table).print_area(0, 0, max(1, len(table.rows)), printed - 1)
 

@@ -194,6 +194,17 @@ class Survey:
         return [tower for tower in self.towers if tower.id and tower.coverage == UNVERIFIED]
 
     @property
+    def waiting(self) -> list[Tower]:
+        """Those that can't be cleared until a person has looked along some of their strings."""
+        return [tower for tower in self.towers if tower.id and tower.covered.waiting]
+
+    @property
+    def chosen_towers(self) -> list[Tower]:
+        """All, or with only the urgent defects, only theirs."""
+        urgent = {defect.tower.id for defect in self.defects}
+        return [tower for tower in self.towers if tower.id in urgent or not self.least_severity]
+
+    @property
     def report(self) -> Path:
         return self.folder / "report.html"
 

@@ -1,6 +1,6 @@
 """Reading a whole survey."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from linepatrol.calibration.recall import CONFIDENCE
-from linepatrol.core.boxes import Box, Detections
+from linepatrol.core.boxes import Detections
 from linepatrol.photos.files import Problem
 from linepatrol.survey.record.observations import FAINT, as_detections
 from linepatrol.survey.record.profile import Profile
@@ -21,10 +21,12 @@ from linepatrol.survey.store.conclusions import read_findings, read_towers
 from linepatrol.survey.store.database import Db
 from linepatrol.survey.store.details import read_details
 from linepatrol.survey.store.observations import homes, read_photos
-from linepatrol.survey.store.opening import reading
+from linepatrol.survey.store.opening import open_database, reading
 from linepatrol.survey.store.schema import files, finding_states, looks, photo_states, photos, spots
 from linepatrol.survey.store.settings import setting, standing_models, store_setting, stored_profile
+from linepatrol.survey.store.sheets import AT_ONCE, StringView, sheets
 from linepatrol.survey.store.thermal import read_thermal
+from linepatrol.survey.store.towers import tower_rows
 
 _REPLACED = "another file took its place before it could be inspected"
 
@@ -103,19 +105,23 @@ def strings_in(folder: Path, ids: Collection[int]) -> dict[int, tuple[Detections
     }
 
 
-def best_views(folder: Path) -> dict[str, tuple[int, Box]]:
-    """For each located string, a photo's id and its box there."""
-    with reading(folder) as db:
-        there = sa.select(photos.c.id).select_from(schema.with_states)
-        there = there.where(schema.is_flown, photos.c.batch.is_not(None))
-        seen = read_photos(db, db.scalars(there).all())
-    views = (
-        (not box.flaw, box.box[2] - box.box[0] + box.box[3] - box.box[1], string, photo.id, box.box)
-        for photo in seen
-        for index, string in photo.placing.strings.items()
-        if index not in photo.placing.strays and (box := photo.look.boxes[index])
-    )
-    return {string: (photo, box) for _, _, string, photo, box in sorted(views)}
+def read_sheets(
+    folder: Path, towers: Iterable[int]
+) -> Iterator[tuple[list[int], list[StringView]]]:
+    """For each structure, the ids of those of these `towers` that it is, and its strings.
+
+    A whole line takes a while, so a reviewer's decision can be saved between two batches.
+    """
+    with open_database(folder, to_read=True) as engine:
+        wanted, structures = set(towers), defaultdict(list)
+        with engine.begin() as db:
+            for row in (row for row in tower_rows(db, wanted) if row.id in wanted):
+                structures[row.first].append(row.id)
+        firsts = list(structures)
+        for start in range(0, len(firsts), AT_ONCE):
+            with engine.begin() as db:
+                some = list(sheets(db, firsts[start : start + AT_ONCE]))
+            yield from ((structures[first], strings) for first, strings in some)
 
 
 def _photos(db: Db, paths: Mapping[int, tuple[Path, bool]]) -> Iterator[Inspected]:

@@ -6,38 +6,31 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from itertools import groupby
-from pathlib import Path
 
-from linepatrol.core.boxes import Detections
 from linepatrol.core.parallel import in_parallel
 from linepatrol.core.wording import counted
 from linepatrol.survey.exports import wording
-from linepatrol.survey.exports.orders import WorkOrder, gravest_first, standing_of, work_orders
+from linepatrol.survey.exports.orders import WorkOrder, gravest_first, work_orders
 from linepatrol.survey.exports.report.figure import Figure
-from linepatrol.survey.exports.report.pictures import Pictures, best_view
+from linepatrol.survey.exports.report.order_sheets import OrderRow, OrderSheet, OrderSheets, Pair
+from linepatrol.survey.exports.report.pictures import Pictures
+from linepatrol.survey.exports.report.string_sheets import StringSheets
 from linepatrol.survey.exports.report.tower_map import COLOURS, SHAPES, draw_map
+from linepatrol.survey.exports.strings import Strings, TowerString, looked_by
 from linepatrol.survey.record.coverage import NOT_PHOTOGRAPHED
 from linepatrol.survey.record.details import in_words
-from linepatrol.survey.record.findings import Finding
-from linepatrol.survey.record.profile import Profile, Rule
-from linepatrol.survey.record.statements import CONFIRMED
+from linepatrol.survey.record.profile import Rule
 from linepatrol.survey.record.states import NEEDS_CREW, REPAIRED, TO_REVIEW, TO_WATCH, Tower
 from linepatrol.survey.record.survey import Survey
-from linepatrol.survey.store.contents import strings_in
 from linepatrol.survey.towers.register import title as title_of
 
-DETAILED = 1000
-"""With more work orders than this, the stored previews stand for their strings' pictures."""
 THUMBNAILS = 400
 """With more sound towers than this, each takes a line."""
 LISTED = 200
 """Of the files that were not inspected."""
 TABLE_LINES = 60
 """Lines of text in the table of urgent work that surely fit on the first two pages."""
-_TONES = ("#b42318", "#c2500a", "#8a6500")
-"""Of the gravest severities. The last is for the rest too."""
 _PLAIN = "#1f3a5f"
-Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -78,37 +71,6 @@ class Front:
     not_covered: list[str]
     gravest: list[Pair]
     no_work: str
-
-
-@dataclass(frozen=True)
-class OrderRow:
-    """`day` is when it is due, or was repaired."""
-
-    name: str
-    tower_id: int
-    tower: str
-    line: str
-    severity: str
-    colour: str
-    is_suggested: bool
-    damage: str
-    labels: str
-    where: str
-    day: str
-    is_overdue: bool
-    standing: str
-
-
-@dataclass(frozen=True)
-class OrderSheet:
-    row: OrderRow
-    deadline: str
-    facts: list[Pair]
-    picture: Figure | None
-    thermal: Figure | None
-    close_ups: list[Figure]
-    notes: list[str]
-    photos: list[Path]
 
 
 @dataclass(frozen=True)
@@ -167,18 +129,12 @@ def cover_of(survey: Survey, title: str) -> Cover:
     )
 
 
-def severity_colour(profile: Profile, order: WorkOrder) -> str:
-    if (state := order.state(profile)) != NEEDS_CREW:
-        return COLOURS[state]
-    return _TONES[min(profile.rank(order.lead.rating), len(_TONES) - 1)]
-
-
 @dataclass(frozen=True)
 class Report:
-    """Only if it `is_detailed` does it cut each string's picture from the original photo."""
+    """Only with `strings` does it show them, in pictures that are cut from the original photos."""
 
     survey: Survey
-    is_detailed: bool = True
+    strings: Strings | None = None
 
     def cover(self) -> Cover:
         return cover_of(self.survey, "Insulator inspection report")
@@ -205,7 +161,7 @@ class Report:
             (TO_WATCH, "To watch: no crew is needed", "Look by"),
             (REPAIRED, "Repaired", "Repaired"),
         ):
-            yield title, day, [self._row(order) for order in self._orders[state]]
+            yield title, day, [self._order_sheets.row(order) for order in self._orders[state]]
 
     @property
     def damaged(self) -> list[Tower]:
@@ -213,8 +169,11 @@ class Report:
 
     def sheets(self) -> Iterator[TowerSheet]:
         """One at a time, so that memory stays flat."""
-        strings = self._strings()
-        return in_parallel(lambda tower: self._sheet(tower, strings), self.damaged)
+        orders, strings = self._order_sheets, self._strings
+        return in_parallel(lambda t: self._sheet(t, orders, strings.get(t.id, [])), self.damaged)
+
+    def string_sheets(self) -> StringSheets | None:
+        return self.strings and StringSheets(self.strings, self._pictures)
 
     def refly(self) -> list[TowerRow]:
         """A stretch of towers with no photo takes one line."""
@@ -264,6 +223,7 @@ class Report:
             ),
             "Review": wording.standing(survey),
             "Reviewed by": ", ".join(reviewers),
+            "Strings": looked_by(self.strings.listed) if self.strings else "",
             "Sample check": str(survey.audit or ""),
             "Model": wording.model_names(survey),
             "Sensitivity": promise or "",
@@ -293,6 +253,14 @@ class Report:
     @cached_property
     def _pictures(self) -> Pictures:
         return Pictures(self.survey)
+
+    @cached_property
+    def _order_sheets(self) -> OrderSheets:
+        return OrderSheets(self._pictures, self._has_lines, is_detailed=bool(self.strings))
+
+    @cached_property
+    def _strings(self) -> dict[int | None, list[TowerString]]:
+        return self.strings.at_tower if self.strings else {}
 
     @cached_property
     def _at_tower(self) -> dict[int | None, list[WorkOrder]]:
@@ -361,7 +329,7 @@ class Report:
     def _gravest(self) -> list[Pair]:
         profile = self.survey.profile
         gravest = [o for o in self._orders[NEEDS_CREW] if not profile.rank(o.lead.rating)]
-        if sum(_lines(self._row(order)) for order in gravest) <= TABLE_LINES:
+        if sum(_lines(self._order_sheets.row(order)) for order in gravest) <= TABLE_LINES:
             return []
         return [
             (
@@ -371,46 +339,21 @@ class Report:
             for line, orders in groupby(gravest, lambda order: order.lead.tower.line)
         ]
 
-    def _row(self, order: WorkOrder) -> OrderRow:
-        lead, tower = order.lead, order.lead.tower
-        day = lead.repaired_on or order.due
-        return OrderRow(
-            name=order.name,
-            tower_id=tower.id or 0,
-            tower=tower.name or tower.title,
-            line=tower.line if self._has_lines else "",
-            severity=lead.rating,
-            colour=severity_colour(self.survey.profile, order),
-            is_suggested=bool(lead.suggested),
-            damage=lead.damage,
-            labels=order.labels,
-            where=order.where,
-            day=in_words(day) if day else "",
-            is_overdue=order.is_overdue,
-            standing=standing_of(self.survey, order),
-        )
-
     def _tower_row(self, tower: Tower, state: str, visit: Figure | None = None) -> TowerRow:
+        remarks = "; ".join(
+            filter(None, [tower.remarks, looked_by(self._strings.get(tower.id, []))])
+        )
         return TowerRow(
             *(tower.name, tower.line if self._has_lines else "", state, COLOURS[state]),
-            *(_seen(tower), tower.remarks, _position(tower), visit),
+            *(_seen(tower), remarks, wording.position(tower), visit),
         )
 
-    def _strings(self) -> dict[int, Detections]:
-        """Those in the photos that strings' pictures are cut from."""
-        orders = [order for orders in self._at_tower.values() for order in orders]
-        if not self.is_detailed or len(orders) > DETAILED:
-            return {}
-        photos = {best_view(order.current)[0][1].photo_id for order in orders}
-        own = photos & self._pictures.photos.keys()
-        return {photo: sure for photo, (sure, _) in strings_in(self.survey.folder, own).items()}
-
-    def _sheet(self, tower: Tower, strings: dict[int, Detections]) -> TowerSheet:
+    def _sheet(self, tower: Tower, orders: OrderSheets, strings: list[TowerString]) -> TowerSheet:
         coverage = "; ".join(filter(None, [tower.coverage, tower.remarks]))
         facts = [
-            ("Position", _position(tower)),
+            ("Position", wording.position(tower)),
             ("Coverage", coverage if tower.id else ""),
-            ("Strings", _seen(tower)),
+            ("Strings", "; ".join(filter(None, [_seen(tower), looked_by(strings)]))),
             ("Photos", f"{tower.photos}, of which {tower.judged} judged" if tower.id else ""),
             *tower.extra.items(),
         ]
@@ -421,41 +364,7 @@ class Report:
             colour=COLOURS[tower.state],
             visit=self._pictures.visit(tower.id),
             facts=[fact for fact in facts if fact[1]],
-            orders=[self._order_sheet(order, strings) for order in self._at_tower[tower.id]],
-        )
-
-    def _order_sheet(self, order: WorkOrder, strings: dict[int, Detections]) -> OrderSheet:
-        lead, row, pictures = order.lead, self._row(order), self._pictures
-        view = best_view(order.current)
-        around = strings.get(view[0][1].photo_id)
-        others = [(finding, seen) for finding in order.findings for seen in finding.sightings]
-        discs = sorted({finding.disc for finding in order.current if finding.disc})
-        reviewed = [f for f in order.current if f.status == CONFIRMED and f.decided_by]
-        facts = [
-            ("Where", order.where or "as the photo shows"),
-            ("Position", "" if lead.tower.id else _position(lead)),
-            ("Defects", order.labels),
-            ("Discs", discs and f"no. {', '.join(map(str, discs))} from the tower end"),
-            (
-                "Action",
-                "" if lead.repaired_on else self.survey.profile.severity(lead.rating).action,
-            ),
-            ("Status", row.standing),
-            ("Checked by", ", ".join(dict.fromkeys(str(f.decided_by) for f in reviewed))),
-        ]
-        close_ups = (pictures.close_up(finding, _caption(finding)) for finding in order.findings)
-        return OrderSheet(
-            row=row,
-            deadline=row.day and f"{'Repaired on' if lead.repaired_on else 'Due by'} {row.day}",
-            facts=[(title, text) for title, text in facts if text],
-            picture=(around is not None and pictures.string(view, around)) or pictures.whole(lead),
-            thermal=pictures.thermal([*view, *others]),
-            close_ups=[figure for figure in close_ups if figure],
-            notes=[
-                *(f"Finding {f.id}: {f.note}" for f in order.findings if f.note),
-                *dict.fromkeys(f"Repair: {f.repair_note}" for f in order.findings if f.repair_note),
-            ],
-            photos=list(dict.fromkeys(seen.photo for _, seen in others)),
+            orders=[orders.sheet(order, strings) for order in self._at_tower[tower.id]],
         )
 
 
@@ -463,24 +372,6 @@ def _lines(row: OrderRow) -> int:
     """At most so many lines of the table, its padding too."""
     cells = ((row.tower, row.line), (row.damage, f"{row.labels}; {row.standing}"), (row.where,))
     return 1 + max(sum(1 + len(text) // 20 for text in cell) for cell in cells)
-
-
-def _caption(finding: Finding) -> str:
-    parts = [f"{finding.id}: {finding.label}", f"disc {finding.disc}" if finding.disc else ""]
-    if finding.is_carried:
-        parts.append(f"as on {in_words(finding.taken_at or finding.first_seen)}")
-    else:
-        parts.append(finding.seen)
-    parts.append("repaired" if finding.repaired_on else "")
-    parts.append("" if finding.status == CONFIRMED else finding.status)
-    return ", ".join(filter(None, parts))
-
-
-def _position(thing: Tower | Finding) -> str:
-    if not thing.position_of:
-        return ""
-    whose = " (the camera's)" if thing.position_of == "camera" else ""
-    return f"{thing.latitude:.6f}, {thing.longitude:.6f}{whose}"
 
 
 def _seen(tower: Tower) -> str:

@@ -1,4 +1,4 @@
-"""The report as a PDF: the urgent work, then the towers, and an appendix with a sign-off."""
+"""The report as a PDF: the urgent work, then the towers, their strings, and an appendix."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +9,7 @@ from linepatrol.survey.exports.table import Tables
 
 
 def write_pdf(tables: Tables, path: Path) -> None:
-    report = Report(tables.survey)
+    report = Report(tables.survey, tables.strings)
     typeset(path, report.cover(), _blocks(report))
 
 
@@ -25,9 +25,14 @@ def _blocks(report: Report) -> Iterator[Block]:
         yield from in_pieces("thumbnails", "Other towers", sound, row_weight=PICTURE)
     else:
         yield from in_pieces("lines", "Other towers", sound)
+    if (sheets := report.string_sheets()) and (preface := sheets.preface()):
+        yield Block("preface", preface)
+        for own in sheets:
+            yield Block("strings", own, sum(1 + PICTURE * len(row.strips) for row in own.rows))
     yield Block("appendix", appendix := report.appendix(), len(appendix.not_inspected))
 
 
 def _weight(sheet: TowerSheet) -> int:
-    """A string's picture is as large as five small ones."""
-    return PICTURE * (2 + sum(6 + len(order.close_ups) for order in sheet.orders))
+    """A string's picture is as large as five small ones, and so is its widest view."""
+    own = (6 + 5 * bool(order.widest) + len(order.close_ups) for order in sheet.orders)
+    return PICTURE * (2 + sum(own))

@@ -4,8 +4,8 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -14,7 +14,8 @@ from linepatrol.core.boxes import Box, Detections, hosts
 from linepatrol.core.errors import PhotoError
 from linepatrol.pages.render import FOUND
 from linepatrol.photos.photo import unchanged
-from linepatrol.photos.pictures import overview, surroundings
+from linepatrol.photos.pictures import marked, overview, surroundings
+from linepatrol.photos.strips import straightened
 from linepatrol.survey.exports.photo_folders import delivered_paths
 from linepatrol.survey.exports.report.figure import Figure
 from linepatrol.survey.record.coverage import BLIND, WIDE
@@ -23,7 +24,12 @@ from linepatrol.survey.record.findings import Finding, Sighting
 from linepatrol.survey.record.survey import Inspected, Survey, ThermalFrame
 from linepatrol.survey.store.layout import PREVIEWS
 from linepatrol.survey.store.previews import preview_names, previews, store
+from linepatrol.survey.store.sheets import StringView, Strip
 from linepatrol.survey.store.thermal import thumbnail
+
+STRIP = 128, 1400
+"""A strip's height, and its greatest length, in pixels."""
+_EVERYTHING = (0, 0, 10**6, 10**6)
 
 
 def best_view(findings: Sequence[Finding]) -> list[tuple[Finding, Sighting]]:
@@ -82,6 +88,30 @@ class Pictures:
             if figure := self._kept(photo.digest, partial(_overview, photo), self.caption(photo)):
                 return figure
         return None
+
+    def widest(self, string: StringView, name: str) -> Figure | None:
+        """All of the photo that shows the most of its tower, with `name` at the string."""
+        if not (photo := self.photos.get(string.overview[0])):
+            return None
+        figure = self.region(photo, [_EVERYTHING], {name: string.overview[1]})
+        return figure and replace(
+            figure, caption=f"The string in its widest view: {figure.caption}"
+        )
+
+    def strips(self, strips: Sequence[Strip]) -> list[Figure | None]:
+        """Without marks, so that no decision outdates them. Each photo is decoded once."""
+        opened = lru_cache(maxsize=1)(unchanged)
+
+        def draw(photo: Inspected, strip: Strip) -> bytes:
+            whole = opened(photo.path, photo.digest)
+            return marked(straightened(whole, strip.line, strip.reach, *STRIP), [])
+
+        figures: list[Figure | None] = [None] * len(strips)
+        for i, strip in sorted(enumerate(strips), key=lambda pair: pair[1].photo):
+            if photo := self.photos.get(strip.photo):
+                key = photo.digest, np.round([*np.ravel(strip.line), strip.reach]).tolist()
+                figures[i] = self._kept(key, partial(draw, photo, strip), self.caption(photo))
+        return figures
 
     def thermal(self, view: Sequence[tuple[Finding, Sighting]]) -> Figure | None:
         """The thermal frame that was taken with the first of these sightings that has one."""

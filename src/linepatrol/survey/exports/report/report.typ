@@ -103,7 +103,7 @@
   if part.title != "" { heading(part.title) }
   set text(8.5pt)
   listing(
-    (19mm, 1.2fr, auto, 1.5fr, 1.2fr, 21mm, 12mm),
+    (19mm, 1fr, auto, 1.4fr, 1.5fr, 21mm, 12mm),
     ("Severity", "Tower", "Order", "Damage", "Where", part.day, "Page"),
     part.rows.map(row => (
       lines(severity(row), if row.is_suggested { small[suggested] }),
@@ -132,6 +132,14 @@
         grid(columns: (1fr,) * 3, column-gutter: 5pt, ..figures.slice(0, beside).map(shown => pictured(shown, 23mm))),
       ),
     )
+    if order.plan != none {
+      block(above: 7pt, grid(columns: (78mm, 1fr), column-gutter: 10pt,
+        ..if order.widest != none { (pictured(order.widest, 46mm),) },
+        stack(spacing: 3.5pt,
+          image(bytes(order.plan.svg), format: "svg", height: 46mm, alt: "A plan of the tower's strings"),
+          small(order.plan.caption)),
+      ))
+    }
   })
   for chunk in figures.slice(beside).chunks(5) {
     block(breakable: false, spacing: 6pt, grid(columns: (1fr,) * 5, column-gutter: 5pt, ..chunk.map(shown => pictured(shown, 26mm))))
@@ -139,16 +147,16 @@
   for note in order.notes { block(spacing: 6pt, note) }
 }
 
+#let tower-head(tower) = block(stroke: (top: 1pt + navy), inset: (top: 7pt), width: 100%, below: 7pt,
+  grid(columns: (1fr, auto), column-gutter: 10pt, heading(level: 2, tower.title), pill(tower.state, tower.colour)))
+
 #let tower(tower) = {
   if tower.orders.first().row.name == anchors.first() {
     pagebreak(weak: true)
     heading[Towers with defects]
   }
   block(breakable: false, sticky: true, above: 14pt, {
-    block(stroke: (top: 1pt + navy), inset: (top: 7pt), width: 100%, below: 7pt,
-      grid(columns: (1fr, auto), column-gutter: 10pt,
-        heading(level: 2, tower.title), pill(tower.state, tower.colour),
-      ))
+    tower-head(tower)
     grid(columns: (44mm, 1fr), column-gutter: 10pt,
       pictured(tower.visit, 27mm, instead: "No photo of a visit"), facts(tower.facts.slice(0, calc.min(8, tower.facts.len()))),
     )
@@ -160,7 +168,7 @@
 #let refly(part) = {
   if part.title != "" { heading(part.title) }
   set text(8.5pt)
-  tower-listing((1fr, 29mm, 1.5fr, 39mm), ("Tower", "Coverage", "Why", "Position"),
+  tower-listing((1fr, 27mm, 3fr, 37mm), ("Tower", "Coverage", "Why", "Position"),
     part.rows, row => (strong(row.name), stated(row.state, row.colour), row.remarks, row.position))
 }
 
@@ -184,6 +192,28 @@
       ..chunk.map(row => [#set text(6.5pt); #pictured(row.visit, 24mm, instead: "No picture") #v(-5pt)
         #small((row.seen, row.remarks).filter(words => words != "").join("; ", default: ""))]),
     ))
+  }
+}
+
+#let preface(said) = {
+  pagebreak(weak: true)
+  heading[String sheets]
+  for words in said { block(sticky: true, text(8.5pt, words)) }
+}
+
+#let strings(sheet) = {
+  block(breakable: false, sticky: true, above: 14pt, below: 4pt, {
+    tower-head(sheet)
+    small(lines(..sheet.notes))
+  })
+  set text(8pt)
+  for row in sheet.rows {
+    block(breakable: false, spacing: 0pt, inset: (y: 4pt), stroke: (bottom: 0.5pt + rule),
+      grid(columns: (50mm, 1fr), column-gutter: 8pt,
+        lines(strong(row.name), if row.facts != "" { small(row.facts) }, if row.state != "" { text(rgb(row.colour), row.state) },
+          ..row.findings.map(words => text(alert, words))),
+        stack(spacing: 5pt, ..if row.strips == () { (none,) } else { row.strips }.map(shown => pictured(shown, 19mm))),
+      ))
   }
 }
 
@@ -217,8 +247,8 @@
 
 #let changes(part) = {
   set text(8.5pt)
-  listing((24mm, 1fr, 1fr, 1.3fr, 1.3fr), ("Change", "Tower", "Defect", "Before", "After"),
-    part.rows.map(row => (stated(row.kind, row.colour), strong(row.tower), row.label, row.before, row.after)))
+  listing((24mm, 0.8fr, 1.6fr, 1.2fr, 1.2fr), ("Change", "Tower", "Defect", "Before", "After"),
+    part.rows.map(row => (stated(row.kind, row.colour), strong(row.tower), lines(row.label, small(row.where)), row.before, row.after)))
 }
 
 #let pair(pair) = {
@@ -258,6 +288,6 @@
 
 #let setters = (
   front: front, orders: orders, tower: tower, refly: refly, lines: tower-lines, thumbnails: thumbnails,
-  appendix: appendix, comparison: comparison, changes: changes, pair: pair,
+  preface: preface, strings: strings, appendix: appendix, comparison: comparison, changes: changes, pair: pair,
 )
 #for item in blocks { setters.at(item.kind)(item.content) }

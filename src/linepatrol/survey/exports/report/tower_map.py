@@ -4,14 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 
 from linepatrol.core.boxes import Box, Floats
-from linepatrol.pages.tables import xml_text
 from linepatrol.photos.earth import in_space, middle
-from linepatrol.survey.exports.fonts import FONTS
+from linepatrol.survey.exports.report.svg import INK, LETTER, add, add_north, new_svg
 from linepatrol.survey.record import coverage, states
 from linepatrol.survey.record.states import STATES, Tower
 
@@ -32,8 +31,7 @@ SHAPES |= dict.fromkeys((coverage.NOT_PHOTOGRAPHED, coverage.UNJUDGED, coverage.
 WIDTH, HEIGHTS, EDGE = 700, (110, 215), 34
 LEAST_SPAN = 400
 """Metres across the map."""
-LETTER, LABELLED = 10, 60
-INK, FAINT = "#1c2530", "#b5bec8"
+LABELLED, FAINT = 60, "#b5bec8"
 
 
 def draw_map(towers: Sequence[Tower]) -> str:
@@ -47,9 +45,7 @@ def draw_map(towers: Sequence[Tower]) -> str:
     height = round(max(HEIGHTS[0], span[1] * scale + 2 * EDGE))
     centre = metres.min(axis=0) + span / 2
     points = (metres - centre) * (scale, -scale) + (WIDTH / 2 - 6, height / 2 - 3)
-    svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {WIDTH} {height}")
-    svg.attrib |= {"font-family": ", ".join([*FONTS, "sans-serif"]), "font-size": str(LETTER)}
-    _add(svg, "rect", width=WIDTH, height=height, fill="#f4f6f8")
+    svg = new_svg(WIDTH, height)
     spacing = _add_spans(svg, placed, points)
     _add_towers(svg, placed, points, min(max(spacing / 2.4, 1.6), 4.5))
     _add_scale_and_north(svg, scale, turn, height)
@@ -73,14 +69,6 @@ def _flattened(places: Floats) -> tuple[Floats, float]:
     return flat @ np.array([[cos, -sin], [sin, cos]]), turn
 
 
-def _add(parent: Element, tag: str, text: str = "", /, **values: object) -> None:
-    attributes = {
-        name.replace("_", "-"): f"{value:.1f}" if isinstance(value, float) else str(value)
-        for name, value in values.items()
-    }
-    SubElement(parent, tag, attributes).text = xml_text(text)
-
-
 def _add_spans(svg: Element, towers: Sequence[Tower], points: Floats) -> float:
     """Joins each line's towers in their order, but not across a jump. Gives the usual span."""
     by_line = defaultdict(list)
@@ -94,7 +82,7 @@ def _add_spans(svg: Element, towers: Sequence[Tower], points: Floats) -> float:
     if usual > 2:
         near = (span for span in spans if math.dist(*span) <= 4 * usual)
         path = "".join("M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*a, *b) for a, b in near)
-        _add(svg, "path", d=path, stroke=FAINT, stroke_width=1.2, fill="none")
+        add(svg, "path", d=path, stroke=FAINT, stroke_width=1.2, fill="none")
     return usual
 
 
@@ -108,28 +96,25 @@ def _add_towers(svg: Element, towers: Sequence[Tower], points: Floats, least: fl
         colour, shape = COLOURS[STATES[rank]], SHAPES[STATES[rank]]
         edged = {"fill": colour, "stroke": "white", "stroke_width": 0.7}
         if shape == "triangle":
-            _add(svg, "path", d=f"M{x} {y - 6.5}l6 10.5h-12z", **edged)
+            add(svg, "path", d=f"M{x} {y - 6.5}l6 10.5h-12z", **edged)
         elif shape == "square":
-            _add(svg, "path", d=f"M{x - 4} {y - 4}h8v8h-8z", **edged)
+            add(svg, "path", d=f"M{x - 4} {y - 4}h8v8h-8z", **edged)
         elif shape == "ring":
             ring = {"fill": "white", "stroke": colour, "stroke_width": 1.6}
-            _add(svg, "circle", cx=x, cy=y, r=max(least, 2.8), **ring)
+            add(svg, "circle", cx=x, cy=y, r=max(least, 2.8), **ring)
         else:
             radius = max(least, 3.2) if STATES[rank] == states.TO_WATCH else least
-            _add(svg, "circle", cx=x, cy=y, r=radius, fill=colour)
+            add(svg, "circle", cx=x, cy=y, r=radius, fill=colour)
 
 
 def _add_scale_and_north(svg: Element, scale: float, turn: float, height: int) -> None:
     power = 10 ** math.floor(math.log10(100 / scale))
     metres = max(step * power for step in (1, 2, 5) if step * power * scale <= 100.001)
     bar = f"M10 {height - 13}v4h{metres * scale:.1f}v-4"
-    _add(svg, "path", d=bar, stroke=INK, fill="none")
+    add(svg, "path", d=bar, stroke=INK, fill="none")
     words = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
-    _add(svg, "text", words, x=15 + metres * scale, y=height - 8, fill=INK)
-    place = f"translate({WIDTH - 22} 24) rotate({math.degrees(turn):.0f})"
-    _add(svg, "path", d="M0 -7l4.5 14l-4.5 -3.5l-4.5 3.5z", fill=INK, transform=place)
-    x, y = WIDTH - 22 + 14 * math.sin(turn), 27.5 - 14 * math.cos(turn)
-    _add(svg, "text", "N", x=x, y=y, fill=INK, text_anchor="middle")
+    add(svg, "text", words, x=15 + metres * scale, y=height - 8, fill=INK)
+    add_north(svg, WIDTH - 22, 24, turn)
 
 
 def _add_labels(svg: Element, towers: Sequence[Tower], points: Floats, height: int) -> None:
@@ -150,7 +135,7 @@ def _add_labels(svg: Element, towers: Sequence[Tower], points: Floats, height: i
             covers = ((points > np.array(box[:2]) - 4) & (points < np.array(box[2:]) + 4)).all(1)
             if is_inside and not covers.any() and not any(_overlap(box, b) for b in taken):
                 taken.append(box)
-                _add(
+                add(
                     svg, "text", name, x=x + right, y=y + down + 3.5, fill=INK, text_anchor="middle"
                 )
                 break
