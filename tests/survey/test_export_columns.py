@@ -22,7 +22,7 @@ def layer(path, name):
     return dict(zip(meta["fields"], columns, strict=True))
 
 
-@pytest.mark.parametrize("table", ["findings", "towers"])
+@pytest.mark.parametrize("table", ["findings", "towers", "strings"])
 def test_every_format_has_the_same_columns_and_types(run_line, tmp_path, table):
     survey = run_line().folder
     for suffix in ("csv", "xlsx", *MAPS):

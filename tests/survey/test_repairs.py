@@ -173,7 +173,7 @@ def test_an_open_defect_outlives_its_survey_until_it_is_repaired(old, fly_again,
     chip = next(defect for defect in survey_in(new).carried if defect.label == "broken")
     assert (chip.severity, chip.due, chip.phase, chip.disc) == ("high", date(2025, 7, 1), "A", 4)
     export(new, tmp_path / "a.pdf")
-    front, towers, _ = PdfReader(tmp_path / "a.pdf").pages
+    front, towers, *_ = PdfReader(tmp_path / "a.pdf").pages
     assert "open since 1 Jun 2025" in " ".join(front.extract_text().split())
     assert len(towers.images) == 5  # the visits of two towers, the string, and two close-ups
     assert carry_over(new, third := tmp_path / "third").defects == 2

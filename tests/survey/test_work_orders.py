@@ -53,7 +53,7 @@ def test_the_table_has_the_tower_its_columns_and_the_decision(reviewed, tmp_path
 def test_the_workbook_has_crops_and_no_formula(reviewed, tmp_path):
     export(reviewed, tmp_path / "f.xlsx")
     book = openpyxl.load_workbook(tmp_path / "f.xlsx")
-    assert book.sheetnames == ["Work orders", "Findings", "Towers", "Re-fly", "About"]
+    assert book.sheetnames == ["Work orders", "Findings", "Towers", "Re-fly", "Strings", "About"]
     header, chip, _ = book.active.values
     wanted = {
         "Work order": reviewed.findings[1].work_order,
@@ -101,7 +101,7 @@ def test_map_files_read_back_in_gdal_in_the_south_and_west(reviewed, tmp_path, s
 def test_the_pdf_leads_with_the_work_and_is_a_draft_until_all_is_reviewed(reviewed, act, tmp_path):
     export(reviewed, tmp_path / "f.pdf")
     pages = PdfReader(tmp_path / "f.pdf").pages
-    front, towers, appendix = (" ".join(page.extract_text().split()) for page in pages)
+    front, towers, _, appendix = (" ".join(page.extract_text().split()) for page in pages)
     for words in ("A & B", "1 Jun 2025", "drawn flight", "2 of 4 towers must be flown again"):
         assert words in front
     nest, chip = (finding.work_order for finding in reviewed.findings)
@@ -110,8 +110,8 @@ def test_the_pdf_leads_with_the_work_and_is_a_draft_until_all_is_reviewed(review
     assert all(words in towers for words in ("007", NOTE[:-2], "Go now", "phase L1", "<b>8"))
     assert "flashover" not in towers
     assert all(words in appendix for words in ("Signature", "default, version"))
-    # The logo; and for each of two towers its visit, its string and a close-up.
-    assert [len(page.images) for page in pages] == [1, 6, 0]
+    # The logo; and for each of two towers its visit, its string and a close-up; three strips.
+    assert [len(page.images) for page in pages] == [1, 6, 3, 0]
     assert "DRAFT" not in front
     act("decide", [2], status="unreviewed")
     export(survey_in(tmp_path / "survey"), tmp_path / "f.pdf")
@@ -121,7 +121,7 @@ def test_the_pdf_leads_with_the_work_and_is_a_draft_until_all_is_reviewed(review
 def test_the_page_is_self_contained_and_text_stays_text(reviewed, tmp_path):
     export(reviewed, tmp_path / "f.html")
     page = (tmp_path / "f.html").read_text("utf-8")
-    assert page.count('src="') == page.count('src="data:') == 8
+    assert page.count('src="') == page.count('src="data:') == 11
     assert ("<b>8" in page, "<b>é" in page, "file:" in page, "Draft" in page) == (False,) * 4
 
 
