@@ -205,7 +205,7 @@ def test_the_report_says_which_strings_wait_for_a_look_and_who_has_looked(flown,
     with linepatrol.open_survey(survey, who="ann") as opened:
         opened.look_along(opened.towers()[0])
     page = words(survey, "html")
-    assert (said in page, page.count("6 of 6 strings looked along by ann")) == (False, 2)
+    assert (said in page, page.count("6 strings looked along by ann")) == (False, 2)
     assert {(row["state"], row["looked_by"]) for row in table(survey, "strings")} == {
         ("seen", "ann")
     }

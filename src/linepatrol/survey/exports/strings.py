@@ -99,5 +99,4 @@ def looked_by(strings: Sequence[TowerString]) -> str:
     """How many of them a person has looked along, and who, in words."""
     if not (people := [string.view.looked_by for string in strings if string.view.looked_by]):
         return ""
-    total = counted(len(strings), "string")
-    return f"{len(people):,} of {total} looked along by {', '.join(sorted(set(people)))}"
+    return f"{counted(len(people), 'string')} looked along by {', '.join(sorted(set(people)))}"

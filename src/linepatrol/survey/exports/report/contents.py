@@ -173,7 +173,7 @@ class Report:
         return in_parallel(lambda t: self._sheet(t, orders, strings.get(t.id, [])), self.damaged)
 
     def string_sheets(self) -> StringSheets | None:
-        return self.strings and StringSheets(self.strings, self._pictures)
+        return StringSheets(self.strings, self._pictures) if self.strings else None
 
     def refly(self) -> list[TowerRow]:
         """A stretch of towers with no photo takes one line."""
@@ -340,9 +340,8 @@ class Report:
         ]
 
     def _tower_row(self, tower: Tower, state: str, visit: Figure | None = None) -> TowerRow:
-        remarks = "; ".join(
-            filter(None, [tower.remarks, looked_by(self._strings.get(tower.id, []))])
-        )
+        looked = "" if tower.needs_flying else looked_by(self._strings.get(tower.id, []))
+        remarks = "; ".join(filter(None, [tower.remarks, looked]))
         return TowerRow(
             *(tower.name, tower.line if self._has_lines else "", state, COLOURS[state]),
             *(_seen(tower), remarks, wording.position(tower), visit),

@@ -130,7 +130,7 @@ class OrderSheets:
             facts=[(title, text) for title, text in facts if text],
             picture=(around is not None and pictures.string(view, around)) or pictures.whole(lead),
             widest=pictures.widest(placed, order.name) if placed and self._is_detailed else None,
-            plan=placed and Plan(draw_plan(placed, [one.view for one in strings]).encode()),
+            plan=Plan(draw_plan(placed, [s.view for s in strings]).encode()) if placed else None,
             thermal=pictures.thermal([*view, *others]),
             close_ups=[figure for figure in close_ups if figure],
             notes=[
