@@ -46,11 +46,12 @@ class Named(NamedTuple):
 
 
 def compass(way: Floats) -> str:
-    """
+    """Four winds tell two ways apart, and change less from flight to flight than eight.
+
     >>> compass(np.array([-1, 1.1]))
-    'north-west'
+    'north'
     """
-    return SIDES[round(float(np.degrees(np.arctan2(way[0], way[1]))) / 45) % 8]
+    return SIDES[round(float(np.degrees(np.arctan2(way[0], way[1]))) / 90) % 4 * 2]
 
 
 def name_strings(structure: Structure, spans: Spans) -> list[Named]:
@@ -59,8 +60,12 @@ def name_strings(structure: Structure, spans: Spans) -> list[Named]:
     sure = [string for string in every if string.counted]
     centres, halves = (np.reshape([vars(s)[n] for s in sure], (-1, 3)) for n in ("centre", "half"))
     sets, named = np.array([string.set for string in sure]), list[Named]()
-    is_precise = bool(sure) and structure.error <= VAGUE
-    if not (of_sure := is_precise and _names(centres, halves, sets, structure.tower, spans)):
+    of_sure = None
+    if sure and structure.error <= VAGUE:
+        # At a branch, or in a list that is out of order, the next number is not the next tower.
+        tries = (_names(centres, halves, sets, structure.tower, s) for s in (spans, (None, None)))
+        of_sure = next(filter(None, tries), None)
+    if not of_sure:
         ranked = sorted(every, key=lambda string: (not string.counted, -string.centre[2]))
         return [
             Named(f"string {ranked.index(s) + 1}", int(np.sign(-s.half[2]) * _hangs(s.half)))
@@ -99,7 +104,9 @@ def _names(
     right, ways = np.array([ahead[1], -ahead[0]]), None
     if -leading[0] @ leading[1] < TURN:
         # Each string lies along its own span, and only its tower end says which arm it is on.
-        ways = np.abs(flat @ leading.T).argmax(axis=1) * 2 - 1
+        ways = (agreement := np.abs(flat @ leading.T)).argmax(axis=1) * 2 - 1
+        if agreement[~hangs].max(axis=1).min(initial=1) < TURN:
+            return None
         reach = (np.linalg.norm(halves, axis=1) + 1) * ~hangs
         centres = centres - np.pad(leading[ways.clip(0)] * reach[:, None], ((0, 0), (0, 1)))
     elif np.abs(flat[~hangs] @ ahead).min(initial=1) < TURN:
@@ -123,7 +130,7 @@ def _names(
     noun = "circuit" if level.any() else "phase" if 0 in levels else "side"
     if ways is None:
         lengths = 2 * np.linalg.norm(halves, axis=1)
-        ways = _spans(along, lengths, ~hangs, sides * 100 + level, listed[0])
+        ways = _spans(along, across, lengths, ~hangs, sides * 100 + level, listed[0])
 
     alike, outward = defaultdict(list), []
     for i, side in enumerate(sides.tolist()):
@@ -138,7 +145,7 @@ def _names(
     names = {}
     for parts, own in alike.items():
         side = sides[own[0]]
-        if len(own) == 2 and sets[own[0]] != sets[own[1]] and not hangs[own[0]]:
+        if np.ptp(centres[own], axis=0).max() > ARMS and not hangs[own[0]]:
             order, words = across[own], ["no. 1", "no. 2"]
         elif hangs[own[0]] and np.ptp(along[own]) > np.ptp(across[own]):
             order, words = along[own], towards
@@ -207,7 +214,12 @@ def _sides(across: Floats, levels: np.ndarray, listed: float | None) -> np.ndarr
 
 
 def _spans(
-    along: Floats, lengths: Floats, is_pulled: Mask, arms: np.ndarray, listed: float | None
+    along: Floats,
+    across: Floats,
+    lengths: Floats,
+    is_pulled: Mask,
+    arms: np.ndarray,
+    listed: float | None,
 ) -> np.ndarray:
     """1 for a string on the span ahead, -1 for one behind, and 0 where it can't be told."""
 
@@ -216,13 +228,18 @@ def _spans(
         is_both = some.any() and np.ptp(along[some]) > np.median(lengths[some]) + room
         return (along[some].max() + along[some].min()) / 2 if is_both else None
 
-    middles = {arm: between(is_pulled & (arms == arm), 0.5) for arm in set(arms.tolist())}
-    known = [middle for middle in middles.values() if middle is not None]
-    common = float(np.median(known)) if known else between(is_pulled, 2.5)
+    each = [is_pulled & (arms == arm) for arm in np.unique(arms)]
+    known = [(own, middle) for own in each if (middle := between(own, 0.5)) is not None]
+    common = np.median([middle for _, middle in known]) if known else between(is_pulled, 2.5)
     if common is None:
         offset = along[is_pulled].mean() - listed if listed is not None and is_pulled.any() else 0
         return np.full(len(along), np.sign(offset) * (abs(offset) > ASIDE))
-    return np.sign(along - [common if middles[a] is None else middles[a] for a in arms.tolist()])
+    middles, places = np.full(len(along), common), [across[own].mean() for own, _ in known]
+    if known and np.ptp(places) > PHASES:  # the cross-arm may not be square to the line
+        middles = np.polyval(np.polyfit(places, [middle for _, middle in known], 1), across)
+    for own, middle in known:
+        middles[own] = middle
+    return np.asarray(np.sign(along - middles) * (np.abs(along - middles) > lengths / 4))
 
 
 def _arm(level: int, count: int) -> str:
