@@ -14,7 +14,7 @@ git -C "$here/../.." archive 6916be1 src/linepatrol/model/default |
   linepatrol data split "$data/distribution" -o "$work/distribution" --val 0.15 --test 0.3
 [[ -f $sets/distribution/val/_annotations.coco.json ]] ||
   python "$here/sets.py" "$data" "$work/distribution" "$runs/0.5.0" "$sets"
-python "$here/scenes.py" render "$work/cutouts" --count 1300
-python "$here/scenes.py" compose "$work/cutouts" "$sets" --count 1200
+python "$here/scenes.py" render "$work/cutouts" --count 1000
+python "$here/scenes.py" compose "$work/cutouts" "$sets" --count 900
 python "$here/learn.py" "$sets" "$runs"
 python "$here/publish.py" "$data" "$work"

@@ -40,6 +40,8 @@ from linepatrol.training.augment.cutting import free_place, rotation
 
 Points = list[tuple[float, float]]
 Scene = Callable[[Generator], tuple[Pixels, Truth]]
+SMUDGE, MOST_SMUDGED = (128, 96), 0.25
+"""The size at which boxes are filled in from around them, and the most of a photo they may take."""
 _scene: Scene
 """What the workers draw. They inherit it, since it is too large to send."""
 
@@ -111,6 +113,26 @@ def render(path: Path) -> None:
         save(render_cutout(0, int(path.stem)), path)
 
 
+def bare_towers(samples: Sequence[Sample], folder: Path) -> list[Path]:
+    """Real steelwork to set renders on: those photos, with whatever is boxed smudged out."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = []
+    for sample in samples:
+        mask = np.zeros(SMUDGE[::-1], np.uint8)
+        boxes = np.vstack([sample.truth.objects.boxes, sample.truth.ignored.boxes])
+        for box in (boxes * np.tile(np.divide(SMUDGE, sample.size), 2)).astype(int):
+            cv2.rectangle(mask, (box[:2] - 1).tolist(), (box[2:] + 1).tolist(), 1, -1)
+        if mask.mean() > MOST_SMUDGED:
+            continue
+        pixels = Photo(sample.path).view()
+        filled = cv2.inpaint(cv2.resize(pixels, SMUDGE, interpolation=cv2.INTER_AREA), mask, 3, 1)
+        share = cv2.resize(mask.astype(np.float32), sample.size)
+        blended = cv2.blendLinear(cv2.resize(filled, sample.size), pixels, share, 1 - share)
+        paths.append(folder / sample.path.name)
+        Image.fromarray(blended).save(paths[-1], quality=92)
+    return paths
+
+
 def with_nests(
     nests: Sequence[Sample], grounds: Sequence[Sample], rng: Generator
 ) -> tuple[Pixels, Truth]:
@@ -146,7 +168,8 @@ def with_nests(
 
 def _patch(rng: Generator, sample: Sample, side: int, is_nest: bool) -> tuple[Pixels, Detections]:
     """A premultiplied square that fades out around the nest, or beside it; and the nest's box."""
-    nest, size = sample.truth.objects[int(rng.integers(len(sample.truth.objects)))], (side, side)
+    nests = sample.truth.objects.only(["nest"])
+    nest, size = nests[int(rng.integers(len(nests)))], (side, side)
     centre, extent = centres(nest.boxes[0]), sides(nest.boxes[0])
     if not is_nest:
         away = rotation(rng.uniform(0, 360))[0] * extent.max() * rng.uniform(1.3, 2)
@@ -206,12 +229,14 @@ def main() -> None:
             pool.map(render, [options.cutouts / f"{i}.json" for i in range(options.count)], 1)
         return
     cv2.setNumThreads(0)  # its pool does not survive a fork
-    ground, nests, cplid = (
-        load_dataset(options.sets / name).splits["train"] for name in ("ground", "nests", "cplid")
+    ground, nests, cplid, dvdi = (
+        load_dataset(options.sets / name).splits["train"]
+        for name in ("ground", "nests", "cplid", "dvdi")
     )
     cutouts = [load(path) for path in sorted(options.cutouts.glob("*.json"))]
     clean = [sample.path for sample in ground if not len(sample.truth.ignored)]
-    scene = partial(compose, cutouts=cutouts, backgrounds=clean)
+    towers = bare_towers([*nests, *dvdi, *cplid[::8]], options.cutouts / "towers")
+    scene = partial(compose, cutouts=cutouts, backgrounds=clean + towers)
     write_set(scene, options.sets / "rendered", options.count, LICENCE)
     pasted = partial(with_nests, nests, ground + cplid)
     write_set(pasted, options.sets / "pasted", options.count // 6, "as nests, ground and cplid")

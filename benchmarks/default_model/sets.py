@@ -19,7 +19,7 @@ from nest_finder import NestFinder
 from PIL import Image
 
 from linepatrol.core.axes import Axis
-from linepatrol.core.boxes import Detections, Pixels
+from linepatrol.core.boxes import Detections, Pixels, inside
 from linepatrol.core.classes import read_classes
 from linepatrol.core.visibility import Visibility
 from linepatrol.datasets.formats import coco
@@ -36,6 +36,9 @@ RUN = 4
 """dvdi's neighbouring numbers show one tower, so it is parted by runs of this gap."""
 QUALITY = {"cplid": 72, "ground": 75, "nests": 88}
 """These sets are saved again, smaller, so that SETS is quick to send to another machine."""
+SURE, DOUBTFUL = 0.95, {"nests": 0.1, "cplid": 0.5, "distribution": 0.5}
+"""The starting model's chances from which a string that a set leaves unboxed is a target, in
+nests; and from which it is an ignore region."""
 MATERIALS = {"glass": "disc", "porcelain": "disc", "composite": "composite"}
 
 # Both lists are model-labelled.
@@ -121,14 +124,26 @@ def plainly_shown(axis: Axis | None, others: list[Axis]) -> Axis | None:
     return replace(axis, visibility=Visibility.all_shown(points))
 
 
+def with_unboxed(name: str, truth: Truth, found: Detections) -> Truth:
+    """With what the starting model `found` that the set does not box, lest it learn to miss it."""
+    found = found[found.scores >= DOUBTFUL[name]]
+    if name == "nests":
+        is_sure = found.among(CLASSES.parents) & (found.scores >= SURE)
+        sure, doubts = found[is_sure], found[~is_sure]
+        strings = Detections.of(sure.boxes, sure.labels).with_axes(list(sure.axes))
+        objects = Detections.join([truth.objects.only(["nest"]), strings])
+        return Truth(objects, Detections.of(doubts.boxes, doubts.labels), frozenset(CLASSES.names))
+    found = found.only(CLASSES.parents)
+    found = found[inside(found.boxes, truth.objects.boxes).max(axis=1, initial=0) < 0.7]
+    doubts = Detections.of(found.boxes, found.labels)
+    return replace(truth, ignored=Detections.join([truth.ignored, doubts]))
+
+
 def labelled(name: str, sample: Sample, start: Model, finder: NestFinder) -> Truth:
-    """Whatever may be a nest, or a string or a defect on a photo of nests, is an ignore region."""
+    """Whatever may be a nest, in a set that does not box them, is an ignore region."""
     photo, truth = Photo(sample.path), sample.in_terms_of(CLASSES).truth
     if name == "nests":
-        likely = start.detector(photo)
-        doubts = likely[likely.scores >= 0.1]
-        doubts = Detections.of(doubts.boxes, doubts.labels)
-        return Truth(truth.objects, doubts, frozenset(CLASSES.names))
+        return with_unboxed(name, truth, start.detector(photo))
     if name != "distribution":
         truth = with_axes(photo, truth, start.looks, CLASSES)
     objects = truth.objects
@@ -138,7 +153,8 @@ def labelled(name: str, sample: Sample, start: Model, finder: NestFinder) -> Tru
         every = [axis for axis in (*objects.axes, *truth.ignored.axes) if axis]
         objects = objects.with_axes([plainly_shown(axis, every) for axis in objects.axes])
     ignored = Detections.join([truth.ignored, finder.doubts(photo)])
-    return Truth(objects, ignored, truth.labelled | {"nest"})
+    truth = Truth(objects, ignored, truth.labelled | {"nest"})
+    return with_unboxed(name, truth, start.detector(photo)) if name in DOUBTFUL else truth
 
 
 def copied(name: str, sample: Sample, folder: Path) -> Path:

@@ -2,7 +2,8 @@
 
 They are the `val` photos of ground, CPLID, distribution and nests. None has a real chip, burn or
 missing shell, since the starting model has learnt all of idid and dvdi. So the classes of that
-model keep its curves, and their thresholds may only rise.
+model, which is also its teacher, keep its curves. Their thresholds are never above its own: a
+missed string or defect costs more than a false one.
 """
 
 from dataclasses import replace
@@ -22,14 +23,11 @@ from linepatrol.model import card
 from linepatrol.model.loading import Model
 
 LOWEST = 0.25
-"""The least threshold of a new class."""
+"""The least threshold of a string or a nest."""
 MOST_GROUND = 0.03
 """The share of photos of bare ground that may get a string."""
-MOST_FALSE_ALARMS = 0.1
-"""A photo, of each defect on a string, in each source."""
-MOST_HEALTHY, MOST_NESTS = 0.05, 0.02
-"""The share of CPLID's healthy photos that each defect may flag; and of all the photos with no
-nest, that may get one."""
+MOST_NESTS = 0.02
+"""The share of the photos with no nest that may get one."""
 LABELS = {
     "ground": {"insulator", "broken", "flashover", "nest"},
     # It boxes a double string as one, so the second would look false.
@@ -48,7 +46,7 @@ def left_out(model: Model, sets: Path, name: str) -> list[Sample]:
 
 
 def calibrated(draft: Model, parent: card.Card, sets: Path) -> card.Card:
-    """Each threshold is the lowest chance that keeps within the limits above."""
+    """Strings and nests get the lowest threshold that keeps within the limits above."""
     classes, (string,) = draft.classes, draft.classes.parents
     photos = {name: left_out(draft, sets, name) for name in LABELS}
     truths = {name: [sample.truth for sample in own] for name, own in photos.items()}
@@ -66,27 +64,19 @@ def calibrated(draft: Model, parent: card.Card, sets: Path) -> card.Card:
         if name == string:
             bare = [one.false_strings > 0 for one in each["ground"]]
             return sum(bare) <= MOST_GROUND * len(bare)
-        if name == "nest":
-            others = [one for source, own in each.items() if source != "nests" for one in own]
-            return sum(one.false_alarms > 0 for one in others) <= MOST_NESTS * len(others)
-        healthy = [one.alarmed for one in each["cplid"] if one.healthy]
-        return sum(healthy) <= MOST_HEALTHY * len(healthy) and all(
-            sum(one.false_alarms for one in own) <= MOST_FALSE_ALARMS * len(own)
-            for own in each.values()
-        )
+        others = [one for source, own in each.items() if source != "nests" for one in own]
+        return sum(one.false_alarms > 0 for one in others) <= MOST_NESTS * len(others)
 
     def lowest(name: str) -> float:
-        least = parent.thresholds.get(name, LOWEST)
-        chances = CANDIDATES[least <= CANDIDATES].tolist()
+        chances = [x for x in CANDIDATES.tolist() if LOWEST <= x <= parent.thresholds.get(name, 1)]
         return next((chance for chance in chances if is_quiet(name, chance)), chances[-1])
 
     def on_strings(one: Detections) -> Detections:
         strings = one[one.scores >= thresholds[string]].only([string])
         return one[~one.among(classes.parts) | (hosts(one, strings) >= 0)]
 
-    thresholds = {string: lowest(string)}
+    thresholds = parent.thresholds | {name: lowest(name) for name in (string, "nest")}
     found = {name: list(map(on_strings, own)) for name, own in found.items()}
-    thresholds |= {name: lowest(name) for name in classes.defects}
     scores = {name: Scores(own, found[name], classes, thresholds) for name, own in truths.items()}
     changes = {
         "classes": card.with_thresholds(classes, thresholds),
