@@ -170,12 +170,12 @@ def test_a_persons_name_and_count_last_into_the_next_year(flown, copied, tmp_pat
         with pytest.raises(Conflict):
             survey.count_discs(tower, strings[DAMAGED].key, 28)
         counted = survey.count_discs(strings_of(survey)[0], strings[DAMAGED].key, 28)
-        on_it = [one for one in survey.contents().findings if one.string == "=L3 south"]
+        on_it = [one for one in survey.contents().findings if one.string_name == "=L3 south"]
         assert {(one.discs, (one.disc + 1) // 2) for one in on_it} == {(28, 3), (28, 9)}
         survey.undo(counted)
     linepatrol.carry_over(copied, tmp_path / "later")
     later = flown[1](flown[0] / "later", tmp_path / "later", [(4, 12)])
-    assert [(one.string, one.disc) for one in later.findings] == [("=L3 south", 12)]
+    assert [(one.string_name, one.disc) for one in later.findings] == [("=L3 south", 12)]
 
 
 def test_a_miss_that_is_drawn_joins_its_disc(copied, placed):
@@ -301,7 +301,7 @@ def test_the_real_flight_split_in_two_keeps_its_names_and_its_defect(real):
     old, new = real("odd", slice(0, None, 2)), real("even", slice(1, None, 2))
     for survey in (old, new):
         first = survey.findings[0]
-        assert (first.string, first.disc) == ("north phase, towards the west", 9)
+        assert (first.string_name, first.disc) == ("north phase, towards the west", 9)
         assert len(first.sightings) >= 4
     changes = linepatrol.compare(old.folder, new.folder).changes
     assert [c.kind for c in changes if c.new == new.findings[0]] == ["persisting"]

@@ -92,7 +92,7 @@ def string_of(order: WorkOrder, strings: Sequence[TowerString]) -> TowerString |
     places = [finding.located for finding in order.findings if finding.located]
     keys = {key for on in places for key in (on.string, *on.twins.values())}
     own = (s for s in strings if s.view.key in keys or numbers.intersection(s.view.findings))
-    return min(own, key=lambda string: string.view.name != order.lead.string, default=None)
+    return min(own, key=lambda string: string.view.name != order.lead.string_name, default=None)
 
 
 def looked_by(strings: Sequence[TowerString]) -> str:

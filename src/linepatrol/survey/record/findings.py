@@ -113,8 +113,8 @@ class Finding:
     views: int | None
     """How many photos show its place clearly, if that is known."""
     located: OnString | None
-    string: str
-    """Its string's name, if that has one."""
+    string_name: str
+    """Empty if its string has none."""
     disc: int | None
     """From the tower end."""
     discs: int | None
@@ -214,8 +214,8 @@ class Finding:
     @property
     def where(self) -> str:
         """Where on the tower its string is, in words."""
-        on = self.located
-        return where_of(self.string, on.height, on.bearing) if on else self.string
+        on, name = self.located, self.string_name
+        return where_of(name, on.height, on.bearing) if on else name
 
     @property
     def whereabouts(self) -> str:

@@ -172,7 +172,7 @@ class Order:
             else "",
             views=max(place.views, len(latest)) if place and place.views else None,
             located=on,
-            string=next(filter(None, (host.name for host in self.hosts)), ""),
+            string_name=next(filter(None, (host.name for host in self.hosts)), ""),
             disc=defect.disc,
             discs=self.discs,
             damaged_discs=shown_damage[1],

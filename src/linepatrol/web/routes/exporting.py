@@ -58,7 +58,7 @@ def returned(desk: AtDesk, body: Returning) -> Response:
 
 @routes.get("/export/{table}.{suffix}")
 def download(
-    desk: AtDesk, table: Literal["findings", "towers", "refly"], suffix: Suffix
+    desk: AtDesk, table: Literal["findings", "towers", "strings", "refly"], suffix: Suffix
 ) -> Response:
     from linepatrol.api.surveys.export import export
 

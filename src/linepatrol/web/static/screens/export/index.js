@@ -16,6 +16,7 @@ const FILES = [
   ["findings.kml", "Google Earth", "Findings and towers"],
   ["findings.gpkg", "GeoPackage", "Findings and towers, for a GIS"],
   ["findings.geojson", "GeoJSON", "Findings"],
+  ["strings.csv", "Strings", "A row a string, with the discs that were seen"],
   ["refly.csv", "Re-fly list", "Towers that were not properly seen"],
   ["refly.kml", "Re-fly map", "The same, for the pilot"],
 ];
