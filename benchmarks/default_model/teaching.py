@@ -21,27 +21,30 @@ class TaughtTrainer(Trainer):
 
     def _learn(self, images: Tensor, *parts: Tensor) -> Tensor:
         targets = Targets(*parts)
-        has_pin = (targets.maps[:, KIND] == KINDS.index("pin") + 1).flatten(1).any(1)
         with self.hardware.precision():
             prediction = self.net.head(levels := self.net.levels(images))
             own = self.net.loss_at(levels, prediction, targets)
-            gap = own[0] * 0
-            if not has_pin.all():
-                gap = self._gap(prediction, levels[0], targets.clear, ~has_pin)
+            gap = self._gap(prediction, levels[0], targets)
         terms = torch.cat([own, gap[None]]) * len(images)
         terms.sum().backward()
         return terms.detach()
 
-    def _gap(self, prediction: Prediction, finest: Tensor, clear: Tensor, views: Tensor) -> Tensor:
+    def _gap(self, prediction: Prediction, finest: Tensor, targets: Targets) -> Tensor:
         with torch.no_grad():
-            theirs = self.teacher.head(levels := self.teacher.levels(as_images(clear[views])))
+            theirs = self.teacher.head(levels := self.teacher.levels(as_images(targets.clear)))
             wanted = self.teacher.maps(levels[0])[:, LINE].float().sigmoid()
-        line = self.net.maps(finest[views])[:, LINE].float()
-        theirs = theirs._replace(class_logits=theirs.class_logits[..., :KNOWN])
-        ours = prediction._replace(
-            class_logits=prediction.class_logits[views, :, :KNOWN],
-            side_logits=prediction.side_logits[views],
+        line = self.net.maps(finest)[:, LINE].float()
+        ours = prediction._replace(class_logits=prediction.class_logits[..., :KNOWN])
+        # Where there is a pin the student is its own teacher, so that shapes stay as they are.
+        has_pin = (targets.maps[:, KIND] == KINDS.index("pin") + 1).flatten(1).any(1).view(-1, 1, 1)
+        theirs = theirs._replace(
+            class_logits=ours.class_logits.detach().where(
+                has_pin, theirs.class_logits[..., :KNOWN]
+            ),
+            side_logits=ours.side_logits.detach().where(has_pin[..., None], theirs.side_logits),
         )
+        # It is not to learn to miss the strings that the teacher misses.
+        wanted = line.detach().sigmoid().where(has_pin, wanted.maximum(targets.maps[:, LINE]))
         with full_precision(line):
             return score_gap(ours, theirs) + side_gap(ours, theirs) + line_gap(line, wanted)
 
