@@ -3,8 +3,8 @@
     python benchmarks/clearing.py DATA/dvdi/test DATA/flight/test [--model FOLDER]
 
 Each labelled string of discs is cropped out with its surroundings. A damaged one then has the frame
-cut its damage off, or has a bar of steel laid over that. It is cleared if nothing is reported on it,
-and it is `seen` as the record concludes that.
+cut its damage off, or has a bar of steel laid over that. It is cleared if nothing is reported on
+it, and it is `seen` as the record concludes that.
 """
 
 import argparse

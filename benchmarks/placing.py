@@ -103,11 +103,10 @@ def visits(data: Path, model: Model, scratch: Path, plans: Path | None) -> None:
     photos = [photo for photo in map(Photo, data.glob("*.jpg")) if photo.tags.position]
     every: list[list[Photo]] = []
     for photo in sorted(photos, key=lambda photo: (str(photo.tags.taken), photo.name)):
-        first = every[-1][0].tags if every else photo.tags
-        assert first.taken and photo.tags.taken and first.position and photo.tags.position
-        is_soon = every and (photo.tags.taken - every[-1][-1].tags.taken).total_seconds() < 600  # type: ignore[operator]
-        if is_soon and metres(first.position, photo.tags.position) < 80:
-            every[-1].append(photo)
+        tags, visit = photo.tags, every[-1] if every else []
+        is_soon = visit and (tags.taken - visit[-1].tags.taken).total_seconds() < 600
+        if is_soon and metres(visit[0].tags.position, tags.position) < 80:
+            visit.append(photo)
         else:
             every.append([photo])
     tally = Counter[str]()

@@ -71,7 +71,8 @@ def main() -> None:
             print(
                 f"| {name} | {kind} | {n['counted'] / n['strings']:.0%} | {n['twice']} |"
                 f" {n['overcounted']} | {n['named'] / max(n['counted'], 1):.0%} |"
-                f" {n['misnamed']} | {n['backwards']} | {n['astray'] / max(n['sightings'], 1):.1%} |"
+                f" {n['misnamed']} | {n['backwards']} |"
+                f" {n['astray'] / max(n['sightings'], 1):.1%} |"
             )
 
 

@@ -72,6 +72,14 @@ def compare(
     path = None if output is None else Path(output)
     if path and path.suffix.lower() not in WRITERS:
         raise InputError(f"{path}: the name must end in one of {', '.join(WRITERS)}.")
+    report = compared(old, new, paper)
+    if not path:
+        return Comparison(report.changes)
+    write = partial(WRITERS[path.suffix.lower()], report)
+    return Comparison(report.changes, path, export_file(path, write))
+
+
+def compared(old: Place, new: Place, paper: str | None = None) -> ChangeReport:
     later = read_for_export(new, None, paper, None)
     with reading(Path(old), scratch=True) as other, reading(Path(new), scratch=True) as db:
         earlier = contents(other, Path(old))
@@ -88,7 +96,4 @@ def compare(
             "Unmatched findings may be new damage. Carry the old survey over, and review asks of"
             " each whether it is the same defect."
         )
-    if not path:
-        return Comparison(changes)
-    write = partial(WRITERS[path.suffix.lower()], ChangeReport(earlier, later, changes))
-    return Comparison(changes, path, export_file(path, write))
+    return ChangeReport(earlier, later, changes)

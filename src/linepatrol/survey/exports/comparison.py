@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
+from linepatrol.core.boxes import Box
 from linepatrol.core.parallel import in_parallel
 from linepatrol.pages.render import write_page
 from linepatrol.survey.exports import wording
@@ -30,7 +31,7 @@ from linepatrol.survey.record.compare import (
 )
 from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.statements import CONFIRMED
-from linepatrol.survey.record.survey import Survey
+from linepatrol.survey.record.survey import Inspected, Survey
 from linepatrol.survey.store.contents import read_sheets
 from linepatrol.survey.towers.register import Counterparts, TowerRow
 
@@ -81,19 +82,23 @@ class Pair:
     is_first: bool
 
 
-class _Flight:
+class Flight:
     """One survey's pictures of what only the other has a finding for."""
 
     def __init__(self, survey: Survey, lacked: Iterable[Change]) -> None:
-        self.pictures = Pictures(survey)
+        self.folder, self.pictures = survey.folder, Pictures(survey)
         rows = [TowerRow(t.id, *t.ref, None, None, {}, None) for t in survey.towers if t.id]
         self.towers = Counterparts(rows)
         at = (self.towers.of(change.finding.tower.ref) for change in lacked if change.twins)
-        self.views = {
-            string.key: (string.strips[0].photo, string.strips[0].box)
+        self._views = {
+            string.key: (self.pictures.photos[string.strips[0].photo], string.strips[0].box)
             for _, strings in read_sheets(survey.folder, {row.id for row in at if row})
             for string in strings
         }
+
+    def string_of(self, change: Change) -> tuple[Inspected, Box] | None:
+        """The best view of its string, if that is recognised."""
+        return next(filter(None, map(self._views.get, change.twins)), None)
 
     def own(self, finding: Finding) -> Figure | None:
         caption = f"Finding {finding.id}: {self.pictures.caption(finding.sightings[0])}"
@@ -101,9 +106,9 @@ class _Flight:
 
     def place_of(self, change: Change) -> Figure | None:
         """Its string if that is recognised, and else its tower."""
-        for photo, box in filter(None, map(self.views.get, change.twins)):
-            if figure := self.pictures.region(self.pictures.photos[photo], [box], {}):
-                return replace(figure, caption=f"The same string: {figure.caption}")
+        view = self.string_of(change)
+        if figure := view and self.pictures.region(view[0], [view[1]], {}):
+            return replace(figure, caption=f"The same string: {figure.caption}")
         tower = self.towers.of(change.finding.tower.ref)
         figure = self.pictures.visit(tower.id) if tower else None
         return figure and replace(figure, caption=f"The tower: {figure.caption}")
@@ -116,6 +121,12 @@ class ChangeReport:
     old: Survey
     new: Survey
     changes: list[Change]
+
+    def flights(self) -> tuple[Flight, Flight]:
+        return (
+            Flight(self.old, (change for change in self.changes if not change.old)),
+            Flight(self.new, (change for change in self.changes if not change.new)),
+        )
 
     def write_csv(self, path: Path) -> None:
         status = "draft" if self._cover.is_draft else "final"
@@ -181,8 +192,7 @@ class ChangeReport:
         return [Tile(f"{counts[kind]:,}", kind, COLOURS[kind]) for kind in KINDS]
 
     def _pairs(self) -> Iterator[Pair]:
-        old = _Flight(self.old, (change for change in self.changes if not change.old))
-        new = _Flight(self.new, (change for change in self.changes if not change.new))
+        old, new = self.flights()
 
         def pair(change: Change) -> Pair:
             return Pair(

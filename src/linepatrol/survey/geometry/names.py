@@ -172,7 +172,7 @@ def _line(centres: Floats, pulled: Floats, spans: Spans) -> Floats:
 
 
 def _turn(centres: Floats, pulled: Floats) -> Floats | None:
-    """(2, 2): the ways of both spans, if the strings of one arm show that the line turns sharply."""
+    """(2, 2): the ways of both spans, if one arm's strings show that the line turns sharply."""
     offsets = centres - centres[:, None]
     is_pair = (np.abs(pulled @ pulled.T) < TURN - 0.1) & (np.abs(offsets[..., 2]) < ARMS)
     gaps = np.where(is_pair, np.linalg.norm(offsets, axis=2), np.inf)

@@ -51,7 +51,8 @@ export function soundAction(contents) {
   return {
     key: "y",
     title: "These are sound",
-    about: "These are sound: I have looked along the strings on show, hatched discs too, and saw only what is marked",
+    about:
+      "These are sound: I have looked along the strings on show, hatched discs too, and saw only what is marked",
     disabled:
       state.place.view !== "strings" || state.selection.size > 0 || !contents?.strings.length,
     act: () => contents && vouch(contents),
