@@ -11,7 +11,7 @@ from flown import tower_list
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.core.folders import new_folder
 from linepatrol.survey.exports.formats import export
-from linepatrol.survey.store.settings import read_profile
+from linepatrol.survey.store.profiles import read_profile
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "gpkg"])

@@ -13,7 +13,7 @@ import linepatrol
 from linepatrol import Detections, InputError
 from linepatrol.api.surveys.export import export
 from linepatrol.survey.record.profile import Profile
-from linepatrol.survey.store.settings import read_profile
+from linepatrol.survey.store.profiles import read_profile
 
 
 @pytest.fixture

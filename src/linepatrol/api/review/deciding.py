@@ -354,19 +354,28 @@ class OpenSurvey(SurveyReader):
 
         return self._save("tower", towers, edit)
 
-    def sign_off(self, towers: Targets, signed: bool = True) -> Decision:
+    def sign_off(
+        self, towers: Targets, signed: bool = True, *, components: Collection[str] | None = None
+    ) -> Decision:
         """A person saw every string in each tower's photos, so its coverage is "seen".
 
         That holds for the photos, unknowns and count that it has now. Among several, those with no
         photo that can be judged are left out.
+
+        Args:
+            components: Those of the catalogue that were looked over, in place of the strings. Only
+                the strings' own clears a tower, unless its count is 0.
 
         Example:
             survey.sign_off([tower for tower in survey.towers() if tower.name == "12"])
         """
 
         def edit(db: Db, ids: list[int]) -> _Edit:
-            done = deciding.sign_off(chosen := structures(db, ids), signed)
+            named = [components] if isinstance(components, str) else components
+            chosen = structures(db, ids)
+            done = deciding.sign_off(chosen, signed, named, stored_profile(db))
             words = "signed off" if signed else "sign-off withdrawn"
+            words += f" for {shorten(', '.join(named), 80)}" if named else ""
             if done.left_alone:
                 words += f" ({done.left_alone} with no photo that can be judged left out)"
             return _Edit(done.statements, f"{_towers(chosen, len(ids) - done.left_alone)}: {words}")

@@ -10,7 +10,7 @@ from linepatrol.api.surveys.signing import user_name
 from linepatrol.core.errors import InputError
 from linepatrol.model.loading import Place
 from linepatrol.survey.store.opening import claim_survey, is_survey, open_database
-from linepatrol.survey.store.settings import read_profile
+from linepatrol.survey.store.profiles import read_profile
 
 
 def open_survey(

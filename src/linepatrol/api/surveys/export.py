@@ -19,7 +19,7 @@ from linepatrol.survey.record.profile import Paper
 from linepatrol.survey.record.survey import Survey, defect_labels
 from linepatrol.survey.store import marked
 from linepatrol.survey.store.contents import read_survey
-from linepatrol.survey.store.settings import read_profile
+from linepatrol.survey.store.profiles import read_profile
 
 log = logging.getLogger(__name__)
 
@@ -108,11 +108,19 @@ def read_for_export(
         raise InputError("`paper=` must be a4 or letter.")
     contents = read_survey(Path(survey), read_profile(Path(profile)) if profile else None)
     chosen = contents.profile
-    known = {label.casefold() for label in (*defect_labels(contents.models), *chosen.labels)}
+    labels = (*defect_labels(contents.models), *chosen.labels, *(e.label for e in chosen.entries))
+    known = {label.casefold() for label in labels}
     for label in dict.fromkeys(rule.label for rule in chosen.rules or () if rule.label):
         if contents.models and label.casefold() not in known:
             log.warning(f"The profile has a rule for '{label}', which is no label of this survey.")
-    if chosen.rules is None and not chosen.rules_in_force:
+    listed = {entry.label.casefold() for entry in chosen.entries}
+    uncoded = sorted({d.label for d in contents.defects if d.label.casefold() not in listed})
+    if chosen.catalogue and uncoded:
+        log.warning(
+            f"The profile's catalogue has no entry for {', '.join(uncoded)}, so those findings have"
+            " no code. Relabel them, or put each label in the `label` column of its row."
+        )
+    if chosen.rules is None and not chosen.rules_in_force and not chosen.catalogue:
         log.warning(
             "The profile has its own severities and no rules, so a finding has no severity and no"
             " due date until a person rates it."

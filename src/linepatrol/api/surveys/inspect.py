@@ -18,7 +18,7 @@ from linepatrol.survey.record.profile import MOST_STRINGS
 from linepatrol.survey.record.survey import Survey
 from linepatrol.survey.store.layout import survey_pictures
 from linepatrol.survey.store.ledger import absolute
-from linepatrol.survey.store.settings import read_profile
+from linepatrol.survey.store.profiles import read_profile
 from linepatrol.survey.towers.lists.fit import check_fit
 from linepatrol.survey.towers.lists.listing import read_tower_list
 from linepatrol.survey.towers.visits import REACH
@@ -59,7 +59,7 @@ def inspect(
         encoding: Its encoding, such as "cp1252".
         tower_reach: How far a photo can be from its tower, in metres.
         towers_from_folders: Each folder of photos is one tower.
-        strings: The expected strings of each tower that has no count.
+        strings: The expected strings of each tower that has no count; 0 for poles with none.
         profile: A TOML file of the client, its severity codes and labels.
         scheduler: The address of a Dask cluster to spread the work over.
         recall: Lower the defect thresholds to find this share, with `confidence`; 0 stops that.
@@ -73,8 +73,8 @@ def inspect(
     """
     if replace_towers and not towers:
         raise InputError("`replace_towers=` goes with `towers=`.")
-    if strings is not None and not 1 <= strings <= MOST_STRINGS:
-        raise InputError(f"`strings=` must be from 1 to {MOST_STRINGS}.")
+    if strings is not None and not 0 <= strings <= MOST_STRINGS:
+        raise InputError(f"`strings=` must be from 0 to {MOST_STRINGS}.")
     if not towers and (tower_columns or crs or encoding or tower_reach):
         raise InputError(
             "`tower_columns=`, `crs=`, `encoding=` and `tower_reach=` go with `towers=`."

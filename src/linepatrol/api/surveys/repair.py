@@ -17,8 +17,9 @@ from linepatrol.survey.record.statements import Statement
 from linepatrol.survey.store.database import Db
 from linepatrol.survey.store.opening import open_database
 from linepatrol.survey.store.orders import orders_called, the_one
+from linepatrol.survey.store.profiles import read_profile
 from linepatrol.survey.store.saying import say
-from linepatrol.survey.store.settings import read_profile, stored_profile
+from linepatrol.survey.store.settings import stored_profile
 
 Names = str | int | Iterable[str | int]
 

@@ -154,7 +154,7 @@ def print_summary(survey: "linepatrol.Survey") -> None:
         more = f" and {len(refly) - LISTED} more" * (len(refly) > LISTED)
         result(f"To fly again: {', '.join(refly[:LISTED])}{more}.")
     if unsure := [t for t in survey.unverified if not (t.waiting and t.expected)]:
-        is_uncounted = any(not tower.expected for tower in unsure)
+        is_uncounted = any(tower.expected is None for tower in unsure)
         result(
             f"  {counted(len(unsure), 'tower')} not verified, so not cleared:"
             f" {'give --strings N' if is_uncounted else 'see the report'}, or sign off in review"

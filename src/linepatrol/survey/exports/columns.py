@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from linepatrol.pages.tables import Value
-from linepatrol.survey.exports.orders import WorkOrder, standing_of
+from linepatrol.survey.exports.orders import WorkOrder, action_for, standing_of
 from linepatrol.survey.exports.photo_folders import PHOTOS, annotated_path, delivered_paths
 from linepatrol.survey.exports.strings import Strings, TowerString
 from linepatrol.survey.exports.wording import position
@@ -113,7 +113,7 @@ FINDINGS: tuple[Column[Finding], ...] = (
     Column("circuit", str, lambda f, _: f.circuit),
     Column("phase", str, lambda f, _: f.phase),
     Column("position", str, lambda f, _: f.position),
-    Column("action", str, lambda f, source: source.survey.profile.severity(f.rating).action, 26),
+    Column("action", str, lambda f, source: action_for([f], source.survey.profile), 26),
     Column("sightings", int, lambda f, _: len(f.sightings)),
     Column("other_photos", str, _other_photos, short="others"),
     Column(
@@ -129,8 +129,8 @@ FINDINGS: tuple[Column[Finding], ...] = (
     Column("decided_at", str, lambda f, _: f.decided_at, 26),
     Column("views", int, lambda f, _: f.views),
     Column("disc", int, lambda f, _: f.disc),
-    Column("side", str, lambda f, _: f.located.side if f.located else ""),
-    Column("height", float, lambda f, _: _rounded(f.located.height, 1) if f.located else None),
+    Column("side", str, lambda f, _: f.in_space.side if f.in_space else ""),
+    Column("height", float, lambda f, _: _rounded(f.in_space.height, 1) if f.in_space else None),
     Column("taken_at", datetime, lambda f, _: f.taken_at, 18),
     Column("discs", int, lambda f, _: f.discs),
     Column("damaged_discs", int, lambda f, _: f.damaged_discs, short="damaged"),
@@ -144,6 +144,8 @@ FINDINGS: tuple[Column[Finding], ...] = (
     Column(REPORT_STATUS, str, lambda _, source: source.status, short="report"),
     Column("remarks", str, lambda f, _: f.remarks, 28),
     Column("where", str, lambda f, _: f.where, 36),
+    Column("component", str, lambda f, source: source.survey.profile.entry(f.label).component, 14),
+    Column("code", str, lambda f, source: source.survey.profile.entry(f.label).code),
 )
 """A new one goes last, since some programs read them by position."""
 TOWERS: tuple[Column[Tower], ...] = (
@@ -194,9 +196,7 @@ ORDERS: tuple[Column[WorkOrder], ...] = (
     Column("where", str, lambda o, _: _where_to_go(o), 28, "Where"),
     Column("damage", str, lambda o, _: _lines(o.lead.damage, o.labels), 18, "Damage"),
     Column("picture", str, lambda o, _: None, 20, "Picture"),
-    Column(
-        "action", str, lambda o, s: s.survey.profile.severity(o.lead.rating).action, 14, "Action"
-    ),
+    Column("action", str, lambda o, _: o.action, 18, "Action"),
     Column("remarks", str, _remarks, 18, "Remarks"),
     Column("repaired_on", date, lambda o, _: o.lead.repaired_on, 11, "Repaired on"),
     Column("repair_note", str, lambda o, _: o.lead.repair_note, 13, "Repair note"),

@@ -1,6 +1,7 @@
 """Work orders: a survey's defects, by the string that a crew is sent to."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -14,10 +15,11 @@ from linepatrol.survey.record.survey import Survey
 
 @dataclass(frozen=True)
 class WorkOrder:
-    """The findings on one string: the open ones first, and of those the gravest."""
+    """The findings on one string, or one that is on none. The open and gravest come first."""
 
     name: str
     findings: list[Finding]
+    profile: Profile
 
     @property
     def lead(self) -> Finding:
@@ -38,12 +40,17 @@ class WorkOrder:
 
     @property
     def labels(self) -> str:
-        counts = Counter(finding.label for finding in self.current)
-        return ", ".join(f"{label} ({n})" if n > 1 else label for label, n in counts.items())
+        """Its defects, by the catalogue's codes and titles."""
+        counts = Counter(self.profile.entry(finding.label).in_words for finding in self.current)
+        return ", ".join(f"{title} ({n})" if n > 1 else title for title, n in counts.items())
+
+    @property
+    def action(self) -> str:
+        return action_for(self.current, self.profile)
 
     @property
     def where(self) -> str:
-        """Where its string hangs, in words."""
+        """Where on the tower it is, in words."""
         place = max((finding.place for finding in self.findings), key=len)
         named = max(
             self.findings, key=lambda finding: (bool(finding.located), not finding.is_carried)
@@ -60,11 +67,12 @@ class WorkOrder:
     def unreviewed(self) -> int:
         return sum(finding.status != CONFIRMED for finding in self.current)
 
-    def state(self, profile: Profile) -> str:
+    @property
+    def state(self) -> str:
         """What it calls for, taking its unreviewed findings to be as suggested."""
         states = {
             work_state(
-                profile,
+                self.profile,
                 finding.severity if finding.is_vouched_for else finding.rating,
                 is_repaired=bool(finding.repaired_on),
                 suggested=finding.suggested,
@@ -72,6 +80,14 @@ class WorkOrder:
             for finding in self.findings
         }
         return min(states, key=(NEEDS_CREW, TO_WATCH, REPAIRED).index)
+
+
+def action_for(findings: Sequence[Finding], profile: Profile) -> str:
+    """What the catalogue says to do about each, and what the first one's severity says."""
+    actions = [profile.entry(finding.label).action for finding in findings]
+    actions.append(profile.severity(findings[0].rating).action)
+    *first, last = list(dict.fromkeys(filter(None, actions))) or [""]
+    return ". ".join([*(action.rstrip(". ") for action in first), last])
 
 
 def work_orders(survey: Survey) -> dict[int | None, list[WorkOrder]]:
@@ -86,7 +102,7 @@ def work_orders(survey: Survey) -> dict[int | None, list[WorkOrder]]:
         by_name[finding.work_order].append(finding)
     orders: dict[int | None, list[WorkOrder]] = {tower.id: [] for tower in survey.towers}
     for name, findings in by_name.items():
-        orders[findings[0].tower.id].append(WorkOrder(name, findings))
+        orders[findings[0].tower.id].append(WorkOrder(name, findings, survey.profile))
     return orders
 
 
@@ -96,7 +112,7 @@ def gravest_first(survey: Survey) -> list[WorkOrder]:
     return sorted(
         (order for orders in work_orders(survey).values() for order in orders),
         key=lambda order: (
-            (NEEDS_CREW, TO_WATCH, REPAIRED).index(order.state(profile)),
+            (NEEDS_CREW, TO_WATCH, REPAIRED).index(order.state),
             profile.rank(order.lead.rating),
         ),
     )

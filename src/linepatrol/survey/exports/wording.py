@@ -1,18 +1,28 @@
 """What every export must say, whatever its format."""
 
 from linepatrol.core.wording import counted
+from linepatrol.survey.record.catalogue import OTHER
 from linepatrol.survey.record.findings import Finding
+from linepatrol.survey.record.looked_for import components
 from linepatrol.survey.record.states import Tower
 from linepatrol.survey.record.survey import Survey, defect_labels
 
 MARK = "linepatrol export"
 """In each export, so that it can be told from a user's own file."""
+NAMED = 15
 _DETAILS = {"flown": "Flown on"}
 
 
 def details(survey: Survey) -> list[tuple[str, str]]:
     """Each with its title, the empty ones too."""
     return [(_DETAILS.get(name, name.title()), text) for name, text in vars(survey.details).items()]
+
+
+def title(survey: Survey) -> str:
+    """It names the component only if the inspection was of one."""
+    covered = [one.name for one in components(survey) if one.looked_for or one.orders]
+    what = covered[0] if len(covered) == 1 and covered != [OTHER] else "overhead line"
+    return f"{what[0].upper()}{what[1:]} inspection report"
 
 
 def subject(survey: Survey) -> str:
@@ -94,14 +104,20 @@ def gaps(survey: Survey) -> list[str]:
 
 def not_covered(survey: Survey) -> list[str]:
     """A few sentences for the client. `inspect` knows a folder of exported photos by the first."""
-    labels = ", ".join(defect_labels(survey.models)) or "nothing yet"
+    titles = (survey.profile.entry(label).title for label in defect_labels(survey.models))
     return [
-        f"This inspection is of insulators, and looks only for: {labels}; heat is not measured, and"
+        f"The model looks only for: {', '.join(titles) or 'nothing yet'}; heat is not measured, and"
         " other defects are listed only where a person has marked them.",
-        *filter(None, [_unseen(survey), _waiting(survey)]),
+        *filter(None, [_not_looked_for(survey), _unseen(survey), _waiting(survey)]),
         "Damage that is small, hidden from the camera or on an unusual insulator can be missed, so"
         " a tower with no finding is not proven sound.",
     ]
+
+
+def _not_looked_for(survey: Survey) -> str:
+    names = [one.name for one in components(survey) if not one.looked_for and one.name != OTHER]
+    names[NAMED:] = [f"and {len(names) - NAMED:,} more"] * (len(names) > NAMED)
+    return f"No one has looked over these components: {', '.join(names)}." if names else ""
 
 
 def _unseen(survey: Survey) -> str:
@@ -110,8 +126,11 @@ def _unseen(survey: Survey) -> str:
     towers, parts = sum(survey.states.values()), []
     if refly := len(survey.refly):
         parts.append(f"{refly:,} of {counted(towers, 'tower')} must be flown again")
-    if unverified := sum(not (t.waiting and t.expected) for t in survey.unverified):
-        parts.append(f"at {counted(unverified, 'tower')} not every string is known to be seen")
+    unverified = [t.expected == 0 for t in survey.unverified if not (t.waiting and t.expected)]
+    if strung := unverified.count(False):
+        parts.append(f"at {counted(strung, 'tower')} not every string is known to be seen")
+    if bare := unverified.count(True):
+        parts.append(f"no one has signed off {counted(bare, 'structure')} with no strings")
     if lost := len(survey.not_inspected) + len(survey.no_string) + len(survey.too_poor):
         parts.append(f"{lost:,} of {counted(survey.photos, 'photo')} could not be judged")
     if unplaced := sum(photo.tower_id is None for photo in survey.outcomes):
@@ -119,7 +138,9 @@ def _unseen(survey: Survey) -> str:
     if not parts and survey.waiting:
         return ""
     if not parts:
-        return "The strings of every tower were seen, but only from the sides that the photos show."
+        is_strung = all(tower.expected != 0 for tower in survey.towers)
+        what = "The strings of every tower were" if is_strung else "Every structure was"
+        return f"{what} seen, but only from the sides that the photos show."
     sentence = ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     return f"{sentence[0].upper()}{sentence[1:]}."
 
@@ -142,7 +163,13 @@ def everything(survey: Survey) -> list[str]:
     lines = [
         *(survey.notice, standing(survey), selection(survey), unknown_codes(survey)),
         *(f"{title}: {text}" for title, text in details(survey) if text),
-        *(*not_covered(survey), *gaps(survey), str(survey.audit or "")),
+        *not_covered(survey),
+        *(
+            f"Looked for on {one.name}: by {'; by '.join(one.looked_for)}."
+            for one in components(survey)
+            if one.looked_for
+        ),
+        *(*gaps(survey), str(survey.audit or "")),
         f"Model: {model_names(survey)}." if survey.models else "",
     ]
     return list(filter(None, lines))

@@ -124,7 +124,7 @@ def _tracked(shots: Sequence[Shot], tower: Floats | None) -> tuple[list[int], Tr
     """By the tags, unless doubting them explains the photos far better. With the shots used."""
 
     def run(numbers: list[int], trust: tags.Trust) -> Tracker:
-        own, fixed = [shots[number] for number in numbers], np.zeros(6)
+        own, fixed = [shots[number] for number in numbers], tags.NO_ERRORS
         for _ in range(3):  # the filter takes errors for small, so it starts again at large ones
             tracker = Tracker(own, tower, trust, fixed)
             turn, zoom = tracker.belief.mean[[tags.COMPASS, tags.LENS]] - fixed[[3, 5]]

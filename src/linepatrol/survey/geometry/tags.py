@@ -46,9 +46,10 @@ class Trust:
 
 USUAL = Trust(yaw=0, focal=0.08, distinct=4.5)
 ANY_LENS, ANY_AIM = Trust(yaw=0, focal=1, distinct=5.5), Trust(yaw=12, focal=1, distinct=np.inf)
+NO_ERRORS = np.zeros(6)
 
 
-def at_first(trust: Trust, tower: Floats | None, fixed: Floats) -> Belief:
+def at_first(trust: Trust, tower: Floats | None, fixed: Floats = NO_ERRORS) -> Belief:
     """`fixed` are the errors that are expected of the whole flight."""
     errors = np.zeros(3 * FIRST_STRING)
     errors[FIXED] = 1.5, 1.5, 0, 13 * DEGREE, DEGREE, trust.focal * (1 + fixed[-1])

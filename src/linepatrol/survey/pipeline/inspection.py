@@ -77,7 +77,7 @@ def run_inspection(
         _check_new_photos(engine, folder, given.files, towers)
         with writing(engine) as db:
             for name, value in settings.items():
-                if value:
+                if value not in (None, ""):
                     store_setting(db, name, value)
             if towers.listed and (
                 kept := add_list(db, towers.listed, towers.reach, towers.replaces)

@@ -10,12 +10,13 @@ from linepatrol.core.boxes import Box, Floats
 from linepatrol.photos.earth import RADIUS, east_and_north, metres
 from linepatrol.photos.tags import Position
 from linepatrol.survey.geometry.fitting import Seen
-from linepatrol.survey.geometry.meeting import meetings
 from linepatrol.survey.geometry.names import Span, name_strings
 from linepatrol.survey.geometry.placing import Structure, place
 from linepatrol.survey.geometry.shots import Shot
+from linepatrol.survey.geometry.tags import USUAL, at_first, camera_of
 from linepatrol.survey.record.coverage import NO_AIM, NO_FIT, NO_HEIGHT, NO_LENS, NO_POSITION
 from linepatrol.survey.record.observations import (
+    Camera,
     Lining,
     Link,
     LocatedString,
@@ -56,9 +57,7 @@ def shown_spots(photo: PhotoFacts, shown: Mapping[str, Box]) -> list[ModelBox]:
     ]
 
 
-def locate(
-    photos: Sequence[tuple[ToMatch, PhotoFacts]], shown: Mapping[str, Box], site: Site, batch: str
-) -> Proposals:
+def locate(photos: Sequence[tuple[ToMatch, PhotoFacts]], site: Site, batch: str) -> Proposals:
     """`photos` are in the order taken."""
     placeable = [(row, photo) for row, photo in photos if row.position]
     origin = next((row.position for row, _ in placeable), None) or (0, 0)
@@ -66,7 +65,8 @@ def locate(
         [i for i, b in enumerate(p.look.boxes) if b.is_string][:MOST_BOXES] for _, p in placeable
     ]
     shots = [_shot(*pair, own, origin) for pair, own in zip(placeable, indices, strict=True)]
-    structure = place(shots, site.position and np.array(east_and_north(site.position, origin)))
+    listed = np.array(east_and_north(site.position, origin)) if site.position else None
+    structure = place(shots, listed)
     behind, ahead = (
         other and Span(east_and_north(other[1], site.position or origin), other[0])
         for other in (site.before, site.after)
@@ -90,12 +90,18 @@ def locate(
             linings[digest][index] = Lining(((x1, y1), (x2, y2)), marks, seen.is_lined_up)
             if seen.is_held and seen.is_lined_up:
                 made.held[digest, index] = seen
+    digests = (photo.digest for _, photo in placeable)
+    cameras = dict(zip(digests, _cameras(made.batch or "", shots, structure, listed), strict=True))
     for row, photo in photos:
         lacks = "" if strings[row.digest] or not row.strings else _lacks(row)
         made.placings[photo.digest] = Placing(
-            strings[row.digest], [], {}, linings[row.digest], lacks=lacks
+            strings[row.digest],
+            [],
+            {},
+            linings[row.digest],
+            lacks=lacks,
+            camera=cameras.get(row.digest),
         )
-    made.links |= set(_off_strings(structure, placeable, shown))
     return made
 
 
@@ -143,6 +149,7 @@ def _on_earth(
         bearing=float(np.degrees(np.arctan2(*aside)) % 360) if is_aside else None,
         reach=tuple((outward * string.half).tolist()),
         beside=(x, y),
+        centre=(round(float(aside[0]), 3), round(float(aside[1]), 3), round(up, 3)),
     )
 
 
@@ -151,16 +158,18 @@ def _middle(structure: Structure) -> Floats:
     return np.asarray(np.mean([string.centre for string in counted], axis=0))
 
 
-def _off_strings(
-    structure: Structure, photos: Sequence[tuple[ToMatch, PhotoFacts]], shown: Mapping[str, Box]
-) -> Iterator[Link]:
-    alike: dict[str, list[tuple[str, Floats, Floats]]] = defaultdict(list)
-    for number, camera in structure.cameras.items():
-        row, photo = photos[number]
-        spots = shown_spots(photo, shown)
-        for spot, host in zip(spots, photo.look.hosts([one.box for one in spots]), strict=True):
-            centred = np.subtract(spot.box, [row.width / 2, row.height / 2] * 2)
-            alike[spot.label] += [] if host is not None else [(spot.spot or "", camera, centred)]
-    for keys, cameras, boxes in (zip(*some, strict=True) for some in alike.values() if some):
-        for i, j in meetings(np.array(cameras), np.array(boxes), _middle(structure)):
-            yield Link(True, keys[i], keys[j])
+def _cameras(
+    batch: str, shots: Sequence[Shot], structure: Structure, listed: Floats | None
+) -> Iterator[Camera | None]:
+    """Where no string is placed, the list's tower is the middle."""
+    middle = _middle(structure)[:2] if structure.strings else listed
+    for number, shot in enumerate(shots):
+        is_held = number in structure.cameras
+        if middle is None or not (is_held or shot.is_tagged):
+            yield None
+            continue
+        pose = structure.cameras[number] if is_held else camera_of(shot, at_first(USUAL, listed))
+        pose = np.r_[pose[:2] - middle, pose[2:]]
+        yield Camera(
+            batch, pose.round(5).tolist(), shot.size, is_held, shot.optics.height is not None
+        )

@@ -56,8 +56,8 @@ def _match(
         shown = matching.shown_boxes(db, group.ids)
     photos, proposed = [(row, by_id[row.id]) for row in group.rows], Proposals()
     try:
-        if group.title and any(row.strings for row in group.rows):
-            proposed = locate(photos, shown, group.site, group.matched_with)
+        if group.title and (group.site.position or any(row.strings for row in group.rows)):
+            proposed = locate(photos, group.site, group.matched_with)
     except (ArithmeticError, LookupError, ValueError) as error:  # degenerate geometry
         log.warning(f"The strings of {group.title} could not be placed: {error!r}")
     if model and proposed.held:

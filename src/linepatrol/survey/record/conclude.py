@@ -26,7 +26,7 @@ from linepatrol.survey.record.naming import Names
 from linepatrol.survey.record.observations import PhotoFacts
 from linepatrol.survey.record.orders import Order, version_of
 from linepatrol.survey.record.sightings import View
-from linepatrol.survey.record.signing import TowerEvidence, expected_strings, sign_off
+from linepatrol.survey.record.signing import STRINGS, TowerEvidence, expected_strings, sign_offs
 from linepatrol.survey.record.statements import (
     CONFIRMED,
     REJECTED,
@@ -119,16 +119,18 @@ def conclude(facts: Facts) -> Conclusion:
     marks: dict[int, list[SpotOutcome]] = {photo.id: [] for photo in facts.photos}
     for outcome in (outcome for outcome in sorted(outcomes) if outcome.finding):
         marks[outcome.photo_id].append(outcome)
+    expected, count_clashes = expected_strings(facts, said)
     photos = [
         _photo(photo, standing[photo.id], marks[photo.id], own, photo.id in removed)
         for photo in facts.photos
     ]
+    if expected == 0:
+        photos = [now._replace(flaw=None) if now.flaw == NO_STRING else now for now in photos]
     flown = [
         (photo, now)
         for photo, now in zip(facts.photos, photos, strict=True)
         if now.is_own and not now.is_removed
     ]
-    expected, count_clashes = expected_strings(facts, said)
     evidence = TowerEvidence(
         photos=sorted(photo.digest for photo, _ in flown),
         unfit=sorted(photo.digest for photo, now in flown if now.judgeable is False),
@@ -136,7 +138,10 @@ def conclude(facts: Facts) -> Conclusion:
         expected=expected,
         said=sorted(statement.id for statement in said.of_kind(Kind.COUNT, Kind.SIGN_OFF)),
     )
-    signed_by, lapsed = sign_off(facts, said, evidence)
+    signed, lapsed = sign_offs(facts, said, evidence)
+    # What has no strings is seen once a person has looked over any of its components.
+    signed_by = next(iter(signed.values()), None) if expected == 0 else signed.get(STRINGS)
+    of_strings = facts.setting.profile.of_strings
     covered = _covered(flown, strings, facts, expected, signed_by)
     sheet = [(s.key, [statement.id for statement in s.said], s.views[0].seen.box) for s in strings]
     towers = [
@@ -146,10 +151,11 @@ def conclude(facts: Facts) -> Conclusion:
             photos=len(flown),
             checked=sum(now.fully_checked for _, now in flown),
             covered=covered,
-            lapsed=lapsed,
+            signed_for={name or of_strings: who for name, who in signed.items()},
+            lapsed_for={name or of_strings: lapse for name, lapse in lapsed.items()},
             clashes=count_clashes,
             shared_with=[other.title for other in facts.towers if other is not row],
-            version=version_of(evidence, signed_by, sheet),
+            version=version_of(evidence, signed, sheet),
         )
         for row in facts.towers
     ]

@@ -226,25 +226,45 @@ def reopen(order: Sequence[Finding]) -> list[Statement]:
 
 def count_strings(structures: Sequence[Structure], count: int | None) -> Iterator[Statement]:
     """A site is only its photos, so its count follows them."""
-    if count is not None and not 1 <= count <= MOST_STRINGS:
-        raise InputError(f"A tower's strings must number from 1 to {MOST_STRINGS}.")
+    if count is not None and not 0 <= count <= MOST_STRINGS:
+        raise InputError(f"A tower's strings must number from 0 to {MOST_STRINGS}.")
     for tower, evidence in structures:
         photos = evidence.photos if tower.source == CLUSTER else ()
-        if count or evidence.said:
+        if count is not None or evidence.said:
             values = {"count": count}
             yield Statement(Kind.COUNT, values, photos=photos, tower=tower.ref, seen=evidence.said)
 
 
-def sign_off(structures: Sequence[Structure], is_signed: bool) -> Decided:
-    """Among several, a tower needs a photo that can be judged. One by one, any photo will do."""
+def sign_off(
+    structures: Sequence[Structure],
+    is_signed: bool,
+    components: Collection[str] | None,
+    profile: Profile,
+) -> Decided:
+    """Among several, a tower needs a photo that can be judged. One by one, any photo will do.
+
+    With no `components` it signs off the strings, or withdraws every sign-off.
+    """
+    known = {name.casefold(): name for name in (profile.of_strings, *profile.components)}
+    if unknown := [name for name in components or () if name.casefold() not in known]:
+        raise InputError(f"There is no component '{unknown[0]}': {', '.join(known.values())}.")
+    if components is not None and not components:
+        raise InputError("Give at least one of `components=`.")
+    chosen = list(dict.fromkeys(known[name.casefold()] for name in components or ()))
     decided = Decided()
     for tower, evidence in structures:
         if is_signed and not (tower.judged if structures[1:] else tower.photos):
             decided.left_alone += 1
-        elif is_signed or tower.covered.signed_by or tower.lapsed:
+            continue
+        names = chosen or [profile.of_strings]
+        if not is_signed:
+            standing = [*tower.signed_for, *tower.lapsed_for]
+            names = [name for name in dict.fromkeys(standing) if name in (chosen or standing)]
+        for name in names:
             values = {"signed": is_signed, "expected": evidence.expected}
             despite = {"unfit": evidence.unfit, "unknowns": evidence.unknowns}
-            signed = Statement(Kind.SIGN_OFF, values | despite, photos=evidence.photos)
+            which = {} if name == profile.of_strings else {"component": name}
+            signed = Statement(Kind.SIGN_OFF, values | which | despite, photos=evidence.photos)
             decided.statements.append(replace(signed, tower=tower.ref, seen=evidence.said))
     if decided.left_alone == len(structures) > 1:
         raise InputError("These towers have no photo that can be judged. Look at each by itself.")

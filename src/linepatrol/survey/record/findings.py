@@ -9,6 +9,7 @@ from linepatrol.core.boxes import Box
 from linepatrol.core.wording import counted
 from linepatrol.survey.geometry.wording import NUMBERED, SIDES
 from linepatrol.survey.record.details import in_words
+from linepatrol.survey.record.observations import Point
 from linepatrol.survey.record.statements import CONFIRMED, Clash, Evidence
 from linepatrol.survey.record.states import Tower
 
@@ -64,6 +65,38 @@ class OnString:
         return where_of("", self.height, self.bearing)
 
 
+@dataclass(frozen=True)
+class OnTower:
+    """Where a defect is that is on no string. `overview` is a photo's id, and its box there.
+
+    `height` and `bearing` are as on a string, and it is `near` the string of that name. If its rays
+    fix no point, the height is a guess, and it is `seen_from` that bearing. It lies between the two
+    points of `plan`, in metres east and north of the middle of the strings of its `batch`.
+    """
+
+    batch: str = field(compare=False)
+    overview: tuple[int, Box] = field(compare=False)
+    height: float | None
+    bearing: float | None
+    seen_from: float | None
+    near: str
+    plan: tuple[Point, Point] | None
+
+    @property
+    def side(self) -> str:
+        return _side(self.bearing)
+
+    def __str__(self) -> str:
+        height = where_of("", self.height, None)
+        if self.seen_from is None:
+            words = [f"{self.side} side" if self.side else "in the middle", height]
+            near = f"near {self.near}"
+        else:
+            words = [f"seen from the {_side(self.seen_from)}", height and f"about {height}"]
+            near = f"in line with {self.near}"
+        return "; ".join(filter(None, [", ".join(filter(None, words)), self.near and near]))
+
+
 def where_of(name: str, height: float | None, bearing: float | None) -> str:
     """A string in words. Its side of the tower is told unless its name does that better.
 
@@ -113,6 +146,7 @@ class Finding:
     views: int | None
     """How many photos show its place clearly, if that is known."""
     located: OnString | None
+    on_tower: OnTower | None
     string_name: str
     """Empty if its string has none."""
     disc: int | None
@@ -213,9 +247,13 @@ class Finding:
 
     @property
     def where(self) -> str:
-        """Where on the tower its string is, in words."""
+        """Where on the tower it is, or its string, in words."""
         on, name = self.located, self.string_name
-        return where_of(name, on.height, on.bearing) if on else name
+        return where_of(name, on.height, on.bearing) if on else name or str(self.on_tower or "")
+
+    @property
+    def in_space(self) -> OnString | OnTower | None:
+        return self.located or self.on_tower
 
     @property
     def whereabouts(self) -> str:

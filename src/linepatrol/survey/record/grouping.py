@@ -16,6 +16,7 @@ from linepatrol.survey.record.facts import Facts, SpotNow
 from linepatrol.survey.record.observations import LocatedString, OnDisc
 from linepatrol.survey.record.statements import CONFIRMED, PLACE, REJECTED, Kind, Said
 from linepatrol.survey.record.strings import String, Twins
+from linepatrol.survey.record.whereabouts import meeting_pairs
 
 SAME_BOX = 0.5
 """The IoU at which two boxes of one label, from two people or models, are one defect."""
@@ -91,6 +92,7 @@ def group(
     # A sighting between a confirmed finding and a rejected one goes to the confirmed.
     rejected = {one.spot.key for one in spots if one.status == REJECTED}
     links = [(link.a, link.b) for link in facts.links if link.is_defect]
+    links += meeting_pairs(spots, facts)
     for pair in sorted(links, key=lambda pair: (not rejected.isdisjoint(pair), pair)):
         defects.join(pair, may_match)
     for pair in sorted(_on_one_disc(spots, facts, hosts), key=lambda p: not rejected.isdisjoint(p)):

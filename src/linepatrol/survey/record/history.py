@@ -80,7 +80,9 @@ def describe(values: Mapping[str, Any]) -> str:
             verdicts = {True: "good enough to judge", False: "can't be judged"}
             words.append(verdicts.get(value, "the program's verdict stands"))
         elif name == "count":
-            words.append(counted(value, "string") if value else "strings as listed")
+            words.append(counted(value, "string") if value is not None else "strings as listed")
+        elif name == "component":
+            words.append(f"for {value}")
         elif name == "discs":
             words.append(f"a string of {counted(value, 'disc')}" if value else "discs as counted")
         elif name == "named":

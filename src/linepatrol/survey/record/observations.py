@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linepatrol.core.axes import Axis
-from linepatrol.core.boxes import Box, Detections, hosts, iou
+from linepatrol.core.boxes import Box, Detections, Size, hosts, iou
 
 SAME_SPOT = 0.3
 """The IoU at which another model's box of the same label is taken for the same place."""
@@ -92,6 +92,7 @@ class LocatedString(NamedTuple):
     `height` is in metres above the take-off point, and `bearing` is from the tower's middle.
     `reach` leads from its middle to its line end, in metres east, north and up; unless it
     `is_oriented`, that may be its tower end. One of a double is `beside` their middle by so much.
+    Its `centre` is in the metres of a `Camera`.
     """
 
     key: str
@@ -106,6 +107,7 @@ class LocatedString(NamedTuple):
     name: str = ""
     is_oriented: bool = False
     beside: Point = (0, 0)
+    centre: tuple[float, float, float] | None = None
 
 
 class OnDisc(NamedTuple):
@@ -139,6 +141,20 @@ class Doubt(NamedTuple):
     photos: list[str]
 
 
+class Camera(NamedTuple):
+    """`pose` is as `geometry.cameras` has it, from the middle of the tower of that `batch`.
+
+    Unless it `is_held` by the strings that it shows, it is only where its tags put it. Unless it
+    `is_from_take_off`, its height says nothing to a lineman.
+    """
+
+    batch: str
+    pose: list[float]
+    size: Size
+    is_held: bool
+    is_from_take_off: bool
+
+
 class Placing(NamedTuple):
     """Where matching has put one photo's boxes. Strings go by their index in the standing look.
 
@@ -152,6 +168,7 @@ class Placing(NamedTuple):
     linings: Mapping[int, Lining] = {}
     doubts: Mapping[str, Doubt] = {}
     lacks: str = ""
+    camera: Camera | None = None
 
 
 UNPLACED = Placing({}, [], {})

@@ -30,6 +30,7 @@ from linepatrol.survey.record.statements import (
     values_of,
 )
 from linepatrol.survey.record.strings import String, Twins
+from linepatrol.survey.record.whereabouts import on_tower
 
 TYPED = ("status", "severity", "label", "note", "disc", *PLACE)
 
@@ -46,7 +47,8 @@ class _Defect:
         self.spots, self.shown = spots, [one for one in spots if one.is_shown]
         self.parts = severity.by_flight(self.shown)
         self.latest = sorted(self.parts[-1], key=_clarity, reverse=True)
-        self.label, self.disc = label_of(spots), disc_of(spots)
+        is_damage = is_on_string(spots, facts)
+        self.label, self.disc = label_of(spots), disc_of(spots) if is_damage else None
         self.repair = repair_of([one for part in self.parts for one in part])
         self.first_seen = min(one.photo.day for one in self.parts[0])
         self.is_own = self.latest[0].is_own
@@ -61,7 +63,6 @@ class _Defect:
             for one in self.shown
             if one.reported and one.reported.disc
         )
-        is_damage = is_on_string(spots, facts)
         self.damage = [DamagedDisc(self.label, self.disc, in_photos)] if is_damage else []
 
 
@@ -76,7 +77,7 @@ class Order:
         twins: Twins,
         hosts: Mapping[str, String],
     ) -> None:
-        self.facts, self.twins = facts, twins
+        self.facts, self.twins, self.strings = facts, twins, hosts.values()
         self.spots = [one for defect in string for one in defect]
         self.shown = sorted(one.spot.key for one in self.spots if one.is_shown)
         self.name, self.names = names.of(self.spots, facts.setting.own)
@@ -144,8 +145,9 @@ class Order:
             if not rejected_by and statement.values.get("status", defect.status) == defect.status
         ]
         last = max(signed, key=lambda statement: (statement.at, statement.id), default=None)
-        on, clashes = self._located(defect), _clashes(defect.shown, latest) + rating.clashes
-        place = located(defect.spots)
+        on = self._located(defect) if defect.damage else None
+        clashes = _clashes(defect.shown, latest) + rating.clashes
+        place = located(defect.spots) if on else None
         is_closed_before = bool(repair.day) and setting.own not in repair.flights
         note, typed = _note(defect.parts), _typed(latest)
         decided = defect.status, rating.severity, defect.label, note, typed, self.place, clashes
@@ -172,6 +174,7 @@ class Order:
             else "",
             views=max(place.views, len(latest)) if place and place.views else None,
             located=on,
+            on_tower=None if on else on_tower(latest, self.strings, self.facts.photos),
             string_name=next(filter(None, (host.name for host in self.hosts)), ""),
             disc=defect.disc,
             discs=self.discs,

@@ -1,17 +1,20 @@
 """A client's profile: its details, severities and rules, labels, columns and file names."""
 
 import re
-import unicodedata
+from collections import Counter
 from functools import cached_property, partial
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from linepatrol.core.settings import Settings
+from linepatrol.survey.record.catalogue import MOST_ENTRIES, OTHER, OVERHEAD_LINES, Entry
+from linepatrol.survey.record.texts import Detail, Name, Text
 
 UNRATED = "unrated"
 MOST_STRINGS = 999
-LONGEST_DETAIL = 200
+UNCOUNTED = 12
+"""A string whose discs are not counted is taken to have so many, for rules by share."""
 FIELD = re.compile(r"\{([^{}]*)\}")
 """A field in a pattern for names."""
 _SHARED_FIELDS = ("client", "reference", "line", "date")
@@ -21,11 +24,6 @@ _USUAL: dict[tuple[str, str], dict[str, object]] = {
     ("medium", "Repair at the next planned outage"): {"days": 180},
     ("low", "Look again at the next inspection"): {"days": 365, "crew": False},
 }
-
-
-def _composed(text: str) -> str:
-    """Pasted text may have its accents as separate characters, and no-break spaces."""
-    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def _pattern(own: tuple[str, ...], pattern: str) -> str:
@@ -39,17 +37,6 @@ def _pattern(own: tuple[str, ...], pattern: str) -> str:
 
 
 Paper = Literal["a4", "letter"]
-Text = Annotated[str, AfterValidator(_composed)]
-Detail = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, max_length=LONGEST_DETAIL),
-    AfterValidator(_composed),
-]
-Name = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=60),
-    AfterValidator(_composed),
-]
 FilePattern = Annotated[Name, AfterValidator(partial(_pattern, ("kind",)))]
 PhotoPattern = Annotated[
     Name, AfterValidator(partial(_pattern, ("photo", "tower", "time", "number")))
@@ -106,6 +93,7 @@ class Profile(Settings, coerce_numbers_to_str=True):
 
     `strings` is the expected count of towers that have none. `columns` maps the findings table's
     columns to the client's titles. With no `rules`, the usual ones hold if their codes are there.
+    A `catalogue` takes the place of the one that ships, and `labels` are offered beside either.
     """
 
     client: Text = ""
@@ -116,8 +104,9 @@ class Profile(Settings, coerce_numbers_to_str=True):
     reference: Detail = ""
     logo: str = ""
     paper: Paper = "a4"
-    strings: int | None = Field(None, ge=1, le=MOST_STRINGS)
-    labels: tuple[Name, ...] = ("corrosion", "pollution", "nest", "other")
+    strings: int | None = Field(None, ge=0, le=MOST_STRINGS)
+    catalogue: tuple[Entry, ...] | None = Field(None, min_length=1, max_length=MOST_ENTRIES)
+    labels: tuple[Name, ...] = ()
     severities: tuple[Severity, ...] = Field(
         tuple(Severity(code=code, action=action) for code, action in _USUAL),
         min_length=1,
@@ -138,6 +127,15 @@ class Profile(Settings, coerce_numbers_to_str=True):
                     f"a rule suggests '{rule.severity}', but the severities are"
                     f" {', '.join(self.codes)}"
                 )
+        labels = Counter(entry.label.casefold() for entry in self.catalogue or ())
+        for entry in self.catalogue or ():
+            if labels[entry.label.casefold()] > 1:
+                raise ValueError(f"the catalogue has '{entry.label}' twice")
+            if entry.severity and not self._code_like(entry.severity):
+                raise ValueError(
+                    f"the catalogue gives '{entry.label}' the severity '{entry.severity}', but the"
+                    f" severities are {', '.join(self.codes)}"
+                )
         if "{kind}" not in self.file_names:
             raise ValueError("file_names needs {kind}, which tells a delivery's files apart")
         if len({title.casefold() for title in self.columns.values()}) < len(self.columns):
@@ -148,13 +146,40 @@ class Profile(Settings, coerce_numbers_to_str=True):
     def codes(self) -> list[str]:
         return [severity.code for severity in self.severities]
 
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.catalogue or OVERHEAD_LINES
+
+    @property
+    def components(self) -> list[str]:
+        return list(dict.fromkeys(entry.component for entry in self.entries))
+
+    @property
+    def of_strings(self) -> str:
+        """The component that strings are."""
+        return self.entry("broken").component
+
+    def entry(self, label: str) -> Entry:
+        """For any label. One that the catalogue lacks has no code."""
+        if own := self._entries.get(label.casefold()):
+            return own
+        changes = {"label": label, "title": label, "code": ""}
+        return _SHIPPED.get(label.casefold(), _SHIPPED[OTHER]).model_copy(update=changes)
+
     @cached_property
     def rules_in_force(self) -> list[Rule]:
         """The gravest first."""
-        has_usual_codes = {rule.severity for rule in USUAL_RULES} <= set(self.codes)
-        usual = USUAL_RULES if has_usual_codes else ()
+        usual = USUAL_RULES if self._has_usual_codes else ()
         rules = usual if self.rules is None else self.rules
         return sorted(rules, key=lambda rule: self.rank(rule.severity))
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        return {entry.label.casefold(): entry for entry in self.entries}
+
+    @property
+    def _has_usual_codes(self) -> bool:
+        return {code for code, _ in _USUAL} <= set(self.codes)
 
     @cached_property
     def _ranks(self) -> dict[str, int]:
@@ -179,21 +204,34 @@ class Profile(Settings, coerce_numbers_to_str=True):
         return next((t for name, t in self.columns.items() if name.casefold() == column), usual)
 
     def suggest(self, label: str, damaged: tuple[int, int], discs: int | None) -> str:
-        """The gravest severity that a rule gives, or "".
+        """The gravest severity that a rule gives; with no rule for the label, its entry's; or "".
 
         `damaged` counts the string's damaged discs: those with this label, and those with any.
 
         >>> [Profile().suggest("broken", (n, n), 14) for n in (1, 2, 5)]
         ['medium', 'high', 'critical']
         """
-        for rule in self.rules_in_force:
-            if rule.label and rule.label.casefold() != label.casefold():
-                continue
+        rules = [
+            r for r in self.rules_in_force if (r.label or label).casefold() == label.casefold()
+        ]
+        codes = [] if any(rule.label for rule in rules) else [self._usual_for(label)]
+        for rule in rules:
             count = damaged[0 if rule.label else 1]
-            percent = 100 * count / discs if discs else 0
+            percent = 100 * count / (discs or max(count, UNCOUNTED))
             if count >= rule.damaged_discs and percent >= rule.damaged_percent:
-                return rule.severity
-        return ""
+                codes.append(rule.severity)
+        return min(codes, key=self.rank, default="")
+
+    def _usual_for(self, label: str) -> str:
+        """The shipped severities mean nothing among other codes, and `rules = []` is for none."""
+        entry = self.entry(label)
+        if self.catalogue and label.casefold() in self._entries:
+            return self._code_like(entry.severity) or self.codes[(len(self.codes) - 1) // 2]
+        return entry.severity if self._has_usual_codes and self.rules != () else ""
+
+    def _code_like(self, text: str) -> str:
+        return next((code for code in self.codes if code.casefold() == text.casefold()), "")
 
 
+_SHIPPED = {entry.label: entry for entry in OVERHEAD_LINES}
 _NOT_RATED = Severity(code=UNRATED)

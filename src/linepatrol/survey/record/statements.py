@@ -33,7 +33,7 @@ class Kind(StrEnum):
     REMOVE = "remove"  # removed
     COUNT = "count"  # count
     LOOK = "look"  # views: a string's box by photo; and sound, named or discs
-    SIGN_OFF = "sign off"  # signed, in spite of: unfit, unknowns, expected
+    SIGN_OFF = "sign off"  # signed, component; despite unfit, unknowns, expected
     UNDO = "undo"  # undoes: a statement's id; of: the kind that was first undone
     REMARK = "remark"  # remark: it is only shown in histories
 

@@ -1,5 +1,6 @@
 """A tower, and the state that its defects and its coverage leave it in."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -27,6 +28,7 @@ STATES = (
 )
 """A tower has the first that applies."""
 NO_TOWER = "no tower"
+_NO_STRINGS = "it has no strings, so a person must sign it off"
 _REASONS = coverage.FLAWS | {
     coverage.NO_STRING: "with no string seen",
     coverage.BLIND: "inspected by a model that looks for no strings",
@@ -64,7 +66,8 @@ class Tower:
     evidence and the state of the whole, and names the others in `shared_with`.
 
     `work` counts its own defects by the state that each calls for, carried ones too.
-    `lapsed` says whose sign-off no longer holds, and why.
+    `signed_for` has who signed off each component. `lapsed_for` has whose sign-off of one no longer
+    holds, and why.
     """
 
     id: int | None
@@ -83,7 +86,8 @@ class Tower:
     covered: Coverage = field(default_factory=Coverage)
     state: str = NOT_PHOTOGRAPHED
     shared_with: list[str] = field(default_factory=list)
-    lapsed: tuple[str, Lapse] | None = None
+    signed_for: dict[str, str] = field(default_factory=dict)
+    lapsed_for: dict[str, tuple[str, Lapse]] = field(default_factory=dict)
     clashes: list[Clash] = field(default_factory=list)
     version: int = field(default=0, compare=False)
 
@@ -131,6 +135,10 @@ class Tower:
         return self.id is not None and self.coverage not in (SEEN, UNVERIFIED)
 
     @property
+    def lapsed(self) -> tuple[str, Lapse] | None:
+        return next(iter(self.lapsed_for.values()), None)
+
+    @property
     def lapse(self) -> str:
         """`lapsed`, in words."""
         if not self.lapsed:
@@ -141,10 +149,11 @@ class Tower:
     def remarks(self) -> str:
         """Why it has its coverage."""
         reasons, said = self.covered.reasons, []
-        if self.covered.signed_by:
-            said.append(f"signed off by {self.covered.signed_by}")
-        elif self.strings is not None and not self.expected:
-            said.append("no count of its strings is given")
+        if self.signed_for:
+            said.append(self._signed)
+        if self.strings is not None and not self.covered.signed_by and not self.expected:
+            is_given = self.expected is not None
+            said.append(_NO_STRINGS if is_given else "no count of its strings is given")
         if self.lapsed:
             said.append(self.lapse)
         said += map(str, self.clashes)
@@ -175,6 +184,16 @@ class Tower:
             return ""
         subject = " and ".join(counted(count, f"{kind} insulator") for kind, count in kinds.items())
         return f"a person must look along {subject}: the model is unmeasured on that kind"
+
+    @property
+    def _signed(self) -> str:
+        """A sign-off of the strings alone needs no more words."""
+        if self.covered.signed_by and self.expected != 0 and len(self.signed_for) == 1:
+            return f"signed off by {self.covered.signed_by}"
+        by = defaultdict(list)
+        for component, who in self.signed_for.items():
+            by[who].append(component)
+        return "; ".join(f"signed off by {who} for {', '.join(own)}" for who, own in by.items())
 
     @property
     def _short(self) -> str:

@@ -146,7 +146,8 @@ class Survey:
 
     @property
     def no_string(self) -> list[Path]:
-        return [photo.path for photo in self.outcomes if photo.strings == 0]
+        """Without those that can be judged all the same, as of a pole that has none."""
+        return [photo.path for photo in self.outcomes if photo.strings == 0 and photo.flaw]
 
     @property
     def too_poor(self) -> list[Unread]:

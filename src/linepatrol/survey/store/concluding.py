@@ -100,7 +100,12 @@ def stored_unknowns(db: Db, firsts: Collection[int]) -> dict[int, list[Unknown]]
 
 def _mark(setting: Setting) -> str:
     rules = {
-        key: (flight.name, flight.profile.severities, flight.profile.rules)
+        key: (
+            flight.name,
+            flight.profile.severities,
+            flight.profile.rules,
+            flight.profile.catalogue,
+        )
         for key, flight in sorted(setting.flights.items())
     }
     return key_of(

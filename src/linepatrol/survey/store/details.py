@@ -12,7 +12,7 @@ from linepatrol.core.errors import InputError
 from linepatrol.photos.photo import FORMATS
 from linepatrol.photos.tags import read_aircraft, read_pilot
 from linepatrol.survey.record.details import NAMES, Details, in_words
-from linepatrol.survey.record.profile import LONGEST_DETAIL
+from linepatrol.survey.record.texts import LONGEST_DETAIL
 from linepatrol.survey.store.database import Db
 from linepatrol.survey.store.schema import (
     files,

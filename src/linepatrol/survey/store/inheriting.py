@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from linepatrol.survey.record.signing import highest
 from linepatrol.survey.store.conclusions import tower_titles
 from linepatrol.survey.store.database import Db, add_new, next_number, update_each
 from linepatrol.survey.store.schema import photos, towers
@@ -17,13 +18,16 @@ def take_settings(db: Db, other: Db, is_of_this_job: bool) -> None:
     theirs = {name: setting(other, name) for name in ("reach", "strings", "strings before")}
     theirs |= {name: setting(other, name, {}) for name in ("profile", "details")}
     if not is_of_this_job:
-        usual = theirs.pop("strings") or theirs["profile"].get("strings")
-        theirs["strings before"] = usual or theirs["strings before"]
+        counts = theirs.pop("strings"), theirs["profile"].get("strings"), theirs["strings before"]
+        theirs["strings before"] = next((count for count in counts if count is not None), None)
         for name in ("profile", "details"):
             theirs[name] = {k: value for k, value in theirs[name].items() if k not in _OF_ONE_JOB}
     for name, value in theirs.items():
         ours = setting(db, name)
-        if value and (not ours or (name.startswith("strings") and value > ours)):
+        if name.startswith("strings"):
+            if (count := highest(ours, value)) != ours:
+                store_setting(db, name, count)
+        elif value and not ours:
             store_setting(db, name, value)
 
 
@@ -48,7 +52,7 @@ def take_towers(db: Db, other: Db, is_this_years: bool) -> None:
         if not is_this_years:
             store_setting(db, INHERITED, [row.id for row in tower_rows(db)])
     counterparts, learnt = Counterparts(tower_rows(db)), {}
-    for row in (row for row in theirs if row.expected or row.expected_before):
+    for row in (row for row in theirs if (row.expected, row.expected_before) != (None, None)):
         if same := counterparts.of(row.ref):
             learnt[same.id] = _higher_counts(same, row, is_this_years)
     update_each(db, towers, learnt)
@@ -57,10 +61,10 @@ def take_towers(db: Db, other: Db, is_this_years: bool) -> None:
 def _higher_counts(ours: TowerRow, theirs: TowerRow, is_this_years: bool) -> dict[str, int | None]:
     now, before = theirs.expected, theirs.expected_before
     if not is_this_years:
-        now, before = None, now or before
+        now, before = None, before if now is None else now
     return {
-        "expected": max(filter(None, (ours.expected, now)), default=None),
-        "expected_before": max(filter(None, (ours.expected_before, before)), default=None),
+        "expected": highest(ours.expected, now),
+        "expected_before": highest(ours.expected_before, before),
     }
 
 

@@ -21,11 +21,23 @@ from linepatrol.survey.towers.register import LIST
 
 
 @dataclass(frozen=True)
+class EntryView:
+    """A defect that a finding can be, as the catalogue has it."""
+
+    label: str
+    component: str
+    fault: str
+    code: str
+    title: str
+
+
+@dataclass(frozen=True)
 class Overview:
     """Counts of findings and photos, and the words that the survey's profile offers.
 
     `severities` gives each code its action, gravest first. `last_step` grows with each decision.
-    It `has_earlier` photos if something was carried over.
+    It `has_earlier` photos if something was carried over. `entries` are those of its `labels`, and
+    `of_strings` is the component that strings are.
     """
 
     name: str
@@ -39,6 +51,8 @@ class Overview:
     has_tower_list: bool
     has_earlier: bool
     labels: list[str]
+    entries: list[EntryView]
+    of_strings: str
     severities: list[tuple[str, str]]
     notice: str
     scope: list[str]
@@ -88,6 +102,8 @@ def read_overview(db: Db, folder: Path) -> Overview:
     is_read = photo_states.c.id.in_(sa.select(files.c.photo_id).where(files.c.problem.is_(None)))
     read = sa.select(sa.func.count()).where(schema.is_flown, is_read)
     unread = sa.select(sa.func.count()).where(schema.is_unread)
+    profile, labels = stored_profile(db), known_labels(db)
+    entries = zip(labels, map(profile.entry, labels), strict=True)
     return Overview(
         folder.name,
         folder,
@@ -99,8 +115,10 @@ def read_overview(db: Db, folder: Path) -> Overview:
         can_resume=bool(to_resume(db, folder)),
         has_tower_list=bool(db.scalar(sa.select(sa.exists().where(towers.c.source == LIST)))),
         has_earlier=bool(db.scalar(sa.select(sa.exists().where(~photo_states.c.is_own)))),
-        labels=known_labels(db),
-        severities=[(level.code, level.action) for level in stored_profile(db).severities],
+        labels=labels,
+        entries=[EntryView(own, e.component, e.fault, e.code, e.title) for own, e in entries],
+        of_strings=profile.of_strings,
+        severities=[(level.code, level.action) for level in profile.severities],
         notice=setting(db, "notice", ""),
         scope=scope(standing_models(db)),
         last_step=last_step(db),

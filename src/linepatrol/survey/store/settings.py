@@ -1,16 +1,10 @@
 """What a survey keeps for all its towers: its profile, its models and its other settings."""
 
-import base64
-import io
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from PIL import Image
 
-from linepatrol.core.settings import read_toml, validated
-from linepatrol.photos.photo import FORMATS, Photo
 from linepatrol.survey.record.facts import Flight, Setting
 from linepatrol.survey.record.profile import Profile
 from linepatrol.survey.record.survey import defect_labels
@@ -51,7 +45,7 @@ def read_setting(db: Db) -> Setting:
         own,
         flights=earlier | {own: Flight("", profile)},
         parts=sorted({name for name, spec in classes if spec.get("part_of")}),
-        strings=setting(db, "strings") or profile.strings,
+        strings=setting(db, "strings", profile.strings),
         strings_before=setting(db, "strings before"),
     )
 
@@ -64,15 +58,9 @@ def standing_models(db: Db) -> list[dict[str, Any]]:
 
 
 def known_labels(db: Db) -> list[str]:
-    return list(dict.fromkeys([*defect_labels(standing_models(db)), *stored_profile(db).labels]))
-
-
-def read_profile(path: Path) -> Profile:
-    profile = validated(Profile, read_toml(path), path)
-    if not profile.logo:
-        return profile
-    Photo(source := path.parent / profile.logo).view(size=(1, 1))  # names the fault, if any
-    with Image.open(source, formats=FORMATS) as image:
-        (logo := image.convert("RGBA")).thumbnail((600, 200))
-    logo.save(encoded := io.BytesIO(), "PNG")
-    return profile.model_copy(update={"logo": base64.b64encode(encoded.getvalue()).decode()})
+    """The models' first, then the profile's own, then its catalogue's."""
+    profile, known = stored_profile(db), dict[str, str]()
+    listed = (entry.label for entry in profile.entries)
+    for label in (*defect_labels(standing_models(db)), *profile.labels, *listed):
+        known.setdefault(label.casefold(), label)
+    return list(known.values())

@@ -48,6 +48,7 @@ class TowerView:
     missing: str
     waiting: str
     signed_by: str | None
+    signed_for: dict[str, str]
     expected: int | None
     strings: int | None
     photos: int

@@ -78,6 +78,7 @@ class Counting(Several):
 
 class SigningOff(Several):
     signed: bool
+    components: list[Name] | None = None
 
 
 class Looking(Single):
@@ -199,7 +200,8 @@ def count_strings(desk: AtDesk, body: Counting) -> Response:
 
 @routes.post("/sign-off")
 def sign_off(desk: AtDesk, body: SigningOff) -> Response:
-    return _saved(desk, body, lambda survey: survey.sign_off(body.targets, body.signed))
+    said = body.targets, body.signed
+    return _saved(desk, body, lambda survey: survey.sign_off(*said, components=body.components))
 
 
 @routes.post("/look")

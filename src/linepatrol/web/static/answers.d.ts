@@ -24,6 +24,14 @@ interface JobState {
   fields: string[];
 }
 
+interface EntryView {
+  label: string;
+  component: string;
+  fault: string;
+  code: string;
+  title: string;
+}
+
 interface Overview {
   name: string;
   folder: string;
@@ -36,6 +44,8 @@ interface Overview {
   has_tower_list: boolean;
   has_earlier: boolean;
   labels: string[];
+  entries: EntryView[];
+  of_strings: string;
   severities: [code: string, action: string][];
   notice: string;
   scope: string[];
@@ -177,6 +187,7 @@ interface TowerView {
   missing: string;
   waiting: string;
   signed_by: string | null;
+  signed_for: Record<string, string>;
   expected: number | null;
   strings: number | null;
   photos: number;

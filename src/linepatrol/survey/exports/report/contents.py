@@ -19,6 +19,7 @@ from linepatrol.survey.exports.report.tower_map import COLOURS, SHAPES, draw_map
 from linepatrol.survey.exports.strings import Strings, TowerString, looked_by
 from linepatrol.survey.record.coverage import NOT_PHOTOGRAPHED
 from linepatrol.survey.record.details import in_words
+from linepatrol.survey.record.looked_for import components
 from linepatrol.survey.record.profile import Rule
 from linepatrol.survey.record.states import NEEDS_CREW, REPAIRED, TO_REVIEW, TO_WATCH, Tower
 from linepatrol.survey.record.survey import Survey
@@ -137,7 +138,7 @@ class Report:
     strings: Strings | None = None
 
     def cover(self) -> Cover:
-        return cover_of(self.survey, "Insulator inspection report")
+        return cover_of(self.survey, wording.title(self.survey))
 
     def front(self) -> Front:
         survey, urgent = self.survey, self._orders[NEEDS_CREW]
@@ -162,6 +163,14 @@ class Report:
             (REPAIRED, "Repaired", "Repaired"),
         ):
             yield title, day, [self._order_sheets.row(order) for order in self._orders[state]]
+
+    def components(self) -> list[tuple[str, str, str]]:
+        """Each that was looked for or has a defect: its name, by whom, and its open work orders."""
+        return [
+            (one.name, "; ".join(one.looked_for) or "No one, but it was noticed", f"{one.orders:,}")
+            for one in components(self.survey)
+            if one.looked_for or one.orders
+        ]
 
     @property
     def damaged(self) -> list[Tower]:
@@ -270,7 +279,7 @@ class Report:
     def _orders(self) -> dict[str, list[WorkOrder]]:
         orders: dict[str, list[WorkOrder]] = {NEEDS_CREW: [], TO_WATCH: [], REPAIRED: []}
         for order in gravest_first(self.survey):
-            orders[order.state(self.survey.profile)].append(order)
+            orders[order.state].append(order)
         return orders
 
     @cached_property
@@ -314,7 +323,7 @@ class Report:
                 none if survey.defects else f"No open defect is {survey.least_severity} or graver."
             )
             others = gravest_first(replace(survey, findings=survey.left_out, carried=[]))
-            count = sum(order.state(survey.profile) == NEEDS_CREW for order in others)
+            count = sum(order.state == NEEDS_CREW for order in others)
             return (
                 f"{said} Work orders that need a crew and are left out: {count:,}."
                 if count
@@ -374,7 +383,7 @@ def _lines(row: OrderRow) -> int:
 
 
 def _seen(tower: Tower) -> str:
-    if tower.strings is None:
+    if tower.strings is None or tower.strings == tower.expected == 0:
         return ""
     return (
         f"{tower.strings} of {tower.expected} seen" if tower.expected else f"{tower.strings} seen"

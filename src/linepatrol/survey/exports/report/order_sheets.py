@@ -47,7 +47,7 @@ class OrderRow:
 @dataclass(frozen=True)
 class Plan:
     svg: bytes
-    caption: str = CAPTION
+    caption: str
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class OrderSheet:
 
 
 def severity_colour(profile: Profile, order: WorkOrder) -> str:
-    if (state := order.state(profile)) != NEEDS_CREW:
+    if (state := order.state) != NEEDS_CREW:
         return COLOURS[state]
     return _TONES[min(profile.rank(order.lead.rating), len(_TONES) - 1)]
 
@@ -109,6 +109,12 @@ class OrderSheets:
         around, string = self._boxes.get(view[0][1].photo_id), string_of(order, strings)
         # Where a string has no place, its own picture has all that is known.
         placed = string.view if string and string.view.plan else None
+        widest, plan = None, None
+        if place := placed or (None if lead.is_carried else lead.on_tower):
+            widest = pictures.widest(*place.overview, order.name) if self._is_detailed else None
+        if place and place.plan and (beside := [s.view for s in strings if s.view.plan]):
+            caption = CAPTION.format("This one" if placed else "The defect")
+            plan = Plan(draw_plan(place, beside).encode(), caption)
         others = [(finding, seen) for finding in order.findings for seen in finding.sightings]
         reviewed = [f for f in order.current if f.status == CONFIRMED and f.decided_by]
         facts = [
@@ -118,19 +124,22 @@ class OrderSheets:
             ("Defects", order.labels),
             (
                 "Action",
-                "" if lead.repaired_on else self.survey.profile.severity(lead.rating).action,
+                "" if lead.repaired_on else order.action,
             ),
             ("Status", row.standing),
             ("Checked by", ", ".join(dict.fromkeys(str(f.decided_by) for f in reviewed))),
         ]
-        close_ups = (pictures.close_up(finding, _caption(finding)) for finding in order.findings)
+        close_ups = (
+            pictures.close_up(finding, _caption(finding, order.profile))
+            for finding in order.findings
+        )
         return OrderSheet(
             row=row,
             deadline=row.day and f"{'Repaired on' if lead.repaired_on else 'Due by'} {row.day}",
             facts=[(title, text) for title, text in facts if text],
             picture=(around is not None and pictures.string(view, around)) or pictures.whole(lead),
-            widest=pictures.widest(placed, order.name) if placed and self._is_detailed else None,
-            plan=Plan(draw_plan(placed, [s.view for s in strings]).encode()) if placed else None,
+            widest=widest,
+            plan=plan,
             thermal=pictures.thermal([*view, *others]),
             close_ups=[figure for figure in close_ups if figure],
             notes=[
@@ -141,8 +150,9 @@ class OrderSheets:
         )
 
 
-def _caption(finding: Finding) -> str:
-    parts = [f"{finding.id}: {finding.label}", f"disc {finding.disc}" if finding.disc else ""]
+def _caption(finding: Finding, profile: Profile) -> str:
+    title = profile.entry(finding.label).title
+    parts = [f"{finding.id}: {title}", f"disc {finding.disc}" if finding.disc else ""]
     if finding.is_carried:
         parts.append(f"as on {in_words(finding.taken_at or finding.first_seen)}")
     else:

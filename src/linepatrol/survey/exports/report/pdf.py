@@ -17,6 +17,8 @@ def _blocks(report: Report) -> Iterator[Block]:
     yield Block("front", report.front())
     for title, day, rows in report.lists():
         yield from in_pieces("orders", title, rows, row_weight=3, day=day)
+    if components := report.components():
+        yield Block("components", components, len(components))
     yield from in_pieces("refly", "Towers to fly again", report.refly())
     for sheet in report.sheets():
         yield Block("tower", sheet, _weight(sheet), [order.row.name for order in sheet.orders])

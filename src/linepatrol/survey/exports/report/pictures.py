@@ -24,7 +24,7 @@ from linepatrol.survey.record.findings import Finding, Sighting
 from linepatrol.survey.record.survey import Inspected, Survey, ThermalFrame
 from linepatrol.survey.store.layout import PREVIEWS
 from linepatrol.survey.store.previews import preview_names, previews, store
-from linepatrol.survey.store.sheets import StringView, Strip
+from linepatrol.survey.store.sheets import Strip
 from linepatrol.survey.store.thermal import thumbnail
 
 STRIP = 128, 1400
@@ -89,14 +89,12 @@ class Pictures:
                 return figure
         return None
 
-    def widest(self, string: StringView, name: str) -> Figure | None:
-        """All of the photo that shows the most of its tower, with `name` at the string."""
-        if not (photo := self.photos.get(string.overview[0])):
+    def widest(self, number: int, box: Box, name: str) -> Figure | None:
+        """All of the photo with that id, with `name` at the box."""
+        if not (photo := self.photos.get(number)):
             return None
-        figure = self.region(photo, [_EVERYTHING], {name: string.overview[1]})
-        return figure and replace(
-            figure, caption=f"The string in its widest view: {figure.caption}"
-        )
+        figure = self.region(photo, [_EVERYTHING], {name: box})
+        return figure and replace(figure, caption=f"Its place on the tower: {figure.caption}")
 
     def strips(self, strips: Sequence[Strip]) -> list[Figure | None]:
         """Without marks, so that no decision outdates them. Each photo is decoded once."""

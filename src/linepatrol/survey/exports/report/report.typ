@@ -132,12 +132,12 @@
         grid(columns: (1fr,) * 3, column-gutter: 5pt, ..figures.slice(0, beside).map(shown => pictured(shown, 23mm))),
       ),
     )
-    if order.plan != none {
+    if order.plan != none or order.widest != none {
       block(above: 7pt, grid(columns: (78mm, 1fr), column-gutter: 10pt,
         ..if order.widest != none { (pictured(order.widest, 46mm),) },
-        stack(spacing: 3.5pt,
+        ..if order.plan != none { (stack(spacing: 3.5pt,
           image(bytes(order.plan.svg), format: "svg", height: 46mm, alt: "A plan of the tower's strings"),
-          small(order.plan.caption)),
+          small(order.plan.caption)),) },
       ))
     }
   })
@@ -163,6 +163,12 @@
   })
   if tower.facts.len() > 8 { facts(tower.facts.slice(8), width: 44mm) }
   for order in tower.orders { order-sheet(tower, order) }
+}
+
+#let components(rows) = {
+  heading[By component]
+  set text(8.5pt)
+  listing((38mm, 1fr, 30mm), ("Component", "Looked for by", "Open work orders"), rows)
 }
 
 #let refly(part) = {
@@ -287,7 +293,7 @@
 #counter(page).update(first-page)
 
 #let setters = (
-  front: front, orders: orders, tower: tower, refly: refly, lines: tower-lines, thumbnails: thumbnails,
+  front: front, orders: orders, components: components, tower: tower, refly: refly, lines: tower-lines, thumbnails: thumbnails,
   preface: preface, strings: strings, appendix: appendix, comparison: comparison, changes: changes, pair: pair,
 )
 #for item in blocks { setters.at(item.kind)(item.content) }

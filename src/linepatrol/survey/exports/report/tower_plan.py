@@ -1,4 +1,4 @@
-"""A tower's strings from above and by height, with one picked out, as SVG."""
+"""A tower's strings from above and by height, with one or a defect picked out, as SVG."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 import numpy as np
 
 from linepatrol.survey.exports.report.svg import INK, add, add_north, new_svg
+from linepatrol.survey.record.findings import OnTower
 from linepatrol.survey.store.sheets import StringView
 
 WIDTH, HEIGHT, PLAN, EDGE = 250, 160, 180, 24
@@ -16,13 +17,14 @@ LEAST_SPAN = 8
 PICKED, OTHER = "#b42318", "#8a95a1"
 CAPTION = (
     "The tower's strings from above, with a dot at each tower end, and their heights above"
-    " take-off. This one is red."
+    " take-off. {} is red."
 )
 
 
-def draw_plan(picked: StringView, strings: Sequence[StringView]) -> str:
+def draw_plan(picked: StringView | OnTower, strings: Sequence[StringView]) -> str:
     """`strings` are all of its tower's. The `picked` one must have a place."""
-    placed = [*(one for one in strings if one.plan and one.key != picked.key), picked]
+    placed: list[StringView | OnTower] = [one for one in strings if one.plan and one is not picked]
+    placed.append(picked)
     ends = np.array([one.plan for one in placed])
     low, span = ends.min(axis=(0, 1)), np.ptp(ends, axis=(0, 1))
     scale = float((np.subtract((PLAN, HEIGHT), 2 * EDGE) / np.maximum(span, LEAST_SPAN)).min())
@@ -35,7 +37,7 @@ def draw_plan(picked: StringView, strings: Sequence[StringView]) -> str:
         # One that hangs is hardly more than a point from above.
         if math.dist((x1, y1), (x2, y2)) < 2 * width:
             add(svg, "circle", cx=(x1 + x2) / 2, cy=(y1 + y2) / 2, r=width, fill=colour)
-        if one.is_oriented:
+        if isinstance(one, StringView) and one.is_oriented:
             add(svg, "circle", cx=x1, cy=y1, r=1.8, fill=INK)
     metres = max((step for step in (2, 5, 10, 20, 50) if step * scale <= 50), default=1)
     add(svg, "path", d=f"M8 {HEIGHT - 11}v4h{metres * scale:.1f}v-4", stroke=INK, fill="none")

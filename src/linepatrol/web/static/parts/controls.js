@@ -59,9 +59,12 @@ export function field(label, control, hint) {
  * @param {(string | [value: string, title: string])[]} options
  * @param {(value: string) => unknown} choose
  * @param {import("./dom.js").Attributes} [more]
+ * @param {Map<string, [value: string, title: string][]>} [groups] More options, under headings.
  */
-export function chooser(label, value, options, choose, more = {}) {
+export function chooser(label, value, options, choose, more = {}, groups = new Map()) {
   const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
+  const option = (/** @type {string[]} */ [value, title]) =>
+    el("option", { value, key: value }, title);
   /** @param {import("./dom.js").FieldEvent} event */
   function onChange({ currentTarget: select }) {
     const chosen = select.value;
@@ -71,7 +74,8 @@ export function chooser(label, value, options, choose, more = {}) {
   return el(
     "select",
     { "aria-label": label, value, onChange, ...more },
-    pairs.map(([value, title]) => el("option", { value, key: value }, title)),
+    pairs.map(option),
+    [...groups].map(([label, own]) => el("optgroup", { label, key: label }, own.map(option))),
   );
 }
 

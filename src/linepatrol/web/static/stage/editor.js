@@ -1,8 +1,8 @@
 // Drawing a box, or adjusting one, with the pointer or the keys.
-import { button, chooser } from "../parts/controls.js";
+import { entryChooser, pickEntry } from "../parts/catalogue.js";
+import { button } from "../parts/controls.js";
 import { el, placed } from "../parts/dom.js";
 import { beginBox, changeBox, discardBox, saveBox } from "../store/drafts.js";
-import { state } from "../store/state.js";
 import { toScreen } from "./stage.js";
 
 /** In screen pixels. */
@@ -60,14 +60,24 @@ const endings = (onDrawn) => ({
   cancel: { key: "Escape", title: "Cancel", about: "Discard the box", act: discardBox },
 });
 
+const relabel = (/** @type {string} */ label) => changeBox({ label });
+
+/** @type {Action} */
+const finding = {
+  key: "l",
+  title: "Find…",
+  about: "Find the box's defect in the catalogue",
+  act: () => pickEntry("What is in the box?", relabel),
+};
+
 /** @param {BoxDraft} draft @param {Command["onSaved"]} [onDrawn] */
 export function editorBar({ spot, label }, onDrawn) {
   const { save, cancel } = endings(onDrawn);
-  const labels = state.overview?.labels ?? [];
   return el(
     "div.editor",
     el("span.soft", spot ? "Drag the box or its edges." : "Drag around the defect."),
-    !spot && chooser("Label of the box", label, labels, (label) => changeBox({ label })),
+    !spot && entryChooser("Label of the box", label, relabel),
+    !spot && button(finding),
     button(save, "main"),
     button(cancel),
   );
@@ -78,9 +88,7 @@ export function editorBar({ spot, label }, onDrawn) {
  * @param {Command["onSaved"]} [onDrawn]
  * @returns {Action[]}
  */
-export function editorActions({ box, label }, camera, photo, onDrawn) {
-  const labels = state.overview?.labels ?? [];
-  const next = labels[(labels.indexOf(label) + 1) % labels.length];
+export function editorActions({ box, spot }, camera, photo, onDrawn) {
   /** @param {string} key @param {string} title @param {number[]} by @returns {Action} */
   const nudge = (key, title, by) => ({
     key,
@@ -95,7 +103,7 @@ export function editorActions({ box, label }, camera, photo, onDrawn) {
   const ways = Object.entries({ Left: [-1, 0], Right: [1, 0], Up: [0, -1], Down: [0, 1] });
   return [
     ...Object.values(endings(onDrawn)),
-    { key: "l", title: "The box's next label", act: () => changeBox({ label: next }) },
+    { ...finding, disabled: Boolean(spot) },
     ...ways.flatMap(([way, [x, y]]) => [
       nudge(`Arrow${way}`, "Move the box, with any arrow", [x, y, x, y]),
       nudge(`Shift+Arrow${way}`, "Resize the box, with any arrow", [0, 0, x, y]),

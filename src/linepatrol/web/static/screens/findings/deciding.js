@@ -1,4 +1,5 @@
 // What can be done to the finding on show, or to the selected ones.
+import { pickEntry } from "../../parts/catalogue.js";
 import { fold } from "../../parts/desk.js";
 import { focusField } from "../../parts/dom.js";
 import { decideOrAsk } from "../../parts/earlier.js";
@@ -69,7 +70,6 @@ export function findingActions(finding) {
   const canDraw = sight(subject) === "ready" && !boxInHand();
   // A box that is being drawn is a finding of its own, which has no number to decide on yet.
   const isOnHold = isSelectionJustUsed() || boxInHand()?.spot === null;
-  const labels = state.overview?.labels ?? [];
   const from = currentId();
   const onSaved = (/** @type {Decision} */ decision) => showResult(decision, from);
   /**
@@ -142,8 +142,11 @@ export function findingActions(finding) {
         disabled: isOnHold,
       },
     ),
-    label: on("l", "Next label", (shown) =>
-      decideOn(shown, { label: labels[(labels.indexOf(shown.label) + 1) % labels.length] }, false),
+    label: on(
+      "l",
+      "Find…",
+      (shown) => pickEntry("Which defect is it?", (label) => decideOn(shown, { label }, false)),
+      { about: "Find another label in the catalogue" },
     ),
     note: write("n", "Write a note", "note"),
     name: write("w", "Name the string: circuit, phase, position, disc", "circuit"),

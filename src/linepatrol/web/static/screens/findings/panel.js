@@ -1,5 +1,6 @@
 // The details of the finding on show.
-import { badge, button, chooser, field, historyList, section } from "../../parts/controls.js";
+import { entryChooser, titleOf } from "../../parts/catalogue.js";
+import { badge, button, field, historyList, section } from "../../parts/controls.js";
 import { discRow } from "../../parts/discs.js";
 import { el } from "../../parts/dom.js";
 import { closeUp, previewOf, thermalFrame } from "../../parts/pictures.js";
@@ -36,14 +37,9 @@ function text(finding, name) {
 /** @param {FindingView} finding */
 function labelChooser(finding) {
   const { size } = state.selection;
-  const labels = [...new Set([...(state.overview?.labels ?? []), finding.label])];
-  /** @type {[string, string][]} */
-  const prompt = size ? [["", `for the ${size} selected`]] : [];
   const choose = (/** @type {string} */ label) => label && decideOn(finding, { label }, false);
-  return field(
-    "Label",
-    chooser("Label", size ? "" : finding.label, [...prompt, ...labels], choose),
-  );
+  const [value, unlisted] = size ? ["", `for the ${size} selected`] : [finding.label];
+  return field("Label", entryChooser("Label", value, choose, unlisted));
 }
 
 /** @param {FindingView} finding */
@@ -69,7 +65,7 @@ function itsString(finding) {
   const { tower_id, beside, whereabouts, discs, damage } = finding;
   const toTower = () => go({ screen: "towers", view: "strings", id: `${tower_id ?? 0}` });
   return section(
-    "Its string",
+    damage ? "Its string" : "Its place",
     button({ title: `See all strings of ${towerOf(finding)}`, act: toTower }),
     repairRow(finding, finding.status === "confirmed"),
     discRow(discs, [finding]),
@@ -102,10 +98,10 @@ export function findingPanel(finding) {
       "section.stack",
       el(
         "h2.clip",
-        capital(finding.label),
+        capital(titleOf(finding.label)),
         el("small", ` finding ${finding.id}, ${scoreOf(finding)}`),
       ),
-      el("div.line.bottom", labelChooser(finding), button(named.reset)),
+      el("div.line.bottom", labelChooser(finding), button(named.label), button(named.reset)),
       text(finding, "note"),
       el("div.even", ...PLACE.map((name) => text(finding, name))),
     ),

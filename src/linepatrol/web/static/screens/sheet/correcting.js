@@ -1,4 +1,5 @@
 // Drawing a defect on a disc, and correcting a string's name or its count of discs.
+import { EntryPicker } from "../../parts/catalogue.js";
 import { button, field } from "../../parts/controls.js";
 import { closeDialog, form, openDialog, sendOrCancel } from "../../parts/dialog.js";
 import { el } from "../../parts/dom.js";
@@ -41,18 +42,8 @@ export function drawOnDisc({ visits }, string, strip, i) {
     if (state.overview?.has_earlier) attempt(() => askIfEarlier(made));
   }
   /** @param {string} label */
-  const choice = (label) =>
-    button({
-      title: label,
-      disabled: state.commands.length > 0,
-      act: () =>
-        decide({
-          verb: "draw",
-          seen: { photo: { [photo]: version } },
-          body: { box, label },
-          onSaved,
-        }),
-    });
+  const choose = (label) =>
+    decide({ verb: "draw", seen: { photo: { [photo]: version } }, body: { box, label }, onSaved });
   openDialog(`A defect on ${cellName(cells[i], i, string)}`, () => [
     stripFrame(strip, { alt: "The string" }, el("span.mark.chosen", { style: across(cells[i]) })),
     el(
@@ -61,12 +52,8 @@ export function drawOnDisc({ visits }, string, strip, i) {
       el("figcaption", `${capital(nameOf(string))}, in ${name}`),
     ),
     el("p", "What is wrong with it? It becomes a confirmed finding."),
-    el(
-      "div.line.wrap",
-      state.overview?.labels.map(choice),
-      el("span.grow"),
-      button({ title: "Cancel", act: closeDialog }, "first"),
-    ),
+    h(EntryPicker, { choose }),
+    el("div.ends", button({ title: "Cancel", act: closeDialog })),
   ]);
 }
 

@@ -1,5 +1,5 @@
 // A tower's coverage and visits, and what can be decided about it.
-import { badge, button, facts, field, remarkNote, section } from "../../parts/controls.js";
+import { badge, button, facts, field, section } from "../../parts/controls.js";
 import { closeDialog, form, openDialog, sendOrCancel } from "../../parts/dialog.js";
 import { el } from "../../parts/dom.js";
 import { movePhotos } from "../../parts/towerpicker.js";
@@ -10,13 +10,13 @@ import { decide } from "../../store/saving.js";
 import { state, update } from "../../store/state.js";
 import { useState } from "../../vendor/hooks.js";
 import { h } from "../../vendor/preact.js";
+import { signOff } from "./signing.js";
 
 const MOST_VISITS = 100;
-const MOST_NAMED = 12;
 
 /** @param {TowerView} tower */
 export const stringsSeen = ({ strings, expected }) =>
-  `${strings ?? 0} seen, ${expected ? `${expected} expected` : "no count given"}`;
+  `${strings ?? 0} seen, ${expected === null ? "no count given" : `${expected} expected`}`;
 
 /** Those in doubt first. @param {TowerContents | undefined} contents */
 const visitsOf = (contents) =>
@@ -52,48 +52,9 @@ function CountForm({ start, target }) {
         onFocus: (/** @type {import("../../parts/dom.js").FieldEvent} */ event) =>
           event.currentTarget.select(),
       }),
-      "A double string is two. Leave it empty to go back to the tower list's count.",
+      "A double string is two, and a pole may have 0. Leave it empty to go back to the tower list's count.",
     ),
     sendOrCancel("Save the count"),
-  );
-}
-
-/**
- * It first says what a sign-off vouches for and overrules, except for the key on one tower.
- * @param {TowerView} shown @param {boolean} byKey
- */
-function signOff(shown, byKey) {
-  const [target, { size }] = [targets("tower", shown), state.selection];
-  const picked = [...state.selection.keys()].flatMap((id) => state.cache.tower.get(id) ?? []);
-  const towers = (size ? picked : [shown]).filter((it) => size < 2 || it.judged);
-  const toFly = towers.filter((it) => it.needs_flying).map((it) => it.title);
-  const unreviewed = towers.reduce((sum, it) => sum + it.unreviewed, 0);
-  const sign = () =>
-    decide({ verb: "sign-off", body: { signed: true }, ...target, onSaved: closeDialog });
-  if (byKey && !size) return sign();
-  const names = toFly.slice(0, MOST_NAMED).join(", ") + (toFly.length > MOST_NAMED ? ", …" : "");
-  openDialog(`Sign off ${size ? counted(size, "selected tower") : shown.title}`, () =>
-    form(
-      sign,
-      el("p", "You vouch that you have looked at the photos, and that they show every string."),
-      !size && remarkNote(shown.lapse),
-      toFly.length > 0 &&
-        el(
-          "p.note.warn",
-          `This takes ${counted(toFly.length, "tower")} off the list to fly again: ${names}.`,
-        ),
-      unreviewed > 0 && el("p.note", `${counted(unreviewed, "finding")} will still need review.`),
-      size > towers.length &&
-        el(
-          "p.note",
-          `Left out, with no photo that can be judged: ${counted(size - towers.length, "tower")}.`,
-        ),
-      el(
-        "div.ends",
-        button({ title: "Cancel", act: closeDialog }),
-        el("button.main.first", { type: "submit" }, "I saw every string"),
-      ),
-    ),
   );
 }
 
@@ -124,12 +85,12 @@ export function towerActions(tower, contents) {
   const isSigned = !size && Boolean(tower?.signed_by);
   return {
     signOff: on(isSigned ? "" : "s", "Sign off", signOff, {
-      about: "Sign off: I saw every string in its photos",
-      disabled: isSigned || (!size && !(tower?.id && tower.photos)),
+      about: "Sign off: I saw every string in its photos, or looked over other components",
+      disabled: !size && !(tower?.id && tower.photos),
     }),
     withdraw: on(isSigned ? "s" : "", "Withdraw", withdraw, {
       about: "Withdraw the sign-off",
-      disabled: !size && !isSigned && !tower?.lapse,
+      disabled: !size && !Object.keys(tower?.signed_for ?? {}).length && !tower?.lapse,
     }),
     count: on("n", "Count of strings…", count, { disabled: !size && !tower?.id }),
     findings: on("Enter", "Its findings", ({ id }) =>
