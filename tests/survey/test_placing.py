@@ -153,7 +153,7 @@ def test_boxes_of_one_nest_meet_and_those_of_two_do_not():
             reach = 0.3 * view.lens[0, 0] / np.linalg.norm(nest - view.centre)
             cameras.append(camera_of(view))
             boxes.append([*middle - reach, *middle + reach])
-    pairs = meetings(np.array(cameras), np.array(boxes), np.zeros(3))
+    pairs = meetings(np.array(cameras), np.array(boxes))
     assert sorted(pairs) == [(0, 2), (0, 4), (1, 3), (1, 5), (2, 4), (3, 5)]
 
 

@@ -43,7 +43,7 @@ class Flight(NamedTuple):
 class Setting:
     """What a survey's towers share. `own` is its key among the `flights`.
 
-    `parts` are the labels of defects of a string. `strings` is the count of a tower that has none,
+    `parts` are the labels of damage to a disc. `strings` is the count of a tower that has none,
     and `strings_before` the same as an earlier survey had it.
     """
 
@@ -56,6 +56,10 @@ class Setting:
     @property
     def profile(self) -> Profile:
         return self.flights[self.own].profile
+
+    def is_of_strings(self, label: str) -> bool:
+        """Whether it is a fault of an insulator, although perhaps of no one disc."""
+        return label in self.parts or self.profile.entry(label).component == self.profile.of_strings
 
 
 @dataclass(frozen=True)

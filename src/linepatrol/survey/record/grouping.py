@@ -157,8 +157,8 @@ def disc_of(defect: Defect) -> int | None:
 
 
 def is_on_string(defect: Defect, facts: Facts) -> bool:
-    """Rust on the steel behind a string is none of its damage, unless a person gives it a disc."""
-    return label_of(defect) in facts.setting.parts or bool(vouched(defect, "disc"))
+    """Rust on the steel behind a string is not on it, unless a person gives it a disc."""
+    return facts.setting.is_of_strings(label_of(defect)) or bool(vouched(defect, "disc"))
 
 
 def is_same_disc(ours: int | None, theirs: int | None) -> bool | None:
@@ -208,7 +208,7 @@ def _on_one_disc(
     """Nearest first. They go by the model's label, so one that is relabelled finds its views."""
     alike = defaultdict(list)
     for one in (one for one in spots if one.is_shown and not one.is_apart):
-        if one.on and one.on.along is not None and one.spot.label in facts.setting.parts:
+        if one.on and one.on.along is not None and facts.setting.is_of_strings(one.spot.label):
             alike[one.on.string, one.spot.label].append((one.on.along, _key(one)))
     gaps = [
         (gap, a, b)

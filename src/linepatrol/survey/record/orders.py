@@ -47,8 +47,8 @@ class _Defect:
         self.spots, self.shown = spots, [one for one in spots if one.is_shown]
         self.parts = severity.by_flight(self.shown)
         self.latest = sorted(self.parts[-1], key=_clarity, reverse=True)
-        is_damage = is_on_string(spots, facts)
-        self.label, self.disc = label_of(spots), disc_of(spots) if is_damage else None
+        self.is_on_string = is_on_string(spots, facts)
+        self.label, self.disc = label_of(spots), disc_of(spots) if self.is_on_string else None
         self.repair = repair_of([one for part in self.parts for one in part])
         self.first_seen = min(one.photo.day for one in self.parts[0])
         self.is_own = self.latest[0].is_own
@@ -63,6 +63,7 @@ class _Defect:
             for one in self.shown
             if one.reported and one.reported.disc
         )
+        is_damage = self.label in facts.setting.parts or vouched(spots, "disc")
         self.damage = [DamagedDisc(self.label, self.disc, in_photos)] if is_damage else []
 
 
@@ -85,7 +86,7 @@ class Order:
         self.defects = [_Defect(d, facts) for d in string if any(one.is_shown for one in d)]
         counting = [defect for defect in self.defects if defect.counts] or self.defects
         highest = max((defect.disc or 0 for defect in counting), default=0)
-        spots = latest_first(one for d in counting if d.damage for one in d.shown)
+        spots = latest_first(one for d in counting if d.is_on_string for one in d.shown)
         on = [
             hosts[one.on.string] for one in spots if one.on and one.on.string and not one.is_apart
         ]
@@ -145,7 +146,7 @@ class Order:
             if not rejected_by and statement.values.get("status", defect.status) == defect.status
         ]
         last = max(signed, key=lambda statement: (statement.at, statement.id), default=None)
-        on = self._located(defect) if defect.damage else None
+        on = self._located(defect) if defect.is_on_string else None
         clashes = _clashes(defect.shown, latest) + rating.clashes
         place = located(defect.spots) if on else None
         is_closed_before = bool(repair.day) and setting.own not in repair.flights

@@ -26,8 +26,12 @@ def meeting_pairs(spots: Sequence[SpotNow], facts: Facts) -> Iterator[tuple[str,
     """The keys of spots of one label whose rays meet on the tower."""
     alike = defaultdict(list)
     for one in spots:
-        camera, is_part = one.photo.placing.camera, one.label in facts.setting.parts
-        if camera and one.is_shown and not one.is_apart and not (is_part and one.hosts):
+        is_on_string = one.hosts and facts.setting.is_of_strings(one.label)
+        if (
+            (camera := one.photo.placing.camera)
+            and one.is_shown
+            and not (one.is_apart or is_on_string)
+        ):
             alike[camera.batch, one.label].append(one)
     for some in (some for some in alike.values() if some[1:]):
         for i, j in meeting.meetings(*_sights(some)):

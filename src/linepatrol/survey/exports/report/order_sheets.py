@@ -108,7 +108,7 @@ class OrderSheets:
         view = best_view(order.current)
         around, string = self._boxes.get(view[0][1].photo_id), string_of(order, strings)
         # Where a string has no place, its own picture has all that is known.
-        placed = string.view if string and string.view.plan else None
+        placed = string.view if string and string.view.plan and not lead.on_tower else None
         widest, plan = None, None
         if place := placed or (None if lead.is_carried else lead.on_tower):
             widest = pictures.widest(*place.overview, order.name) if self._is_detailed else None

@@ -65,7 +65,7 @@ function itsString(finding) {
   const { tower_id, beside, whereabouts, discs, damage } = finding;
   const toTower = () => go({ screen: "towers", view: "strings", id: `${tower_id ?? 0}` });
   return section(
-    damage ? "Its string" : "Its place",
+    damage || discs ? "Its string" : "Its place",
     button({ title: `See all strings of ${towerOf(finding)}`, act: toTower }),
     repairRow(finding, finding.status === "confirmed"),
     discRow(discs, [finding]),
