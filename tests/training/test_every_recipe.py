@@ -33,7 +33,7 @@ def run(job, folder, pause_at=None):
     """The losses of every step."""
 
     def show(progress):
-        if pause_at is not None and progress.metrics["step"] >= pause_at:
+        if pause_at is not None and progress.metrics.get("step", 0) >= pause_at:
             raise Pause
 
     spy = patch.object(Record, "progress", autospec=True, side_effect=Record.progress)

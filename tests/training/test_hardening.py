@@ -54,7 +54,8 @@ def test_a_model_is_chosen_on_clean_weathered_and_attacked_photos(flight, tiny_r
     job = Job([dataset], CLASSES, recipe, views=16)
     card = train(job, tmp_path / "model", records.append)
     assert card.recipe["adversarial"]["share"] == 0.67
-    assert {"val/map50", "val/weather_map50", "val/attacked_map50"} <= records[-1].metrics.keys()
+    last = [progress for progress in records if progress.stage == "training"][-1]
+    assert {"val/map50", "val/weather_map50", "val/attacked_map50"} <= last.metrics.keys()
 
 
 def test_a_model_that_follows_strings_teaches_its_hardened_copy(flight, tmp_path):

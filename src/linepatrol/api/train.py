@@ -16,18 +16,23 @@ from linepatrol.api.arguments import (
     warn_of,
 )
 from linepatrol.api.datasets import Data, load_dataset
-from linepatrol.core.classes import Classes
+from linepatrol.core.classes import Classes, joined_classes
 from linepatrol.core.errors import InputError
 from linepatrol.core.progress import OnProgress, quiet
 from linepatrol.core.settings import validated
+from linepatrol.core.wording import counted
 from linepatrol.datasets.leaks.grouping import with_shared_groups
-from linepatrol.datasets.sample import Dataset
+from linepatrol.datasets.sample import Dataset, Sample
 from linepatrol.model.card import Card, read_card
 from linepatrol.model.loading import Model, Place
 from linepatrol.recipes.load import load_any_recipe, load_recipe
 from linepatrol.recipes.schema import AcrRecipe, Recipe
 from linepatrol.studies.compare_models import ModelComparison, compare_models
+from linepatrol.survey.exports.labels import reviewed_photos
+from linepatrol.survey.store.contents import read_survey
+from linepatrol.survey.store.opening import is_survey
 from linepatrol.training.preparing.lesson import plan_lesson, starting_network
+from linepatrol.training.preparing.scarce import scarce
 
 if TYPE_CHECKING:
     from linepatrol.training.job import Job
@@ -40,7 +45,8 @@ DEFAULT_MINUTES = 60
 class Training:
     """A finished run. `page` shows its curves, or after a preview, its views.
 
-    `comparison` is with the starting model, if the test photos are in groups such as towers.
+    `comparison` is with the starting model, if it learnt from a survey or the test photos are in
+    groups such as towers. Print it, or read its `verdict` and the model to `use`.
     Under `torchrun`, only the process that `is_main` has written the model.
     """
 
@@ -74,7 +80,7 @@ def train(
     preview: bool = False,
     on_progress: OnProgress = quiet,
 ) -> Training:
-    """Train a detector on one or more labelled sets. Call it again to resume.
+    """Train a detector on labelled sets, or on the review of surveys. Call it again to resume.
 
     Args:
         start_from: A model to add classes to, fine-tune or refine, such as "default".
@@ -103,13 +109,16 @@ def train(
             "ACR keeps the model's classes and takes no shares or teacher; leave those out."
         )
     given = [data] if isinstance(data, Dataset | str | os.PathLike) else data
-    datasets = [load_dataset(place, on_progress=on_progress) for place in given]
-    has_towers = any(s.group for dataset in datasets for s in dataset.splits.get("test", []))
+    is_review = any(map(_is_survey, given))
+    if is_review and not parent:
+        raise InputError("A review improves a model. Name one, such as `start_from=default`.")
+    datasets = [_load(place, on_progress) for place in given]
+    has_towers = is_review or any(sample.group for sample in _in(datasets, "test"))
     if not preview:
         datasets = with_shared_groups(datasets, on_progress)
     _warn_of_faults(datasets)
     job = replace(
-        _lesson(datasets, asked, parent, tutor, classes, keep),
+        _lesson(datasets, asked, parent, tutor, classes, keep, is_review),
         minutes=minutes or (math.inf if epochs else DEFAULT_MINUTES),
         epochs=epochs or math.inf,
         seed=seed,
@@ -130,11 +139,40 @@ def train(
             training.assist(job, folder, team)
             return replace(done, is_main=False)
         training.train(job, folder, on_progress, team)
-    is_unchanged = parent and job.kept and set(parent.classes.defects) <= set(job.kept.names)
-    if not parent or not has_towers or is_unchanged:
+    if not parent or not has_towers:
         return done
-    held_out = [s for dataset in datasets for s in dataset.splits.get("test", []) if s.group]
-    return replace(done, comparison=compare_models(parent, done.model, held_out))
+    # The search for leaks may have joined a test tower to one that trained or set thresholds.
+    used = {"", *(sample.group for sample in _in(datasets, "train", "val", ""))}
+    held_out = [sample for sample in _in(datasets, "test") if sample.group not in used]
+    log.info("Comparing the old model and the new on the held-out towers.")
+    return replace(done, comparison=compare_models(parent, done.model, held_out, on_progress))
+
+
+def _is_survey(data: Data) -> bool:
+    return not isinstance(data, Dataset) and is_survey(Path(data))
+
+
+def _load(data: Data, on_progress: OnProgress) -> Dataset:
+    if isinstance(data, Dataset) or not _is_survey(data):
+        return load_dataset(data, on_progress=on_progress)
+    survey = read_survey(Path(data))
+    dataset = reviewed_photos(survey, on_progress)
+    confirmed = len(survey.findings) - survey.unreviewed
+    checked = sum(photo.fully_checked for photo in survey.outcomes)
+    train, val, test = (
+        len({sample.group for sample in _in([dataset], split)} - {""})
+        for split in ("train", "val", "test")
+    )
+    log.info(
+        f"{survey.name} has {counted(confirmed, 'confirmed finding')}, {survey.rejected:,} rejected"
+        f" and {counted(checked, 'fully checked photo')}. Towers: {train} to train on, {val} to"
+        f" validate on, and {test} held out to compare the models on."
+    )
+    return dataset
+
+
+def _in(datasets: Sequence[Dataset], *splits: str) -> list[Sample]:
+    return [s for dataset in datasets for split in splits for s in dataset.splits.get(split, [])]
 
 
 def _stored(given: Model | Place) -> Model:
@@ -147,10 +185,7 @@ def _stored(given: Model | Place) -> Model:
 
 
 def _warn_of_faults(datasets: Sequence[Dataset]) -> None:
-    splits = {
-        name: [sample for dataset in datasets for sample in dataset.splits.get(name, [])]
-        for name in ("", "train", "val", "test")
-    }
+    splits = {name: _in(datasets, name) for name in ("", "train", "val", "test")}
     if leaked := len(Dataset("", splits=splits).leaked):
         log.warning(
             f"{leaked} validation and test photos show what training does. data split mends that."
@@ -165,6 +200,7 @@ def _lesson(
     teacher: Model | None,
     classes: Place | None,
     keep: bool,
+    is_review: bool,
 ) -> "Job":
     """What is learnt, from which weights and by which recipe."""
     from linepatrol.training.job import Job
@@ -174,8 +210,10 @@ def _lesson(
     assert not isinstance(asked, AcrRecipe)
     source, kept = parent or teacher, None
     roles = _roles(datasets, classes, source, with_strings=bool(parent and keep))
+    if parent and not classes:
+        roles = _without_scarce(roles, datasets, parent, keep, is_review)
     if parent and keep:
-        trained = (s for d in datasets for split in ("train", "") for s in d.splits.get(split, []))
+        trained = _in(datasets, "train", "")
         boxed = {
             name for s in trained for name in s.in_terms_of(roles).truth.objects.labels.tolist()
         }
@@ -209,19 +247,40 @@ def _lesson(
     )
 
 
+def _without_scarce(
+    roles: Classes, datasets: Sequence[Dataset], parent: Model, keep: bool, is_review: bool
+) -> Classes:
+    """A set that has little of everything is a trial, and is learnt whole. A review is refused."""
+    reasons = scarce(_in(datasets, "train", ""), roles, parent.classes)
+    truths = [sample.truth for dataset in datasets for sample in dataset.samples]
+    labels = {name for t in truths for name in (*t.objects.labels, *t.absent.labels)}
+    told = {name: why for name, why in reasons.items() if name in map(roles.resolve, labels)}
+    if len(reasons) == len(roles.defects):
+        if not is_review:
+            return roles
+        lines = [f"  {name}: {why}." for name, why in told.items()]
+        raise InputError("\n".join(["Too little is confirmed to learn from. Review more.", *lines]))
+    # Without `keep`, no other network would go on finding an old class.
+    left_out = [name for name in reasons if keep or not parent.classes.resolve(name)]
+    for name in (name for name in told if name in left_out):
+        log.warning(f"Not learning {name}: {told[name]}.")
+    return Classes({name: spec for name, spec in roles.root.items() if name not in left_out})
+
+
 def _roles(
     datasets: Sequence[Dataset], classes: Place | None, source: Model | None, with_strings: bool
 ) -> Classes:
     """`with_strings`, a class that `source` seeks on a string stays so, though none is boxed."""
     labels = {label for dataset in datasets for label in dataset.labels}
-    known = source.classes if source else None
-    if known:
+    stated = [own for own in (source and source.classes, *(d.classes for d in datasets)) if own]
+    known = joined_classes(spec for own in stated for spec in own.root.items()) if stated else None
+    if source and known:
         boxed = set(filter(None, map(known.resolve, labels)))
         declared = {known.resolve(name) for dataset in datasets for name in dataset.declared}
         if with_strings:
             declared |= {known.root[name].part_of for name in boxed}
         # A class that was looked for and not seen must not be dropped from the model.
-        unseen = [name for name in known.names if name in declared - boxed]
+        unseen = [name for name in source.classes.names if name in declared - boxed]
         if unseen and not with_strings:
             log.warning(
                 f"No photo has a box of {', '.join(unseen)}. The new model may find fewer of them."

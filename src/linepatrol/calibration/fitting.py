@@ -74,7 +74,8 @@ def calibrated(
     samples = [sample for _, own in sets for sample in own]
     tuned_on = digests(model.card.tuned_on, (sample.origin for sample in samples))
     card = model.card.model_copy(update={"tuned_on": tuned_on})
-    return fitted(card, sets, detect_each(model.detector, samples, on_progress), split)
+    detections = detect_each(model.detector, samples, on_progress, "calibrating")
+    return fitted(card, sets, detections, split)
 
 
 def fitted(
@@ -94,7 +95,7 @@ def fitted(
     detections = [scale_scores(boxes, curves) for boxes in detections]
     thresholds, unfitted = card.thresholds, list(card.unfitted)
     for name in classes.names:
-        count = sum(int(truth.objects.among([name]).sum()) for truth in truths)
+        count = sum(int(truth.objects.among({name} & truth.labelled).sum()) for truth in truths)
         near = thresholds[name] if count < FEWEST else 0
         if 0 < count < FEWEST and name not in unfitted:
             log.warning(
@@ -112,7 +113,11 @@ def fitted(
             unfitted = [other for other in unfitted if other != name]
         else:
             curves.pop(name, None)
-            why = f"No true {name} scored {CANDIDATES[0]}" if count else f"No photo has {name}"
+            why = f"No true {name} scored {CANDIDATES[0]}"
+            if not count:
+                why = f"No photo has {name}"
+            if not count and any(name in truth.partly_labelled for truth in truths):
+                why = f"No photo that shows {name} is fully checked for it"
             log.warning(f"{why}, so that threshold stays at {thresholds[name]}.")
 
     measured, rest = [], iter(detections)

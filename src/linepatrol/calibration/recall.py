@@ -23,7 +23,9 @@ def catches(
     """
     photos = []
     for truth, detections in zip(truths, predictions, strict=True):
-        true, said = truth.objects.only(defects).boxes, detections.only(defects)
+        # Where nobody searched the photo, the only boxes are those that a model could find.
+        true = truth.objects.only(truth.labelled.intersection(defects)).boxes
+        said = detections.only(defects)
         if len(true):
             best = ((iou(true, said.boxes) >= ON_DEFECT) * said.scores).max(axis=1, initial=0)
             photos.append([math.floor(score * 10_000) / 10_000 for score in best.tolist()])

@@ -12,7 +12,9 @@ from linepatrol.cli.models.show import print_measured
 
 
 def train(
-    data: Annotated[list[Path], typer.Argument(help="Data sets: folders or CSV split lists.")],
+    data: Annotated[
+        list[Path], typer.Argument(help="Reviewed surveys, or data sets: folders or CSV lists.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     recipe: Annotated[
         str | None,
@@ -50,7 +52,7 @@ def train(
         bool, typer.Option("--preview", help="Draw what the model will see, and don't train.")
     ] = False,
 ) -> None:
-    """Train a detector on labelled photos.
+    """Train a detector on labelled photos, or on a survey's review.
 
     Run the same command again to resume.
 
@@ -78,4 +80,4 @@ def train(
         print_measured(training.card)
         result(f"Model: {output}\nCurves: {training.page}")
         if training.comparison:
-            result(str(training.comparison))
+            result(f"\n{training.comparison}")

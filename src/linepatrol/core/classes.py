@@ -87,6 +87,20 @@ def read_classes(path: Path) -> Classes:
     return validated(Classes, read_toml(path), path)
 
 
+def joined_classes(specs: Iterable[tuple[str, ClassSpec]]) -> Classes:
+    """The classes of several sources. Where two have one name or alias, the first has its way."""
+    kept: dict[str, ClassSpec] = {}
+    owners: dict[str, str] = {}
+    for name, spec in specs:
+        if plain(name) not in owners:
+            free = tuple(alias for alias in spec.aliases if plain(alias) not in owners)
+            kept[name] = spec.model_copy(update={"aliases": free})
+            owners |= dict.fromkeys(map(plain, (name, *free)), name)
+    for name, spec in kept.items():
+        kept[name] = spec.model_copy(update={"part_of": owners.get(plain(spec.part_of or ""))})
+    return validated(Classes, kept, "The classes")
+
+
 _DEFECT_WORDS = (
     "arc bad break broke burn chip corro crack damage defect dirt fault flash missing nest pollut"
     " rust"
@@ -100,12 +114,22 @@ _KIND_WORDS = (
     "ceramic composite double earth glass ground long pin polymer polymeric porcelain post power"
     " rod silicone single stockbridge strain suspension tension transmission vibration"
 )
+_STRUCTURE_WORDS = (
+    "anchor arm balloon bird birdnest bolt brace branch cable clamp concrete conductor cotter"
+    " crossarm damper debris earthwire fitting footing foreign foundation guard guy hardware horn"
+    " jumper kite ladder leg marker member nameplate nest nut paint plate pole pylon ring shackle"
+    " sign spacer splice stay steel steelwork strand structure tower transformer tree vegetation"
+    " vine wire yoke"
+)
+_OF_METAL = ("corro", "rust")
+_STRING_WORDS = "cap disc disk insulator shed shell string"
 
 
 def assume_classes(labels: Iterable[str], known: Classes | None = None) -> Classes:
     """Guess roles from names. Labels that `known` resolves keep their meaning there.
 
     A name that says nothing is taken as a defect, so that it is reported rather than dropped.
+    Beside strings, a defect is part of one, unless it names something else on the structure.
     """
     specs: dict[str, ClassSpec] = {}
     guessed: list[str] = []
@@ -121,7 +145,8 @@ def assume_classes(labels: Iterable[str], known: Classes | None = None) -> Class
         if plain(name).removesuffix("s") in ("insulator", "string", "insulator string")
     ]
     for name, spec in specs.items():
-        if name in guessed and spec.role == "defect" and len(strings) == 1:
+        may_be_part = name in guessed and spec.role == "defect" and not _is_of_structure(name)
+        if may_be_part and len(strings) == 1:
             specs[name] = spec.model_copy(update={"part_of": strings[0]})
         elif spec.part_of not in specs:
             specs[name] = spec.model_copy(update={"part_of": None})
@@ -133,6 +158,15 @@ def names_a_defect(label: str) -> bool:
     words = plain(label).split()
     is_damage = any(word.startswith(tuple(_DEFECT_WORDS.split())) for word in words)
     return is_damage and not (_HEALTHY_WORDS | _NEGATIONS).intersection(words)
+
+
+def _is_of_structure(label: str) -> bool:
+    """Rust is the steelwork's, unless the name puts it on a string, as "rusty cap" does."""
+    words = {form for word in plain(label).split() for form in (word, word.removesuffix("s"))}
+    is_rust = any(word.startswith(_OF_METAL) for word in words)
+    if is_rust and words.isdisjoint(_STRING_WORDS.split()):
+        return True
+    return not words.isdisjoint(_STRUCTURE_WORDS.split())
 
 
 def _is_component(label: str) -> bool:

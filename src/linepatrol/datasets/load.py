@@ -23,6 +23,7 @@ from linepatrol.datasets.formats import (
 from linepatrol.datasets.formats.entries import Entry, Labels, split_named, split_within
 from linepatrol.datasets.formats.split_list import read_split_list
 from linepatrol.datasets.groups import read_groups
+from linepatrol.datasets.roles import read_roles
 from linepatrol.datasets.sample import Dataset, Fault, Sample, Truth
 from linepatrol.datasets.unboxed import sort_out
 from linepatrol.photos.files import Skip, is_photo, skip_nothing, walk
@@ -58,6 +59,7 @@ def load_dataset(path: Path, on_progress: OnProgress = quiet, skip: Skip = skip_
     labels = _read_labels(folder, files)
     dataset = Dataset(_name(folder, path if listed else None), labels.licence or "not stated")
     dataset.coco_ids, dataset.folder = labels.coco_ids, folder
+    dataset.classes = read_roles(folder)
     entries = _once_each(labels.entries)
     expected = filter(is_photo, files) if listed is None else listed
     for path in (path for path in expected if path not in entries):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,12 +16,22 @@ class Truth:
     """True boxes. `ignored` ones are neither targets nor false alarms.
 
     `labelled` names the classes whose every instance is boxed: for any other class, the lack of a
-    box says nothing.
+    box says nothing. `absent` boxes are known not to be what they say, as a rejected finding is.
     """
 
     objects: Detections
     ignored: Detections = field(default_factory=Detections.of)
     labelled: frozenset[str] = frozenset()
+    absent: Detections = field(default_factory=Detections.of)
+
+    @property
+    def partly_labelled(self) -> set[str]:
+        """The classes that are known only inside their true and `absent` boxes."""
+        return {*self.objects.labels.tolist(), *self.absent.labels.tolist()} - self.labelled
+
+    def mapped(self, change: Callable[[Detections], Detections]) -> Truth:
+        """With the same `change` to each kind of box."""
+        return Truth(change(self.objects), change(self.ignored), self.labelled, change(self.absent))
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,7 @@ class Sample:
 
         labelled = {name for label in self.truth.labelled if (name := classes.resolve(label))}
         labelled.update(classes.defects if self.no_other_defects else ())
-        truth = Truth(renamed(self.truth.objects), renamed(self.truth.ignored), frozenset(labelled))
+        truth = replace(self.truth.mapped(renamed), labelled=frozenset(labelled))
         return replace(self, truth=truth)
 
 
@@ -94,6 +105,8 @@ class Dataset:
     """Whether its photos have been searched for leaks."""
     training_beside: list[Sample] = field(default_factory=list)
     """If only one split's folder was loaded: the set's training photos, which it may leak from."""
+    classes: Classes | None = None
+    """What its labels mean, if it says so itself, as a survey does."""
 
     @property
     def samples(self) -> list[Sample]:

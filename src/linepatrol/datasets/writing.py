@@ -9,6 +9,7 @@ from linepatrol.core.folders import new_folder
 from linepatrol.core.progress import OnProgress, Progress, quiet
 from linepatrol.datasets.formats import coco, cvat, voc, yolo
 from linepatrol.datasets.groups import write_groups
+from linepatrol.datasets.roles import write_roles
 from linepatrol.datasets.sample import Dataset, Sample
 
 Copies = Callable[[Sample, Path], list[Sample]]
@@ -48,6 +49,7 @@ def write_dataset(
                 on_progress(Progress("writing", done, total))
             write_groups(draft / (split or UNSPLIT), written.splits[split])
         write_labels(written)
+        write_roles(draft, dataset.classes)
         if note:
             (draft / "README.md").write_text(note, "utf-8")
     return len(written.samples)

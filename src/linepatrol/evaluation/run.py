@@ -21,10 +21,13 @@ ALL = "all"
 
 
 def detect_each(
-    detector: Detector, samples: Sequence[Sample], on_progress: OnProgress = quiet
+    detector: Detector,
+    samples: Sequence[Sample],
+    on_progress: OnProgress = quiet,
+    stage: str = "detecting",
 ) -> list[Detections]:
     results = in_parallel(lambda sample: detector(Photo(sample.path)), samples)
-    return list(tracked(results, "detecting", len(samples), on_progress))
+    return list(tracked(results, stage, len(samples), on_progress))
 
 
 def score(model: Model, samples: Sequence[Sample], on_progress: OnProgress = quiet) -> Scores:

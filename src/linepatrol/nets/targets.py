@@ -23,6 +23,7 @@ class Targets(NamedTuple):
     labelled: Tensor  # (B, classes): whether the lack of a box means the lack of an object
     maps: Tensor  # (B, 9, H / 4, W / 4), as `string_maps` has them; or (B, 0)
     clear: Tensor  # (B, H, W, 3): for a teacher, the 8-bit views before any weather; or (B, 0)
+    verdicts: Tensor  # (B, classes, H / 8, W / 8): what a review says of each place; or (B, 0)
 
     @classmethod
     def of(cls, truths: Sequence[Truth], names: Sequence[str]) -> Targets:
@@ -30,7 +31,7 @@ class Targets(NamedTuple):
             *_padded([truth.objects for truth in truths], names),
             *_padded([truth.ignored for truth in truths], names),
             torch.tensor([[name in truth.labelled for name in names] for truth in truths]),
-            *torch.zeros(2, len(truths), 0),
+            *torch.zeros(3, len(truths), 0),
         )
 
     def padded(self, multiple: int) -> Targets:

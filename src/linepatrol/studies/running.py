@@ -116,7 +116,8 @@ def _train(cell: Cell, design: Design, on_progress: OnProgress, deadline: float)
     )
 
     def show_or_pause(progress: Progress) -> None:
-        if time.monotonic() > deadline and progress.share < 1:
+        # Only a step can be paused with nothing lost.
+        if time.monotonic() > deadline and progress.stage == "training" and progress.share < 1:
             raise Pause
         on_progress(replace(progress, detail=f"{cell}: {progress.detail}"))
 

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,8 @@ from linepatrol.training.views.sampler import ViewSampler
 log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 60
+Validate = Callable[[DetectorNet], dict[str, tuple[float, float]]]
+"""Gives a network's mAP50 and mAP50-95 under each condition, and all count equally."""
 
 
 @dataclass(frozen=True)
@@ -53,12 +56,13 @@ def fit(
     budget: Budget,
     plan: dict[str, str],
     checkpoint: Path,
-    validate: Callable[[DetectorNet], dict[str, tuple[float, float]]],
+    validate: Validate,
     on_progress: OnProgress,
+    glance: Validate | None = None,
 ) -> tuple[dict[str, Tensor], Record]:
     """Train, from `checkpoint` if it exists, and give the averaged weights that validated best.
 
-    `validate` gives a network's mAP50 and mAP50-95 under each condition, and all count equally.
+    A run that validates only at its end has no weights to choose among, so a quick `glance` does.
     """
     record, best = _resume(trainer, plan, checkpoint)
     rules, team = sampler.recipe.validation, trainer.team
@@ -83,9 +87,9 @@ def fit(
         on_schedule = int(now * rules.times) > int(spent * rules.times)
         due = now == 1 or (on_schedule and record.step - last >= budget.gap)
         if due:
-            record.checks.append(
-                _check(record.step, team.run_on_main(lambda: validate(trainer.average)), rules)
-            )
+            score = glance if glance and now == 1 and not record.checks else validate
+            results = team.run_on_main(partial(score, trainer.average))
+            record.checks.append(_check(record.step, results, rules))
             if record.best.step == record.step:
                 best = {name: value.clone() for name, value in trainer.average.state_dict().items()}
         if team.leads and (due or time.monotonic() - saved > CHECKPOINT_SECONDS):

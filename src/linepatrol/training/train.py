@@ -32,6 +32,7 @@ from linepatrol.training.output.curves import write_curves
 from linepatrol.training.output.finish import export_checked, write_model
 from linepatrol.training.preparing.data import TrainingData, combine
 from linepatrol.training.preparing.self_labelling import self_labelled, with_strings
+from linepatrol.training.review_trainer import ReviewTrainer
 from linepatrol.training.trainer import Trainer
 from linepatrol.training.validation import cost, validate
 from linepatrol.training.views.photo_cache import PHOTO_CACHE
@@ -41,6 +42,8 @@ log = logging.getLogger(__name__)
 
 VIEWS_A_CHECK = 8
 """Views to train on for each photo validated, so that validation can't swamp a short run."""
+GLANCE = 8
+"""Photos for a validation that chooses nothing. Calibration then scores all, with ONNX Runtime."""
 
 
 def train(job: Job, folder: Path, on_progress: OnProgress, team: Team = ALONE) -> Card:
@@ -49,19 +52,17 @@ def train(job: Job, folder: Path, on_progress: OnProgress, team: Team = ALONE) -
         return train_refiner(job, recipe, folder, on_progress)
     hardware, parent = choose_hardware(), job.ancestor
     start = read_card(job.start) if job.start else None
-    data = _data(job, recipe)
+    data = _data(job, recipe, on_progress)
     with training_in(folder) as checkpoint:
-        net, record = _learn(job, recipe, data, checkpoint, on_progress, team)
+        net, terms, record = _learn(job, recipe, data, checkpoint, on_progress, team)
         if job.teacher:  # what it has seen reaches its student
             data.digests += read_card(job.teacher).trained_on.split()
         log.info("Exporting to ONNX and fitting thresholds.")
-        write_curves(record, (*net.terms, *["teacher"] * bool(job.teacher)), folder)
+        write_curves(record, terms, folder)
         stage = job.stage(data, record, hardware)
-        if not job.kept:
-            return write_model(net, folder, recipe, job.classes, data, stage, parent, start)
-        (member := folder / NEW_MEMBER).mkdir(exist_ok=True)
-        new = write_model(net, member, recipe, job.classes, data, stage, parent, start)
-        return write_combined(folder, job.kept, new)
+        (home := folder / NEW_MEMBER if job.kept else folder).mkdir(exist_ok=True)
+        new = write_model(net, home, recipe, job.classes, data, stage, parent, start, on_progress)
+        return write_combined(folder, job.kept, new) if job.kept else new
 
 
 def assist(job: Job, folder: Path, team: Team) -> None:
@@ -69,12 +70,12 @@ def assist(job: Job, folder: Path, team: Team) -> None:
     if not isinstance(recipe := job.recipe, AcrRecipe):  # a refiner is too small to share out
         logging.disable(logging.WARNING)  # the leader says all that they would
         try:
-            _learn(job, recipe, _data(job, recipe), folder / CHECKPOINT_FILE, quiet, team)
+            _learn(job, recipe, _data(job, recipe, quiet), folder / CHECKPOINT_FILE, quiet, team)
         finally:
             logging.disable(logging.NOTSET)
 
 
-def _data(job: Job, recipe: Recipe) -> TrainingData:
+def _data(job: Job, recipe: Recipe, on_progress: OnProgress) -> TrainingData:
     parent, learnt = job.ancestor, job.kept.learnt if job.kept else ()
     earlier = [card for card in (parent, job.teacher and read_card(job.teacher)) if card]
     data = combine(job.datasets, job.shares, job.classes, recipe.augment, earlier, learnt)
@@ -85,15 +86,15 @@ def _data(job: Job, recipe: Recipe) -> TrainingData:
             " it. Add such photos, or leave the class out with a classes file."
         )
     if job.kept:
-        data.train = with_strings(data.train, job.kept.parent, job.classes)
+        data.train = with_strings(data.train, job.kept.parent, job.classes, on_progress)
     if recipe.net.axes:
         order = np.argsort(np.negative(data.weights), kind="stable")  # the most drawn come first
-        labelled = _with_axes(job, [data.train[i] for i in order])
+        labelled = _with_axes(job, [data.train[i] for i in order], on_progress)
         data.train = [labelled[i] for i in np.argsort(order)]
     return data
 
 
-def _with_axes(job: Job, samples: list[Sample]) -> list[Sample]:
+def _with_axes(job: Job, samples: list[Sample], on_progress: OnProgress) -> list[Sample]:
     if not job.classes.parents:
         raise InputError(
             "This recipe follows strings, so some class must be part_of one. Label the strings"
@@ -101,7 +102,8 @@ def _with_axes(job: Job, samples: list[Sample]) -> list[Sample]:
         )
     for folder in filter(None, (job.teacher, job.start)):
         if isinstance(looks := Model(folder).looks, StripLooks):
-            return self_labelled(samples, looks, job.classes.matching(looks.classes), job.classes)
+            names = job.classes.matching(looks.classes)
+            return self_labelled(samples, looks, names, job.classes, on_progress)
     if not any(any(sample.truth.objects.axes) for sample in samples):
         raise InputError(
             "This recipe follows strings, and no label has an axis. Add a set from `data render`,"
@@ -117,7 +119,8 @@ def _learn(
     checkpoint: Path,
     on_progress: OnProgress,
     team: Team,
-) -> tuple[DetectorNet, Record]:
+) -> tuple[DetectorNet, tuple[str, ...], Record]:
+    """The network with its best weights, the names of its loss terms, and the run's record."""
     hardware, views = choose_hardware(), recipe.optimiser.views_a_step
     if views < team.size:
         raise InputError(
@@ -127,26 +130,46 @@ def _learn(
         raise InputError(f"To resume, every machine must see {checkpoint.parent}.")
     teacher = _teacher(job, recipe)
     net = _starting_net(job, recipe, data, checkpoint.exists())
+    reviewed = any(s.truth.partly_labelled.intersection(job.classes.defects) for s in data.train)
+    if reviewed:
+        trainer: Trainer = _review_trainer(job, recipe, net, team)
+    else:
+        trainer = Trainer(net, recipe, hardware, team, teacher)
     validating = sum(len(own) for _, own in data.val)
     together = f", in {team.size} processes" * (team.size > 1)
     log.info(
         f"Training on {len(data.train)} photos, validating on {validating}; {hardware}{together}."
     )
     steps = np.ceil(min(job.epochs * data.epoch, job.views) / views)
+    few = data.with_few_to_validate(GLANCE)
     weights, record = fit(
-        Trainer(net, recipe, hardware, team, teacher),
+        trainer,
         ViewSampler(
-            data.train, np.array(data.weights), job.classes, recipe, job.seed, taught=bool(teacher)
+            *(data.train, np.array(data.weights), job.classes, recipe, job.seed),
+            taught=bool(trainer.teacher),
+            reviewed=reviewed,
         ),
         Budget(job.minutes, steps, gap=VIEWS_A_CHECK * validating * cost(recipe) // views),
         job.plan(data),
         checkpoint,
-        partial(validate, data, job.classes, recipe),
+        partial(validate, data, job.classes, recipe, on_progress=on_progress),
         on_progress,
+        partial(validate, few, job.classes, recipe, on_progress=on_progress),
     )
     PHOTO_CACHE.clear()
     net.load_state_dict(weights)
-    return net, record
+    return net, trainer.terms, record
+
+
+def _review_trainer(job: Job, recipe: Recipe, net: DetectorNet, team: Team) -> ReviewTrainer:
+    if not job.start or job.teacher or not isinstance(net, OneStage):
+        raise InputError(
+            "Photos that are not fully checked can only fine-tune a one-stage model, with no"
+            " teacher. Give `start_from=default`, or train on the set that export --labels writes."
+        )
+    known = read_card(job.start).roles
+    is_known = [bool(known.resolve(name)) for name in job.classes.names]
+    return ReviewTrainer(net, recipe, choose_hardware(), team, is_known)
 
 
 def _teacher(job: Job, recipe: Recipe) -> OneStage | None:

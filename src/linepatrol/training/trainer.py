@@ -136,15 +136,15 @@ class Trainer:
     def _learn(self, images: Tensor, *parts: Tensor) -> Tensor:
         """Add one pass's gradients, and give its loss terms."""
         with self.hardware.precision():
-            if self.teacher and isinstance(self.net, OneStage):
-                terms = taught_loss(
-                    self.net, self.teacher, images, Targets(*parts), self.distilling
-                )
-            else:
-                terms = self.net.loss(images, Targets(*parts))
+            terms = self._loss(images, Targets(*parts))
         terms = terms * len(images)
         terms.sum().backward()
         return terms.detach()
+
+    def _loss(self, images: Tensor, targets: Targets) -> Tensor:
+        if self.teacher and isinstance(self.net, OneStage):
+            return taught_loss(self.net, self.teacher, images, targets, self.distilling)
+        return self.net.loss(images, targets)
 
     def state(self) -> dict[str, Tensor]:
         """Everything that a step changes, by name."""

@@ -74,7 +74,9 @@ def train_refiner(job: Job, recipe: AcrRecipe, folder: Path, on_progress: OnProg
             "trained_on": digests(old.trained_on, data.digests),
             "limits": old.limits + limits,
         }
-        written = calibrated(Model(folder, old.model_copy(update=changes)), data.val, "val")
+        written = calibrated(
+            Model(folder, old.model_copy(update=changes)), data.val, "val", on_progress
+        )
         written.write(folder)
         return written
 

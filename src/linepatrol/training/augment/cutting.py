@@ -85,28 +85,26 @@ class Cut:
 
     def _cut_off(self) -> Cut:
         """With axes that end at the view's edges."""
-        objects, ignored = (
-            boxed.with_axes([axis and axis.within(self.size) for axis in boxed.axes])
-            for boxed in (self.truth.objects, self.truth.ignored)
+        truth = self.truth.mapped(
+            lambda boxed: boxed.with_axes([axis and axis.within(self.size) for axis in boxed.axes])
         )
-        return replace(self, truth=replace(self.truth, objects=objects, ignored=ignored))
+        return replace(self, truth=truth)
 
     def _shifted(self, left: float, top: float) -> Truth:
         return self._moved(self.pixels, np.array([[1.0, 0, left], [0, 1, top]])).truth
 
     def _moved(self, pixels: ArrayLike, matrix: Floats) -> Cut:
-        objects, ignored = (
-            _axes_moved(boxed, matrix).with_boxes(_enclosing(boxed.boxes, matrix))
-            for boxed in (self.truth.objects, self.truth.ignored)
+        truth = self.truth.mapped(
+            lambda boxed: _axes_moved(boxed, matrix).with_boxes(_enclosing(boxed.boxes, matrix))
         )
-        truth = replace(self.truth, objects=objects, ignored=ignored)
         return Cut(np.ascontiguousarray(pixels, np.uint8), truth)
 
 
 def together(a: Truth, b: Truth) -> Truth:
     """The labels of one view that shows both."""
-    objects, ignored = [a.objects, b.objects], [a.ignored, b.ignored]
-    return Truth(Detections.join(objects), Detections.join(ignored), a.labelled & b.labelled)
+    pairs = [a.objects, b.objects], [a.ignored, b.ignored], [a.absent, b.absent]
+    objects, ignored, absent = map(Detections.join, pairs)
+    return Truth(objects, ignored, a.labelled & b.labelled, absent)
 
 
 def within(centre: Floats, window: Floats, photo: Size) -> Floats:
@@ -176,7 +174,9 @@ def _follow(truth: Truth, matrix: Floats, size: Size, rigid: frozenset[str]) -> 
     regions = clip(_enclosing(truth.ignored.boxes, matrix), size)
     unclear = _axes_moved(truth.ignored, matrix, areas(regions) > 0).with_boxes(regions)
     ignored = Detections.join([unclear, objects.with_boxes(around)[~clear]])
-    return Truth(objects.with_boxes(seen)[clear], ignored[areas(ignored.boxes) > 0], truth.labelled)
+    absent = truth.absent.with_boxes(clip(moved(truth.absent.boxes, matrix), size))
+    ignored, absent = (boxed[areas(boxed.boxes) > 0] for boxed in (ignored, absent))
+    return Truth(objects.with_boxes(seen)[clear], ignored, truth.labelled, absent)
 
 
 def _axes_moved(detections: Detections, matrix: Floats, wanted: ArrayLike = True) -> Detections:

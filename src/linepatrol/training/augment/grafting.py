@@ -1,12 +1,11 @@
 """Copying a real defect onto another string."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
 from linepatrol.core.boxes import Detections, Floats, centres, inside, intersections, sides
 from linepatrol.core.classes import Classes
+from linepatrol.datasets.sample import Truth
 from linepatrol.training.augment.cutting import Cut, together
 
 MARGIN = 5
@@ -34,7 +33,7 @@ def graft(rng: np.random.Generator, view: Cut, donor: Cut, classes: Classes) -> 
         donor.pixels[y1:y2, x1:x2].astype(np.float32), pixels[top:bottom, left:right]
     )
     added = Detections.of() if is_healthy else part.with_boxes(part.boxes + target - source)
-    return Cut(pixels, together(view.truth, replace(view.truth, objects=added, ignored=added[:0])))
+    return Cut(pixels, together(view.truth, Truth(added, labelled=view.truth.labelled)))
 
 
 def _blended(patch: np.ndarray, under: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """Grid and elastic warps of a training view, with the boxes following."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -48,5 +46,4 @@ def _warped(view: Cut, field: Floats) -> Cut:
         boxes = clip(np.hstack([moved.min(axis=1), moved.max(axis=1)]), view.size)
         return detections.with_boxes(boxes)[areas(boxes) > 0]
 
-    objects, ignored = followed(view.truth.objects), followed(view.truth.ignored)
-    return Cut(np.asarray(pixels, np.uint8), replace(view.truth, objects=objects, ignored=ignored))
+    return Cut(np.asarray(pixels, np.uint8), view.truth.mapped(followed))

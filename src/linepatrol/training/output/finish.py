@@ -6,6 +6,7 @@ from pathlib import Path
 from linepatrol.calibration.fitting import calibrated
 from linepatrol.calibration.thresholds import UNFITTED
 from linepatrol.core.classes import Classes
+from linepatrol.core.progress import OnProgress, Progress, quiet, tracked
 from linepatrol.datasets.sample import Dataset
 from linepatrol.evaluation.seen import Seen
 from linepatrol.model import card
@@ -18,7 +19,7 @@ from linepatrol.recipes.schema import Looks, Recipe
 from linepatrol.training.output.export import Comparison, to_onnx
 from linepatrol.training.preparing.data import TrainingData
 
-AGREEMENT_PHOTOS = 8
+AGREEMENT_PHOTOS = 4
 
 
 def write_model(
@@ -30,6 +31,7 @@ def write_model(
     stage: card.Stage,
     parent: card.Card | None,
     start: card.Card | None,
+    on_progress: OnProgress = quiet,
 ) -> card.Card:
     """Everything is measured on the graphs that ship. The card comes last: it marks the end.
 
@@ -39,8 +41,9 @@ def write_model(
     weights = compact(net.state_dict())
     net.cpu().eval().load_state_dict(weights)
     samples = [sample for _, own in data.val for sample in own]
-    photos = [Photo(s.path) for s in samples[:: max(1, len(samples) // AGREEMENT_PHOTOS)]]
-    graphs, agreement = export_checked(net, classes, recipe.looks, photos)
+    few = data.with_few_to_validate(AGREEMENT_PHOTOS).val
+    photos = [Photo(sample.path) for _, own in few for sample in own]
+    graphs, agreement = export_checked(net, classes, recipe.looks, photos, on_progress)
     save_weights(weights, folder)
     limits = []
     if parent:
@@ -79,23 +82,30 @@ def write_model(
     # Leaked photos would make every threshold look too safe.
     sets = [(name, own) for name, own in clean if own]
     split = "val, not leaked" if is_leaky and sets else "val, leaked" if is_leaky else "val"
-    written = calibrated(Model(folder, draft), sets or data.val, split)
+    written = calibrated(Model(folder, draft), sets or data.val, split, on_progress)
     written.write(folder)
     return written
 
 
 def export_checked(
-    net: DetectorNet, classes: Classes, looks: Looks, photos: Sequence[Photo]
+    net: DetectorNet,
+    classes: Classes,
+    looks: Looks,
+    photos: Sequence[Photo],
+    on_progress: OnProgress = quiet,
 ) -> tuple[dict[str, bytes], card.Agreement]:
     """The graphs by role, if they agree with torch on each view that the detector takes.
 
     A tall, narrow strip is added, since a model that finds no string takes no such view.
     """
     exports = net.exports()
-    graphs = {role: to_onnx(export) for role, export in exports.items()}
+    on_progress(Progress("exporting", 0, len(exports)))
+    each = tracked(exports.items(), "exporting", len(exports), on_progress)
+    graphs = {role: to_onnx(export) for role, export in each}
     both = Comparison(exports, graphs)
     few = looks.model_copy(update={"max_strings": min(looks.max_strings, 2)})
     detector = build_detector(net.architecture, both.runners, classes, few)
-    for photo in (*photos, Photo(photos[0].view(size=(96, 640)))):
+    shown = [*photos, Photo(photos[0].view(size=(96, 640)))]
+    for photo in tracked(shown, "checking", len(shown), on_progress):
         detector(photo)
     return graphs, both.agreement()

@@ -1,9 +1,10 @@
 """Several sets as one: which photos train, which validate, and how often each is drawn."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -28,6 +29,11 @@ class TrainingData:
     sources: list[Source] = field(default_factory=list)
     epoch: int = 0
     """The views in one epoch."""
+
+    def with_few_to_validate(self, most: int) -> "TrainingData":
+        """With about this many validation photos, spread over each set."""
+        step = math.ceil(sum(len(own) for _, own in self.val) / most)
+        return replace(self, val=[(name, own[::step]) for name, own in self.val])
 
 
 def combine(

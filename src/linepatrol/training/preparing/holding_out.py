@@ -13,13 +13,14 @@ HELD_OUT = 0.15
 
 
 def hold_out(samples: list[Sample]) -> list[Sample]:
-    """Whole groups, or else the last of each folder: neighbours overlap, so random ones leak.
+    """Whole groups if there are several, or else the last of each folder.
 
-    If those lack a class, it is the last of each mix of classes.
+    Neighbours overlap, so random ones leak. If the last lack a class, it is the last of each mix
+    of classes.
     """
     if len({sample.origin for sample in samples}) < 2:
         return []
-    if any(sample.group for sample in samples):
+    if any(sample.group for sample in samples) and len({s.group for s in samples}) > 1:
         return split(samples, {"train": 1 - HELD_OUT, "val": HELD_OUT})["val"]
     held = _last(samples, lambda sample: sample.path.parent) or samples[-1:]
     if _labels(held) == _labels(samples):

@@ -31,11 +31,14 @@ def plan_lesson(
 ) -> tuple[Classes, Kept | None]:
     """The new network's classes, and what is kept. Of `wanted`, those `boxed` can be learnt.
 
-    If any is new to `parent`, only the new ones are learnt.
+    Strings stay with the network that finds their parts, unless one of those is taught again or
+    nothing else is boxed.
     """
     ours = wanted.matching(parent.classes)
-    new = [name for name in wanted.names if name not in ours.values()]
-    learnt = new or [name for name in wanted.names if name in boxed]
+    taught = [name for name in wanted.names if name in boxed or name not in ours.values()]
+    retaught_on = {wanted.root[name].part_of for name in taught if name in ours.values()}
+    staying = {ours.get(name) for name in parent.classes.parents} - retaught_on
+    learnt = [name for name in taught if name not in staying] or taught
     kept = [name for name in parent.classes.names if ours.get(name) not in learnt]
     if not (kept and learnt):
         return wanted, None

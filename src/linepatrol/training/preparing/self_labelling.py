@@ -10,6 +10,7 @@ from linepatrol.core.axes import Axis
 from linepatrol.core.boxes import Detections, Floats, centres, inside, iou, sides
 from linepatrol.core.classes import Classes
 from linepatrol.core.parallel import in_parallel
+from linepatrol.core.progress import OnProgress, quiet, tracked
 from linepatrol.datasets.sample import Sample, Truth
 from linepatrol.evaluation.run import detect_each
 from linepatrol.inference.strips import StripLooks, same_line
@@ -31,7 +32,9 @@ MOST_MINED = 600
 """Photos that are searched for those, from the start of the list."""
 
 
-def with_strings(samples: Sequence[Sample], model: Model, classes: Classes) -> list[Sample]:
+def with_strings(
+    samples: Sequence[Sample], model: Model, classes: Classes, on_progress: OnProgress = quiet
+) -> list[Sample]:
     """Photos whose labels box only the parts get their strings from `model`."""
     ours = {
         old: new for old, new in classes.matching(model.classes).items() if new in classes.parents
@@ -40,7 +43,8 @@ def with_strings(samples: Sequence[Sample], model: Model, classes: Classes) -> l
     if lacking:
         log.info(f"{len(lacking)} photos have no string boxed, so {model.card.name} finds those.")
     truths = {}
-    for sample, detections in zip(lacking, detect_each(model.detector, lacking), strict=True):
+    found = detect_each(model.detector, lacking, on_progress)
+    for sample, detections in zip(lacking, found, strict=True):
         strings, truth = detections.above(model.card.thresholds).renamed(ours), sample.truth
         strings = strings[~strings.among(truth.labelled)]
         truths[sample.path] = replace(truth, objects=Detections.join([truth.objects, strings]))
@@ -52,6 +56,7 @@ def self_labelled(
     looks: StripLooks,
     names: Mapping[str, str],
     classes: Classes,
+    on_progress: OnProgress = quiet,
 ) -> list[Sample]:
     """Renders are exact already. Each string that gets no axis still trains as a box.
 
@@ -66,13 +71,12 @@ def self_labelled(
             return sample
         photo = Photo(sample.path)
         truth = with_axes(photo, sample.truth, looks, classes)
-        if sample.path not in mined:
-            return replace(sample, truth=truth)
-        return replace(
-            sample, truth=truth, mistakes=_mistakes(looks(photo).renamed(names), truth, classes)
-        )
+        mistakes = [truth.absent]
+        if sample.path in mined:
+            mistakes.append(_mistakes(looks(photo).renamed(names), truth, classes))
+        return replace(sample, truth=truth, mistakes=Detections.join(mistakes))
 
-    done = list(in_parallel(labelled, samples))
+    done = list(tracked(in_parallel(labelled, samples), "tracing", len(samples), on_progress))
     real = [sample for sample in done if not sample.rendered]
     strings = Detections.join(s.truth.objects.only(classes.parents) for s in real)
     axes = [axis for axis in strings.axes if axis]

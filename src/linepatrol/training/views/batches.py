@@ -15,6 +15,7 @@ from linepatrol.nets.layers.string_maps import map_targets
 from linepatrol.nets.targets import Targets
 from linepatrol.training.views.photo_cache import BYTES, PHOTO_CACHE
 from linepatrol.training.views.sampler import ViewSampler
+from linepatrol.training.views.verdicts import verdicts
 
 Batch = tuple[Tensor, Targets]
 """8-bit views (B, H, W, 3) and their labels."""
@@ -40,6 +41,9 @@ class _Steps(Dataset[Batch | PhotoError]):
         if self.sampler.taught:
             clear = [view.pixels if view.clear is None else view.clear for view in views]
             targets = targets._replace(clear=torch.from_numpy(np.stack(clear)))
+        if self.sampler.reviewed:
+            said = [verdicts(view.truth, classes.names, view.size) for view in views]
+            targets = targets._replace(verdicts=torch.from_numpy(np.stack(said)))
         return pixels, targets
 
 

@@ -41,6 +41,8 @@ class ViewSampler:
     mosaics: bool = True
     taught: bool = False
     """Whether a teacher needs each view as it was before any weather."""
+    reviewed: bool = False
+    """Whether some photos are known only inside the boxes that a person decided on."""
 
     def batch(self, step: int) -> list[Cut]:
         """The views of one step, all of one size."""
