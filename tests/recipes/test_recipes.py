@@ -77,6 +77,13 @@ def test_assumed_roles_report_what_they_do_not_know():
     assert classes.parents == ["insulator"]
 
 
+def test_things_of_the_structure_are_not_taken_for_parts_of_a_string():
+    others = ["nest", "Bird_Nests", "rust", "corrosion", "slipped damper", "sign", "vegetation"]
+    parts = ["rusty cap", "missing shell", "pollution"]
+    classes = assume_classes(["insulator", *others, *parts])
+    assert (classes.defects, classes.parts) == ([*others, *parts], parts)
+
+
 def test_a_recipe_in_another_letter_case_is_the_same(tmp_path):
     (tmp_path / "a.toml").write_text('\ufeff[Loss]\r\nBox_Loss = "SIoU"\r\n', "utf-8")
     assert (

@@ -65,10 +65,13 @@ def test_the_other_verbs_take_such_a_model(extended, flight, tmp_path):
         (["kite"], ["kite"], ["insulator", "broken", "flashover", "nest"]),
         (["nest"], ["nest"], ["insulator", "broken", "flashover"]),
         (
-            ["insulator", "defect", "rust"],
-            ["insulator", "rust"],
+            ["insulator", "dirt"],
+            ["insulator", "dirt"],
             ["insulator", "broken", "flashover", "nest"],
         ),
+        (["insulator", "nest"], ["nest"], ["insulator", "broken", "flashover"]),
+        (["insulator"], ["insulator"], ["broken", "flashover", "nest"]),
+        (["insulator", "defect", "rust"], ["insulator", "broken", "rust"], ["flashover", "nest"]),
         (["insulator", "defect"], ["insulator", "broken"], ["flashover", "nest"]),
         (["insulator", "defect", "flashover"], ["insulator", "broken", "flashover"], ["nest"]),
         (
@@ -78,7 +81,7 @@ def test_the_other_verbs_take_such_a_model(extended, flight, tmp_path):
         ),
     ],
 )
-def test_only_what_is_new_is_learnt_or_else_what_is_boxed(labels, network, kept):
+def test_what_is_boxed_is_learnt_but_strings_stay_with_their_parts(labels, network, kept):
     parent = linepatrol.load_model()
     wanted = assume_classes(labels, parent.classes)
     classes, keeping = plan_lesson(parent, wanted, wanted.names)

@@ -77,6 +77,14 @@ def test_a_short_run_validates_seldom_but_always_at_the_end(parts, tmp_path):
     assert [check.step for check in record.checks] == [6, 8]
 
 
+@pytest.mark.parametrize(("gap", "scores"), [(0, [1, 1]), (9, [0])])
+def test_a_glance_does_only_where_it_chooses_nothing(parts, tmp_path, gap, scores):
+    validate, glance = (lambda net: {"": (1, 1)}), (lambda net: {"": (0, 0)})
+    budget = Budget(steps=2, gap=gap)
+    _, record = fit(*parts(), budget, {}, tmp_path / "a", validate, lambda *_: None, glance)
+    assert [check.score for check in record.checks] == scores
+
+
 def test_loader_processes_give_the_same_batches(parts):
     here, ahead = (next(batches(s, 5, t.hardware)) for t, s in (parts(), parts(loaders=1)))
     assert torch.equal(here[0], ahead[0])

@@ -116,7 +116,7 @@ def train(
     has_towers = is_review or any(sample.group for sample in _in(datasets, "test"))
     if not preview:
         datasets = with_shared_groups(datasets, on_progress)
-    _warn_of_faults(datasets)
+    _warn_of_faults(datasets, is_review)
     job = replace(
         _lesson(datasets, asked, parent, tutor, classes, keep, is_review),
         minutes=minutes or (math.inf if epochs else DEFAULT_MINUTES),
@@ -144,7 +144,6 @@ def train(
     # The search for leaks may have joined a test tower to one that trained or set thresholds.
     used = {"", *(sample.group for sample in _in(datasets, "train", "val", ""))}
     held_out = [sample for sample in _in(datasets, "test") if sample.group not in used]
-    log.info("Comparing the old model and the new on the held-out towers.")
     return replace(done, comparison=compare_models(parent, done.model, held_out, on_progress))
 
 
@@ -184,12 +183,11 @@ def _stored(given: Model | Place) -> Model:
     return model
 
 
-def _warn_of_faults(datasets: Sequence[Dataset]) -> None:
+def _warn_of_faults(datasets: Sequence[Dataset], is_review: bool) -> None:
     splits = {name: _in(datasets, name) for name in ("", "train", "val", "test")}
     if leaked := len(Dataset("", splits=splits).leaked):
-        log.warning(
-            f"{leaked} validation and test photos show what training does. data split mends that."
-        )
+        advice = "They won't judge the model." if is_review else "data split mends that."
+        log.warning(f"{leaked} validation and test photos show what training does. {advice}")
     warn_of([warning for dataset in datasets for warning in dataset.warnings])
 
 

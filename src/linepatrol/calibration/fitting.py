@@ -1,6 +1,7 @@
 """Fitting a model's curves and thresholds on labelled photos, for its card."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 
 from linepatrol.calibration.recall import catches
@@ -94,8 +95,16 @@ def fitted(
     curves = {name: curve for name in names if (curve := fit_curve(truths, detections, name))}
     detections = [scale_scores(boxes, curves) for boxes in detections]
     thresholds, unfitted = card.thresholds, list(card.unfitted)
-    for name in classes.names:
-        count = sum(int(truth.objects.among({name} & truth.labelled).sum()) for truth in truths)
+    counts = Counter(name for t in truths for name in t.objects.only(t.labelled).labels.tolist())
+    # Where nobody searched, a lower threshold seems to cost no false alarm.
+    unchecked = {name for t in truths for name in t.partly_labelled if not counts[name]}
+    if defects := [name for name in classes.defects if name in unchecked]:
+        log.warning(
+            f"No fully checked validation photo shows {' or '.join(defects)}, so nothing can set"
+            f" new thresholds. They stay at {' and '.join(str(thresholds[n]) for n in defects)}."
+        )
+    for name in (name for name in classes.names if name not in unchecked):
+        count = counts[name]
         near = thresholds[name] if count < FEWEST else 0
         if 0 < count < FEWEST and name not in unfitted:
             log.warning(
@@ -113,11 +122,7 @@ def fitted(
             unfitted = [other for other in unfitted if other != name]
         else:
             curves.pop(name, None)
-            why = f"No true {name} scored {CANDIDATES[0]}"
-            if not count:
-                why = f"No photo has {name}"
-            if not count and any(name in truth.partly_labelled for truth in truths):
-                why = f"No photo that shows {name} is fully checked for it"
+            why = f"No true {name} scored {CANDIDATES[0]}" if count else f"No photo has {name}"
             log.warning(f"{why}, so that threshold stays at {thresholds[name]}.")
 
     measured, rest = [], iter(detections)

@@ -77,7 +77,8 @@ def train(
     if preview:
         result(f"Preview: {training.page}")
     elif training.is_main:
-        print_measured(training.card)
+        if any(x is not None for entry in training.card.measured for x in entry.scores.values()):
+            print_measured(training.card)
         result(f"Model: {output}\nCurves: {training.page}")
         if training.comparison:
             result(f"\n{training.comparison}")

@@ -1,5 +1,6 @@
 """Whether a fine-tuned model beats the one that it started from, on groups new to both."""
 
+import logging
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -19,6 +20,9 @@ from linepatrol.evaluation.seen import Seen
 from linepatrol.evaluation.tallies import NEAR_DEFECT
 from linepatrol.model.loading import Model
 
+log = logging.getLogger(__name__)
+
+Verdict = Literal["better", "worse", "chance", "unjudged", "too few"]
 CHANCE = 0.05
 FEWEST = 5
 """Groups that show a defect. A model would win at every one of four by luck one time in 16."""
@@ -43,6 +47,7 @@ class Counts(NamedTuple):
 class ModelComparison:
     """Each label's counts `before` and `after`, on held-out `towers`; some of them are `defective`.
 
+    The `verdict` is "unjudged" if the new model loses only by alarms that nobody has looked at.
     `old` and `new` are as `load_model` takes them. The new model `wins` at some towers and `loses`
     at others, and `chance` is how often two equal models would differ as much in that direction.
     """
@@ -57,7 +62,7 @@ class ModelComparison:
     wins: int = 0
     loses: int = 0
     chance: float = 1
-    verdict: Literal["better", "worse", "chance", "too few"] = "too few"
+    verdict: Verdict = "too few"
 
     @property
     def use(self) -> str:
@@ -89,8 +94,8 @@ class ModelComparison:
         if old.unjudged or new.unjudged:
             yield (
                 f"Other alarms, where nobody has checked: {old.unjudged} old, {new.unjudged} new."
-                " Any more of those at a tower count against the new model, though some may be"
-                " real. Fully checked photos settle that."
+                " Some may be real, but until their photos are fully checked, any extra ones count"
+                " against the new model."
             )
         if self.verdict != "too few":
             luck = f"{self.chance:.0%}" if self.chance >= 0.01 else "under 1%"
@@ -110,6 +115,8 @@ class ModelComparison:
         return {
             "better": "The new model beats the old. Use it:",
             "worse": "The new model is worse. Keep the old one:",
+            "unjudged": "The new model is worse unless its other alarms are real. Fully check the"
+            " photos and train again; until then, keep the old model:",
             "chance": "The difference may be chance. Keep the old model:",
         }[self.verdict]
 
@@ -123,6 +130,11 @@ def compare_models(
     """
     exposure = Seen([old.card, new.card]).of
     seen = {sample.group for sample in held_out if any(exposure(sample))}
+    if seen:
+        log.warning(
+            f"Leaving out {counted(len(seen), 'held-out tower')} with photos that one of the models"
+            " was trained or tuned on."
+        )
     classes = joined_classes([*new.classes.root.items(), *old.classes.root.items()])
     samples = [s.in_terms_of(classes) for s in held_out if s.group not in seen]
     told = {name for s in samples for name in s.truth.labelled | s.truth.partly_labelled}
@@ -137,22 +149,31 @@ def compare_models(
         for each in (earlier, later)
     )
     shown = [label for label in labels if any(before[label]) or any(after[label])]
-    gains = _gains([sample.group for sample in samples], earlier, later)
-    chance = _chance(gains)
-    verdict: Literal["better", "worse", "chance", "too few"] = "chance"
-    if len(defective) < FEWEST:
-        verdict = "too few"
-    elif chance < CHANCE:
-        verdict = "better" if sum(gains) > 0 else "worse"
+    towers = [sample.group for sample in samples]
+    pairs = list(zip(_by_group(towers, earlier), _by_group(towers, later), strict=True))
+    judged = [MISS * (b.found - a.found) + a.false_alarms - b.false_alarms for a, b in pairs]
+    # A review judges the old model's boxes. If the new one's other alarms were free, it would win
+    # by boxing everything else.
+    doubts = [max(b.unjudged - a.unjudged, 0) for a, b in pairs]
+    gains = [gain - doubt for gain, doubt in zip(judged, doubts, strict=True)]
     return ModelComparison(
         *(old.places[0], new.places[0], len(gains), len(defective), len(samples)),
         before={label: before[label] for label in shown},
         after={label: after[label] for label in shown},
         wins=sum(gain > 0 for gain in gains),
         loses=sum(gain < 0 for gain in gains),
-        chance=chance,
-        verdict=verdict,
+        chance=_chance(gains),
+        verdict=_verdict(gains, judged) if len(defective) >= FEWEST else "too few",
     )
+
+
+def _verdict(gains: Sequence[int], judged: Sequence[int]) -> Verdict:
+    """By how far the new model is ahead at each tower: in all, and in the boxes `judged`."""
+    if _chance(gains) >= CHANCE:
+        return "chance"
+    if sum(gains) > 0:
+        return "better"
+    return "worse" if sum(judged) < 0 and _chance(judged) < CHANCE else "unjudged"
 
 
 def _counts(
@@ -183,26 +204,11 @@ def _in_photo(truth: Truth, said: Detections, labels: Collection[str]) -> dict[s
     return {label: Counts(*(tally[label] for tally in tallies)) for label in labels}
 
 
-def _gains(
-    groups: Sequence[str], earlier: Sequence[dict[str, Counts]], later: Sequence[dict[str, Counts]]
-) -> list[int]:
-    """By how many false alarms' worth the new model is ahead in each group.
-
-    A review judges the old model's boxes. If the new one's other alarms were free, it would win by
-    boxing everything else.
-    """
-    photos = defaultdict(list)
-    for i, group in enumerate(groups):
-        photos[group].append(i)
-    gains = []
-    for own in photos.values():
-        old, new = (
-            Counts.total(counts for i in own for counts in each[i].values())
-            for each in (earlier, later)
-        )
-        added = new.false_alarms - old.false_alarms + max(new.unjudged - old.unjudged, 0)
-        gains.append(MISS * (new.found - old.found) - added)
-    return gains
+def _by_group(groups: Sequence[str], photos: Sequence[dict[str, Counts]]) -> list[Counts]:
+    each: dict[str, list[Counts]] = defaultdict(list)
+    for group, photo in zip(groups, photos, strict=True):
+        each[group] += photo.values()
+    return list(map(Counts.total, each.values()))
 
 
 def _chance(gains: Sequence[int]) -> float:
