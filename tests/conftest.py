@@ -1,3 +1,4 @@
+import logging
 import os
 import subprocess
 import sys
@@ -16,6 +17,12 @@ collect_ignore = ["model/peer_exports.py"]  # it runs in another environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_torch_trace():
+    """pytest listens to each logger that doesn't propagate, and torch then traces every export."""
+    logging.getLogger("torch.__trace").propagate = True
 
 
 @pytest.fixture(scope="session")
