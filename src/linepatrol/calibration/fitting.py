@@ -1,6 +1,7 @@
 """Fitting a model's curves and thresholds on labelled photos, for its card."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 
 from linepatrol.calibration.recall import catches
@@ -74,7 +75,8 @@ def calibrated(
     samples = [sample for _, own in sets for sample in own]
     tuned_on = digests(model.card.tuned_on, (sample.origin for sample in samples))
     card = model.card.model_copy(update={"tuned_on": tuned_on})
-    return fitted(card, sets, detect_each(model.detector, samples, on_progress), split)
+    detections = detect_each(model.detector, samples, on_progress, "calibrating")
+    return fitted(card, sets, detections, split)
 
 
 def fitted(
@@ -93,8 +95,16 @@ def fitted(
     curves = {name: curve for name in names if (curve := fit_curve(truths, detections, name))}
     detections = [scale_scores(boxes, curves) for boxes in detections]
     thresholds, unfitted = card.thresholds, list(card.unfitted)
-    for name in classes.names:
-        count = sum(int(truth.objects.among([name]).sum()) for truth in truths)
+    counts = Counter(name for t in truths for name in t.objects.only(t.labelled).labels.tolist())
+    # Where nobody searched, a lower threshold seems to cost no false alarm.
+    unchecked = {name for t in truths for name in t.partly_labelled if not counts[name]}
+    if defects := [name for name in classes.defects if name in unchecked]:
+        log.warning(
+            f"No fully checked validation photo shows {' or '.join(defects)}, so nothing can set"
+            f" new thresholds. They stay at {' and '.join(str(thresholds[n]) for n in defects)}."
+        )
+    for name in (name for name in classes.names if name not in unchecked):
+        count = counts[name]
         near = thresholds[name] if count < FEWEST else 0
         if 0 < count < FEWEST and name not in unfitted:
             log.warning(
