@@ -42,6 +42,7 @@ from .api.surveys.remove import remove as remove
 from .api.surveys.repair import Repairs as Repairs
 from .api.surveys.repair import reopen as reopen
 from .api.surveys.repair import repair as repair
+from .api.surveys.search import search as search
 from .api.train import Training as Training
 from .api.train import train as train
 from .api.version import __version__ as __version__
@@ -60,6 +61,7 @@ from .model.card import Card as Card
 from .model.loading import Model as Model
 from .model.loading import load_model as load_model
 from .robustness.results import StressResult as StressResult
+from .survey.pipeline.searching import Searched as Searched
 from .survey.record.details import Details as Details
 from .survey.record.findings import Finding as Finding
 from .survey.record.states import Tower as Tower

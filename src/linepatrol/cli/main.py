@@ -25,6 +25,7 @@ from linepatrol.cli.surveys import (
     remove,
     repair,
     review,
+    search,
 )
 from linepatrol.core.errors import LinepatrolError
 
@@ -40,6 +41,7 @@ for command in (
     inspect.inspect,
     detect.detect,
     review.review,
+    search.search,
     details.details,
     deliver.deliver,
     export.export,

@@ -69,4 +69,13 @@ class Combined(Settings):
     members: dict[Name, list[str]] = Field(min_length=2)
 
 
-Architecture = Dense | Following | Diffusion | Proposals | Ultralytics | Fusion | Combined
+class Examples(Settings):
+    """A saved search: no graph, but what its examples look like in these `features`."""
+
+    kind: Literal["examples"] = "examples"
+    features: str
+
+
+Architecture = (
+    Dense | Following | Diffusion | Proposals | Ultralytics | Fusion | Combined | Examples
+)

@@ -14,7 +14,15 @@ from linepatrol.core.errors import InputError
 from linepatrol.core.folders import replacing
 from linepatrol.core.settings import Settings, validated
 from linepatrol.inference.platt import PlattScaler
-from linepatrol.model.architecture import Architecture, Combined, Dense, Fusion, Name, Ultralytics
+from linepatrol.model.architecture import (
+    Architecture,
+    Combined,
+    Dense,
+    Examples,
+    Fusion,
+    Name,
+    Ultralytics,
+)
 from linepatrol.model.migration import earlier_identity, migrated
 from linepatrol.recipes.schema import Looks, Refining, Share
 
@@ -30,6 +38,7 @@ _ROLES = {
     "ultralytics": ["detector"],
     "fusion": [],
     "combined": [],
+    "examples": [],
 }
 
 
@@ -137,7 +146,7 @@ class Card(Settings):
             if role not in self.graphs:
                 raise ValueError(f"graphs has no {role}")
         if self.looks is None and not isinstance(
-            self.architecture, Ultralytics | Fusion | Combined
+            self.architecture, Ultralytics | Fusion | Combined | Examples
         ):
             raise ValueError("looks is missing")
         if sorted(outputs := self._order) != sorted(self.classes):
@@ -155,7 +164,7 @@ class Card(Settings):
 
     @property
     def _order(self) -> list[str]:
-        if isinstance(self.architecture, Fusion | Combined):
+        if isinstance(self.architecture, Fusion | Combined | Examples):
             return list(self.classes)
         if isinstance(self.architecture, Ultralytics):
             return list(dict.fromkeys(filter(None, self.architecture.outputs)))

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import cast, overload
 
 from linepatrol.core.boxes import Detections, Origin, Pixels
-from linepatrol.core.errors import ThermalFrameError, check_range
+from linepatrol.core.errors import InputError, ThermalFrameError, check_range
 from linepatrol.core.parallel import in_parallel
 from linepatrol.inference.devices import Accelerated, offered_device
 from linepatrol.inference.engine import Engine
 from linepatrol.inference.network import Detector, Runner
 from linepatrol.inference.platt import Calibrated
 from linepatrol.inference.refining import Refined
-from linepatrol.model.architecture import Combined, Fusion, Ultralytics
+from linepatrol.model.architecture import Combined, Examples, Fusion, Ultralytics
 from linepatrol.model.assembly import OwnLooks, build_detector
 from linepatrol.model.card import FOR_GPUS, WEIGHTS_FILE, Card, read_card, read_graph
 from linepatrol.model.combining import CombinedDetector
@@ -87,6 +87,11 @@ class Model:
             )
         if isinstance(architecture, Ultralytics):
             return Imported(graphs["detector"], architecture)
+        if isinstance(architecture, Examples):
+            raise InputError(
+                f"{self.folder} is a saved search, which needs a survey to search. Only `inspect`"
+                " takes it."
+            )
         assert looks
         least = min((thresholds[name] for name in self.classes.parents), default=1.0)
         return build_detector(architecture, graphs, self.classes, looks, least)

@@ -12,7 +12,7 @@ from linepatrol.inference.devices import PROCESSOR, offered_device
 from linepatrol.model.loading import Model, Place
 from linepatrol.photos.files import find_photos, is_photo, walk
 from linepatrol.survey.exports.own_report import refresh_report
-from linepatrol.survey.pipeline.choice import choose_model
+from linepatrol.survey.pipeline.choice import choose_model, read_lessons
 from linepatrol.survey.pipeline.inspection import Given, Towers, run_inspection
 from linepatrol.survey.record.profile import MOST_STRINGS
 from linepatrol.survey.record.survey import Survey
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 def inspect(
     photos: Place | Iterable[Place],
     survey: Place,
-    model: Model | Place | Sequence[Place] | None = None,
+    model: Model | Place | Sequence[Model | Place] | None = None,
     *,
     towers: Place | None = None,
     tower_columns: str = "",
@@ -53,6 +53,7 @@ def inspect(
     The survey keeps its `model`, `recall`, `profile` and `strings` until others are given.
 
     Args:
+        model: Several are fused. A search that was saved adds its proposals to the others'.
         towers: The tower list. It adds to the survey's earlier ones, unless `replace_towers`.
         tower_columns: Its columns, if they are not recognised: "tower=Mast,latitude=N,longitude=E".
         crs: Its coordinate system, such as "EPSG:32633".
@@ -87,6 +88,7 @@ def inspect(
     by_path = {absolute(file.path): file for file in find_photos(inputs, survey_pictures)}
     files = [replace(file, path=path) for path, file in by_path.items()]
     model, choice = choose_model(folder, model, recall, confidence)
+    lessons = read_lessons(choice.searches)
     if not scheduler and not offered_device():  # a GPU is named once it has been checked
         log.info(f"The network runs on {PROCESSOR}.")
     if choice.recall:
@@ -110,6 +112,7 @@ def inspect(
         given,
         folder,
         model,
+        lessons,
         naming,
         settings,
         scheduler,

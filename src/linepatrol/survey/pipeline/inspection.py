@@ -1,7 +1,7 @@
 """The inspection run: photos in, observations out."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,6 +13,7 @@ import numpy as np
 from linepatrol.core.errors import LinepatrolError
 from linepatrol.core.parallel import in_parallel
 from linepatrol.core.progress import OnProgress, Progress, quiet, tracked
+from linepatrol.model.lessons import Lesson
 from linepatrol.model.loading import Model
 from linepatrol.photos.files import PhotoFile, Problem
 from linepatrol.survey.pipeline.frame_tags import retag_frames
@@ -20,6 +21,7 @@ from linepatrol.survey.pipeline.frames import frames_of
 from linepatrol.survey.pipeline.looking import Looks, Seen, look
 from linepatrol.survey.pipeline.matching import match_photos
 from linepatrol.survey.pipeline.recording import Recorder
+from linepatrol.survey.pipeline.searching import search_as_taught
 from linepatrol.survey.record.survey import Survey
 from linepatrol.survey.store import concluding, unfinished
 from linepatrol.survey.store.database import Engine, writing
@@ -61,6 +63,7 @@ def run_inspection(
     given: Given,
     folder: Path,
     model: Model,
+    lessons: Sequence[Lesson],
     towers: Towers,
     settings: Mapping[str, object],
     scheduler: str | None,
@@ -94,6 +97,7 @@ def run_inspection(
         finally:  # what was inspected before a Ctrl-C can be reviewed by tower
             run.name_towers()
             _place(engine)
+        search_as_taught(engine, folder, lessons, on_progress)
         match_photos(engine, folder, model, on_progress)
         with writing(engine) as db:
             unfinished.end(db, folder, given.inputs)

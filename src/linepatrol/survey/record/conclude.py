@@ -183,7 +183,9 @@ def _findings(
 ) -> tuple[list[Finding], list[SpotOutcome]]:
     names = Names(said, spots)
     findings, outcomes = [], []
-    for string in group(spots, facts, said, twins, strings):
+    # Proposals join only each other, so that none reopens, rates or renames what people decided.
+    kinds = ([one for one in spots if one.is_proposal == kind] for kind in (False, True))
+    for string in (s for some in kinds if some for s in group(some, facts, said, twins, strings)):
         order, finding_of = Order(string, facts, names, twins, strings), dict[int, Finding]()
         for finding, defect in order.findings():
             findings.append(finding)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from linepatrol.core.boxes import Box
+from linepatrol.survey.record import searches
 from linepatrol.survey.record.observations import (
     Link,
     LocatedString,
@@ -84,6 +85,7 @@ class SpotNow:
     string's name that they gave it, which no matching may contradict. `hosts` are the strings that
     it is on in its photo, as (model, index of the box). It is `kept_in` if one person confirmed it
     while another took its photo out. `on` is its place on the string that it is on in its photo.
+    `likeness` is its score in a search by example, if any has proposed it.
     """
 
     spot: Spot
@@ -100,6 +102,12 @@ class SpotNow:
     hosts: list[tuple[str, int]] = field(default_factory=list)
     kept_in: Clash | None = None
     on: OnDisc | None = None
+    likeness: float | None = None
+
+    @property
+    def is_proposal(self) -> bool:
+        """Whether only a search has anything to say of it."""
+        return self.likeness is not None and not self.reported and not self.signed
 
     @property
     def is_apart(self) -> bool:
@@ -108,11 +116,12 @@ class SpotNow:
 
     @property
     def score(self) -> float | None:
-        """The standing model's, or else an earlier one's. None if only a person has drawn it."""
+        """The standing model's, an earlier one's or a search's. None if a person drew it."""
         if self.reported:
             return self.reported.score
         boxes = (box for look in self.photo.looks.values() for box in look.boxes)
-        return max((box.score for box in boxes if box.spot == self.spot.key), default=None)
+        own = (box.score for box in boxes if box.spot == self.spot.key)
+        return max(own, default=self.likeness)
 
     @property
     def host(self) -> int | None:
@@ -150,6 +159,8 @@ def spots_now(
     """
     reported = {box.spot: box for box in photo.look.boxes}
     removals, spots = said.standing(photo.digest).get("removed", ()), []
+    proposed = searches.best_scores(searches.standing(photo.lookalikes))
+    likeness = searches.best_scores(photo.lookalikes) | proposed
     for spot in photo.spots:
         about = said.about.get(spot.key, [])
         standing = said.standing(spot.key) if about else {}
@@ -171,10 +182,11 @@ def spots_now(
             vouched["label"] = next(seen.label for seen in verdict.spots if seen.spot == spot.key)
         doubt = photo.placing.doubts.get(spot.key)
         is_alarm = model and not (doubt and all(digest in fit for digest in doubt.photos))
-        is_shown, label = not is_out and bool(is_alarm or signed), vouched.get("label", spot.label)
+        is_shown = not is_out and bool(is_alarm or signed or spot.key in proposed)
+        label, alike = vouched.get("label", spot.label), likeness.get(spot.key)
         now = spot, photo, is_own, is_shown, model, standing, signed, status, label
         kept_in = _against(removals, standing) if status == CONFIRMED else None
-        spots.append(SpotNow(*now, (x1, y1, x2, y2), vouched, kept_in=kept_in))
+        spots.append(SpotNow(*now, (x1, y1, x2, y2), vouched, kept_in=kept_in, likeness=alike))
     for run, look in sorted(photo.looks.items()) if spots else ():
         for one, host in zip(spots, look.hosts([one.box for one in spots]), strict=True):
             one.hosts += [] if host is None else [(run, host)]

@@ -10,6 +10,7 @@ import numpy as np
 
 from linepatrol.core.axes import Axis
 from linepatrol.core.boxes import Box, Detections, hosts, iou
+from linepatrol.survey.record.searches import Lookalikes
 
 SAME_SPOT = 0.3
 """The IoU at which another model's box of the same label is taken for the same place."""
@@ -187,6 +188,7 @@ class PhotoFacts:
     looks: Mapping[str, Look]
     placing: Placing
     spots: Sequence[Spot]
+    lookalikes: Sequence[Lookalikes] = ()
 
     @property
     def look(self) -> Look:

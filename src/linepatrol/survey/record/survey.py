@@ -12,6 +12,7 @@ from linepatrol.survey.record.coverage import BLIND, UNVERIFIED, WIDE
 from linepatrol.survey.record.details import Details
 from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.profile import UNRATED, Profile
+from linepatrol.survey.record.searches import Search
 from linepatrol.survey.record.statements import UNREVIEWED
 from linepatrol.survey.record.states import STATES, Tower
 
@@ -91,6 +92,8 @@ class Survey:
     """Whether a stage of some run of `inspect` has yet to end."""
     removed: list[Path]
     """The photos that a person has taken out."""
+    searches: list[Search]
+    """Each label that has been searched for by example, also by a saved search in `inspect`."""
     least_severity: str = ""
     left_out: list[Finding] = field(default_factory=list)
     """The defects that `urgent` has set aside."""

@@ -23,6 +23,7 @@ from linepatrol.survey.store.details import read_details
 from linepatrol.survey.store.observations import homes, read_photos
 from linepatrol.survey.store.opening import open_database, reading
 from linepatrol.survey.store.schema import files, finding_states, looks, photo_states, photos, spots
+from linepatrol.survey.store.searches import read_searches
 from linepatrol.survey.store.settings import setting, standing_models, store_setting, stored_profile
 from linepatrol.survey.store.sheets import AT_ONCE, StringView, sheets
 from linepatrol.survey.store.thermal import read_thermal
@@ -89,6 +90,7 @@ def contents(db: Db, folder: Path) -> Survey:
         changed=_last_change(db),
         is_unfinished=bool(unfinished.read(db, folder)),
         removed=sorted({*removed, *(file.path for file in entries if not file.is_kept)}),
+        searches=read_searches(db),
     )
 
 
@@ -153,6 +155,6 @@ def _superseded(db: Db) -> int:
 
 def _last_change(db: Db) -> date:
     """Reports bear this date and not today's, so that the same survey gives the same file."""
-    columns = (schema.runs.c.started, schema.statements.c.at)
+    columns = (schema.runs.c.started, schema.statements.c.at, schema.searches.c.at)
     times = [time for column in columns if (time := db.scalar(sa.select(sa.func.max(column))))]
     return date.fromisoformat(max(times)[:10]) if times else date.today()

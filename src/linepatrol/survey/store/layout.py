@@ -7,6 +7,7 @@ from pathlib import Path
 
 SURVEY_FILE = "survey.sqlite"
 PREVIEWS, FRAMES, DROPPED, REPORT = "previews", "frames", "dropped", "report.html"
+PATCHES = "features"
 LONGEST, SAMPLE = 60, 2**20
 UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*#%\ud800-\udfff]')
 _DEVICE = re.compile(r"(?i)^(CON|PRN|AUX|NUL|COM\d|LPT\d)(?=\.|$)")
@@ -14,7 +15,7 @@ _DEVICE = re.compile(r"(?i)^(CON|PRN|AUX|NUL|COM\d|LPT\d)(?=\.|$)")
 
 def survey_pictures(files: Collection[str]) -> Collection[str]:
     """Beside these `files`, the subfolders that hold a survey's own pictures and no photos."""
-    return (PREVIEWS, FRAMES) if SURVEY_FILE in files else ()
+    return (PREVIEWS, FRAMES, PATCHES) if SURVEY_FILE in files else ()
 
 
 def frames_home(survey: Path, video: Path) -> Path:

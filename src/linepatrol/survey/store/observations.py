@@ -23,12 +23,14 @@ from linepatrol.survey.record.observations import (
     Placing,
     Spot,
 )
+from linepatrol.survey.record.searches import Lookalikes
 from linepatrol.survey.store.database import Db, add_new, among, next_number, now, one_of
 from linepatrol.survey.store.schema import (
     CARRIED,
     batches,
     files,
     links,
+    lookalikes,
     looks,
     photo_states,
     photos,
@@ -133,6 +135,13 @@ def spots_in(db: Db, digests: Iterable[str]) -> list[Spot]:
     return [Spot._make(row)._replace(box=tuple(row.box)) for row in rows]
 
 
+def lookalikes_in(db: Db, digests: Iterable[str]) -> dict[str, list[Lookalikes]]:
+    by_photo = defaultdict(list)
+    for row in among(db, lookalikes.c.photo, digests):
+        by_photo[row.photo].append(Lookalikes(row.key, row.label, row.scores, row.replaces))
+    return by_photo
+
+
 def read_photos(db: Db, ids: Iterable[int]) -> list[PhotoFacts]:
     """Each is at the tower that it has been concluded to be of."""
     query = sa.select(*photos.c["id", "digest", "day", "matched_with"], *GIVEN, placings.c.body)
@@ -150,6 +159,7 @@ def read_photos(db: Db, ids: Iterable[int]) -> list[PhotoFacts]:
     own = defaultdict(list)
     for spot in spots_in(db, digests):
         own[spot.photo].append(spot)
+    proposed = lookalikes_in(db, own) if own else {}
     return [
         PhotoFacts(
             *(row.id, row.digest, row.flight, row.day, row.taken, row.latitude, row.longitude),
@@ -161,6 +171,7 @@ def read_photos(db: Db, ids: Iterable[int]) -> list[PhotoFacts]:
             looks=looked[row.digest],
             placing=_PLACING.validate_json(row.body) if row.body else UNPLACED,
             spots=own[row.digest],
+            lookalikes=proposed.get(row.digest, ()),
         )
         for row in rows
     ]

@@ -189,6 +189,24 @@ links = sa.Table(
     _text("photo_b", index=True),
 )
 
+lookalikes = sa.Table(
+    "lookalikes",
+    metadata,
+    _text("key", primary_key=True),
+    _text("photo", index=True),
+    _text("label"),
+    *(sa.Column(name, sa.JSON, nullable=False) for name in ("scores", "replaces")),
+)
+
+searches = sa.Table(
+    "searches",
+    metadata,
+    _text("label", primary_key=True),
+    _text("at", primary_key=True),
+    *(sa.Column(name, sa.Integer, nullable=False) for name in ("examples", "photos")),
+    sa.Column("models", sa.JSON, nullable=False),
+)
+
 # Statements. Those of one step were made together, and are undone together.
 
 statements = sa.Table(

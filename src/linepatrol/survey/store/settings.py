@@ -15,7 +15,15 @@ from linepatrol.survey.record.facts import Flight, Setting
 from linepatrol.survey.record.profile import Profile
 from linepatrol.survey.record.survey import defect_labels
 from linepatrol.survey.store.database import Db, put
-from linepatrol.survey.store.schema import flights, is_flown, photos, runs, settings, with_states
+from linepatrol.survey.store.schema import (
+    flights,
+    is_flown,
+    photos,
+    runs,
+    searches,
+    settings,
+    with_states,
+)
 
 _parsed = lru_cache(16)(Profile.model_validate_json)
 
@@ -64,7 +72,9 @@ def standing_models(db: Db) -> list[dict[str, Any]]:
 
 
 def known_labels(db: Db) -> list[str]:
-    return list(dict.fromkeys([*defect_labels(standing_models(db)), *stored_profile(db).labels]))
+    searched = db.scalars(sa.select(searches.c.label).distinct().order_by(searches.c.label))
+    labels = [*defect_labels(standing_models(db)), *stored_profile(db).labels, *searched]
+    return list(dict.fromkeys(labels))
 
 
 def read_profile(path: Path) -> Profile:

@@ -37,6 +37,7 @@ def add_copy(db: Db, other: Db, source: Path, folder: Path) -> int:
     take_towers(db, other, is_this_years=True)
     _add_photos(db, other, own, every)
     _add_seen(db, other, every)
+    add_new(db, schema.searches, [row._asdict() for row in other.execute(schema.searches.select())])
     take_files(db, other, source, folder)
     gained = _add_statements(db, other, own)
     is_unmatched = photos.c.matched_with.is_(None), photos.c.flight == own
@@ -124,7 +125,7 @@ def _add_photos(db: Db, other: Db, flight: str, digests: Collection[str]) -> Non
 
 
 def _add_seen(db: Db, other: Db, digests: Collection[str]) -> None:
-    """All that models and matching have seen in these photos."""
+    """All that models, searches and matching have seen in these photos."""
     own = own_photos(db)
     add_spots(db, spots_in(other, (digest for digest in digests if digest in own)))
     add_spots(db, spots_in(other, (d for d in digests if d not in own)), is_carried=True)
@@ -136,6 +137,7 @@ def _add_seen(db: Db, other: Db, digests: Collection[str]) -> None:
         (schema.placings, placed),
         (schema.batches, among(other, schema.batches.c.batch, {row.batch for row in placed})),
         (schema.links, linked),
+        (schema.lookalikes, among(other, schema.lookalikes.c.photo, digests)),
     ):
         add_new(db, table, [row._asdict() for row in rows])
 

@@ -20,6 +20,11 @@ CREATE TABLE links (
 );
 CREATE INDEX ix_links_photo_a ON links (photo_a);
 CREATE INDEX ix_links_photo_b ON links (photo_b);
+CREATE TABLE lookalikes (
+    "key" TEXT NOT NULL, photo TEXT NOT NULL, label TEXT NOT NULL, scores JSON NOT NULL, replaces
+    JSON NOT NULL, PRIMARY KEY ("key")
+);
+CREATE INDEX ix_lookalikes_photo ON lookalikes (photo);
 CREATE TABLE looks (
     photo TEXT NOT NULL, run TEXT NOT NULL, strings INTEGER, flaw TEXT, boxes TEXT NOT NULL, PRIMARY
     KEY (photo, run)
@@ -47,6 +52,10 @@ CREATE TABLE placings (
     photo TEXT NOT NULL, batch TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (photo, batch)
 );
 CREATE TABLE removed_files ("key" TEXT NOT NULL, PRIMARY KEY ("key"));
+CREATE TABLE searches (
+    label TEXT NOT NULL, at TEXT NOT NULL, examples INTEGER NOT NULL, photos INTEGER NOT NULL,
+    models JSON NOT NULL, PRIMARY KEY (label, at)
+);
 CREATE TABLE spot_states (
     id INTEGER NOT NULL, photo_id INTEGER NOT NULL, work_order TEXT NOT NULL, finding INTEGER,
     is_reported BOOLEAN NOT NULL, label TEXT NOT NULL, status TEXT NOT NULL, box JSON NOT NULL,
