@@ -30,6 +30,7 @@ from linepatrol.web.routes import (
     pictures,
     reading,
     removing,
+    searching,
     start,
 )
 from linepatrol.web.workspace import Workspace
@@ -40,7 +41,8 @@ STATIC = Path(__file__).with_name("static")
 def make_app(work: Workspace, token: str, port: int) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.workspace = work
-    for module in (deciding, removing, reading, pictures, inspecting, exporting, comparing, start):
+    reviewing = deciding, removing, searching, reading, pictures
+    for module in (*reviewing, inspecting, exporting, comparing, start):
         app.include_router(module.routes)
 
     @app.get("/")

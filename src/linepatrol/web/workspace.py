@@ -14,6 +14,7 @@ from linepatrol.api.review import OpenSurvey, open_survey
 from linepatrol.api.review.places import remember
 from linepatrol.core.errors import InputError, LinepatrolError
 from linepatrol.web.job import Job
+from linepatrol.web.searcher import Searcher
 
 if TYPE_CHECKING:
     from linepatrol.api.review.comparing import Compared
@@ -28,6 +29,7 @@ class Desk:
     def __init__(self, survey: OpenSurvey) -> None:
         self.survey, self.identity = survey, survey.identity
         self.job: Job | None = None
+        self.searcher = Searcher(survey, self.after_change)
         self.report_error = ""
         self.comparisons: dict[str, Compared] = {}
         self._pause = PAUSE
@@ -54,6 +56,7 @@ class Desk:
             self._timer.start()
 
     def close(self) -> None:
+        self.searcher.cancel()
         if self.job:
             self.job.cancel()
             self.job.wait()

@@ -18,7 +18,7 @@ def search(
     download: bool = False,
     on_progress: OnProgress = quiet,
 ) -> Searched:
-    """Add unreviewed findings that look like the confirmed ones of a label, and unlike the rejected.
+    """Add unreviewed findings that look like the confirmed ones of a label.
 
     They replace the last search's that no one has decided on. The first search describes every
     photo, which is slow and resumes; later ones take seconds.

@@ -24,6 +24,16 @@ interface JobState {
   fields: string[];
 }
 
+interface SearchState {
+  label: string;
+  state: "running" | "finished" | "cancelled" | "failed";
+  stage: string;
+  done: number;
+  total: number;
+  said: string;
+  fields: string[];
+}
+
 interface Overview {
   name: string;
   folder: string;

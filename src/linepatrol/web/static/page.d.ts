@@ -157,6 +157,7 @@ interface State {
   lookedAlong: number | null;
   /** `asOf` says of which surveys it is, and when. */
   comparison: { asOf: string; made?: Comparison; fault?: Fault } | null;
+  search: SearchState | null;
   audit: AuditProgress | null;
   recent: Recent[] | null;
   form: InspectForm;

@@ -64,6 +64,20 @@ export async function extendQueue(kind, filters) {
   if (queue === state.queue) await loadCurrent(kind);
 }
 
+/**
+ * Reads the rows after the current one afresh, in their new order.
+ * @param {"finding" | "photo"} kind @param {import("./server.js").Query} filters
+ */
+export async function reorderQueue(kind, filters) {
+  const { queue } = state;
+  /** @type {{ids: number[], versions: number[]}} */
+  const { ids, versions } = await get(`queue/${kind}s`, filters);
+  if (queue !== state.queue) return;
+  queue.ids = [...new Set([...queue.ids.slice(0, currentIndex() + 1), ...ids])];
+  queue.versions = new Map([...new Map(ids.map((id, i) => [id, versions[i]])), ...queue.versions]);
+  await loadCurrent(kind);
+}
+
 /** Drops the rows of findings that have become part of others. The one on show stays. */
 export async function pruneFindings() {
   const { queue } = state;

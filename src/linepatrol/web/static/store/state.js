@@ -21,6 +21,7 @@ export function surveyState() {
     towerContents: null,
     lookedAlong: null,
     comparison: null,
+    search: null,
     audit: null,
     form: {
       photos: "",

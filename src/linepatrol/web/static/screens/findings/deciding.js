@@ -24,6 +24,21 @@ export function subjectOf({ sightings }) {
 /** The status that the list is filtered by, or "" for any. */
 export const statusFilter = () => (state.place.status === "any" ? "" : (state.place.status ?? ""));
 
+/** What the list is filtered by. */
+export function query() {
+  const { label, severity, tower, score } = state.place;
+  const [least, most] = score?.split("-") ?? [];
+  return {
+    status: statusFilter(),
+    label,
+    severity,
+    tower,
+    least,
+    most,
+    new: state.place.age && "true",
+  };
+}
+
 /** That of the findings that were picked, else that of the filter, else unreviewed. */
 function bulkStatus() {
   const picked = new Set([...state.selection.values()].map(({ status }) => status));

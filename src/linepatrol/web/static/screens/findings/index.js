@@ -33,8 +33,9 @@ import {
 } from "../../store/queue.js";
 import { state } from "../../store/state.js";
 import { h } from "../../vendor/preact.js";
-import { currentFinding, findingActions, showResult, statusFilter, subjectOf } from "./deciding.js";
+import { currentFinding, findingActions, query, showResult, statusFilter, subjectOf } from "./deciding.js";
 import { findingPanel } from "./panel.js";
+import { searchNote, sharpen } from "./searching.js";
 import { ContextFetcher } from "./views.js";
 
 /** @type {[string, string][]} */
@@ -45,20 +46,6 @@ const SCORES = [
   ["0-0.5", "up to 0.5"],
   ["0-0.3", "up to 0.3"],
 ];
-
-function query() {
-  const { label, severity, tower, score } = state.place;
-  const [least, most] = score?.split("-") ?? [];
-  return {
-    status: statusFilter(),
-    label,
-    severity,
-    tower,
-    least,
-    most,
-    new: state.place.age && "true",
-  };
-}
 
 function readAgain() {
   state.queue.key = "";
@@ -155,13 +142,16 @@ function view() {
           finding.whereabouts && !boxInHand() && el("p.whereabouts", capital(finding.whereabouts)),
         ]
       : nothingListed(),
-    notes: finding && [
-      remarkNote(finding.remarks),
-      seenAgainNote(finding),
-      !state.selection.size &&
-        !boxInHand() &&
-        questionNote(finding, contextOf(finding.id)?.may_be ?? []),
-      h(ContextFetcher, { finding }),
+    notes: [
+      finding && [
+        remarkNote(finding.remarks),
+        seenAgainNote(finding),
+        !state.selection.size &&
+          !boxInHand() &&
+          questionNote(finding, contextOf(finding.id)?.may_be ?? []),
+        h(ContextFetcher, { finding }),
+      ],
+      searchNote(),
     ],
     caption:
       finding &&
@@ -232,6 +222,7 @@ async function refresh(decision, heir) {
   if (!decision) return Promise.all([extendQueue("finding", query()), pruneFindings()]);
   if (heir) amend({ id: `${heir}` });
   const touched = decision.versions.finding;
+  if (touched) sharpen();
   // Having moved on, the next finding is in hand, and need not be waited for.
   const loading = loadCurrent("finding");
   need("finding", upcoming()).catch(() => {});

@@ -10,6 +10,7 @@ import { go, shift } from "../../store/place.js";
 import { state } from "../../store/state.js";
 import { h } from "../../vendor/preact.js";
 import { decideOn, findingActions, subjectOf } from "./deciding.js";
+import { findMoreAction } from "./searching.js";
 import { OtherViews } from "./views.js";
 
 /** @type {TextField[]} */
@@ -115,6 +116,7 @@ export function findingPanel(finding) {
         "div.pairs",
         tools.map((tool) => button(tool)),
       ),
+      button(findMoreAction(finding)),
       el("h3", capital(finding.seen)),
       views(finding),
       h(OtherViews, { key: finding.id, id: finding.id }),

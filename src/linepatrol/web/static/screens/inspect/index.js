@@ -29,6 +29,8 @@ const STAGES = {
   starting: "Getting ready",
   inspecting: "Inspecting photos",
   reading: "Choosing a video's frames",
+  describing: "Getting to know the photos, for a saved search",
+  searching: "Searching by example",
   matching: "Matching each tower's photos",
 };
 
