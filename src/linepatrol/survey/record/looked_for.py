@@ -23,6 +23,12 @@ def components(survey: Survey) -> list[Component]:
         modelled[entry.component].append(entry.title)
     for name, titles in modelled.items():
         said[name].append(f"the model, for {', '.join(titles)}")
+    for search in survey.searches:
+        entry = profile.entry(search.label)
+        said[entry.component].append(
+            f"a search by example, for {entry.title}, from {counted(search.examples, 'example')}"
+            f" in {counted(search.photos, 'photo')}, which clears nothing"
+        )
     towers = [tower for tower in survey.towers if tower.id]
     signed = Counter(pair for tower in towers for pair in tower.signed_for.items())
     for (name, who), count in sorted(signed.items()):

@@ -9,7 +9,15 @@ from linepatrol.survey.record.facts import Flight, Setting
 from linepatrol.survey.record.profile import Profile
 from linepatrol.survey.record.survey import defect_labels
 from linepatrol.survey.store.database import Db, put
-from linepatrol.survey.store.schema import flights, is_flown, photos, runs, settings, with_states
+from linepatrol.survey.store.schema import (
+    flights,
+    is_flown,
+    photos,
+    runs,
+    searches,
+    settings,
+    with_states,
+)
 
 _parsed = lru_cache(16)(Profile.model_validate_json)
 
@@ -58,9 +66,10 @@ def standing_models(db: Db) -> list[dict[str, Any]]:
 
 
 def known_labels(db: Db) -> list[str]:
-    """The models' first, then the profile's own, then its catalogue's."""
+    """The models' first, then the profile's own, its catalogue's, and any that was searched for."""
     profile, known = stored_profile(db), dict[str, str]()
     listed = (entry.label for entry in profile.entries)
-    for label in (*defect_labels(standing_models(db)), *profile.labels, *listed):
+    searched = db.scalars(sa.select(searches.c.label).distinct().order_by(searches.c.label))
+    for label in (*defect_labels(standing_models(db)), *profile.labels, *listed, *searched):
         known.setdefault(label.casefold(), label)
     return list(known.values())

@@ -32,6 +32,16 @@ interface EntryView {
   title: string;
 }
 
+interface SearchState {
+  label: string;
+  state: "running" | "finished" | "cancelled" | "failed";
+  stage: string;
+  done: number;
+  total: number;
+  said: string;
+  fields: string[];
+}
+
 interface Overview {
   name: string;
   folder: string;
