@@ -115,7 +115,7 @@ def not_covered(survey: Survey) -> list[str]:
 
 
 def _not_looked_for(survey: Survey) -> str:
-    names = [one.name for one in components(survey) if not one.looked_for and one.name != OTHER]
+    names = [one.name for one in components(survey) if not one.is_looked_over and one.name != OTHER]
     names[NAMED:] = [f"and {len(names) - NAMED:,} more"] * (len(names) > NAMED)
     return f"No one has looked over these components: {', '.join(names)}." if names else ""
 

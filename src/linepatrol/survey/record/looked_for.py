@@ -9,10 +9,14 @@ from linepatrol.survey.record.survey import Survey, defect_labels
 
 @dataclass(frozen=True)
 class Component:
-    """`looked_for` says by whom, in words. `orders` counts the open work orders on it."""
+    """`looked_for` says by whom, in words. `orders` counts the open work orders on it.
+
+    It `is_looked_over` by a model or a person. A search by example does not do for that.
+    """
 
     name: str
     looked_for: list[str]
+    is_looked_over: bool
     orders: int
 
 
@@ -23,18 +27,19 @@ def components(survey: Survey) -> list[Component]:
         modelled[entry.component].append(entry.title)
     for name, titles in modelled.items():
         said[name].append(f"the model, for {', '.join(titles)}")
+    towers = [tower for tower in survey.towers if tower.id]
+    signed = Counter(pair for tower in towers for pair in tower.signed_for.items())
+    for (name, who), count in sorted(signed.items()):
+        said[name].append(f"{who}, at {count:,} of {counted(len(towers), 'tower')}")
+    looked_over = set(said)
     for search in survey.searches:
         entry = profile.entry(search.label)
         said[entry.component].append(
             f"a search by example, for {entry.title}, from {counted(search.examples, 'example')}"
             f" in {counted(search.photos, 'photo')}, which clears nothing"
         )
-    towers = [tower for tower in survey.towers if tower.id]
-    signed = Counter(pair for tower in towers for pair in tower.signed_for.items())
-    for (name, who), count in sorted(signed.items()):
-        said[name].append(f"{who}, at {count:,} of {counted(len(towers), 'tower')}")
     orders = defaultdict(set)
     for defect in (defect for defect in survey.defects if not defect.repaired_on):
         orders[profile.entry(defect.label).component].add(defect.work_order)
     names = dict.fromkeys([*profile.components, *said, *orders])
-    return [Component(name, said[name], len(orders[name])) for name in names]
+    return [Component(name, said[name], name in looked_over, len(orders[name])) for name in names]
