@@ -13,17 +13,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from sets import as_insulators, with_materials
 from thresholds import calibrated
 
+from linepatrol.calibration.evidence import evidence
 from linepatrol.calibration.quantizing import int8_copy
-from linepatrol.core.boxes import hosts, iou
+from linepatrol.core.boxes import iou
 from linepatrol.datasets.load import load_dataset
 from linepatrol.datasets.sample import Sample
 from linepatrol.evaluation.run import score
 from linepatrol.evaluation.scores import Scores
-from linepatrol.evaluation.tallies import NEAR_DEFECT
 from linepatrol.model import card
 from linepatrol.model.architecture import Following
 from linepatrol.model.loading import DEFAULT, Model, model_folder
@@ -32,7 +31,6 @@ from linepatrol.recipes.load import load_recipe
 NOTES = tomllib.loads(Path(__file__).with_name("card.toml").read_text(encoding="utf-8"))
 EXAMPLES = ("idid", "dvdi", "distribution", "nests", "ground")
 """The sets whose photos give each layer its range in INT8."""
-ONLY_DISCS = ("flight", "idid")
 
 
 def as_shipped(folder: Path) -> Model:
@@ -56,24 +54,6 @@ def test_photos(data: Path, work: Path) -> Iterator[tuple[str, list[Sample]]]:
     poles = map(as_insulators, load_dataset(work / "distribution").splits["test"])
     strings = frozenset(["insulator"])
     yield "distribution", [replace(s, truth=replace(s.truth, labelled=strings)) for s in poles]
-
-
-def evidence(name: str, scores: Scores) -> list[card.Evidence]:
-    """A defect counts as found under any class. One on a string of unknown kind does not count."""
-    true, found = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    for truth, detections in zip(scores.truths, scores.detections, strict=True):
-        strings, defects = (truth.objects.only(x) for x in (["insulator"], scores.classes.parts))
-        reported = detections.above(scores.thresholds).only(scores.classes.parts)
-        is_found = (iou(defects.boxes, reported.boxes) >= NEAR_DEFECT).any(axis=1)
-        kinds = np.append(strings.kind, "")[hosts(defects, strings)].tolist()
-        for kind, label, hit in zip(kinds, defects.labels.tolist(), is_found, strict=True):
-            if kind := "disc" if name in ONLY_DISCS else kind:
-                true[kind, label] += 1
-                found[kind, label] += int(hit)
-    return [
-        card.Evidence(kind=kind, defect=defect, data=name, defects=count, found=found[kind, defect])
-        for (kind, defect), count in sorted(true.items())
-    ]
 
 
 def more_figures(scores: Scores) -> str:
@@ -125,7 +105,8 @@ def main() -> None:
     examples = [sample for own in sources for sample in own[:: len(own) // 8]]
     with tempfile.TemporaryDirectory() as scratch:
         small, _ = int8_copy(as_shipped(runs / "final"), examples, Path(scratch))
-        fresh = {"name": DEFAULT, "curves": {}, "training": credited(small.training)}
+        fresh = {"name": DEFAULT, "curves": {}, "evidence": []}
+        fresh["training"] = credited(small.training)
         draft = Model(Path(scratch), small.model_copy(update=fresh))
         final = calibrated(draft, card.read_card(runs / "0.5.0"), sets)
         shipped, figures = Model(Path(scratch), final), []

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 
+from linepatrol.calibration.evidence import evidence
 from linepatrol.calibration.recall import catches
 from linepatrol.calibration.thresholds import CANDIDATES, FEWEST, LIKELY, UNFITTED, fit_threshold
 from linepatrol.core.boxes import Detections
@@ -24,6 +25,7 @@ from linepatrol.model.card import (
 from linepatrol.model.loading import Model
 
 log = logging.getLogger(__name__)
+LEAKED = "val, leaked"
 
 
 def calibrate(
@@ -126,6 +128,7 @@ def fitted(
             log.warning(f"{why}, so that threshold stays at {thresholds[name]}.")
 
     measured, rest = [], iter(detections)
+    shown = [entry for entry in card.evidence if entry.data not in dict(sets)]
     for name, samples in sets:
         scores = Scores(
             [s.truth for s in samples], [next(rest) for _ in samples], classes, thresholds
@@ -133,6 +136,8 @@ def fitted(
         measured.append(
             Measured(data=name, split=split, photos=len(samples), scores=scores.overall())
         )
+        if split != LEAKED and not any(sample.rendered for sample in samples):
+            shown += evidence(name, scores)
     joined = {name: new.after(card.curves.get(name, PlattScaler())) for name, new in curves.items()}
     return card.model_copy(
         update={
@@ -140,6 +145,7 @@ def fitted(
             "curves": card.curves | joined,
             "catches": catches(truths, detections, classes.defects),
             "measured": measured,
+            "evidence": shown,
             "unfitted": unfitted,
         }
     )

@@ -94,7 +94,7 @@ class Measured(Settings):
 class Evidence(Settings):
     """How many of one `defect` on one `kind` of insulator it found, in real photos of one set.
 
-    They are test photos, and the thresholds are those that it was published with.
+    It has not trained on them. The thresholds are those that it had when they were counted.
     """
 
     kind: str

@@ -149,4 +149,10 @@ def fused_card(cards: Sequence[Card]) -> Card:
         trained_on=digests("", (start for card in cards for start in card.trained_on.split())),
         tuned_on=digests("", (start for card in cards for start in card.tuned_on.split())),
         trained_elsewhere=any(card.trained_elsewhere for card in cards),
+        # It reports whatever a member would.
+        evidence=[
+            entry.model_copy(update={"defect": classes.matching(card.roles)[entry.defect]})
+            for card in cards
+            for entry in card.evidence
+        ],
     )

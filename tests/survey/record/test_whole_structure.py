@@ -136,7 +136,8 @@ def test_boxes_off_the_strings_are_joined_and_placed_as_they_are_drawn(crew):
     assert nest.on_tower.height == pytest.approx(23.5, abs=0.6)
     # One view gives no range, and this one passes a string.
     assert lower.on_tower.height == pytest.approx(17.5, abs=2)
-    assert lower.where.startswith("seen from") and " about " in lower.where
+    assert lower.where.startswith("seen from")
+    assert " about " in lower.where
     assert len({damper.work_order, nest.work_order, lower.work_order}) == 3
     assert not any(one.damage or one.disc for one in (damper, nest, lower))
     photo, (x1, y1, x2, y2) = damper.on_tower.overview

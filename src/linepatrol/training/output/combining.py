@@ -56,7 +56,10 @@ def write_combined(folder: Path, kept: Kept, new: Card) -> Card:
         trained_elsewhere=parent.trained_elsewhere,
         # A member applies its own curves. Any fitted on top of a combination go on holding.
         curves={n: curve for n, curve in parent.curves.items() if was_combined and n in kept.names},
-        evidence=[entry for entry in parent.evidence if entry.defect in kept.names],
+        evidence=[
+            *(entry for entry in parent.evidence if entry.defect in kept.names),
+            *(entry for entry in new.evidence if entry.defect in kept.learnt),
+        ],
         catches=[*(parent.catches if is_whole else []), *new.catches],
     )
     card.write(folder)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from linepatrol.calibration.fitting import calibrated
+from linepatrol.calibration.fitting import LEAKED, calibrated
 from linepatrol.calibration.thresholds import UNFITTED
 from linepatrol.core.classes import Classes
 from linepatrol.core.progress import OnProgress, Progress, quiet, tracked
@@ -81,7 +81,7 @@ def write_model(
     is_leaky = sum(len(own) for _, own in clean) < len(samples)
     # Leaked photos would make every threshold look too safe.
     sets = [(name, own) for name, own in clean if own]
-    split = "val, not leaked" if is_leaky and sets else "val, leaked" if is_leaky else "val"
+    split = "val, not leaked" if is_leaky and sets else LEAKED if is_leaky else "val"
     written = calibrated(Model(folder, draft), sets or data.val, split, on_progress)
     written.write(folder)
     return written
