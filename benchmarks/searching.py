@@ -124,7 +124,7 @@ def accuracy(data: Path, split: str, home: Path) -> None:
         own = [photo for photo in searched if name == "nest" or "dvdi" in photo.parts]
         photos = sorted({*own, *taught})
         survey = inspected(photos, home, f"survey{number}", model)
-        (survey / "patches").symlink_to(home)  # each photo is described once for all trials
+        (survey / "features").symlink_to(home)  # each photo is described once for all trials
         drawn_in(survey, photos, examples)
         linepatrol.search(survey, LABELS[name], download=True)
         true = [thing for thing in things_in(sets[split]) if thing.name == name]
@@ -144,7 +144,7 @@ def speed(data: Path, count: int, home: Path) -> None:
     command = [PROGRAM, "search", survey, "--label", "nest", "--download"]
     first = measure(command, home)
     print(f"First pass: {first.seconds / len(photos):.2f} s a photo, {first.megabytes:.0f} MB")
-    described = sorted(survey.glob("patches/**/*.npy"))
+    described = sorted(survey.glob("features/**/*.npy"))
     grow(survey, count // 20, count, 0)
     with linepatrol.open_survey(survey) as opened, opened.reading() as db:
         for number, photo in enumerate(photos_to_search(db)):

@@ -7,16 +7,15 @@ from linepatrol.inference.patches import PATCH
 from linepatrol.survey.pipeline.describing import Backbone
 
 STRAW, TWIGS, RAG = (255, 128, 0), (128, 0, 0), (0, 128, 0)
-NEST, DECOY = (STRAW, TWIGS), (STRAW, RAG)
-"""The colours of a thing's two halves. A decoy is half like a nest."""
+NEST, DECOY = (STRAW, TWIGS), (STRAW, TWIGS, RAG, RAG)
+"""The colours of a thing's stripes. A decoy is half like a nest."""
 
 
 def with_things(objects, *things):
     """`things` are (colours, box). They have no blue, so that no painted model sees a string."""
     pixels = paint(objects, ground=40)
-    for (first, second), (x1, y1, x2, y2) in things:
-        rows = np.arange(y1, y2)[:, None, None] // 16 % 2
-        pixels[y1:y2, x1:x2] = np.where(rows, first, second)
+    for colours, (x1, y1, x2, y2) in things:
+        pixels[y1:y2, x1:x2] = np.array(colours)[np.arange(y1, y2)[:, None] // 16 % len(colours)]
     return pixels
 
 

@@ -211,14 +211,17 @@ def test_joining_a_repaired_finding_does_not_close_an_open_one(crew):
         assert survey.towers()[0].state == "needs a crew"
 
 
-def test_an_unrated_nest_is_in_every_selection_by_severity(crew):
+@pytest.mark.parametrize(("profile", "gravest"), [("", "medium"), ("rules = []", "critical")])
+def test_an_unrated_nest_is_in_a_selection_by_severity(crew, profile, gravest):
+    """With no suggestion to go by, it is in every one."""
     crew.shoot("2025/a")
-    crew.inspect()
+    (path := crew.home / "client.toml").write_text(profile)
+    crew.inspect(profile=path)
     with crew.open() as survey:
         survey.draw(survey.photos()[0], (10, 10, 90, 90), "nest")
         assert survey.towers()[0].state == "needs a crew"
     crew.carry()
-    for name, severity in (("old", "low"), ("new", "critical")):
+    for name, severity in (("old", "low"), ("new", gravest)):
         assert [row["label"] for row in crew.rows(name, severity=severity)] == ["nest"]
 
 

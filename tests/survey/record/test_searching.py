@@ -75,10 +75,11 @@ def test_the_likeliest_come_first_and_a_second_search_changes_nothing(line, show
 
 
 def test_the_report_names_it_and_does_not_take_it_for_a_look(line, shown):
-    search(line)
+    draw(line, "second", BOXES["second"], "slipped damper")
+    search(line, label="slipped damper")
     report = " ".join(line.report().split())
-    assert "a search by example, for nest, from 1 example in 5 photos" in report
-    assert "foreign object" in report.partition("No one has looked over these")[2].partition(".")[0]
+    assert "a search by example, for slipped damper, from 1 example in 5 photos" in report
+    assert "damper" in report.partition("No one has looked over these")[2].partition(".")[0]
 
 
 def test_decisions_sharpen_it_and_stay_as_they_were_made(line, shown):

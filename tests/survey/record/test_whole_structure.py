@@ -143,7 +143,7 @@ def test_boxes_off_the_strings_are_joined_and_placed_as_they_are_drawn(crew):
     photo, (x1, y1, x2, y2) = damper.on_tower.overview
     true = VIEWS[photo - 1].pixels([DAMPER])[0]
     assert ((x1 + x2) / 2, (y1 + y2) / 2) == pytest.approx(true, abs=8)
-    assert crew.report().count("Its place on the tower") == 3
+    assert crew.report().count("<figcaption>Its place on the tower") == 3
 
 
 def test_only_a_fault_of_an_insulator_is_given_the_string_that_its_box_is_on(crew):
