@@ -4,7 +4,7 @@ import math
 from datetime import datetime, timedelta
 
 from painted import paint
-from PIL import Image
+from PIL import ExifTags, Image
 from pyproj import Geod
 
 from linepatrol.datasets.drawn.tags import Shot, exif, xmp
@@ -21,11 +21,14 @@ def place(east, north):
     return latitude, longitude
 
 
-def shoot(path, objects, east, north, second, yaw=0, pixels=None):
+def shoot(path, objects, east, north, second, yaw=0, pixels=None, film=None):
     shot = Shot(datetime(2025, 6, 1) + timedelta(seconds=second), *place(east, north), 30, yaw, -20)
     path.parent.mkdir(parents=True, exist_ok=True)
     image = Image.fromarray(paint(objects, ground=60) if pixels is None else pixels)
-    image.save(path, quality=95, subsampling=0, exif=exif(shot), xmp=xmp(shot))
+    tags = exif(shot)
+    if film:
+        tags[ExifTags.IFD.Exif] |= {ExifTags.Base.FocalLengthIn35mmFilm: film}
+    image.save(path, quality=95, subsampling=0, exif=tags, xmp=xmp(shot))
     return path
 
 

@@ -22,6 +22,7 @@ from linepatrol.survey.pipeline.looking import Seen
 from linepatrol.survey.record.coverage import DARK
 from linepatrol.survey.record.observations import Link, LocatedString, OnDisc, Placing, key_of
 from linepatrol.survey.store import previews, saying
+from linepatrol.survey.store.matching import shown_boxes
 
 _ARMS = (-6, 20), (5, 24), (-4, 31)
 """Each string's metres north of its tower, and its height."""
@@ -41,6 +42,7 @@ class StandIns:
         patch.setattr(inspection, "look", self._look)
         patch.setattr(matching, "link_years", lambda *_, **__: None)
         patch.setattr(carry_over, "link_years", lambda *_: None)
+        patch.setattr(matching.matching, "shown_boxes", self._shown_boxes)
         patch.setattr(matching, "locate", self._locate)
         patch.setattr(matching, "overlapping", self._overlapping)
         patch.setattr(previews, "previews", lambda *_, **__: None)
@@ -85,8 +87,12 @@ class StandIns:
             for spot in (spot for spot in facts.spots if spot.key in shown):
                 yield photo, photo.thing_at(spot.box), spot
 
-    def _locate(self, rows, shown, _site, _batch):
-        photos = [photo for _, photo in rows]
+    def _shown_boxes(self, db, ids):
+        self.shown = shown_boxes(db, ids)
+        return self.shown
+
+    def _locate(self, rows, _site, _batch):
+        photos, shown = [photo for _, photo in rows], self.shown
         batch = key_of([(photo.digest, photo.run) for photo in photos], sorted(shown.items()))
         placed = [facts for facts in photos if self.photos[facts.digest].can_be_placed]
         made = Proposals(batch, placings={facts.digest: Placing({}, [], {}) for facts in photos})

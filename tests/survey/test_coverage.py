@@ -60,7 +60,7 @@ def test_too_few_strings_or_an_unread_photo_leave_a_tower_partly_seen(run_line, 
     assert (b.state, b.remarks) == ("partly seen", "1 of 3 strings seen")
     assert (rest.title, rest.photos, rest.needs_flying) == ("no tower", 1, False)
     (line / "1b.jpg").touch()
-    assert run_line().towers[0].remarks == "1 of 2 strings seen; 1 photo not inspected"
+    assert run_line().towers[0].remarks == f"{a.remarks}; 1 photo not inspected"
 
 
 def test_a_doubtful_visit_clears_no_tower_until_a_person_places_it(run_line, line, act, tmp_path):

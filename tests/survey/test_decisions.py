@@ -125,7 +125,8 @@ def test_decisions_made_during_an_inspection_are_all_kept(now, run_line, line, t
         drawn = list(pool.map(draw, range(30)))
         inspection.result()
     assert len({decision.step for decision in drawn}) == 30
-    assert len(now()) == 2 + 12 + 30
+    # The twelve photos show one chip.
+    assert sorted(len(finding.sightings) for finding in now().values()) == [1] * (2 + 30) + [12]
 
 
 def test_the_audits_interval_holds_the_truth_95_times_in_100():

@@ -134,7 +134,8 @@ def test_photos_beside_a_file_are_where_it_says(survey, tmp_path):
 
 
 def test_only_the_urgent_and_the_unrated_are_exported_and_the_file_says_so(survey, tmp_path):
-    urgent = deliver(survey, tmp_path / "out", severity="High")
+    (profile := tmp_path / "p.toml").write_text("rules = []")  # so that the nest has no suggestion
+    urgent = deliver(survey, tmp_path / "out", severity="High", profile=profile)
     assert [row["finding"] for row in rows(urgent.folder / "findings.csv")] == ["3", "1"]
     assert sorted(path.name for path in urgent.folder.glob("photos/*/")) == ["007", "b_8"]
     assert "and unrated ones, are listed. Left out: 1." in pages(urgent.folder / "report.pdf")[0]

@@ -31,10 +31,19 @@ FIRST, SECOND = "format_3", "format_3_next_year"
 HERE = Path(__file__).parent
 EXPORTED = json.loads((HERE / "format_3_exports.json").read_text("utf-8"))
 LAPSED = "the sign-off by ann has lapsed: it does not say which photos were seen"
+RUST = {"suggested_severity": "low", "due": "2026-06-01"} | {
+    "action": "Clean and paint it. Look again at the next inspection"
+}
+NEST = {"suggested_severity": "medium", "due": "2025-11-28"} | {
+    "action": "Remove or move it, as the law on nesting birds allows."
+    " Repair at the next planned outage"
+}
 MEANT = {
+    # What was unrated gets the catalogue's suggestion.
+    (FIRST, "findings", "9"): NEST,
     # Corrosion is no damage to the string in front of it, so it has an order of its own.
-    (FIRST, "findings", "10"): {"work_order": "10", "damaged_discs": "0"},
-    (SECOND, "findings", "1000002"): {"damaged_discs": "0"},
+    (FIRST, "findings", "10"): {"work_order": "10", "damaged_discs": "0"} | RUST,
+    (SECOND, "findings", "1000002"): {"damaged_discs": "0"} | RUST,
     (SECOND, "findings", "1000004"): {"work_order": "1000004"},
     (SECOND, "findings", "1000006"): {"work_order": "1000004"},
     (FIRST, "towers", "D"): {"state": "to review", "unreviewed": "1"},
@@ -296,6 +305,7 @@ def test_inspecting_again_keeps_every_decision(stored, tmp_path, model):
     survey = linepatrol.inspect(photos, folder, model)
     assert (defects(folder), survey.rejected, survey.unreviewed) == (before, 1, 0)
     towers[0]["remarks"] += "; 2 photos not placed, with no likely focal length"
+    towers[1]["remarks"] += "; 2 photos not placed, with no file at hand to read the lens from"
     assert exported(folder, "towers") == towers
 
 

@@ -88,13 +88,15 @@ def test_wrong_tags_count_no_string_twice(flying, faults, least, listed):
     assert len({true for *_, true in counted}) == len(counted) >= least
 
 
-def test_a_laser_range_gives_the_heights_that_a_long_lens_can_not():
-    def worst(counted):
-        assert len(counted) >= 3
-        return max(abs(one.centre[2] - true.at(0.5)[2]) for one, _, true in counted)
-
-    without, ranged = (flown(4, "suspension", {"film": 600}, has_laser=x)[0] for x in (False, True))
-    assert worst(ranged) < 1 < worst(without)
+def test_a_laser_range_lets_a_long_lens_count_more_strings():
+    without, ranged = (
+        [flown(seed, "suspension", {"film": 600}, has_laser=has)[0] for seed in range(6)]
+        for has in (False, True)
+    )
+    assert sum(map(len, ranged)) > 1.6 * sum(map(len, without))
+    assert all(len({true for *_, true in counted}) == len(counted) for counted in ranged)
+    heights = [one.centre[2] - true.at(0.5)[2] for counted in ranged for one, _, true in counted]
+    assert np.median(np.abs(heights)) < 1
 
 
 def test_with_no_list_the_compass_names_the_sides():

@@ -56,7 +56,8 @@ def test_a_captures_thermal_frame_is_skipped_and_its_zoom_stands_for_its_wide_fr
         "01_0001_T": [],
         "09_0002_W": [far],
     }.items():
-        shoot(tmp_path / f"in/DJI_202506011200{name}.JPG", objects, 0, 0, int(name[:2]))
+        path, film = tmp_path / f"in/DJI_202506011200{name}.JPG", 360 if "Z" in name else 24
+        shoot(path, objects, 0, 0, int(name[:2]), film=film)
     survey = linepatrol.inspect(tmp_path / "in", tmp_path / "survey", model)
     assert [one.photo.name[-10:] for one in survey.skipped] == ["0001_T.JPG"]
     assert [(one.photo.name[-10:], one.reason) for one in survey.too_poor] == [

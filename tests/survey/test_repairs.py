@@ -20,7 +20,7 @@ from linepatrol.api.surveys.export import export
 from linepatrol.api.surveys.repair import reopen, repair
 from linepatrol.survey.record.observations import LocatedString, OnDisc, Placing
 from linepatrol.survey.store.database import writing
-from linepatrol.survey.store.matching import mark_matched
+from linepatrol.survey.store.matching import mark_matched, photos_to_match
 from linepatrol.survey.store.observations import add_batch
 from linepatrol.survey.store.opening import open_database
 
@@ -233,7 +233,8 @@ def locate(folder, batch, drift):
     placing = Placing({0: third}, [], {one.key: on[label] for label, one in seen.items()})
     with open_database(folder) as engine, writing(engine) as db:
         add_batch(db, batch, strings, {seen["broken"].digest: placing})
-        mark_matched(db, [seen["broken"].photo_id], batch, batch)
+        (group,) = (one for one in photos_to_match(db) if seen["broken"].photo_id in one.ids)
+        mark_matched(db, group, batch)
 
 
 def test_a_string_is_recognised_in_space_and_keeps_its_name(old, fly_again, tmp_path):

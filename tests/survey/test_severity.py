@@ -92,7 +92,7 @@ def test_a_suggestion_follows_decisions_and_is_the_same_for_one_finding_as_for_a
     act("decide", [2], status="confirmed", severity="low")
     act("draw", 1, (600, 210, 640, 250), "nest")
     with linepatrol.open_survey(survey.folder) as opened:
-        wanted = {1: "", 2: "", 3: "high", 4: "high", 5: ""}
+        wanted = {1: "", 2: "", 3: "high", 4: "high", 5: "medium"}
         assert {view.id: view.suggested for view in opened.findings()} == wanted
         assert {number: opened.finding(number).suggested for number in wanted} == wanted
         every = {finding.id: finding for finding in opened.contents().findings}

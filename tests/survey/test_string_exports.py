@@ -93,7 +93,14 @@ def test_the_tables_name_each_string(survey, cli):
     assert [row.items() >= wanted.items() for row in rows.values()] == [True] * 6
     assert set(rows[DAMAGED]["findings"].split("; ")) == {row["finding"] for row in findings}
     assert {row["where"] for row in findings} == {f"{DAMAGED}, 20 m above take-off"}
-    assert list(findings[0])[40:] == ["photo_name", "report_status", "remarks", "where"]
+    assert list(findings[0])[40:] == [
+        "photo_name",
+        "report_status",
+        "remarks",
+        "where",
+        "component",
+        "code",
+    ]
 
 
 def test_a_work_order_says_and_shows_where_to_go(survey):

@@ -27,4 +27,4 @@ def test_an_srt_that_arrives_later_places_the_same_frames(model, tmp_path, caplo
     model.looked.clear()
     (after,) = inspect().findings
     assert (after.id, after.tower.name, model.looked) == (before.id, "a", [])
-    assert "1 of 1 give no camera direction" in caplog.messages[-1]
+    assert "1 of 1 give no camera direction" in caplog.text

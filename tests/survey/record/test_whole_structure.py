@@ -92,6 +92,16 @@ def test_a_clients_spreadsheet_gives_codes_titles_actions_and_severities(crew, c
     assert "007 Glass shell missing" in crew.report()
 
 
+def test_a_carried_defect_keeps_the_severity_that_its_catalogue_gave(crew, client):
+    crew.shoot("2025/a")
+    crew.inspect(profile=client)
+    with crew.open() as survey:
+        survey.draw(survey.photos()[0], (10, 10, 90, 90), "rusty member")
+    (drawn,), (carried,) = crew.read().findings, crew.carry().carried
+    assert (carried.suggested, carried.due) == (drawn.suggested, drawn.due)
+    assert drawn.suggested == "P3"
+
+
 def test_a_workbook_with_a_title_and_merged_components_reads_as_the_text_does(client):
     sheet = (book := openpyxl.Workbook()).active
     for row in ["Defect codes, issue 4", "", *CODES.replace("=", "F").splitlines()]:

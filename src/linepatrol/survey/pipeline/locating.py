@@ -14,7 +14,14 @@ from linepatrol.survey.geometry.names import Span, name_strings
 from linepatrol.survey.geometry.placing import Structure, place
 from linepatrol.survey.geometry.shots import Shot
 from linepatrol.survey.geometry.tags import USUAL, at_first, camera_of
-from linepatrol.survey.record.coverage import NO_AIM, NO_FIT, NO_HEIGHT, NO_LENS, NO_POSITION
+from linepatrol.survey.record.coverage import (
+    NO_AIM,
+    NO_FILE,
+    NO_FIT,
+    NO_HEIGHT,
+    NO_LENS,
+    NO_POSITION,
+)
 from linepatrol.survey.record.observations import (
     Camera,
     Lining,
@@ -125,6 +132,7 @@ def _lacks(row: ToMatch) -> str:
     has = {
         NO_POSITION: row.position,
         NO_AIM: None not in (row.yaw, row.pitch),
+        NO_FILE: row.optics,
         NO_HEIGHT: row.lens[2:] != (None, None),
         NO_LENS: row.lens.focal,
     }

@@ -28,9 +28,11 @@ FLAWS = {
     DOUBTFUL: "in a doubtful visit",
 }
 NO_POSITION, NO_AIM, NO_HEIGHT, NO_LENS, NO_FIT = "position", "aim", "height", "lens", "fit"
+NO_FILE = "file"
 LACKS = {
     NO_POSITION: "no position",
     NO_AIM: "no camera direction",
+    NO_FILE: "no file at hand to read the lens from",
     NO_HEIGHT: "no height",
     NO_LENS: "no likely focal length",
     NO_FIT: "tags that put its strings far from the tower",

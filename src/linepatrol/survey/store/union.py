@@ -58,7 +58,7 @@ def add_earlier(db: Db, other: Db, source: Path, folder: Path | None) -> None:
     """
     key, profile = identity(other), stored_profile(other)
     if key != identity(db):
-        rules = profile.model_dump_json(include={"severities", "rules"})
+        rules = profile.model_dump_json(include={"severities", "rules", "catalogue"})
         put(db, schema.flights, [{"key": key, "name": source.resolve().name, "profile": rules}])
     take_settings(db, other, is_of_this_job=False)
     take_towers(db, other, is_this_years=False)

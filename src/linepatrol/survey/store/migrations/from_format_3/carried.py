@@ -130,7 +130,9 @@ class Carrier:
         )
         values = {"status": "confirmed", "severity": row["severity"], "note": facts["note"]}
         values |= {name: str(row[name]) for name in PLACE + ("disc",) * (not on) if row[name]}
-        values |= {"suggested": facts.get("suggested", ""), "due": row["due"]}
+        # One that nothing has rated is left to the catalogue, as it is in its own survey.
+        if facts.get("suggested") or row["severity"] not in ("", "unrated"):
+            values |= {"suggested": facts.get("suggested", ""), "due": row["due"]}
         values |= {"damage": facts["rated_damage"]} if facts.get("rated_damage") else {}
         # Its note has taken in those of its own survey, so it comes just after them.
         second = facts["decided_at"] or f"{row['first_seen']}T00:00:00"
