@@ -77,14 +77,16 @@ def test_from_findings_to_work_orders_by_keyboard(tab, survey):
     tab.press("w")
     tab.type("II", "Tab")
     tab.type("L3")
-    tab.press("2 c u r l b ArrowRight Shift+ArrowDown Enter c")
+    tab.press("2 c u r l")
+    tab.type("flash", "Enter")
+    tab.press("b ArrowRight Shift+ArrowDown Enter c")
     tab.shows(".tally", "3 of 4 reviewed")
     now = {finding.id: finding for finding in read_survey(survey).findings}
     rated, moved = now[first.id], now[third.id]
     assert (rated.status, rated.severity, rated.decided_by) == ("confirmed", "high", "ann")
     assert (rated.note, rated.place) == ("=1+1 <b>cracked</b>", "circuit II, phase L3")
     assert second.id not in now
-    assert moved.label != third.label
+    assert (third.label, moved.label) == ("broken", "flashover")
     assert (moved.box[0] > third.box[0], moved.box[3] > third.box[3]) == (True, True)
 
     tab.press("* c")

@@ -35,13 +35,13 @@ def test_a_click_lists_proposals_and_each_decision_sharpens_them(tab, reader):
     expect(rows).to_have_count(8)
     tab.click("Confirm")
     tab.shows(".search", "from 2 examples")
+    before = reader.findings(status="unreviewed")
     tab.hit(rows.nth(3))
     tab.click("Reject")
     tab.shows(".search", "1 rejected")
-    # The two decoys after the rejected one were about to be shown, so they stay for now.
-    expect(rows).to_have_count(6)
-    tab.page.screenshot(path="/tmp/srch/page.png")
-    assert len(reader.findings(status="unreviewed")) == 4
+    after = reader.findings(status="unreviewed")
+    assert [finding.id for finding in after[:2]] == [finding.id for finding in before[:2]]
+    assert after[-1].score < before[-1].score - 0.02
     tab.click("Stop searching")
     expect(tab.page.locator(".search")).to_have_count(0)
 

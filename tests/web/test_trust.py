@@ -269,7 +269,7 @@ def test_back_and_reload_keep_the_place(tab):
     tab.click("See all strings of tower A", "Its photos", "Next")
     tab.reload()
     tab.shows(".caption", "2.jpg")
-    for place in ("String 2", "Finding 3"):
+    for place in ("A string with no place", "Finding 3"):
         tab.page.go_back()
         tab.shows(".desk", place)
     expect(tab.page.get_by_label("Filter by label")).to_have_value("broken")
@@ -299,14 +299,14 @@ def test_a_tower_shows_its_findings_and_many_are_counted_and_signed_off_at_once(
     assert (reader.finding(2).repair.day, statuses(reader)) == (None, ["u", "c", "u", "u"])
 
     tab.click("All", "Count of strings…")
-    tab.fill("Strings that it has", "0")
+    tab.fill("Strings that it has", "1000")
     tab.click("Save the count")
-    tab.shows("dialog [role=alert]", "from 1 to 999")
+    tab.shows("dialog [role=alert]", "from 0 to 999")
     tab.fill("Strings that it has", "12")
     tab.click("Save the count", "All", "Sign off")
     tab.shows("dialog", "off the list to fly again: A")
     tab.click("I saw every string")
-    tab.shows(".said", "3 towers: signed off (1 with no photo")
+    tab.shows(".said", "3 towers: signed off for insulator (1 with no photo")
     assert [(t.expected, t.signed_by) for t in reader.towers()] == [*[(12, "ann")] * 3, (12, None)]
     tab.click("Undo", "Undo")
     assert {(tower.expected, tower.signed_by) for tower in reader.towers()} == {(None, None)}
