@@ -21,16 +21,14 @@ def evidence(data: str, scores: Scores) -> list[Evidence]:
     true, found = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for truth, detections in zip(scores.truths, scores.detections, strict=True):
         reported, defects = detections.above(scores.thresholds), truth.objects.only(classes.parts)
-        is_found = (iou(defects.boxes, reported.only(classes.parts).boxes) >= NEAR_DEFECT).any(1)
+        overlaps = iou(defects.boxes, reported.only(classes.parts).boxes)
         labelled, said = (
             _kinds(defects, boxes.only(classes.parents)) for boxes in (truth.objects, reported)
         )
-        for label, hit, *kinds in zip(
-            defects.labels.tolist(), is_found, labelled, said, strict=True
-        ):
-            if kind := kinds[0] or kinds[1]:
+        for i, label in enumerate(defects.labels.tolist()):
+            if kind := labelled[i] or said[i]:
                 true[kind, label] += 1
-                found[kind, label] += int(hit)
+                found[kind, label] += int((overlaps[i] >= NEAR_DEFECT).any())
     return [
         Evidence(kind=kind, defect=defect, data=data, defects=count, found=found[kind, defect])
         for (kind, defect), count in sorted(true.items())

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import timm
 import torch
@@ -24,7 +25,7 @@ class PatchNet:
 
     def __init__(self, weights: Path) -> None:
         self.hardware = choose_hardware()
-        net = timm.create_model(BACKBONE, pretrained=False, dynamic_img_size=True)
+        net: Any = timm.create_model(BACKBONE, pretrained=False, dynamic_img_size=True)
         try:
             net.load_state_dict(load_file(weights))
         except (OSError, RuntimeError, SafetensorError):
@@ -40,7 +41,8 @@ class PatchNet:
             tokens = self.net.forward_features(images.to(self.hardware.device))
         grid = self.net.patch_embed.dynamic_feat_size(view.shape[:2])
         patches = tokens[0, self.net.num_prefix_tokens :].reshape(*grid, -1)
-        return patches.float().cpu().numpy()
+        vectors: Vectors = patches.float().cpu().numpy()
+        return vectors
 
 
 def find_weights(folder: Path | None, download: bool) -> Path:

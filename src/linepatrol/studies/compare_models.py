@@ -196,10 +196,10 @@ def _in_photo(truth: Truth, said: Detections, labels: Collection[str]) -> dict[s
     true, ignored = truth.objects.only(labels), truth.ignored.only(labels).boxes
     is_near = iou(said.boxes, true.boxes) >= NEAR_DEFECT
     in_doubt = (inside(said.boxes, ignored) >= 0.5) | (iou(said.boxes, ignored) >= NEAR_DEFECT)
-    strays = said[~is_near.any(axis=1) & ~in_doubt.any(axis=1)]
+    strays = said[np.flatnonzero(~is_near.any(axis=1) & ~in_doubt.any(axis=1))]
     on_rejected = (iou(strays.boxes, truth.absent.boxes) >= NEAR_DEFECT).any(axis=1)
     is_false = on_rejected | strays.among(truth.labelled)
-    kinds = true, true[is_near.any(axis=0)], strays[is_false], strays[~is_false]
+    kinds = true, true[np.flatnonzero(is_near.any(axis=0))], strays[is_false], strays[~is_false]
     tallies = [Counter(boxes.labels.tolist()) for boxes in kinds]
     return {label: Counts(*(tally[label] for tally in tallies)) for label in labels}
 

@@ -33,7 +33,14 @@ import {
 } from "../../store/queue.js";
 import { state } from "../../store/state.js";
 import { h } from "../../vendor/preact.js";
-import { currentFinding, findingActions, query, showResult, statusFilter, subjectOf } from "./deciding.js";
+import {
+  currentFinding,
+  findingActions,
+  query,
+  showResult,
+  statusFilter,
+  subjectOf,
+} from "./deciding.js";
 import { findingPanel } from "./panel.js";
 import { searchNote, sharpen } from "./searching.js";
 import { ContextFetcher } from "./views.js";
