@@ -16,8 +16,14 @@ def test_a_defect_is_caught_by_the_best_defect_box_on_it():
     true = Detections.of([[0, 0, 10, 10], [50, 0, 60, 10], [0, 0, 99, 10]], ["a", "a", "string"])
     boxes = [[0, 0, 10, 10], [3, 0, 13, 10], [57, 0, 67, 10], [50, 0, 60, 10]]
     found = Detections.of(boxes, ["a", "b", "a", "string"], [0.2, 0.55559, 0.9, 0.9])
-    truths = [Truth(true), Truth(true.only(["string"]))]
-    assert catches(truths, [found, found], ["a", "b"]) == [[0.5555, 0]]
+    every = frozenset(["a", "b", "string"])
+    # No one has searched the last photo, so its boxes can't show a miss.
+    truths = [
+        Truth(true, labelled=every),
+        Truth(true.only(["string"]), labelled=every),
+        Truth(true),
+    ]
+    assert catches(truths, [found] * 3, ["a", "b"]) == [[0.5555, 0]]
 
 
 @pytest.mark.parametrize("hits", [1, 150, 199, 200])
