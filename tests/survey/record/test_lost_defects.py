@@ -165,6 +165,16 @@ def test_a_reopened_order_stays_open_when_the_workbook_comes_again(crew, critica
         assert f"{critical.work_order} at A stays open: bo reopened it" in caplog.text
 
 
+def test_a_repair_that_was_undone_and_made_again_stays_reopened_too(crew, critical):
+    seen = Seen(critical.id, critical.repair_version)
+    with crew.open() as survey:
+        survey.undo(survey.undo(Handover(survey).mark_repaired(seen, date(2025, 7, 10))))
+    assert crew.read().findings[0].repaired_on == date(2025, 7, 10)
+    linepatrol.reopen(crew.home / "old", critical.work_order)
+    repairs = crew.repair("old", returned=crew.returned("old", "2025-07-10"))
+    assert (repairs.changed, repairs.open) == ([], 1)
+
+
 def test_a_workbook_closes_a_reopened_order_with_a_later_day_and_reopens_none(
     crew, critical, caplog
 ):

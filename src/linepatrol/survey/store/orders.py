@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from linepatrol.core.errors import InputError
 from linepatrol.survey.record.findings import Finding
 from linepatrol.survey.record.naming import LENGTH, name_for
-from linepatrol.survey.record.statements import CONFIRMED, REJECTED, Kind, Statement
+from linepatrol.survey.record.statements import CONFIRMED, REJECTED, Kind, Said, Statement
 from linepatrol.survey.store.conclusions import read_findings
 from linepatrol.survey.store.database import Db, one_of
 from linepatrol.survey.store.schema import finding_states, spot_states, spots, statements
@@ -75,12 +75,8 @@ def reopenings(db: Db, finding: Finding) -> list[tuple[Statement, Statement]]:
     keys = {seen.key for seen in finding.every_sighting}
     there = on_photos(seen.digest for seen in finding.every_sighting)
     said = read_statements(db, there, statements.c.kind.in_((Kind.REPAIR, Kind.UNDO)))
-    undone = {s.values["undoes"] for s in said if s.kind == Kind.UNDO}
-    own = [
-        s
-        for s in said
-        if s.kind == Kind.REPAIR and s.id not in undone and keys & {seen.spot for seen in s.spots}
-    ]
+    repairs = Said.of(said).of_kind(Kind.REPAIR)
+    own = [repair for repair in repairs if keys & {seen.spot for seen in repair.spots}]
     return [
         (repair, reopening)
         for reopening in own
