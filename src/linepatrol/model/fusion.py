@@ -153,6 +153,7 @@ def fused_card(cards: Sequence[Card]) -> Card:
         evidence=[
             entry.model_copy(update={"defect": classes.matching(card.roles)[entry.defect]})
             for card in cards
-            for entry in card.evidence
+            for entries in card.pairs.values()
+            for entry in entries
         ],
     )
