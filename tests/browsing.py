@@ -81,6 +81,11 @@ class Tab:
     def type(self, text, then="Enter"):
         self.page.keyboard.type(text)
         self.press(then)
+        self.pause()
+
+    def pause(self):
+        """No key acts until typing has stopped."""
+        self.page.wait_for_timeout(550)
 
     def button(self, name, within="body"):
         return self.page.locator(within).get_by_role("button", name=name, exact=True)

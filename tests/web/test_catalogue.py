@@ -12,9 +12,10 @@ def test_a_few_letters_or_a_code_choose_an_entry_and_decide_nothing_else(tab, re
     tab.press("l Enter")
     tab.type("zzz")
     tab.shows("dialog", "The catalogue has no such defect")
-    tab.press("Escape d l")
+    tab.type("", "Escape")
+    tab.press("d l")
     tab.type("missing bo")
-    tab.press("Enter")
+    tab.press("ArrowRight Enter")
     (drawn,) = reader.findings(status="confirmed")
     assert (drawn.label, drawn.suggested) == ("missing bolt", "high")
 

@@ -73,10 +73,10 @@ def test_from_nothing_to_a_delivery_with_no_key(open_tab, tmp_path_factory, tmp_
 def test_from_findings_to_work_orders_by_keyboard(tab, survey):
     first, second, third, _ = read_survey(survey).findings
     tab.press("n")
-    tab.type("=1+1 <b>cracked</b>")
+    tab.type("=1+1 <b>cracked</b>", "Escape")
     tab.press("w")
     tab.type("II", "Tab")
-    tab.type("L3")
+    tab.type("L3", "Escape")
     tab.press("2 c u r l")
     tab.type("flash", "Enter")
     tab.press("b ArrowRight Shift+ArrowDown Enter c")
@@ -93,7 +93,7 @@ def test_from_findings_to_work_orders_by_keyboard(tab, survey):
     tab.shows(".said", "3 had another decision")
     assert (read_survey(survey).unreviewed, read_survey(survey).rejected) == (0, 1)
 
-    tab.press("a d Enter c c")
+    tab.press("a d ArrowRight Enter c c")
     tab.shows(".panel", "searched 2 of 2 photos, and found a missed defect in 1")
     tab.press("t j")
     tab.shows(".panel h2", "<b>=1+1")
@@ -101,8 +101,8 @@ def test_from_findings_to_work_orders_by_keyboard(tab, survey):
     tab.type("c")
     assert read_survey(survey).towers[1].state == "not photographed"
     tab.press("u n")
-    tab.type("4")
-    tab.press("s v c")
+    tab.type("4", "Enter Escape")
+    tab.press("s Enter v c")
     tower = read_survey(survey).towers[1]
     assert (tower.photos, tower.checked > 0, tower.expected, tower.coverage) == (2, True, 4, "seen")
 

@@ -36,7 +36,7 @@ def test_each_kind_of_decision_is_refused_when_stale(tab, reader):
 
     def note():
         tab.fill("Note", "mine")
-        tab.press("Enter")
+        tab.press("Escape")
 
     def ticked(action):
         tab.tick("finding", 1, 3)

@@ -2,7 +2,7 @@
 import { entryChooser, pickEntry } from "../parts/catalogue.js";
 import { button } from "../parts/controls.js";
 import { el, placed } from "../parts/dom.js";
-import { beginBox, changeBox, discardBox, saveBox } from "../store/drafts.js";
+import { beginBox, boxInHand, changeBox, discardBox, saveBox } from "../store/drafts.js";
 import { toScreen } from "./stage.js";
 
 /** In screen pixels. */
@@ -56,7 +56,12 @@ export function editorBox({ box }, camera) {
 
 /** @param {Command["onSaved"]} [onDrawn] @returns {Record<"save" | "cancel", Action>} */
 const endings = (onDrawn) => ({
-  save: { key: "Enter", title: "Save box", act: () => saveBox(onDrawn) },
+  save: {
+    key: "Enter",
+    title: "Save box",
+    disabled: !boxInHand()?.isTouched,
+    act: () => saveBox(onDrawn),
+  },
   cancel: { key: "Escape", title: "Cancel", about: "Discard the box", act: discardBox },
 });
 

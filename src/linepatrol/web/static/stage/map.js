@@ -114,7 +114,7 @@ export function TowerMap() {
     const named = labels.find(
       ({ box: [x1, y1, x2, y2] }) => x1 <= across && across <= x2 && y1 <= down && down <= y2,
     );
-    const hit = named?.marker ?? markers.find((it) => away(it) <= it.radius) ?? nearest[0];
+    const hit = nearest.find((it) => away(it) <= it.radius) ?? named?.marker ?? nearest[0];
     if (hit) goToRow(hit.tower.id);
   }
 

@@ -60,7 +60,8 @@ export function beginBox({ photo, sighting }, box, finding) {
 export function changeBox(changes) {
   const draft = boxInHand();
   if (!draft || isSaving(boxKey(state.place))) return;
-  state.drafts[boxKey(state.place)] = { ...draft, ...changes, isTouched: true, error: undefined };
+  const isTouched = draft.isTouched || "box" in changes;
+  state.drafts[boxKey(state.place)] = { ...draft, ...changes, isTouched, error: undefined };
   update();
 }
 

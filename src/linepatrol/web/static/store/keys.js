@@ -2,7 +2,12 @@
 import { currentScreen, screens } from "./current.js";
 import { enter } from "./place.js";
 import { undo } from "./saving.js";
-import { state } from "./state.js";
+import { state, update } from "./state.js";
+
+const TEXT = "input:not([type=checkbox], [type=file]), textarea";
+/** Typing has ended after this many milliseconds with no key, even if its field went earlier. */
+const PAUSE = 500;
+let typedAt = -Infinity;
 
 /** @returns {Action} */
 export function undoAction() {
@@ -31,13 +36,16 @@ export function tabActions() {
 
 /** @param {KeyboardEvent} event @param {Action[]} everywhere */
 export function onKey(event, everywhere) {
-  const { target, key } = event;
+  const { target, key, timeStamp } = event;
+  if (!(target instanceof HTMLElement)) return;
+  const isTyping = target.matches(TEXT) || timeStamp - typedAt < PAUSE;
+  if (isTyping) typedAt = timeStamp;
   if (state.dialog || state.conflict || event.altKey || event.isComposing) return;
-  if (event.defaultPrevented || !(target instanceof HTMLElement)) return;
-  if (target.matches("input:not([type=checkbox], [type=file]), textarea, select")) {
-    if (key !== "Escape" && (key !== "Enter" || event.shiftKey)) return;
+  if (event.defaultPrevented) return;
+  if (target.matches(`${TEXT}, select`)) return inField(event, target);
+  if (isTyping && key !== "Tab") {
     event.preventDefault();
-    return target.blur();
+    return update({ message: "That key did nothing, since you were typing." });
   }
   if (key === "Enter" && target.matches("button, summary, a")) return;
   const shifted = event.shiftKey && (key.length > 1 || key.toLowerCase() === "x") ? "Shift+" : "";
@@ -48,6 +56,17 @@ export function onKey(event, everywhere) {
   if (!action) return;
   event.preventDefault();
   if (!action.disabled && (action.repeats || !event.repeat)) action.act(true);
+}
+
+/**
+ * Escape leaves a field, which saves it. Enter saves a line of text and stays in it.
+ * @param {KeyboardEvent} event @param {HTMLElement} field
+ */
+function inField(event, field) {
+  if (event.key !== "Escape" && (event.key !== "Enter" || field.matches("textarea"))) return;
+  event.preventDefault();
+  field.blur();
+  if (event.key === "Enter" && field.matches("input")) field.focus();
 }
 
 /** @param {string} key */

@@ -215,7 +215,12 @@ export function listActions(kind) {
       title: "All",
       about: "Select all in the list",
       disabled: !length,
-      act: () => select(kind, state.queue.ids),
+      // A row that was only visited has no version here, since the filter did not list it.
+      act: () =>
+        select(
+          kind,
+          state.queue.ids.filter((id) => state.queue.versions.has(id)),
+        ),
     },
     range: {
       key: "Shift+x",

@@ -6,7 +6,7 @@ import { decideOrAsk } from "../../parts/earlier.js";
 import { beginDrawing } from "../../stage/editor.js";
 import { cameraOn, sight } from "../../stage/viewer.js";
 import { currentId } from "../../store/current.js";
-import { beginBox, boxInHand } from "../../store/drafts.js";
+import { beginBox, boxInHand, changeBox } from "../../store/drafts.js";
 import { go, shift } from "../../store/place.js";
 import { goToRow, isSelectionJustUsed, moveOnFrom, targets } from "../../store/queue.js";
 import { decide } from "../../store/saving.js";
@@ -60,6 +60,12 @@ export function decideOn(finding, values, movesOn, verb = "decide") {
   const body = isBulk ? { ...values, only_status: bulkStatus() } : values;
   const onSaved = () => movesOn && !target.usesSelection && moveOnFrom(finding.id);
   decideOrAsk(finding, { verb, body, ...target, onSaved });
+}
+
+/** A box that is being drawn comes first. @param {FindingView} finding @param {string} label */
+export function relabel(finding, label) {
+  if (boxInHand()?.spot === null) changeBox({ label });
+  else decideOn(finding, { label }, false);
 }
 
 /** @param {FindingView} finding @param {Subject} _ @param {boolean} byKey */
@@ -160,7 +166,7 @@ export function findingActions(finding) {
     label: on(
       "l",
       "Find…",
-      (shown) => pickEntry("Which defect is it?", (label) => decideOn(shown, { label }, false)),
+      (shown) => pickEntry("Which defect is it?", (label) => relabel(shown, label)),
       { about: "Find another label in the catalogue" },
     ),
     note: write("n", "Write a note", "note"),

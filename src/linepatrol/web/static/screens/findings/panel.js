@@ -6,11 +6,11 @@ import { el } from "../../parts/dom.js";
 import { closeUp, previewOf, thermalFrame } from "../../parts/pictures.js";
 import { repairRow } from "../../parts/repairs.js";
 import { capital, counted, scoreOf, towerOf } from "../../parts/words.js";
-import { draftField } from "../../store/drafts.js";
+import { boxInHand, draftField } from "../../store/drafts.js";
 import { go, shift } from "../../store/place.js";
 import { state } from "../../store/state.js";
 import { h } from "../../vendor/preact.js";
-import { decideOn, findingActions, subjectOf } from "./deciding.js";
+import { findingActions, relabel, subjectOf } from "./deciding.js";
 import { findMoreAction } from "./searching.js";
 import { OtherViews } from "./views.js";
 
@@ -21,7 +21,10 @@ const PLACE = ["circuit", "phase", "position", "disc"];
 const isCounting = (finding) =>
   [finding, ...finding.beside].some((it) => it.status === "unreviewed");
 
-/** It is saved when it is left. @param {FindingView} finding @param {TextField} name */
+/**
+ * It is saved when it is left. It is off while decisions go to a selection or to a new box.
+ * @param {FindingView} finding @param {TextField} name
+ */
 function text(finding, name) {
   const title = `The ${name} of finding ${finding.id}`;
   return field(
@@ -29,6 +32,7 @@ function text(finding, name) {
     el(name === "note" ? "textarea" : "input", {
       ...draftField("finding", finding, name, finding[name], title),
       id: name,
+      disabled: state.selection.size > 0 || boxInHand()?.spot === null,
       maxLength: name === "note" ? 5000 : 60,
       inputMode: name === "disc" ? "numeric" : "text",
     }),
@@ -37,9 +41,10 @@ function text(finding, name) {
 
 /** @param {FindingView} finding */
 function labelChooser(finding) {
-  const { size } = state.selection;
-  const choose = (/** @type {string} */ label) => label && decideOn(finding, { label }, false);
-  const [value, unlisted] = size ? ["", `for the ${size} selected`] : [finding.label];
+  const [{ size }, box] = [state.selection, boxInHand()];
+  const choose = (/** @type {string} */ label) => label && relabel(finding, label);
+  const own = size ? ["", `for the ${size} selected`] : [finding.label];
+  const [value, unlisted] = box?.spot === null ? [box.label] : own;
   return field("Label", entryChooser("Label", value, choose, unlisted));
 }
 

@@ -12,6 +12,12 @@ import { h } from "../../vendor/preact.js";
 
 const MOST_NAMED = 12;
 
+/** @param {TowerView[]} towers */
+function named(towers) {
+  const titles = towers.slice(0, MOST_NAMED).map(({ title }) => title);
+  return titles.join(", ") + (towers.length > MOST_NAMED ? ", …" : "");
+}
+
 /**
  * @param {object} props
  * @param {TowerView[]} props.towers Those that it would sign off, of so many `picked`.
@@ -25,8 +31,10 @@ function SignOffForm({ towers, picked, sign }) {
   const [ticked, setTicked] = useState(isBare || isDone ? [] : [strings]);
   const clears = (/** @type {TowerView} */ it) =>
     it.expected === 0 ? ticked.length > 0 : ticked.includes(strings);
-  const toFly = towers.filter((it) => it.needs_flying && clears(it)).map((it) => it.title);
-  const names = toFly.slice(0, MOST_NAMED).join(", ") + (toFly.length > MOST_NAMED ? ", …" : "");
+  const toFly = towers.filter((it) => it.needs_flying && clears(it));
+  /** @param {string} words @param {(tower: TowerView) => boolean} holds */
+  const warning = (words, holds) =>
+    towers.some(holds) && el("p.note.warn", `${words} ${named(towers.filter(holds))}.`);
   const unreviewed = towers.reduce((sum, it) => sum + it.unreviewed, 0);
   /** @param {string} name */
   function box(name) {
@@ -50,10 +58,12 @@ function SignOffForm({ towers, picked, sign }) {
     el("p", "You vouch that the photos show these, and that you have looked them over."),
     el("div.pairs", [strings, ...others].map(box)),
     !picked && remarkNote(towers[0].lapse),
+    warning("No photo can be judged at", (it) => !it.judged),
+    warning("A visit may be of another tower at", (it) => it.doubtful > 0),
     toFly.length > 0 &&
       el(
         "p.note.warn",
-        `This takes ${counted(toFly.length, "tower")} off the list to fly again: ${names}.`,
+        `This takes ${counted(toFly.length, "tower")} off the list to fly again: ${named(toFly)}.`,
       ),
     unreviewed > 0 && el("p.note", `${counted(unreviewed, "finding")} will still need review.`),
     picked > towers.length &&
@@ -73,15 +83,12 @@ function SignOffForm({ towers, picked, sign }) {
   );
 }
 
-/**
- * It first says what a sign-off vouches for and overrules, except for the key on one tower's strings.
- * @param {TowerView} shown @param {boolean} byKey
- */
-export function signOff(shown, byKey) {
+/** It first says what a sign-off vouches for and overrules. @param {TowerView} shown */
+export function signOff(shown) {
   const [target, { size }] = [targets("tower", shown), state.selection];
   const picked = [...state.selection.keys()].flatMap((id) => state.cache.tower.get(id) ?? []);
   const towers = (size ? picked : [shown]).filter((it) => size < 2 || it.judged);
-  /** @param {string[] | null} components */
+  /** @param {string[]} components */
   const sign = (components) =>
     decide({
       verb: "sign-off",
@@ -89,7 +96,6 @@ export function signOff(shown, byKey) {
       ...target,
       onSaved: closeDialog,
     });
-  if (byKey && !size && shown.expected !== 0) return sign(null);
   openDialog(`Sign off ${size ? counted(size, "selected tower") : shown.title}`, () =>
     h(SignOffForm, { towers, picked: size, sign }),
   );
