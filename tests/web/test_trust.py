@@ -94,6 +94,27 @@ def test_a_note_whose_save_fails_outlasts_clicks_successes_and_a_reload(tab, rea
     expect(tab.field("Disc")).to_have_value("third")
 
 
+def test_a_note_and_a_rating_that_both_fail_are_both_saved_later(tab, reader):
+    tab.fail()
+    tab.fill("Note", "cracked")
+    tab.click("high")
+    tab.mend()
+    tab.reload()
+    tab.shows(UNSAVED, "(and 1 more)")
+    tab.click("Save now")
+    expect(tab.page.locator(UNSAVED)).to_have_count(0)
+    assert (reader.finding(1).note, reader.finding(1).severity) == ("cracked", "high")
+
+
+def test_each_quick_undo_takes_a_decision_back(tab, reader):
+    tab.press("c c c c")
+    tab.hold()
+    tab.press("u u u")
+    tab.mend()
+    expect(tab.page.locator(".tally")).to_contain_text("1 of 4 reviewed")
+    assert statuses(reader) == ["c", "u", "u", "u"]
+
+
 def test_an_unsaved_box_is_kept_when_left_and_saved_by_a_decision(tab, reader):
     tab.click("Draw missed")
     tab.drag((40, 80), (140, 160))
@@ -147,7 +168,7 @@ def test_keys_during_a_slow_save_go_to_the_finding_on_show_and_a_failed_one_stay
     tab.shows("[role=alert]", "Not saved")
     tab.shows(".caption", "Finding 2")
     tab.mend()
-    tab.click("Try again")
+    tab.click("Save now")
     assert statuses(reader) == ["c", "r", "u", "u"]
 
 
@@ -156,7 +177,7 @@ def test_a_slow_save_does_not_take_the_field_from_under_a_note(tab, reader):
     tab.press("c n")
     tab.page.keyboard.type("half ")
     tab.mend()
-    tab.type("cracked")
+    tab.type("cracked", "Escape")
     assert (statuses(reader), reader.finding(1).note) == (["c", "u", "u", "u"], "half cracked")
 
 
@@ -241,7 +262,9 @@ def test_joining_splitting_and_undoing_by_button(tab, reader):
     tab.shows(".said", "Undone: Finding 1: split into 1 and 3")
     tab.click("Undo")
     expect(tab.page.locator(".row")).to_have_count(4)
-    tab.click("Draw missed", "Save box", "Undo")
+    tab.click("Draw missed")
+    tab.drag((40, 80), (140, 160))
+    tab.click("Save box", "Undo")
     tab.row("#1")
     tab.fill("Circuit", "II")
     tab.row("#4")

@@ -39,7 +39,8 @@ addEventListener("beforeunload", (event) => {
   const hasDrafts = Object.values(state.drafts).some(
     (draft) => "field" in draft || draft.isTouched,
   );
-  if (hasDrafts || state.commands.length || state.copying) event.preventDefault();
+  if (hasDrafts || state.commands.length || state.failed.length || state.copying)
+    event.preventDefault();
 });
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {

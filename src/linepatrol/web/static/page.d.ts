@@ -114,7 +114,6 @@ interface InspectForm {
 interface Fault {
   text: string;
   fields?: string[];
-  retry?(): unknown;
 }
 
 interface State {
@@ -138,6 +137,8 @@ interface State {
   drafts: Record<string, Draft>;
   /** Decisions on their way to the server, oldest first. */
   commands: Command[];
+  /** Those that did not arrive, until they are sent again or discarded. */
+  failed: Command[];
   /** Saved decisions that can be undone, oldest first. */
   done: Done[];
   conflict: { commands: Command[]; changes: Change[]; versions: Versions } | null;

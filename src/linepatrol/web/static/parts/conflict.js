@@ -17,7 +17,7 @@ const UNSIGNED = {
 };
 
 /** @param {Command} command */
-function wordsFor({ verb, body }) {
+export function wordsFor({ verb, body }) {
   /** @type {Record<string, string>} */
   const verbs = {
     join: "join them",

@@ -1,7 +1,6 @@
 // What is around every screen: the tabs, the status line, errors and dialogs.
 
 import { currentScreen } from "../store/current.js";
-import { discard, saveDraft, strandedDrafts } from "../store/drafts.js";
 import { keyName, tabActions, undoAction } from "../store/keys.js";
 import { findingsIn, isInspecting } from "../store/overview.js";
 import { enter, go } from "../store/place.js";
@@ -12,6 +11,7 @@ import { ConflictDialog } from "./conflict.js";
 import { button, empty } from "./controls.js";
 import { closeDialog, Dialog, openDialog } from "./dialog.js";
 import { el } from "./dom.js";
+import { unsavedBar } from "./unsaved.js";
 import { counted, number } from "./words.js";
 
 /** @type {Action} */
@@ -127,40 +127,20 @@ function toast() {
   const { fault } = state;
   if (!fault) return null;
   const dismiss = () => update({ fault: null });
-  const again = () => {
-    dismiss();
-    fault.retry?.();
-  };
   return el(
     "div.toast",
     { role: "alert" },
     el("p", fault.text),
-    fault.retry && button({ title: "Try again", act: again }),
     button({ title: "Dismiss", act: dismiss }, "quiet", "✕"),
   );
 }
 
 function footer() {
-  const stranded = strandedDrafts();
   const words = state.commands.length && !state.message ? "Saving…" : state.message;
   return el(
     "footer",
-    stranded.length > 0 && unsaved(stranded),
+    unsavedBar(),
     el("p.said", { role: "status", title: words }, state.overview?.report_error || words),
     button(undoAction()),
-  );
-}
-
-/** @param {[string, Draft][]} stranded */
-function unsaved([[key, draft], ...more]) {
-  const text = "field" in draft ? `: “${draft.value}”` : "";
-  const others = more.length ? ` (and ${more.length} more)` : "";
-  return el(
-    "div.unsaved",
-    { role: "group", "aria-label": "Not saved" },
-    el("p", { title: draft.error }, el("b", `Not saved${others}. `), draft.title + text),
-    button({ title: "Show", act: () => go(draft.place) }, "small"),
-    button({ title: "Save now", act: () => saveDraft(key) }, "small"),
-    button({ title: "Discard", act: () => discard(key) }, "small"),
   );
 }

@@ -44,9 +44,9 @@ async function poll() {
   if (hasEnded || state.overview?.last_step !== before.last_step) outdate(currentId());
   const hasNews = state.overview?.inspected !== before.inspected;
   const wantsNews = !state.queue.ids.length || state.place.screen === "inspect";
-  // A decision can make findings one, or part them, beyond those that it names.
-  const now = state.overview ?? before;
-  const hasRegrouped = now.last_step !== before.last_step && findingsIn(now) !== findingsIn(before);
+  // Another program may be inspecting, and a decision can join or part findings that it doesn't name.
+  const hasRegrouped =
+    !isInspecting() && findingsIn(state.overview ?? before) !== findingsIn(before);
   const isListStale = hasRegrouped && state.place.screen === "findings";
   if (hasEnded || isListStale || (hasNews && wantsNews)) attempt(() => currentScreen().refresh());
 }

@@ -56,7 +56,7 @@ function arrive(place, how) {
     update({ ...surveyState(), ...(place.survey ? kept(place.survey) : {}) });
   }
   if (place.screen !== state.place.screen) update({ selection: new Map(), dialog: null });
-  if (!state.fault?.retry) update({ fault: null });
+  if (!state.failed.length) update({ fault: null });
   record(place.survey ? place : { screen: "start" }, how);
   return attempt(async () => {
     if (state.place.survey && !state.overview) {

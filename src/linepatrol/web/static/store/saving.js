@@ -20,14 +20,21 @@ export function whenSaved() {
   return whenSent();
 }
 
+/** @type {Promise<unknown>} */
+let undoing = Promise.resolve();
+
 /** Undoes this tab's last decision, once those on their way have arrived. */
-export async function undo() {
+export function undo() {
+  undoing = undoing.then(undoLast);
+}
+
+async function undoLast() {
   await whenSaved();
   const last = state.done.at(-1);
-  if (!last || state.conflict || state.commands.some(({ undoes }) => undoes)) return;
+  if (!last || state.conflict) return;
   // Rows that the decision took out of the list may belong in it again.
   const onSaved = () => go(last.undo.place).then(() => currentScreen().refresh());
-  submit({ ...structuredClone(last.undo), undoes: last, onSaved });
+  await submit({ ...structuredClone(last.undo), undoes: last, onSaved });
 }
 
 /** Makes the refused decisions again, over the change that was shown. */

@@ -16,6 +16,12 @@ export function submit(command) {
   return sending;
 }
 
+/** @param {Command} command */
+export function forgetFailed(command) {
+  update({ failed: state.failed.filter((other) => other !== command), fault: null });
+  keep();
+}
+
 export const whenSent = () => sending;
 
 /** @param {Versions} versions */
@@ -85,7 +91,7 @@ function accept(command, decision) {
  * @param {keyof Versions} kind @param {number} id @param {number} old @param {number} version
  */
 function follow(kind, id, old, version) {
-  for (const { seen } of [...state.commands, ...Object.values(state.drafts)]) {
+  for (const { seen } of [...state.commands, ...state.failed, ...Object.values(state.drafts)]) {
     const versions = seen[kind];
     if (versions?.[id] === old) versions[id] = version;
   }
@@ -130,9 +136,9 @@ async function refused(command, error) {
   }
   const isFinal = error instanceof Refusal && error.status === 400;
   if (isFinal && !fields?.length) forgetUndone(command);
-  const retry = isFinal || draft ? undefined : () => submit(command);
+  if (!isFinal && !draft) update({ failed: [...state.failed, command] });
   const what = draft ? `${draft.title} is not saved.` : "Not saved.";
-  update({ fault: { text: `${what} ${text}`, fields, retry }, message: "" });
+  update({ fault: { text: `${what} ${text}`, fields }, message: "" });
   // These are refused for what has changed meanwhile, which the screen must then show.
   if (isFinal && ["accept", "remove-files"].includes(command.verb)) {
     await showAgain(command.seen);

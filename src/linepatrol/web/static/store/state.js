@@ -13,6 +13,7 @@ export function surveyState() {
     selection: new Map(),
     selectionUsedAt: null,
     drafts: {},
+    failed: [],
     done: [],
     conflict: null,
     message: "",
@@ -109,12 +110,12 @@ export function faultOf(error) {
 
 /** Keeps what a reload must not lose. */
 export function keep() {
-  const { drafts, done, form, places, place } = state;
+  const { drafts, failed, done, form, places, place } = state;
   if (!place.survey) return;
   // Bulk decisions are large, so the oldest give way when there is no room.
   for (const count of [500, 20, 1, 0]) {
     try {
-      const kept = { drafts, form, places, done: count ? done.slice(-count) : [] };
+      const kept = { drafts, failed, form, places, done: count ? done.slice(-count) : [] };
       return sessionStorage.setItem(place.survey, JSON.stringify(kept));
     } catch {}
   }
