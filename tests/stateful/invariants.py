@@ -167,11 +167,12 @@ def partings(was, shown):
     }
 
 
-def names_last(before, shown, known, unshared):
+def names_last(before, shown, earlier, known, unshared):
     """A confirmed order keeps its name, unless it is joined to another: then the name finds that.
 
-    Where an order comes apart, a part that is confirmed keeps the name. But if one survey did not
-    know that it had, which are the `unshared` partings of a union, another part may have it.
+    Where an order comes apart, a part that is confirmed keeps the name, even if only an earlier
+    year confirms it. But if one survey did not know that it had come apart, which are the
+    `unshared` partings of a union, another part may have it.
     `before` is what was `delivered`. Gives each name that has yielded, and the order it finds.
     """
     now = delivered(shown, known)
@@ -183,9 +184,16 @@ def names_last(before, shown, known, unshared):
         if len(found) == 1 and found[0] in heirs:
             yield name, found[0]
             continue
+        if len(found) == 1 and _confirmed_in(found[0], [shown]) & _confirmed_in(name, earlier):
+            continue
         parts = {shown.order_of.get(k) for one in unshared if name in one.names for k in one.keys}
         is_kept = parts - heirs - {None} and len(found) < 2
         require(is_kept, "names change", name, was, "is", heirs, "finds", found)
+
+
+def _confirmed_in(name, states):
+    defects = (defect for state in states for defect in state.defects)
+    return sightings_of(d for d in defects if (d.work_order, d.status) == (name, "confirmed"))
 
 
 def was_joined(name, heir, shown, earlier, ever, unshared):

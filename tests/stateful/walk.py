@@ -134,7 +134,7 @@ class Walk:
             if sources or is_inspected:  # a name that a union made lasts from the next decision on
                 claimed = {n for state in earlier for d in state.defects for n in d.names}
                 names = {name: names[name] for name in names if name in claimed}
-            for name, heir in invariants.names_last(names, shown, known, unshared):
+            for name, heir in invariants.names_last(names, shown, earlier, known, unshared):
                 invariants.was_joined(name, heir, shown, earlier, self.ever, unshared)
                 copy.former_names.append(name)
                 self.seen["orders joined"] += 1

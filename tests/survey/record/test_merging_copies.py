@@ -295,3 +295,21 @@ def test_an_order_that_comes_back_to_a_tower_does_not_take_a_name_that_a_copy_ga
         ann.move(ann.photos()[1], "A") if how == "move" else ann.undo(moved)
         (now,) = ann.contents().defects
     assert (was.tower.title, now.tower.title, now.work_order) == ("B", "A", was.work_order)
+
+
+@pytest.mark.parametrize("parted", [1, 2])
+def test_a_dropped_orders_name_does_not_pass_to_the_part_that_a_merge_took_off(crew, parted):
+    crew.shoot("2025/a", CHIP)
+    crew.shoot("2025/b", BURN)
+    crew.inspect(survey="ann")
+    crew.copy("ann", "bo")
+    (name,) = {finding.work_order for finding in crew.confirm("ann", disc="3").defects}
+    with crew.open("bo", "bo") as bo:
+        bo.decide(bo.finding(parted), circuit="II", phase="L3", position="top")
+        bo.remove(bo.photos())  # so a photo stays only while its finding is confirmed
+    crew.merge("ann", "bo")
+    with crew.open("ann") as ann:
+        holder, other = sorted(ann.contents().defects, key=lambda one: one.work_order != name)
+        assert holder.work_order == name != other.work_order
+        ann.reject(ann.finding(holder.id))
+        assert [one.work_order for one in ann.contents().defects] == [other.work_order]

@@ -40,7 +40,9 @@ def say(db: Db, who: str, drafts: Sequence[Statement]) -> int | None:
         add_statements(db, names, step)
         return concluding.refresh(db, {*around, *photo_ids(db, names)})
 
-    # A merge or an inspection may have left a confirmed order with a name that it has not claimed.
+    # A merge or an inspection may have left an order with a name that another has claimed too, or
+    # that it has not claimed.
+    before = name(settle_names((), before, before), before)
     before = name(claim_names(before), before)
     add_statements(db, made, step)
     drawn = (one for one in made if one.kind == Kind.DRAW)
