@@ -70,7 +70,10 @@ class Knowledge:
         return Knowledge(self.year, self.words, dict(self.looks), self.listed, self.partings)
 
     def say(self, topic, value, subjects):
-        word = Word(topic, value, frozenset(subjects), self.words, self.year)
+        knew = self.words
+        if topic == "signed":  # one that is undone now, and made again later, stands by itself
+            knew = frozenset(word for one in subjects for word in self.holding(topic, one))
+        word = Word(topic, value, frozenset(subjects), knew, self.year)
         self.words |= {word}
         self._index()
         return word
