@@ -67,7 +67,7 @@ RUNS = (
         changes={"optimiser": {"rate": 1.2e-4}},
         on_mistakes=True,
     ),
-    Run("final", 60, (33, 24, 11, 6, 8, 6, 7, 4, 1), seed=5, recipe="taught.toml", is_taught=True),
+    Run("final", 50, (33, 24, 11, 6, 8, 6, 7, 4, 1), seed=5, recipe="taught.toml", is_taught=True),
 )
 
 
