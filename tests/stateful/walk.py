@@ -302,7 +302,7 @@ class Walk:
         words = [("removed", True, [photo])]
         for defect in (d for d in copy.shown.defects if d.status == "confirmed" and d.is_listed):
             rest = {one for one in defect.latest if one.photo is not photo}
-            is_spread = any(known.values("status", one) != {"confirmed"} for one in defect.latest)
+            is_spread = any("confirmed" not in known.values("status", one) for one in defect.latest)
             if rest and rest != defect.latest and is_spread:
                 words.append(("status", "confirmed", rest))
                 words += [("severity", defect.severity, rest)] * (defect.severity != "unrated")
