@@ -50,6 +50,14 @@ def test_uncounted_discs_get_points_a_pitch_apart():
     assert (seen.states, seen.points) == (STATES, pytest.approx(DISCS))
 
 
+@pytest.mark.parametrize(("discs", "end"), [(slice(3, 5), 0), (slice(0, 1), -1)])
+def test_a_string_that_is_traced_only_up_to_steel_may_go_on_behind_it(discs, end):
+    piece = Axis(DISCS[discs][[0, -1]] + [[-12, 0], [12, 0]], 44, DISCS[discs])
+    wanted = ["shown"] * len(piece.discs)
+    wanted[end] = "covered"
+    assert list(with_visibility(piece, perfect(targets("disc")), GREY).visibility.states) == wanted
+
+
 def test_a_black_disc_is_dark():
     pixels = GREY.copy()
     pixels[:, 216:] = 10

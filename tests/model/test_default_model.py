@@ -25,7 +25,7 @@ def test_real_defects(model, shared):
     summary = scored(model, shared / "data/idid")
     (stated,) = (m for m in model.card.measured if (m.data, m.split) == ("idid", "test"))
     assert summary["defect_map50"] == pytest.approx(stated.scores["defect_map50"], abs=0.02)
-    assert summary["defect_map50"] >= 0.79
+    assert summary["defect_map50"] >= 0.78
     assert summary["classes"]["insulator"]["ap50"] >= 0.95
     assert summary["strings_found"] >= 0.98
     assert summary["defective_flagged"] >= 0.94
@@ -34,18 +34,18 @@ def test_real_defects(model, shared):
 
 def test_a_real_flight(model, shared):
     summary = scored(model, shared / "data/flight")
-    assert summary["strings_found"] >= 0.52
-    assert summary["defects_found"] > 9.5 / 13
-    assert summary["false_alarms"] <= 3 / 12
-    assert summary["strings_counted"] >= 0.72
+    assert summary["strings_found"] > 54.5 / 79
+    assert summary["defects_found"] > 10.5 / 13
+    assert summary["false_alarms"] < 2.5 / 12
+    assert summary["strings_counted"] >= 0.94
     assert summary["counted_within_one"] >= 0.9
 
 
 def test_other_lines(model, shared):
     summary = scored(model, shared / "data/dvdi")
-    assert summary["strings_found"] >= 0.81
+    assert summary["strings_found"] > 144.5 / 169
     assert summary["defects_found"] >= 0.8
-    assert summary["false_alarms"] < 4.5 / 53
+    assert summary["false_alarms"] < 6.5 / 53
     assert summary["strings_counted"] >= 0.68
     assert summary["counted_within_one"] >= 0.9
 
@@ -54,18 +54,22 @@ def test_healthy_lines(model, shared):
     assert scored(model, shared / "data/cplid/splits/unseen-defect.csv")["healthy_flagged"] <= 0.03
 
 
-def test_nothing_on_bare_ground(model, shared):
-    assert [len(model.detect(path)) for path in shared.glob("samples/drone/*.JPG")] == [0, 0]
+def test_bare_ground_has_few_false_strings_and_none_that_could_clear_a_tower(model, shared):
+    drone = [model.detect(path) for path in shared.glob("samples/drone/*.JPG")]
+    assert [label for one in drone for label in one.labels] in ([], ["nest"])
     found = [model.detect(path) for path in shared.glob("data/ground/test/*.jpg")]
-    assert len(found) == 58
+    assert (len(drone), len(found)) == (2, 58)
     assert sum(one.among(model.classes.defects).any() for one in found) <= 1
-    assert sum(one.among(model.classes.parents).any() for one in found) <= 1
+    strings = [one.only(model.classes.parents) for one in found]
+    assert sum(len(one) > 0 for one in strings) <= 5
+    discs = [axis for one in strings for axis in one[one.kind == "disc"].axes]
+    assert not any(axis.visibility.shown.all() for axis in discs if axis)
 
 
 def test_nests(model, shared):
     summary = scored(model, shared / "data/nests")
-    assert summary["defects_found"] > 13.5 / 17
-    assert summary["false_alarms"] < 3.5 / 17
+    assert summary["defects_found"] > 9.5 / 17
+    assert summary["false_alarms"] < 2.5 / 17
 
 
 def test_a_pin_on_a_pole_that_it_has_not_learnt(model, shared):

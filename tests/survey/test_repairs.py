@@ -11,7 +11,7 @@ from pypdf import PdfReader
 from reviewed import survey_in
 from towered import STRINGS
 
-from linepatrol import InputError
+from linepatrol import InputError, open_survey
 from linepatrol.api.surveys.carry_over import carry_over
 from linepatrol.api.surveys.compare import compare
 from linepatrol.api.surveys.deliver import deliver
@@ -218,6 +218,23 @@ def test_without_a_list_a_defect_finds_its_site_by_position(run_line, line, act,
     shoot(line / "0.jpg", [STRING], -400, -12, -100)
     shoot(line / "1.jpg", [STRING], 0, -12, 1)
     assert [defect.tower.title for defect in run_line(towers=None).carried] == ["site 2"]
+
+
+def test_a_photo_moved_to_an_earlier_site_stays_with_it_once_that_is_flown(
+    run_line, line, act, tmp_path
+):
+    old = run_line("old", towers=None).folder
+    act("decide", [1], status="confirmed", survey="old")
+    for photo in line.glob("*.jpg"):
+        photo.unlink()
+    shoot(line / "far.jpg", [STRING], -400, -12, 86_400)
+    carry_over(old, new := run_line(towers=None).folder)
+    with open_survey(new) as survey:
+        (earlier,) = (tower for tower in survey.towers() if tower.title == "earlier / site 1")
+        survey.move(survey.photos()[0], earlier.id)
+    shoot(line / "near.jpg", [STRING], 0, -12, 86_500)
+    flown = [(t.photos, t.state) for t in run_line(towers=None).towers if t.photos]
+    assert flown == [(2, "needs a crew")]
 
 
 def locate(folder, batch, drift):

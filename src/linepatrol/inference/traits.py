@@ -14,6 +14,9 @@ PITCH = 0.55
 SHOWN = 0.75
 """A disc is shown if the network gives that this probability. Any higher, and over a fifth of the
 plain real strings in validation photos have a disc that is not."""
+PAST, BARRED = 0.25, 0.2
+"""A string is often traced only up to the steel that crosses it. More may lie behind that, if this
+many disc widths past an end are covered with this probability."""
 BLACK, SKY = 38, 150
 """A disc is dark if it is mostly under the first level, and nearly all the rest over the second,
 as the sky between thin discs is."""
@@ -46,6 +49,9 @@ def with_visibility(axis: Axis, maps: Maps, pixels: Pixels) -> Axis:
         points = axis.at((np.arange(count) + 0.5) * axis.length / count)
     shown, *hidden = maps.sights[:, *maps.cell(points)]
     places = np.where(shown >= SHOWN, 0, 1 + np.argmax(hidden, axis=0))
+    past = axis.at([-PAST * axis.width, axis.length + PAST * axis.width])
+    covered = SIGHTS.index("covered")
+    places[np.array([0, -1])[maps.sights[covered][*maps.cell(past)] >= BARRED]] = covered
     visibility = Visibility(points, tuple(SIGHTS[place] for place in places))
     faces = (points[:, None] + _FACE * axis.width @ axis.frame).astype(np.intp)
     x, y = np.minimum(np.maximum(faces, 0), np.array(pixels.shape[1::-1]) - 1).T

@@ -54,7 +54,8 @@ def resolve_places(db: Db, only: Collection[str] | None = None) -> None:
     for key in keys:
         ref = TowerRef(*json.loads(key))
         # A person who names a new tower means that it is none of those that are there.
-        tower = counterparts.of(ref, by_position=ref.source != PERSON or key not in said_here)
+        is_new = ref.source == PERSON and key in said_here and not ref.line.startswith(EARLIER)
+        tower = counterparts.of(ref, by_position=not is_new)
         tower = tower or stand_ins.of(ref, may_add=key in with_photos)
         found.append({"key": key, "tower_id": tower.id if tower else None})
     put(db, places, found)
