@@ -46,7 +46,8 @@ def fits(camera: Floats, seen: Sightings, tilt: float) -> Floats:
 
 def agreement(beliefs: Floats, fit: Floats) -> Floats:
     """(sightings, strings): the log odds that they are one, by direction alone."""
-    return np.asarray(np.log(fit @ beliefs.T / (fit @ USUAL)[:, None]))
+    odds = fit @ beliefs.T / (fit @ USUAL)[:, None]
+    return np.asarray(np.log(odds.clip(np.finfo(float).tiny)))  # sure beliefs may share no way
 
 
 def updated(belief: Floats, fit: Floats) -> Floats:
