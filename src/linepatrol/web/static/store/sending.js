@@ -60,7 +60,7 @@ async function carryOut(command) {
     await command.onSaved?.(decision);
     const heir = isUndo ? undefined : await tellOfMerging(before, decision);
     // The next finding need not wait for this.
-    attempt(() => tellOfPairing(before, decision));
+    tellOfPairing(before, decision).catch(() => {});
     await currentScreen().refresh(decision, heir);
   } finally {
     update({ commands: state.commands.filter((other) => other !== command) });
