@@ -91,7 +91,9 @@ def test_labels_with_no_axis_need_a_model_that_gives_them(cli, flight, tmp_path)
     line = json.loads(cli("detect", flight / "DJI_0001.JPG", "--model", "model").stdout)
     (string,) = (one for one in line["detections"] if one["label"] == "insulator")
     (x1, y1, x2, y2), (left, top, right, bottom) = string["axis"], string["box"]
-    assert (string["kind"], set(string["visibility"])) == ("disc", {"shown"})
+    first, *others = string["visibility"]
+    assert (string["kind"], set(others)) == ("disc", {"shown"})
+    assert first in ("shown", "out-of-frame")  # the frame leaves just the room of a fitting
     assert left < x1 < right
     assert left < x2 < right
     assert (y1, y2) == pytest.approx((top, bottom), abs=20)
