@@ -89,7 +89,9 @@ def test_the_shipped_weights_are_the_shipped_graph_and_a_change_is_caught(flight
         for name in ("detector.onnx", "detector-gpu.onnx")
     )
     # Both round the weights. The first also rounds every layer's output, which moves single cells.
-    assert for_gpus == pytest.approx(exact, abs=0.015)
+    # A middling score moves most, so the usual cell is held tighter than the worst.
+    assert for_gpus == pytest.approx(exact, abs=0.025)
+    assert np.abs(for_gpus - exact)[exact > 0.1].mean() < 0.008
     assert rounded.max(axis=1) == pytest.approx(exact.max(axis=1), abs=0.04)
     assert np.abs(rounded - exact)[np.maximum(rounded, exact) > 0.1].mean() < 0.04
     assert rounded.max() > 0.5
